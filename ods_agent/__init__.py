@@ -1,0 +1,33 @@
+"""A research agent whose every sentence traces to a passage it read."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ods_agent.agent import Agent, ask
+    from ods_agent.errors import ErrorKind, OdsError
+    from ods_agent.records import Envelope, Result, Route
+    from ods_agent.skills.context import Context
+    from ods_agent.skills.contract import Skill
+
+__version__ = "0.1.0"
+__all__ = ["Agent", "Context", "Envelope", "ErrorKind", "OdsError", "Result", "Route", "Skill", "ask"]
+
+# Imported on first use, so that `ods --help` pays for none of them.
+_HOMES = {
+    "Agent": "agent",
+    "ask": "agent",
+    "Context": "skills.context",
+    "Skill": "skills.contract",
+    "Envelope": "records",
+    "Result": "records",
+    "Route": "records",
+    "ErrorKind": "errors",
+    "OdsError": "errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

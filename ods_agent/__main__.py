@@ -1,0 +1,3 @@
+from ods_agent.cli import main
+
+main()

@@ -1,0 +1,99 @@
+"""Builds the parts from the settings, and starts runs."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from ods_agent.clients.chat import ChatClient
+from ods_agent.config import Settings, load_settings, with_options
+from ods_agent.decision.by_model import ModelDecider
+from ods_agent.decision.by_rules import RuleDecider
+from ods_agent.decision.decider import Decider, Request
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.orchestrator.machine import drive
+from ods_agent.orchestrator.run import Run
+from ods_agent.recorder import Recorder
+from ods_agent.records import Envelope, Result, Route, Usage
+from ods_agent.runs.folder import RunFolder
+from ods_agent.runs.format import RunInfo
+from ods_agent.runs.journal import Journal, Listener
+from ods_agent.skills.context import Clients, Context
+from ods_agent.skills.discovery import discover
+from ods_agent.skills.registry import Registry
+from ods_agent.sources.files import GivenFiles
+from ods_agent.sources.search import WebSearch
+from ods_agent.text import printable
+
+LONGEST_QUESTION = 10_000
+
+
+class Agent:
+    """Keeps its clients and skills for many questions. Options are named after the flags of `ods ask`."""
+
+    def __init__(self, config: str | Path | None = None, **options: Any) -> None:
+        self._settings = load_settings(config, **options)
+        self._registry = Registry(discover())
+        self._clients: dict[str, Clients] = {}
+
+    def ask(self, question: str, *, on_event: Listener | None = None, **options: Any) -> Result:
+        """Bad input raises `OdsError` before anything is spent. Once a run starts, it always gives a result."""
+        settings = with_options(self._settings, options)
+        question = _checked(question, settings)
+        self._check(settings)
+        inside_cwd = settings.working_dir == Path.cwd()
+        folder = RunFolder.create(settings.runs_dir if inside_cwd else settings.working_dir / settings.runs_dir)
+        shown = settings.redactor.data(settings.model_dump(mode="json"))
+        info = RunInfo(run_id=folder.id, question=question, started=datetime.now(UTC), usage=Usage(), settings=shown)
+        journal = Journal(folder, info, settings.redactor, on_event)
+        context = self._context(settings, journal)
+        return drive(Run(question, journal, _decider(context), context))
+
+    def route(self, question: str, **options: Any) -> Route:
+        """What Decision makes of a question. Nothing is searched, and no run is kept."""
+        settings = with_options(self._settings, options)
+        context = self._context(settings, Recorder())
+        plan = _decider(context).plan(Request(_checked(question, settings), date.today(), settings.research))
+        return Route(**dict(plan), warnings=context.recorder.warnings)
+
+    def run_skill(self, name: str, arguments: Mapping[str, Any] | None = None) -> Envelope:
+        return self._context(self._settings, Recorder()).run_skill(name, arguments or {})
+
+    def _check(self, settings: Settings) -> None:
+        GivenFiles(settings).check()
+        clients = self._clients_for(settings)
+        if settings.research.web or not settings.research.sources:
+            clients.get(WebSearch)
+        if settings.model.name:
+            clients.get(ChatClient)
+
+    def _clients_for(self, settings: Settings) -> Clients:
+        connections = repr(settings.revealed() | {"research": None})
+        return self._clients.setdefault(connections, Clients(settings))
+
+    def _context(self, settings: Settings, recorder: Recorder) -> Context:
+        return Context(settings, recorder, self._registry, self._clients_for(settings))
+
+
+def ask(question: str, *, config: str | Path | None = None, on_event: Listener | None = None, **options: Any) -> Result:
+    """Research one question, as `ods ask` does."""
+    return Agent(config, **options).ask(question, on_event=on_event)
+
+
+def _decider(context: Context) -> Decider:
+    rules = RuleDecider()
+    return ModelDecider(rules, context.model, context.recorder) if context.has_model else rules
+
+
+def _checked(question: str, settings: Settings) -> str:
+    if len(question) > LONGEST_QUESTION:
+        message = (
+            f"The question is over {LONGEST_QUESTION:,} characters. Put long text in a file and give it with --source."
+        )
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
+    question = settings.redactor.text(printable(question)).strip()
+    if not any(char.isalnum() for char in question):
+        raise OdsError(
+            ErrorKind.INVALID_INPUT, 'The question is empty. Try: ods ask "When does SQLite checkpoint a WAL file?"'
+        )
+    return question

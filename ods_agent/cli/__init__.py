@@ -1,0 +1,64 @@
+"""The command line: one module a command. Each imports what it needs when it runs, so that help is quick."""
+
+import os
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from ods_agent import __version__
+from ods_agent.cli import ask, route, runs, skill
+from ods_agent.cli.options import Config, group
+from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
+from ods_agent.errors import OdsError
+
+app = group(
+    """\b
+    Examples:
+      ods ask "When does SQLite checkpoint a WAL file?"
+      ods ask "What is our retention policy?" --source notes/
+      ods runs show last
+
+    A research agent: it searches, reads, and writes a short report in which every sentence traces to a passage.
+    """,
+    add_completion=True,
+)
+app.command()(ask.ask)
+app.command()(route.route)
+app.add_typer(skill.app, name="skill")
+app.add_typer(runs.app, name="runs")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ods {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    config: Config = None,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    if config:
+        os.environ["ODS_CONFIG"] = str(config)
+
+
+def main() -> None:
+    prepare_streams()
+    try:
+        app(prog_name="ods")
+    except OdsError as error:
+        complain(error.message)
+        sys.exit(exit_status_of(error.kind))
+    except Exception as error:
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        bug = "" if isinstance(error, OSError) else f" This is a bug in ods ({where.name}, line {where.lineno})."
+        complain(f"{type(error).__name__}: {error}.{bug}")
+        sys.exit(FAILED)
+    except SystemExit as leaving:
+        if leaving.code == INTERRUPTED:  # libraries' own threads must not hold up Ctrl-C
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)
+        raise

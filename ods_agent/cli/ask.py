@@ -1,0 +1,49 @@
+"""ods ask"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ods_agent.cli.hints import hint_at_unused_files
+from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, Sources
+
+
+def ask(
+    question: Question,
+    source: Sources = None,
+    web: Annotated[bool, Option("--web", help="Search the web as well as the given sources.")] = False,
+    search: Annotated[list[str] | None, Option(metavar="PROVIDER", help="Search with this. Repeatable.")] = None,
+    model: ModelName = None,
+    no_model: NoModel = False,
+    depth: Annotated[str | None, Option(metavar="quick|standard", help="How far to go.")] = None,
+    max_rounds: Annotated[int | None, Option(metavar="N", help="Search at most this many times over.")] = None,
+    lang: Annotated[str | None, Option(metavar="CODE", help="Write in this language, such as en or zh.")] = None,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")] = None,
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """\b
+    Examples:
+      ods ask "When does SQLite checkpoint a WAL file?"
+      ods ask "Debian 的软件源写在哪个文件里？"
+      ods ask "Summarise these" --source notes/ -o summary.md
+
+    Search, read, and write a short report with numbered sources.
+    """
+    from ods_agent.agent import Agent
+    from ods_agent.cli.outcome import follow
+
+    hint_at_unused_files(config)
+    agent = Agent(
+        config,
+        source=source,
+        web=web or None,
+        search=search and ",".join(search),
+        model=model,
+        no_model=no_model,
+        depth=depth,
+        max_rounds=max_rounds,
+        lang=lang,
+    )
+    follow(lambda on_event: agent.ask(" ".join(question), on_event=on_event), as_json=as_json, output=output)

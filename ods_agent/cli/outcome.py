@@ -1,0 +1,45 @@
+"""Following a run and showing its result, for every command that makes one."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import typer
+
+from ods_agent.cli.output import INTERRUPTED, check_writable, complain, print_json, print_markdown, tell
+from ods_agent.cli.progress import live_progress
+from ods_agent.orchestrator.ending import Interrupted
+from ods_agent.records import Result, Usage
+from ods_agent.runs.journal import Listener
+
+EXIT_STATUS = {"answered": 0, "partial": 0, "failed": 1, "no_evidence": 3, "withheld": 4}
+
+
+def follow(start: Callable[[Listener], Result], *, as_json: bool, output: Path | None = None) -> None:
+    if output:
+        check_writable(output)
+    try:
+        with live_progress() as on_event:
+            result = start(on_event)
+        status = EXIT_STATUS[result.status]
+    except Interrupted as interruption:
+        result, status = interruption.result, INTERRUPTED
+    if as_json:
+        print_json(result)
+    elif not result.error and not output:
+        tell("")
+        print_markdown(result.report)
+    if output and not result.error:
+        output.write_text(result.report, encoding="utf-8", newline="")
+    if result.error:
+        complain(result.error)
+    saved = f"Wrote {output}. " if output and not result.error else ""
+    tell(f"\n{saved}{result.status} ({result.stop_reason}), {usage_line(result.usage)}. Run: {result.run_dir}", "dim")
+    raise typer.Exit(status)
+
+
+def usage_line(usage: Usage) -> str:
+    if not usage.model_calls:
+        return f"{usage.seconds:.1f} s, no model calls"
+    tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens{' (estimated)' * usage.estimated}"
+    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    return f"{usage.seconds:.1f} s, {usage.model_calls} model call{'s' * (usage.model_calls > 1)}, {tokens}, {cost}"

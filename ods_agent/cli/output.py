@@ -1,0 +1,87 @@
+"""Results to standard output, everything else to standard error. Text from outside stays text."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def exit_status_of(kind: ErrorKind) -> int:
+    return WRONG_USAGE if kind in (ErrorKind.INVALID_INPUT, ErrorKind.MISCONFIGURED, ErrorKind.NOT_FOUND) else FAILED
+
+
+def prepare_streams() -> None:
+    """What is piped or redirected is UTF-8, like every file we write. A terminal shows what it can."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    piped = not (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=1000 if piped else None)
+
+
+def tell(message: str, style: str = "") -> None:
+    console(stderr=True).print(printable(message), style=style, soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    tell(f"Error: {message}", "red")
+
+
+def print_json(value: Any) -> None:
+    from pydantic_core import to_jsonable_python
+
+    print(json.dumps(to_jsonable_python(value), ensure_ascii="utf" not in sys.stdout.encoding.lower(), indent=2))
+
+
+def print_markdown(markdown: str) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.write(printable(markdown))
+        return
+    from rich.markdown import Markdown
+
+    console().print(Markdown(printable(markdown)), width=min(console().width, 110))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Only the last column wraps."""
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for name in header:
+        table.add_column(name, no_wrap=name != header[-1], overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    with console().capture() as captured:
+        console().print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def check_writable(path: Path) -> None:
+    """Find out before anything is spent, and leave the file as it was."""
+    existed = os.path.lexists(path)
+    try:
+        path.open("a").close()
+    except OSError as error:
+        raise OdsError(
+            ErrorKind.INVALID_INPUT, f"Cannot write {path}: {error.strerror}. Give -o another path."
+        ) from None
+    if not existed:
+        path.unlink()

@@ -1,0 +1,47 @@
+"""Live progress, drawn from the journal's events."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich.text import Text
+
+from ods_agent.cli.output import console, tell
+from ods_agent.text import printable, shorten
+
+_VERBS = {"search": "search", "search_files": "search", "fetch_page": "read", "read_file": "read"}
+
+
+@contextmanager
+def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
+    """A line for each state, query, page and decision. In a terminal, a spinner names what is awaited."""
+    waiting: dict[int, str] = {}
+
+    def show(event: dict[str, Any]) -> None:
+        match event["event"]:
+            case "state_entered":
+                tell(event["state"], "bold")
+            case "warning":
+                tell(f"  warning: {event['message']}", "yellow")
+            case "step_started":
+                waiting[event["step"]] = f"{_VERBS.get(event['name'], event['kind'])} {event['input']}"
+                if event["kind"] == "model":
+                    waiting[event["step"]] = f"waiting for the model ({event['name']})"
+            case "step_finished":
+                waiting.pop(event["step"], None)
+                if line := _line(event):
+                    tell(f"  {line}", "dim")
+        spinner.update(Text(printable(next(reversed(waiting.values()), "")), no_wrap=True, overflow="ellipsis"))
+
+    with console(stderr=True).status("") as spinner:
+        yield show
+
+
+def _line(event: dict[str, Any]) -> str:
+    if verb := _VERBS.get(event["name"]):
+        return f"{verb} {event['input']} -> {event['error'] or shorten(event['output'], 70)}"
+    if event["kind"] == "model":
+        return (
+            f"model {event['name']} -> {event['error'] or event['output'].partition(':')[0]}, {event['seconds']:.1f} s"
+        )
+    return f"{event['decided_by']}: {event['output']}" if event["decided_by"] else ""

@@ -1,0 +1,34 @@
+"""ods route"""
+
+from ods_agent.cli.hints import hint_at_unused_files
+from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, Sources
+from ods_agent.cli.output import print_json, tell
+from ods_agent.text import printable
+
+
+def route(
+    question: Question,
+    source: Sources = None,
+    model: ModelName = None,
+    no_model: NoModel = False,
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """\b
+    Example:
+      ods route "latest SQLite release" --json
+
+    Show what Decision makes of a question, without searching.
+    """
+    from ods_agent.agent import Agent
+
+    hint_at_unused_files(config)
+    found = Agent(config, source=source, model=model, no_model=no_model).route(" ".join(question))
+    for warning in found.warnings:
+        tell(f"warning: {warning}", "yellow")
+    if as_json:
+        print_json(found)
+        return
+    for name, value in found.model_dump(mode="json", exclude={"warnings"}).items():
+        if value:
+            print(printable(f"{name.replace('_', ' '):12}{'; '.join(value) if isinstance(value, list) else value}"))

@@ -1,0 +1,1 @@
+"""The only code that opens connections. All timeouts and retries live here."""

@@ -1,0 +1,64 @@
+"""What a model server's refusal means. Providers disagree on statuses, so their words come first."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ods_agent.clients.retries import retry_after
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.text import shorten
+
+_WORDS = {
+    ErrorKind.NO_CREDIT: r"insufficient.(quota|balance|credit)|credit.balance|billing_not_active|spend_limit|arrearage",
+    ErrorKind.TOO_LARGE: r"context.(length|size|window)|input length|(prompt|input) is too long|request too large"
+    r"|maximum number of tokens|too many (input )?tokens|reduce the length",
+    ErrorKind.BLOCKED: r"content.(filter|policy|management|exists risk)|data.?inspection|moderation|flagged",
+    ErrorKind.BAD_KEY: r"(invalid|incorrect).(x-)?api.?key|api.?key.(not valid|invalid)",
+    ErrorKind.NOT_FOUND: r"model\b.{0,80}(not.found|not exist)|model_not_found|(unknown|invalid|not a valid) model",
+}
+_STATUSES = {
+    401: ErrorKind.BAD_KEY,
+    402: ErrorKind.NO_CREDIT,
+    403: ErrorKind.BAD_KEY,
+    404: ErrorKind.NOT_FOUND,
+    405: ErrorKind.NOT_FOUND,
+    413: ErrorKind.TOO_LARGE,
+    429: ErrorKind.THROTTLED,
+}
+_MESSAGES = {
+    ErrorKind.NO_CREDIT: "The model's account has no credit{said}. Add some, or use --no-model.",
+    ErrorKind.TOO_LARGE: "The prompt is too long for the model{said}. Lower ODS_MODEL__CONTEXT_TOKENS.",
+    ErrorKind.BLOCKED: "The model provider's moderation rejected the prompt{said}.",
+    ErrorKind.BAD_KEY: "The model's server refused the key. Check ODS_MODEL__API_KEY, or OPENAI_API_KEY if you use it.",
+    ErrorKind.NOT_FOUND: "The server has no model {model}{said}. Check ODS_MODEL__NAME and ODS_MODEL__BASE_URL.",
+    ErrorKind.THROTTLED: "The model's server is throttling requests{said}.",
+    ErrorKind.UNAVAILABLE: "The model's server is failing{said}.",
+}
+
+
+class RejectedError(OdsError):
+    """The server dislikes something in the request, and may accept a plainer one."""
+
+
+def failure_of(status: int, body: str, headers: Mapping[str, str], model: str) -> OdsError:
+    detail: Any = body
+    with suppress(ValueError):
+        detail = json.loads(body)
+    detail = detail[0] if isinstance(detail, list) and detail else detail
+    detail = detail.get("error", detail) if isinstance(detail, dict) else detail
+    if isinstance(detail, dict):
+        status = detail["code"] if status == 200 and isinstance(detail.get("code"), int) else status
+        detail = detail.get("message", detail)
+    said = f" (HTTP {status}: {shorten(str(detail), 300)})"
+
+    milliseconds = retry_after(headers.get("retry-after-ms"))
+    wait = retry_after(headers.get("retry-after")) if milliseconds is None else milliseconds / 1000
+    kind = next((kind for kind, words in _WORDS.items() if re.search(words, body[:4000], re.IGNORECASE)), None)
+    kind = ErrorKind.THROTTLED if status == 402 and wait is not None else kind or _STATUSES.get(status)
+    if kind is None and status in (400, 422):
+        return RejectedError(ErrorKind.INVALID_INPUT, f"The model's server rejected the request{said}.")
+    kind = kind or ErrorKind.UNAVAILABLE
+    message = _MESSAGES[kind].format(said=said, model=model)
+    return OdsError(ErrorKind.MISCONFIGURED if kind is ErrorKind.NOT_FOUND else kind, message, retry_after=wait)

@@ -1,0 +1,127 @@
+"""The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ods_agent.clients.chat import ChatClient, Completion, Message
+from ods_agent.clients.structured import Shape, response_schema, salvage
+from ods_agent.config import Settings
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.prompts import Prompt, render
+from ods_agent.recorder import Recorder
+from ods_agent.text import count_tokens
+
+# A prompt that can be built to fit a number of tokens is given as a function of that number.
+Fitted = Callable[[int], Prompt]
+
+_ONLY_THE_USER_CAN_MEND = {ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, ErrorKind.UNREACHABLE}
+_SMALLEST_PROMPT = 500
+_LONGEST_REPLY = 8_000
+
+
+def stops_the_run(error: OdsError) -> bool:
+    """After any other failure of the model, the rules take over."""
+    return error.kind in _ONLY_THE_USER_CAN_MEND
+
+
+class Model:
+    def __init__(self, client: Callable[[], ChatClient], settings: Settings, recorder: Recorder) -> None:
+        self._client = client  # a call that the journal answers needs none
+        self._name = settings.model.name or ""
+        self._recorder = recorder
+        self._reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
+        self._timed_out: OdsError | None = None
+        self.room = settings.model.context_tokens - self._reply_tokens
+
+    def ask(self, prompt: str | Prompt | Fitted) -> str:
+        """The model's reply as text."""
+        return self.write(prompt).text.strip()
+
+    def write(self, prompt: str | Prompt | Fitted) -> Completion:
+        """The reply, continued once if it was cut off. If it still is, its `finish_reason` says so."""
+        sent, reply = self._fit(prompt, None)
+        if reply.finish_reason != "length":
+            return reply
+        try:
+            rest = self._call("continue", _follow_up(sent, reply, render("continue")), None)
+        except OdsError as error:
+            if stops_the_run(error):
+                raise
+            return reply
+        return rest.model_copy(update={"text": reply.text + rest.text})
+
+    def ask_for(
+        self, shape: type[Shape], prompt: str | Prompt | Fitted, check: Callable[[Shape], Any] = lambda reply: None
+    ) -> Shape:
+        """The reply as validated data: salvaged if it is untidy, and sent back once if that or `check` fails."""
+
+        def read(reply: Completion) -> Shape:
+            value = salvage(reply.text, shape)
+            check(value)
+            return value
+
+        schema = response_schema(shape)
+        sent, reply = self._fit(prompt, schema)
+        try:
+            return read(reply)
+        except ValueError as problem:
+            repair = render("repair", problem=str(problem), schema=schema["schema"])
+        try:
+            return read(self._call("repair", _follow_up(sent, reply, repair), schema))
+        except ValueError as problem:
+            raise OdsError(ErrorKind.UNREADABLE, f"The model's reply was unusable twice ({problem}).") from None
+
+    def _fit(self, prompt: str | Prompt | Fitted, schema: dict[str, Any] | None) -> tuple[Prompt, Completion]:
+        """Send the prompt, and a smaller one for as long as the server finds it too long."""
+        prompt = Prompt("ask", "", prompt) if isinstance(prompt, str) else prompt
+        build = prompt if callable(prompt) else lambda room: prompt
+        sent = build(self.room)
+        while True:
+            try:
+                return sent, self._call(sent.name, sent.messages(), schema)
+            except OdsError as error:
+                if error.kind is not ErrorKind.TOO_LARGE:
+                    raise
+                self.room = max(_SMALLEST_PROMPT, sent.tokens * 3 // 5)
+                smaller_reply = min(self._reply_tokens, self.room)
+                if (smaller := build(self.room)) == sent and smaller_reply == self._reply_tokens:
+                    raise
+                sent, self._reply_tokens = smaller, smaller_reply
+                self._recorder.warn(
+                    "The model's window is smaller than ODS_MODEL__CONTEXT_TOKENS, so it was sent less."
+                )
+
+    def _call(self, name: str, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
+        for _ in range(2):
+            reply = self._step(name, messages, schema)
+            if reply.finish_reason == "content_filter":
+                raise OdsError(ErrorKind.BLOCKED, "The model provider's moderation withheld the reply.")
+            if reply.text.strip():
+                return reply
+        raise OdsError(ErrorKind.UNREADABLE, "The model's reply was empty twice.")
+
+    def _step(self, name: str, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
+        if self._timed_out:  # waiting as long again for each later call would look like a hang
+            raise self._timed_out
+        try:
+            reply = self._recorder.step(
+                "model",
+                name,
+                {"messages": messages, "reply_as": schema["name"] if schema else "text"},
+                Completion,
+                lambda: self._client().complete(self._name, messages, schema, self._reply_tokens),
+            )
+        except OdsError as error:
+            self._timed_out = error if error.kind is ErrorKind.TIMEOUT else None
+            raise
+        sent = sum(count_tokens(message["content"]) for message in messages)
+        if sent > 1000 and reply.input_tokens < sent * 0.45:
+            self._recorder.warn(
+                "The model's server seems to cut prompts short. Set ODS_MODEL__CONTEXT_TOKENS to its real window, "
+                "or widen that (OLLAMA_CONTEXT_LENGTH for Ollama)."
+            )
+        return reply
+
+
+def _follow_up(sent: Prompt, reply: Completion, follow_up: Prompt) -> list[Message]:
+    return [*sent.messages(), {"role": "assistant", "content": reply.text}, *follow_up.messages()]

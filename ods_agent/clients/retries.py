@@ -1,0 +1,42 @@
+"""The one retry policy."""
+
+import random
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import TypeVar
+
+from tenacity import RetryCallState, Retrying, retry_if_exception
+
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.threads import time_left
+
+T = TypeVar("T")
+
+PASSING_FAULTS = frozenset({ErrorKind.THROTTLED, ErrorKind.UNAVAILABLE})
+_FIRST_WAIT = 0.25
+
+
+def with_retries(work: Callable[[], T], attempts: int, kinds: Collection[ErrorKind] = PASSING_FAULTS) -> T:
+    """Try again after a passing fault, waiting as long as told to, but never past the deadline."""
+    return Retrying(
+        retry=retry_if_exception(lambda error: isinstance(error, OdsError) and error.kind in kinds),
+        wait=_wait,
+        stop=lambda state: state.attempt_number >= attempts or state.upcoming_sleep >= time_left(),
+        reraise=True,
+    )(work)
+
+
+def _wait(state: RetryCallState) -> float:
+    told: float | None = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
+    return _FIRST_WAIT * 2.0 ** (state.attempt_number - 1) * random.uniform(1, 1.5) if told is None else told
+
+
+def retry_after(header: str | None) -> float | None:
+    """The seconds that a Retry-After header asks for, given as a number or a date."""
+    try:
+        if header and header.replace(".", "", 1).isdigit():
+            return float(header)
+        return max(0.0, (parsedate_to_datetime(header or "") - datetime.now(UTC)).total_seconds())
+    except (TypeError, ValueError):
+        return None

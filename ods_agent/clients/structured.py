@@ -1,0 +1,66 @@
+"""Asking a model for data: the schema that it is sent, and the salvage of what it sends back."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_LONGEST_REPLY = 50_000
+
+
+def response_schema(shape: type[BaseModel]) -> dict[str, Any]:
+    """`shape` as strict servers want it: every field required and no others. A free-form object cannot be strict."""
+    strict = True
+
+    def tighten(schema: Any) -> Any:
+        nonlocal strict
+        if isinstance(schema, list):
+            return [tighten(item) for item in schema]
+        if not isinstance(schema, dict):
+            return schema
+        tight = {
+            key: {name: tighten(sub) for name, sub in value.items()}
+            if key in ("properties", "$defs")
+            else tighten(value)
+            for key, value in schema.items()
+            if key not in ("title", "default")
+        }
+        if "properties" in tight:
+            return tight | {"required": list(tight["properties"]), "additionalProperties": False}
+        strict = strict and tight.get("type") != "object"
+        return tight
+
+    schema = tighten(shape.model_json_schema())
+    return {"name": shape.__name__, "strict": strict, "schema": schema}
+
+
+def salvage(reply: str, shape: type[Shape]) -> Shape:
+    """The first reading of `reply` that fits `shape`. Otherwise a `ValueError` that tells the model what is wrong."""
+    problem = None
+    for value in _readings(reply[:_LONGEST_REPLY]):
+        try:
+            return shape.model_validate(value)
+        except ValidationError as error:
+            problem = problem or "; ".join(
+                f"{'.'.join(map(str, item['loc'])) or 'reply'}: {item['msg']}" for item in error.errors()[:4]
+            )
+    raise ValueError(problem or "it holds no JSON")
+
+
+def _readings(reply: str) -> Iterator[Any]:
+    with suppress(ValueError, RecursionError):
+        yield json.loads(reply)
+    import json_repair
+
+    for text in [*re.findall(r"```(?:json)?(.*?)```", reply, re.DOTALL), reply]:
+        with suppress(ValueError, RecursionError):
+            value = json_repair.loads(text)
+            if isinstance(value, list):
+                yield from (item for item in value if isinstance(item, dict))
+            if value and isinstance(value, dict | list):
+                yield value

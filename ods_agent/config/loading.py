@@ -1,0 +1,131 @@
+"""Where settings come from: options, then the environment, then one file."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from ods_agent.config.settings import Section, Settings, user_folder
+from ods_agent.errors import ErrorKind, OdsError, did_you_mean
+
+Tree = dict[str, Any]
+
+# Options are named after the flags of `ods ask`. Any key of the research section is an option too.
+_OPTIONS = {"model": "model.name", "search": "search.providers", "source": "research.sources", "runs_dir": "runs_dir"}
+_LIST_KEYS = {"research.sources"}  # one path may hold a comma
+_NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
+
+
+def setting_names() -> Iterator[str]:
+    for name, field in Settings.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+            yield from (f"{name}.{key}" for key in field.annotation.model_fields)
+        else:
+            yield name
+
+
+def variable_for(key: str) -> str:
+    return "ODS_" + key.upper().replace(".", "__")
+
+
+def config_path(config: str | Path | None = None) -> Path:
+    return Path(config or os.environ.get("ODS_CONFIG") or user_folder("config") / "config.toml").expanduser()
+
+
+def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
+    path = config_path(config)
+    named = config or os.environ.get("ODS_CONFIG")
+    layers = {str(path): _read_file(path) if named or path.exists() else {}, "the environment": _read_environment()}
+    return _validate(layers | {"the options": _read_options(options)})
+
+
+def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
+    changes = _read_options(options)
+    return _validate({"the settings": settings.revealed(), "the options": changes}) if changes else settings
+
+
+def _read_file(path: Path) -> Tree:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        problem = f"{error.strerror}. Check --config and ODS_CONFIG."
+    except UnicodeError:
+        problem = "it is not UTF-8 text. Save it as UTF-8."
+    except tomllib.TOMLDecodeError as error:
+        problem = f"{error}. Write each setting as key = \"value\", and a Windows path in 'single quotes'."
+    raise OdsError(ErrorKind.MISCONFIGURED, f"Cannot read the settings file {path}: {problem}")
+
+
+def _read_environment() -> Tree:
+    known = [*map(variable_for, setting_names()), *_NOT_SETTINGS]
+    tree: Tree = {}
+    for name, value in os.environ.items():
+        if not name.startswith("ODS_") or name in _NOT_SETTINGS or not value.strip():
+            continue
+        if "__" in name or name in known:
+            tree = _merge(tree, _nest(name.removeprefix("ODS_").lower().replace("__", "."), value))
+        elif hint := did_you_mean(name, known, cutoff=0.8):  # anything further off is another program's
+            raise OdsError(ErrorKind.MISCONFIGURED, f"Unknown setting {name} in the environment.{hint}")
+    return tree
+
+
+def _read_options(options: Mapping[str, Any]) -> Tree:
+    keys = {key.removeprefix("research."): key for key in setting_names() if key.startswith("research.")} | _OPTIONS
+    tree: Tree = {}
+    for name, value in options.items():
+        if name == "no_model" or value is None:
+            continue
+        if name not in keys:
+            raise OdsError(ErrorKind.INVALID_INPUT, f"Unknown option {name}.{did_you_mean(name, keys)}")
+        if keys[name] in _LIST_KEYS:
+            value = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
+        tree = _merge(tree, _nest(keys[name], value))
+    if options.get("no_model") and options.get("model"):
+        raise OdsError(ErrorKind.INVALID_INPUT, "--model and --no-model contradict each other. Give one of them.")
+    return _merge(tree, _nest("model.name", None)) if options.get("no_model") else tree
+
+
+def _nest(key: str, value: Any) -> Tree:
+    head, dot, rest = key.partition(".")
+    return {head: _nest(rest, value) if dot else value}
+
+
+def _merge(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _merge(under.get(key), value) for key, value in over.items()}
+
+
+def _validate(layers: dict[str, Tree]) -> Settings:
+    merged: Tree = {}
+    for layer in layers.values():
+        merged = _merge(merged, layer)
+    try:
+        return Settings.model_validate(merged)
+    except ValidationError as error:
+        raise OdsError(ErrorKind.MISCONFIGURED, _explain(error.errors()[0], layers)) from None
+
+
+def _explain(problem: ErrorDetails, layers: dict[str, Tree]) -> str:
+    """Name the key as the user wrote it, and where. Never repeat the value, which may be a secret."""
+    path = [str(part) for part in problem["loc"][:2] if isinstance(part, str)]
+    unknown = problem["type"] == "extra_forbidden"
+    if unknown and isinstance(problem["input"], dict):
+        path += list(problem["input"])[:1]
+    origin = next((name for name, layer in reversed(layers.items()) if _holds(layer, path)), "the settings")
+    spell = variable_for if origin == "the environment" else str
+    key = spell(".".join(path))
+    if unknown:
+        hint = did_you_mean(key, map(spell, setting_names()), cutoff=0.3)
+        return f"Unknown setting {key} in {origin}.{hint}"
+    reason = "it must be a [section] of keys" if problem["type"] == "model_type" else problem["msg"]
+    reason = reason.removeprefix("Value error, ")
+    return f"Bad value for {key} in {origin}: {reason[:1].lower()}{reason[1:]}. Correct it, or leave it out."
+
+
+def _holds(tree: Any, path: list[str]) -> bool:
+    return not path or (isinstance(tree, dict) and path[0] in tree and _holds(tree[path[0]], path[1:]))

@@ -1,0 +1,67 @@
+"""The seam between the two ways of deciding: what a decider is asked, and what it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Protocol
+
+from ods_agent.config.settings import ResearchSettings
+from ods_agent.evidence.reading import Reading
+from ods_agent.records import DecidedBy, Lane, Passage, Record
+
+
+@dataclass(frozen=True)
+class Request:
+    question: str
+    today: date
+    options: ResearchSettings
+
+
+class Decision(Record):
+    decided_by: DecidedBy = "rule"
+    reason: str
+
+    @property
+    def summary(self) -> str:
+        return self.reason
+
+
+class Plan(Decision):
+    lane: Lane
+    language: str  # of the report
+    queries: list[str] = []
+    since: date | None = None
+    addresses: list[str] = []  # given by the user, and so always read
+    web: bool = False  # whether the web may be searched
+
+    @property
+    def summary(self) -> str:
+        return f"{self.lane}, because {self.reason}"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where the research stands after a round."""
+
+    request: Request
+    plan: Plan
+    readings: Sequence[Reading]
+    passages: Sequence[Passage]
+    queries: Sequence[str]  # all that were used
+    gaps: Sequence[str]  # that a model named after the round before
+    may_go_on: bool
+
+
+class Assessment(Decision):
+    sufficient: bool
+    conclusions: list[str] = []
+    gaps: list[str] = []
+    queries: list[str] = []
+    answer_found: bool  # by the rules
+    worth_writing: bool
+
+
+class Decider(Protocol):
+    def plan(self, request: Request) -> Plan: ...
+
+    def assess(self, progress: Progress) -> Assessment: ...

@@ -1,0 +1,66 @@
+"""Making search queries by rule, and vetting those that a model proposes."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ods_agent.decision.decider import Progress, Request
+from ods_agent.evidence.question import ADDRESS, OPERATOR, REQUEST, analyse
+from ods_agent.evidence.words import comparable, terms, words
+from ods_agent.text import columns, is_web_address, one_line, shorten
+
+MAX_QUERIES = 3
+_LONGEST_QUERY = 200
+_PLACEHOLDER = re.compile(
+    r"\W*((string|text|query|search query|keywords?|none|null|n/a|查询|关键词)\W*\d*\W*)?$"
+    r"|(sure|okay|certainly|of course)[,!.]|(here (are|is)|i (will|would|can)|i'll|let me)\b|好的|以下是|.*[:：]$",
+    re.IGNORECASE,
+)
+_YEAR = re.compile(r"(?<![\w.-])20\d\d(?![a-zA-Z\d.-])年?")
+
+
+def first_queries(question: str) -> list[str]:
+    asked = analyse(question)
+    query = REQUEST.sub("", asked.text).strip() or asked.text
+    if columns(query) > _LONGEST_QUERY:
+        query = " ".join(asked.keywords)
+    return [_with_operators(query, question)] if query else []
+
+
+def vetted(proposed: Iterable[str], request: Request, used: Sequence[str] = (), *, recent: bool = False) -> list[str]:
+    """The proposals that are real, new queries. For a question about recent things, a model's past years go."""
+
+    def unless_stale(year: re.Match[str]) -> str:
+        return (
+            "" if recent and int(year[0][:4]) < request.today.year and year[0][:4] not in request.question else year[0]
+        )
+
+    seen = {_identity(query) for query in used}
+    queries = []
+    for proposal in map(one_line, proposed):
+        text = one_line(_YEAR.sub(unless_stale, ADDRESS.sub(" ", proposal)))
+        query = _with_operators(text, request.question)
+        if not _PLACEHOLDER.match(text) and _identity(query) not in seen:
+            seen.add(_identity(query))
+            queries.append(query)
+    return queries[:MAX_QUERIES]
+
+
+def safe_for_web(queries: Sequence[str], progress: Progress) -> list[str]:
+    """Once the user's files have been read, a web query keeps only words that the user or the web supplied."""
+    public = [reading.vocabulary for reading in progress.readings if is_web_address(reading.page.url)]
+    if len(public) == len(progress.readings):
+        return list(queries)
+    known = frozenset(terms(" ".join([progress.request.question, *progress.plan.queries]))).union(*public)
+    stripped = (OPERATOR.sub(" ", query) for query in queries)
+    return [
+        " ".join(word for word in words(query) if terms(word) and known.issuperset(terms(word))) for query in stripped
+    ]
+
+
+def _with_operators(query: str, question: str) -> str:
+    operators = [operator for operator in OPERATOR.findall(question)[:3] if operator not in query]
+    return " ".join([shorten(query, _LONGEST_QUERY).removesuffix("…"), *operators])[:400]
+
+
+def _identity(query: str) -> frozenset[str]:
+    return frozenset(comparable(query).split())

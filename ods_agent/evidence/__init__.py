@@ -1,0 +1,1 @@
+"""Pure functions over text: sentences, passages, ranking, packing and claim checks."""

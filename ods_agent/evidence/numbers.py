@@ -1,0 +1,103 @@
+"""Numbers and dates however they are written, so that 1,000 equals 1000 and 四十一 equals 41."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_ENGLISH = {
+    **{word: value for value, word in enumerate(_UNITS + _TEENS)},
+    **{word: 20 + 10 * index for index, word in enumerate(_TENS)},
+    **{word: 1 + index for index, word in enumerate(_ORDINALS)},
+}
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "bn": 9}
+_SCALES |= {"十": 1, "百": 2, "千": 3, "万": 4, "亿": 8, "百万": 6, "千万": 7, "万亿": 12}
+_DIGITS = dict(zip("零〇一二两三四五六七八九", [0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9], strict=True))
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+MONTH = (
+    r"\b(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"
+    r"|(?:Octo|Novem|Decem)ber|Oct|Nov|Dec)\b"
+)
+_SCALE = r"(?i:[ -]?(?:hundred|thousand|million|billion|trillion|bn)\b)| ?(?:万亿|百万|千万|[万亿])"
+_NUMBER = re.compile(
+    rf"(?P<iso>(?<!\d)\d{{4}}[-/](?:0?[1-9]|1[0-2])[-/][0-3]?\d(?!\d))|(?P<month>{MONTH})"
+    r"|(?P<han_month>(?<!\d)\d{1,2}|十?[一二三四五六七八九十]) ?月"
+    rf"|(?:(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
+    rf"|(?i:\b(?P<english>(?:(?:{'|'.join(_TENS)})[- ])?(?:{'|'.join(_ENGLISH)}))\b))(?P<scale>{_SCALE})?"
+    r"|(?P<han>[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,15}(?:点[零一二三四五六七八九]+)?)"
+)
+_PERCENT = re.compile(r" ?(%|per ?cent)", re.IGNORECASE)
+_HAN_MEASURE = re.compile(r"[个位名次年天倍种条页项家人岁届日号周秒米]|小时|分钟")
+
+
+@dataclass(frozen=True)
+class Number:
+    written: str
+    value: str  # a decimal, a version such as 3.37.0, or "month 11"
+    start: int
+    end: int
+    percent: bool = False
+    certain: bool = True  # "one", "second" and 一 are often no numbers at all
+
+
+def numbers_in(text: str) -> Iterator[Number]:
+    text = unicodedata.normalize("NFKC", text)
+    for match in _NUMBER.finditer(text):
+        start, end = match.span()
+        sign = _PERCENT.match(text, end)
+        percent = bool(sign) or text.endswith("百分之", 0, start)
+        certain = True
+        if match["iso"]:
+            year, month, day = map(int, re.split("[-/]", match["iso"]))
+            values = [str(year), f"month {month}", str(day)]
+        elif match["month"]:
+            values, certain = [f"month {_MONTHS.index(match['month'][:3]) + 1}"], start > 0 or match[0] != "May"
+        elif month_number := match["han_month"]:
+            values = [f"month {int(month_number) if month_number.isdigit() else _chinese(month_number)}"]
+        elif match["han"]:
+            values = [_plain(_chinese(match["han"]))]
+            counted = match[0] != "一" and bool(_HAN_MEASURE.match(text, end))
+            certain = percent or counted or (len(match[0]) > 1 and match[0] != "一一")
+        elif match["english"]:
+            total = sum(_ENGLISH[word] for word in re.split("[- ]", match["english"].casefold()) if word in _ENGLISH)
+            values, certain = [_scaled(str(total), match["scale"])], match[0].lower() not in ("one", "first", "second")
+        else:
+            values = [_scaled(match["digits"].replace(",", ""), match["scale"])]
+        for value in values:
+            yield Number(match[0] + (sign[0] if sign else ""), value, start, end, percent, certain)
+
+
+def _scaled(digits: str, scale: str | None) -> str:
+    if digits.count(".") > 1 or len(digits) > 20:
+        return digits
+    if scale:
+        return _plain(Decimal(digits).scaleb(_SCALES.get(scale.strip(" -").lower(), 0)))
+    return re.sub(r"^0+(?=\d)|\.0+$", "", digits)  # other trailing zeros stay: version 3.10 is not 3.1
+
+
+def _plain(value: Decimal) -> str:
+    return format(value.normalize(), "f")
+
+
+def _chinese(text: str) -> Decimal:
+    whole, _, fraction = text.partition("点")
+    if all(char in _DIGITS for char in whole):  # digit by digit, as in 二〇二一
+        total = int("".join(str(_DIGITS[char]) for char in whole))
+    else:
+        total = group = digit = 0
+        for char in whole:
+            if char in _DIGITS:
+                digit = _DIGITS[char]
+            elif _SCALES[char] < 4:
+                group, digit = group + (digit or 1) * 10 ** _SCALES[char], 0
+            else:
+                scale = 10 ** _SCALES[char]
+                total = total + (group + digit) * scale if total > scale else (total + group + digit) * scale
+                group = digit = 0
+        total += group + digit
+    return Decimal(f"{total}.{''.join(str(_DIGITS[char]) for char in fraction) or 0}")

@@ -1,0 +1,1 @@
+"""The Orchestrator says when: a state machine in plain code, with hard caps. Start with `machine`."""

@@ -1,0 +1,71 @@
+"""How a run ends: with a result, saved in its folder, whatever went wrong."""
+
+from contextlib import suppress
+
+from ods_agent.evidence.words import language_of
+from ods_agent.orchestrator.run import Run
+from ods_agent.phrases import say
+from ods_agent.records import Result
+from ods_agent.report import Block, Report
+from ods_agent.runs.folder import FolderError
+from ods_agent.writing.markdown import lead_of, to_markdown
+from ods_agent.writing.writer import title_for
+
+
+class Interrupted(KeyboardInterrupt):
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+def conclude(run: Run) -> Result:
+    return _save(run, _result(run, None))
+
+
+def stop(run: Run, reason: str, message: str, traceback: str = "") -> Result:
+    """End a run that cannot go on."""
+    message = run.context.settings.redactor.text(message)
+    language = run.options.lang or language_of(run.question)
+    run.status, run.stop_reason = "failed", str(reason)
+    run.report = Report(
+        title=title_for(run.question),
+        language=language,
+        body=[Block(kind="paragraph", text=say(language, "failed", message))],
+        sources=[reading.as_source() for reading in run.readings],
+    )
+    result = _result(run, message)
+    with suppress(FolderError):  # the user must still hear why, even with a full disk
+        if traceback:
+            run.journal.note("traceback", text=traceback)
+        if reason != "interrupted":
+            run.journal.reopen_failures()
+        _save(run, result)
+    return result
+
+
+def _result(run: Run, error: str | None) -> Result:
+    return Result(
+        run_id=run.journal.folder.id,
+        run_dir=str(run.journal.folder.path),
+        question=run.question,
+        status=run.status,
+        stop_reason=run.stop_reason,
+        lane=run.plan.lane if hasattr(run, "plan") else "research",
+        rounds=run.rounds,
+        answer=lead_of(run.report),
+        report=to_markdown(run.report),
+        claims=run.report.claims(),
+        sources=run.report.marked_sources(),
+        gaps=run.report.gaps,
+        warnings=run.journal.warnings,
+        error=error,
+        usage=run.journal.usage(),
+    )
+
+
+def _save(run: Run, result: Result) -> Result:
+    status = "interrupted" if result.stop_reason == "interrupted" else result.status
+    run.journal.folder.save_report(result, run.report)
+    run.journal.update(status=status, stop_reason=result.stop_reason, error=result.error)
+    run.journal.note("run_finished", status=status, stop_reason=result.stop_reason)
+    return result

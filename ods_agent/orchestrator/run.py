@@ -1,0 +1,68 @@
+"""A run in progress: its parts, and its short-term memory. None of it is stored; the journal can rebuild it all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ods_agent.config.settings import ResearchSettings
+from ods_agent.decision.decider import Assessment, Decider, Plan, Request
+from ods_agent.evidence.reading import Reading
+from ods_agent.records import Envelope, Hit, Passage, Status
+from ods_agent.report import Report
+from ods_agent.runs.journal import Journal
+from ods_agent.skills.context import Context
+
+T = TypeVar("T")
+
+
+@dataclass
+class Run:
+    question: str
+    journal: Journal
+    decider: Decider
+    context: Context
+
+    # task_parse
+    request: Request = field(init=False)
+    plan: Plan = field(init=False)
+    given: list[Hit] = field(default_factory=list)
+    # search
+    rounds: int = 0
+    searches: list[tuple[str, str]] = field(default_factory=list)  # to do next: the skill and the query
+    searched: list[tuple[str, str]] = field(default_factory=list)
+    rankings: list[list[Hit]] = field(default_factory=list)  # this round's hits, query by query
+    # fetch_detail
+    tried: set[str] = field(default_factory=set)
+    lost: dict[str, str] = field(default_factory=dict)  # address: why it could not be read
+    readings: list[Reading] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    found_new: bool = False
+    # need_more_check
+    assessment: Assessment | None = None
+    # report
+    stop_reason: str = ""
+    status: Status = "failed"
+    report: Report = field(init=False)
+
+    @property
+    def options(self) -> ResearchSettings:
+        return self.context.settings.research
+
+    @property
+    def queries(self) -> list[str]:
+        return list(dict.fromkeys(query for _, query in self.searched))
+
+    def decide(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
+        return self.journal.step("decision", name, given, returns, how, pure=True)
+
+    def observe(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
+        return self.journal.step("observation", name, given, returns, how)
+
+    def call(self, skill: str, **arguments: Any) -> Envelope:
+        return self.context.run_skill(skill, arguments)
+
+    def line_up(self, for_files: list[str], for_web: list[str]) -> None:
+        """Set the next round's searches, leaving out any that was made before."""
+        wanted = [("search_files", query) for query in for_files if self.options.local_sources]
+        wanted += [("search", query) for query in for_web if self.plan.web]
+        self.searches = [search for search in wanted if search not in self.searched]

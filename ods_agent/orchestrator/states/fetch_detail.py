@@ -1,0 +1,47 @@
+"""Read the most promising unread hits side by side, and keep the passages that bear on the question."""
+
+from ods_agent.decision.choosing import PageChoice, PassageChoice, choose_pages, choose_passages, page_key
+from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.walls import is_wall
+from ods_agent.orchestrator.run import Run
+from ods_agent.orchestrator.transitions import State
+from ods_agent.records import Envelope, Hit, Page
+from ods_agent.text import is_web_address
+from ods_agent.threads import side_by_side
+
+
+def handle(run: Run) -> State:
+    def read(hit: Hit) -> Envelope:
+        return run.call("fetch_page", url=hit.url) if is_web_address(hit.url) else run.call("read_file", path=hit.url)
+
+    chosen = run.decide(
+        "choose_pages",
+        PageChoice,
+        lambda: choose_pages(run.given, run.rankings, run.tried, run.options.pages_per_round),
+        round=run.rounds,
+    ).hits
+    known = len(run.readings)
+    for hit, reply in zip(chosen, side_by_side(read, chosen), strict=True):  # by rank, never by arrival
+        _take_in(run, hit, reply)
+    run.passages = run.decide(
+        "keep_passages",
+        PassageChoice,
+        lambda: choose_passages(run.question, run.plan, run.queries, run.readings),
+        round=run.rounds,
+    ).passages
+    run.found_new = any(passage.source > known for passage in run.passages)
+    return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
+
+
+def _take_in(run: Run, hit: Hit, reply: Envelope) -> None:
+    if reply.success:
+        page = Page(**reply.data)
+        page.published = page.published or hit.published
+    else:
+        run.lost[hit.url] = reply.message
+        run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
+        snippet = "" if is_wall(hit.snippet) else hit.snippet
+        page = Page(url=hit.url, title=hit.title or hit.url, text=snippet, published=hit.published, snippet_only=True)
+    run.tried |= {page_key(hit.url), page_key(page.url)}
+    if page.text and not any(page.text == r.page.text or page.url == r.page.url for r in run.readings):
+        run.readings.append(Reading(len(run.readings) + 1, page))

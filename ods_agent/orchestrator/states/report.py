@@ -1,0 +1,70 @@
+"""Write the report, and say what it lacks."""
+
+from ods_agent.orchestrator.run import Run
+from ods_agent.orchestrator.transitions import State
+from ods_agent.phrases import say
+from ods_agent.report import Block, Report
+from ods_agent.writing.writer import Evidence, title_for
+
+_MOST_LISTED = 15
+
+
+def handle(run: Run) -> State:
+    run.report = _direct(run) if run.plan.lane == "direct" else _from_evidence(run) or _no_evidence(run)
+    return State.DONE
+
+
+def _direct(run: Run) -> Report:
+    reply = run.call("reply", message=run.question, language=run.plan.language, today=run.request.today)
+    report = Report(**reply.unwrap()["outline"])
+    report.notes.append(say(report.language, "unsourced"))
+    run.status, run.stop_reason = "answered", "direct"
+    return report
+
+
+def _from_evidence(run: Run) -> Report | None:
+    language, assessment = run.plan.language, run.assessment
+    if not run.passages or (assessment and not assessment.worth_writing):
+        return None
+    evidence = Evidence(
+        passages=run.passages,
+        sources=[reading.as_source() for reading in run.readings],
+        summary=run.plan.lane == "summarize",
+        doubtful=bool(assessment and not assessment.answer_found),
+    )
+    written = run.call("write_report", topic=run.question, context=evidence, language=language, today=run.request.today)
+    report = Report(**written.unwrap()["outline"])
+    if not report.body:
+        return None
+    if assessment:
+        report.gaps = assessment.gaps
+    else:
+        run.stop_reason = "summarized"
+        report.gaps = _lost(run)
+        covered = sum(source.cited for source in report.marked_sources())
+        report.notes.append(say(language, "coverage", covered, len(run.given)))
+    if run.stop_reason in ("max_rounds", "nothing_new"):
+        report.notes.append(say(language, run.stop_reason, run.rounds))
+    run.status = "answered" if report.complete and not report.gaps else "partial"
+    return report
+
+
+def _no_evidence(run: Run) -> Report:
+    language = run.plan.language
+    read = [reading.page for reading in run.readings if not reading.page.snippet_only]
+    run.status, run.stop_reason = "no_evidence", "no_answer" if read else "no_pages" if run.lost else "no_hits"
+    tried = [say(language, "searched", query) for query in run.queries]
+    tried += [say(language, "read", page.title) for page in read[:_MOST_LISTED]] + _lost(run)
+    body = [Block(kind="paragraph", text=say(language, run.stop_reason))]
+    body += [Block(kind="heading", text=say(language, "tried")), *(Block(kind="item", text=line) for line in tried)]
+    return Report(
+        title=title_for(run.question),
+        language=language,
+        body=body if tried else body[:1],
+        gaps=run.assessment.gaps if run.assessment and read else [],
+        sources=[reading.as_source() for reading in run.readings],
+    )
+
+
+def _lost(run: Run) -> list[str]:
+    return [say(run.plan.language, "not_read", url, why) for url, why in list(run.lost.items())[:_MOST_LISTED]]

@@ -1,0 +1,82 @@
+"""The words that code puts into a report, in English and Chinese. Other languages get the English."""
+
+_PHRASES = {
+    "details": ("Details", "详情"),
+    "gaps": ("Gaps", "尚未解决"),
+    "sources": ("Sources", "来源"),
+    "tried": ("What was tried", "已尝试"),
+    "quoted_instead": ("What the sources say", "来源原文"),
+    "colon": (": ", "："),
+    "comma": (", ", "、"),
+    "quote": ("“{0}”", "“{0}”"),
+    "line": ("line {0}", "第 {0} 行"),
+    "page": ("page {0}", "第 {0} 页"),
+    "paragraph": ("paragraph {0}", "第 {0} 段"),
+    "snippet_only": ("search snippet only; the page was not read", "仅为搜索摘要，未能读取网页"),
+    # Why a run ended
+    "max_rounds": (
+        "Research stopped at the limit of rounds ({0}), so this may be incomplete. --max-rounds allows more.",
+        "已达到搜索轮数上限（{0}），结果可能不完整。可用 --max-rounds 增加轮数。",
+    ),
+    "nothing_new": ("Research stopped because a further search found nothing new.", "再次搜索没有新发现，因此停止。"),
+    "no_hits": (
+        "The search found nothing. Try other words, or give a page or folder with --source.",
+        "搜索没有任何结果。请换个说法，或用 --source 指定网页或文件夹。",
+    ),
+    "no_pages": (
+        "None of the pages could be read. The reasons are below.",
+        "所有页面都无法读取，原因见下。",
+    ),
+    "no_answer": (
+        "Nothing that was read answers this question. Try other words, or give a page or folder with --source.",
+        "读过的资料都没有回答这个问题。请换个说法，或用 --source 指定网页或文件夹。",
+    ),
+    "failed": ("The run stopped before it could report. {0}", "运行在生成报告前停止。{0}"),
+    "searched": ("Searched for “{0}”", "搜索了“{0}”"),
+    "read": ("Read {0}", "阅读了 {0}"),
+    "not_read": ("Could not read {0}: {1}", "无法读取 {0}：{1}"),
+    "coverage": ("This summary covers {0} of the {1} given sources.", "本总结涵盖了所给 {1} 个来源中的 {0} 个。"),
+    # Gaps
+    "unmentioned": ("Nothing that was read mentions {0}.", "读过的资料都没有提到{0}。"),
+    "uncovered": ("No passage answers the part about {0}.", "没有找到回答{0}这一部分的段落。"),
+    "nothing_relevant": ("No passage bears on the question.", "没有找到与问题相关的段落。"),
+    # Who wrote it
+    "unsourced": ("Unsourced: nothing was searched or read for this reply.", "无来源：此回复未经搜索或阅读。"),
+    "about_ods": (
+        "I am ods, a research agent. Ask me a question and I will search, read and answer with numbered sources, "
+        "from the web or from your own files (--source). Small talk and sums need a model (--model).",
+        "我是 ods，一个研究助手。提出问题后，我会搜索、阅读，并给出带编号来源的回答；资料可以来自网络，"
+        "也可以来自你的文件（--source）。闲聊和计算需要配置模型（--model）。",
+    ),
+    "model_failed": (
+        "The model gave no usable draft, so this report quotes its sources.",
+        "模型未能给出可用的草稿，因此本报告直接引用来源原文。",
+    ),
+    "incomplete": ("The model's draft was cut off, so this report is incomplete.", "模型的草稿被截断，本报告不完整。"),
+    # Checked claims
+    "unsupported": ("unsupported", "无依据"),
+    "unchecked": ("† Code could not check this sentence against its source.", "† 程序无法对照来源核对这句话。"),
+    "not_in_source": ("the source does not say this", "来源中没有这个说法"),
+    "uncited": ("it cites no source, and none says this", "没有标注来源，也没有来源支持"),
+    "invented": ("it cited a source that was never read", "它引用了从未读取过的来源"),
+    "number_missing": ("the source does not give {0}", "来源中没有 {0}"),
+    "other_language": ("the source is in another language", "来源使用的是另一种语言"),
+    "reattributed": ("the draft cited another source", "草稿原本标注的是另一个来源"),
+}
+_LANGUAGES = {
+    "de": "German",
+    "en": "English",
+    "es": "Spanish",
+    "fr": "French",
+    "ja": "Japanese",
+    "ko": "Korean",
+    "zh": "Chinese (中文)",
+}
+
+
+def say(language: str, phrase: str, *values: object) -> str:
+    return _PHRASES[phrase][language.startswith("zh")].format(*values)
+
+
+def language_name(code: str) -> str:
+    return _LANGUAGES.get(code, f"the language with the code {code}")

@@ -1,0 +1,144 @@
+"""The data that passes between the layers, and out to the user."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ods_agent.errors import ErrorKind, OdsError
+
+Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
+DecidedBy = Literal["rule", "model", "fallback"]
+Verdict = Literal["quoted", "matches", "unchecked", "unsupported"]
+Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
+
+
+class Record(BaseModel):
+    # A command uses a few of these; building each on first use keeps start-up short.
+    model_config = ConfigDict(defer_build=True)
+
+
+class Hit(Record):
+    """One search result."""
+
+    url: str
+    title: str = ""
+    snippet: str = ""
+    published: date | None = None
+
+
+class Hits(Record):
+    """What one search found, and what went wrong on the way."""
+
+    hits: list[Hit]
+    provider: str | None = None
+    notes: list[str] = []
+
+
+class Page(Record):
+    """A page or file that was read. `text` is an outline, as `evidence.passages` describes."""
+
+    url: str
+    title: str
+    text: str
+    published: date | None = None
+    snippet_only: bool = False
+
+
+class Source(Record):
+    """A page as a report lists it. It keeps its number for the whole run."""
+
+    id: int
+    url: str
+    title: str
+    published: date | None = None
+    cited: bool = False
+    snippet_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence, table row or piece of code, and where it stands in its source."""
+
+    text: str
+    source: int = 1
+    kind: Literal["sentence", "fragment", "row", "code"] = "sentence"
+    labels: tuple[str, ...] = ()  # its headings, then its terms or caption, outermost first
+    cells: str = ""  # a row as the page has it; `text` adds the column names
+    place: str = ""  # such as "page 7" or "line 12"
+    block: int = 0  # the sentences of one paragraph share this
+    position: int = 0
+    score: float = 0.0  # how well it bears on the question
+
+
+class Claim(Record):
+    """A sentence of a report, and what checking it against its source found."""
+
+    text: str
+    sources: list[int] = []
+    verdict: Verdict
+    quote: str | None = None
+    reason: str | None = None
+    place: str | None = None
+
+
+class Usage(Record):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    seconds: float = 0.0
+    estimated: bool = False  # the server did not count the tokens
+
+
+class Result(Record):
+    """What a run came to: `ods ask --json` and `report.json`."""
+
+    run_id: str
+    run_dir: str
+    question: str
+    status: Status
+    stop_reason: str
+    lane: Lane
+    rounds: int
+    answer: str
+    report: str
+    claims: list[Claim] = []
+    sources: list[Source] = []
+    gaps: list[str] = []
+    warnings: list[str] = []
+    error: str | None = None
+    usage: Usage
+
+
+class Route(Record):
+    """What Decision makes of a question before anything is searched."""
+
+    lane: Lane
+    decided_by: DecidedBy
+    reason: str
+    language: str
+    queries: list[str] = []
+    since: date | None = None
+    candidates: list[str] = []
+    skill: str | None = None
+    arguments: dict[str, Any] | None = None
+    warnings: list[str] = []
+
+
+class Envelope(Record):
+    """The outcome of any skill call."""
+
+    success: bool
+    data: Any = None
+    message: str
+    error: ErrorKind | None = None
+    timestamp: datetime
+    seconds: float
+
+    def unwrap(self) -> Any:
+        """The data, or the failure raised as an `OdsError`."""
+        if self.error:
+            raise OdsError(self.error, self.message)
+        return self.data

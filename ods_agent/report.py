@@ -1,0 +1,38 @@
+"""A report as data. Markdown and every other form are rendered from this."""
+
+from typing import Literal
+
+from ods_agent.records import Claim, Record, Source
+
+
+class Sentence(Claim):
+    label: str = ""  # where a quotation stands in its source, when it needs that to make sense
+
+
+class Block(Record):
+    """A paragraph or list item made of checked sentences, or else words of our own in `text`."""
+
+    kind: Literal["paragraph", "item", "heading", "code"]
+    sentences: list[Sentence] = []
+    text: str = ""
+
+
+class Report(Record):
+    title: str
+    language: str
+    body: list[Block]  # empty if the sources do not answer the question
+    gaps: list[str] = []
+    notes: list[str] = []
+    sources: list[Source] = []
+    complete: bool = True
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for block in self.body for sentence in block.sentences]
+
+    def claims(self) -> list[Claim]:
+        return [Claim(**sentence.model_dump(exclude={"label"})) for sentence in self.sentences]
+
+    def marked_sources(self) -> list[Source]:
+        cited = {number for sentence in self.sentences for number in sentence.sources}
+        return [source.model_copy(update={"cited": source.id in cited}) for source in self.sources]

@@ -1,0 +1,1 @@
+"""A run's journal, and the folder that keeps it."""

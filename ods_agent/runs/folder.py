@@ -1,0 +1,111 @@
+"""One run's folder: the only code that knows its files."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.records import Result
+from ods_agent.report import Report
+from ods_agent.runs.format import FORMAT_VERSION, RunInfo, Step
+from ods_agent.storage import write_json, write_whole
+
+
+class FolderError(BaseException):
+    """The run cannot be written down. Like Ctrl-C, this passes every handler that would degrade and go on."""
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.id = path.name
+
+    @classmethod
+    def create(cls, runs_dir: Path) -> Self:
+        try:
+            runs_dir.mkdir(parents=True, exist_ok=True)
+            while True:
+                now = datetime.now(UTC)
+                # The last part is the fraction of the second, so that ids sort in the order of starting.
+                path = runs_dir / f"{now:%Y%m%d-%H%M%S}-{now.microsecond * 0x10000 // 1_000_000:04x}"
+                with suppress(FileExistsError):
+                    path.mkdir()
+                    return cls(path)
+        except OSError as error:
+            message = f"Cannot keep runs in {runs_dir}: {error.strerror}. Set ODS_RUNS_DIR to a writable folder."
+            raise OdsError(ErrorKind.MISCONFIGURED, message) from None
+
+    def save_info(self, info: RunInfo) -> None:
+        with self._writing():
+            (self.path / "steps").mkdir(exist_ok=True)
+            (self.path / "pages").mkdir(exist_ok=True)
+            write_json(self.path / "run.json", info.model_dump(mode="json"))
+
+    def save_step(self, step: Step) -> None:
+        name = "".join(char if char.isascii() and char.isalnum() else "_" for char in step.name[:64])
+        with self._writing():
+            stored = self._put_pages_aside(step.model_dump(mode="json"))
+            write_json(self.path / "steps" / f"{step.number:03}-{name}.json", stored)
+
+    def add_event(self, event: dict[str, Any]) -> None:
+        with self._writing(), (self.path / "events.jsonl").open("a", encoding="utf-8", errors="replace") as events:
+            events.write(json.dumps(event, ensure_ascii=False) + "\n")
+
+    def save_report(self, result: Result, report: Report) -> None:
+        with self._writing():
+            write_whole(self.path / "report.md", result.report)
+            write_json(self.path / "outline.json", report.model_dump(mode="json"))
+            write_json(self.path / "report.json", result.model_dump(mode="json"))
+
+    def info(self) -> RunInfo:
+        try:
+            stored = json.loads((self.path / "run.json").read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise OdsError(ErrorKind.UNREADABLE, f"Run {self.id} was made by a newer ods. Upgrade to open it.")
+            return RunInfo.model_validate(stored)
+        except (OSError, ValueError, LookupError, TypeError):
+            raise OdsError(ErrorKind.UNREADABLE, f"{self.path / 'run.json'} is missing or damaged.") from None
+
+    def steps(self) -> list[Step]:
+        """In the order of starting. A step whose file is damaged counts as not done."""
+        steps = []
+        for path in (self.path / "steps").glob("[0-9]*.json"):
+            with suppress(OSError, ValueError):
+                steps.append(Step.model_validate(json.loads(path.read_bytes(), object_hook=self._take_page_back)))
+        return sorted(steps, key=lambda step: step.number)
+
+    def _put_pages_aside(self, value: Any) -> Any:
+        """A page's full text goes to pages/, where a person can read it, and the step points to it."""
+        if isinstance(value, list):
+            return [self._put_pages_aside(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if "url" in value and isinstance(text := value.get("text"), str):
+            name = f"pages/{_digest(text)}.md"
+            write_whole(self.path / name, text)
+            return value | {"text": {"$page": name}}
+        return {key: self._put_pages_aside(item) for key, item in value.items()}
+
+    def _take_page_back(self, value: dict[str, Any]) -> Any:
+        if list(value) != ["$page"]:
+            return value
+        path = self.path / "pages" / Path(str(value["$page"])).name
+        text = path.read_bytes().decode()
+        if _digest(text) != path.stem:
+            raise ValueError(f"{path} was changed")
+        return text
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise FolderError(f"Cannot write to {self.path}: {error.strerror}. Free some space there.") from error
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

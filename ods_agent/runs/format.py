@@ -1,0 +1,52 @@
+"""What the files of a run hold. `docs/runs.md` describes them."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from ods_agent import __version__
+from ods_agent.errors import ErrorKind
+from ods_agent.recorder import StepKind
+from ods_agent.records import DecidedBy, Record, Status, Usage
+
+FORMAT_VERSION = 1
+
+
+class Failure(Record):
+    kind: ErrorKind
+    message: str
+
+
+class Step(Record):
+    """steps/NNN-name.json"""
+
+    number: int
+    kind: StepKind
+    name: str
+    state: str
+    parent: int | None = None  # the step that this one ran inside
+    key: str
+    started: datetime
+    seconds: float = 0.0
+    finished: bool = True  # false if it stopped the run, and so is to be tried again
+    decided_by: DecidedBy | None = None
+    summary: str = ""
+    error: Failure | None = None
+    warnings: list[str] = []
+    input: dict[str, Any]
+    output: Any = None
+
+
+class RunInfo(Record):
+    """run.json"""
+
+    format_version: int = FORMAT_VERSION
+    ods_version: str = __version__
+    run_id: str
+    question: str
+    started: datetime
+    status: Status | Literal["running", "interrupted"] = "running"
+    state: str = ""
+    stop_reason: str | None = None
+    error: str | None = None
+    usage: Usage
+    settings: dict[str, Any]

@@ -1,0 +1,197 @@
+"""The journal: every step of a run passes through it, and a step that it already holds is answered from it.
+
+A step is looked up by what it is and what it was given, never by its position. So the same machine, run again over
+the same journal, does the same run, in whatever order its threads happen to finish.
+"""
+
+import hashlib
+import json
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from ods_agent.errors import OdsError
+from ods_agent.recorder import Recorder, StepKind
+from ods_agent.records import Usage
+from ods_agent.redaction import Redactor
+from ods_agent.runs.folder import FolderError, RunFolder
+from ods_agent.runs.format import Failure, RunInfo, Step
+from ods_agent.text import shorten
+
+T = TypeVar("T")
+Listener = Callable[[dict[str, Any]], None]
+
+_SUMMARY_COLUMNS = 200
+
+
+class Journal(Recorder):
+    def __init__(
+        self,
+        folder: RunFolder,
+        info: RunInfo,
+        redactor: Redactor,
+        listener: Listener | None = None,
+        past: Iterable[Step] = (),
+    ) -> None:
+        super().__init__()
+        self.folder = folder
+        self.info = info
+        self._redactor = redactor
+        self._listener = listener
+        self._steps = {step.key: step for step in past}
+        self._last_number = max((step.number for step in self._steps.values()), default=0)
+        self._asked: Counter[str] = Counter()
+        self._failed_in_state: list[Step] = []
+        self._inside: ContextVar[tuple[Step, ...]] = ContextVar("inside", default=())
+        self._lock = threading.RLock()
+        self._began = time.monotonic() - info.usage.seconds
+        self._closed = False
+
+    def step(
+        self,
+        kind: StepKind,
+        name: str,
+        given: Mapping[str, Any],
+        returns: type[T],
+        perform: Callable[[], T],
+        *,
+        pure: bool = False,
+    ) -> T:
+        step, known = self._look_up(kind, name, self._plain(given))
+        if known and known.finished and not pure:
+            step = known
+            for warning in step.warnings:
+                self.warn(warning)
+        else:
+            self._perform(step, perform)
+        if step.error:
+            self._failed_in_state.append(step)
+            raise OdsError(step.error.kind, step.error.message)
+        # Even a fresh result is read back from its record, so a first run sees just what a second one will.
+        return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
+
+    def warn(self, message: str) -> None:
+        message = self._redactor.text(message)
+        with self._lock:
+            for step in self._inside.get():
+                step.warnings.append(message)
+            if message not in self.warnings:
+                self.warnings.append(message)
+                self.note("warning", message=message)
+
+    def note(self, event: str, **details: Any) -> None:
+        entry = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "event": event, "state": self.info.state}
+        entry |= self._plain(details)
+        with self._lock:
+            if not self._closed:
+                self.folder.add_event(entry)
+                if self._listener:
+                    self._listener(entry)
+
+    def enter(self, state: str) -> None:
+        self._failed_in_state = []
+        self.update(state=state)
+        self.note("state_entered")
+
+    def update(self, **changes: Any) -> None:
+        self.info = self.info.model_copy(update={**changes, "usage": self.usage()})
+        self.folder.save_info(self.info)
+
+    def reopen_failures(self) -> None:
+        """The calls that failed in this state have stopped the run, so they are not finished."""
+        for step in self._failed_in_state:
+            step.finished = False
+            self.folder.save_step(step)
+
+    def close(self) -> None:
+        """Threads that outlive the run, as after Ctrl-C, start and write nothing more."""
+        with self._lock:
+            self._closed = True
+
+    def usage(self) -> Usage:
+        with self._lock:
+            replies = [step.output for step in self._steps.values() if step.kind == "model" and step.output]
+        costs = [reply["cost_usd"] for reply in replies]
+        return Usage(
+            model_calls=len(replies),
+            input_tokens=sum(reply["input_tokens"] for reply in replies),
+            output_tokens=sum(reply["output_tokens"] for reply in replies),
+            cost_usd=round(sum(costs), 6) if costs and None not in costs else None,
+            seconds=round(time.monotonic() - self._began, 2),
+            estimated=any(reply["estimated"] for reply in replies),
+        )
+
+    def _look_up(self, kind: StepKind, name: str, given: dict[str, Any]) -> tuple[Step, Step | None]:
+        """A blank record for this step, and the one that the journal already has, if any."""
+        parent = next(reversed(self._inside.get()), None)
+        identity = json.dumps([parent and parent.key, kind, name, given], sort_keys=True)
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:20]
+        with self._lock:
+            if self._closed:
+                raise FolderError("The run has ended.")
+            self._asked[digest] += 1  # the same call made twice is two steps
+            key = f"{digest}-{self._asked[digest]}"
+            known = self._steps.get(key)
+            self._last_number += not known
+            number = known.number if known else self._last_number
+        where: dict[str, Any] = {"state": self.info.state, "parent": parent and parent.number}
+        return Step(
+            number=number, kind=kind, name=name, key=key, input=given, started=datetime.now(UTC), **where
+        ), known
+
+    def _perform(self, step: Step, perform: Callable[[], Any]) -> None:
+        about = {"step": step.number, "kind": step.kind, "name": step.name, "input": input_summary(step)}
+        self.note("step_started", **about)
+        began, outside = time.monotonic(), self._inside.set((*self._inside.get(), step))
+        try:
+            output = perform()
+        except OdsError as error:
+            step.error = Failure(kind=error.kind, message=self._redactor.text(error.message))
+            step.summary = step.error.message
+        else:
+            step.output = self._plain(output)
+            step.summary = shorten(self._redactor.text(str(getattr(output, "summary", step.output))), _SUMMARY_COLUMNS)
+            step.decided_by = getattr(output, "decided_by", None)
+        finally:
+            self._inside.reset(outside)
+        step.seconds = round(time.monotonic() - began, 3)
+        with self._lock:
+            if not self._closed:
+                self._keep(step)
+        error_kind = step.error and step.error.kind
+        self.note(
+            "step_finished",
+            **about,
+            output=step.summary,
+            error=error_kind,
+            decided_by=step.decided_by,
+            seconds=step.seconds,
+        )
+
+    def _keep(self, step: Step) -> None:
+        self.folder.save_step(step)
+        self._steps[step.key] = step
+
+    def _plain(self, value: Any) -> Any:
+        return self._redactor.data(to_jsonable_python(value, fallback=str))
+
+
+def input_summary(step: Step) -> str:
+    """A step's first input, which is the one that tells it from its neighbours."""
+    if step.kind == "model":
+        return f"{sum(len(message['content']) for message in step.input['messages']):,} characters"
+    first = next(iter(step.input.values()), "")
+    return shorten(first if isinstance(first, str) else json.dumps(first, ensure_ascii=False), _SUMMARY_COLUMNS)
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -1,0 +1,31 @@
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.selection import select
+from ods_agent.records import Page
+from ods_agent.skills.context import Context
+from ods_agent.skills.contract import Skill
+from ods_agent.sources.pages import PageClient
+
+
+class FetchInput(BaseModel):
+    url: str = Field(pattern="^[Hh][Tt][Tt][Pp][Ss]?://", description="An http or https address")
+    query: str | None = Field(None, description="Keep only the passages that bear on this")
+
+
+class FetchPage(Skill):
+    name = "fetch_page"
+    description = "Read the web page at an address and give its title and text."
+    input_model = FetchInput
+
+    def run(self, args: FetchInput, context: Context) -> Page:
+        page = context.client(PageClient).read(args.url)
+        if not args.query:
+            return page
+        kept = sorted(select([args.query], [Reading(1, page)]), key=lambda passage: passage.position)
+        return page.model_copy(update={"text": "\n".join(": ".join([*p.labels[-1:], p.text]) for p in kept)})
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return f"{data['title']} ({len(data['text']):,} characters)"

@@ -1,0 +1,61 @@
+"""What `search` and `fetch_page` are to the web, these are to the files given with --source."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from ods_agent.records import Hit, Hits, Page
+from ods_agent.skills.context import Context
+from ods_agent.skills.contract import Skill
+from ods_agent.sources.files import GivenFiles
+from ods_agent.sources.index import FileIndex
+
+
+class ListInput(BaseModel):
+    in_folders: bool = Field(True, description="Also list the files inside given folders")
+
+
+class ListFiles(Skill):
+    name = "list_files"
+    description = "List the files given as sources."
+    input_model = ListInput
+
+    def run(self, args: ListInput, context: Context) -> Hits:
+        files = GivenFiles(context.settings)
+        return Hits(hits=[Hit(url=name) for name in (files.names() if args.in_folders else files.named())])
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return f"{len(data['hits'])} listed"
+
+
+class SearchInput(BaseModel):
+    query: str = Field(min_length=1, description="What to search for")
+
+
+class SearchFiles(Skill):
+    name = "search_files"
+    description = "Search the files and folders given as sources."
+    input_model = SearchInput
+
+    def run(self, args: SearchInput, context: Context) -> Hits:
+        count = context.settings.search.hits_per_query
+        return context.client(FileIndex).search(GivenFiles(context.settings), args.query, count)
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return f"{len(data['hits'])} found"
+
+
+class ReadInput(BaseModel):
+    path: str = Field(description="A file within the given sources")
+
+
+class ReadFile(Skill):
+    name = "read_file"
+    description = "Read one of the files given as sources."
+    input_model = ReadInput
+
+    def run(self, args: ReadInput, context: Context) -> Page:
+        return GivenFiles(context.settings).read(args.path)
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return f"{len(data['text']):,} characters"

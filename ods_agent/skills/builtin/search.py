@@ -1,0 +1,37 @@
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from ods_agent.evidence.words import language_of
+from ods_agent.records import Hits
+from ods_agent.skills.context import Context
+from ods_agent.skills.contract import Skill
+from ods_agent.sources.providers.base import Query
+from ods_agent.sources.search import WebSearch
+
+_REGIONS = {"en": "us-en", "zh": "cn-zh"}
+
+
+class SearchInput(BaseModel):
+    query: str = Field(min_length=1, max_length=400, pattern=r"\S", description="What to search for")
+    region: str | None = Field(
+        None,
+        pattern="^[a-z]{2}-[a-z]{2}$",
+        description="Such as us-en or cn-zh; by default the query's language decides",
+    )
+    since: date | None = Field(None, description="Prefer pages from this day on")
+
+
+class Search(Skill):
+    name = "search"
+    description = "Search the web and list the pages found, with their titles and snippets."
+    input_model = SearchInput
+
+    def run(self, args: SearchInput, context: Context) -> Hits:
+        region = args.region or _REGIONS[language_of(args.query)]
+        query = Query(args.query, region, context.settings.search.hits_per_query, args.since)
+        return context.client(WebSearch).search(query)
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return f"{len(data['hits'])} found by {data['provider']}" if data["hits"] else "nothing found"

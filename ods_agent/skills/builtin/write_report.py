@@ -1,0 +1,77 @@
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.selection import overview, select
+from ods_agent.evidence.words import language_of
+from ods_agent.records import Page
+from ods_agent.skills.context import Context
+from ods_agent.skills.contract import Skill
+from ods_agent.writing.writer import Brief, Evidence, Writer
+
+
+class ReportInput(BaseModel):
+    topic: str = Field(min_length=1, description="The question to answer")
+    context: str | list[str] | Evidence = Field(description="The text or texts to write from, or a run's evidence")
+    language: str | None = Field(None, description="Such as en or zh; by default that of the topic")
+    today: date = Field(default_factory=date.today, description="The day that the report is written")
+
+
+class WriteReport(Skill):
+    name = "write_report"
+    description = "Write a short report on a topic from the given text, with numbered sources."
+    input_model = ReportInput
+    pure = True
+
+    def run(self, args: ReportInput, context: Context) -> dict[str, Any]:
+        from ods_agent.writing.markdown import lead_of, to_markdown
+
+        evidence = args.context if isinstance(args.context, Evidence) else _evidence(args.topic, args.context)
+        if not evidence.passages:
+            raise OdsError(ErrorKind.INVALID_INPUT, "There is nothing to write from. Give some text as context.")
+        language = args.language or language_of(args.topic)
+        report = _writer(context).write(
+            Brief(question=args.topic, language=language, today=args.today, **dict(evidence))
+        )
+        return {"answer": lead_of(report), "report": to_markdown(report), "outline": report}
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return data["answer"] or "The sources do not answer this."
+
+
+class ReplyInput(BaseModel):
+    message: str = Field(min_length=1, description="What the user said")
+    language: str | None = Field(None, description="Such as en or zh; by default that of the message")
+    today: date = Field(default_factory=date.today, description="The day of the reply")
+
+
+class Reply(Skill):
+    name = "reply"
+    description = "Reply briefly to small talk, from no sources."
+    input_model = ReplyInput
+    pure = True
+
+    def run(self, args: ReplyInput, context: Context) -> dict[str, Any]:
+        language = args.language or language_of(args.message)
+        return {"outline": _writer(context).reply(Brief(question=args.message, language=language, today=args.today))}
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return " ".join(block["text"] for block in data["outline"]["body"])
+
+
+def _writer(context: Context) -> Writer:
+    from ods_agent.writing.prose import ProseWriter
+    from ods_agent.writing.quoting import QuotingWriter
+
+    return ProseWriter(context.model, context.recorder) if context.has_model else QuotingWriter()
+
+
+def _evidence(topic: str, texts: str | list[str]) -> Evidence:
+    pages = [Page(url="", title="The given text", text=text) for text in ([texts] if isinstance(texts, str) else texts)]
+    readings = [Reading(number, page) for number, page in enumerate(pages, 1)]
+    passages = select([topic], readings)
+    sources = [reading.as_source() for reading in readings]
+    return Evidence(passages=passages or overview(readings, 5), sources=sources, summary=not passages)

@@ -1,0 +1,176 @@
+"""Walking an HTML tree into the blocks of an outline."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lxml.html import HtmlElement
+
+from ods_agent.text import one_line
+
+_UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea".split())
+_INLINE = frozenset(
+    """a abbr acronym b bdi big cite code data del dfn em font i img ins kbd label mark nobr q s samp small span strike
+    strong sub sup time tt u var wbr""".split()
+)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_HIDDEN_STYLE = re.compile(r"display:\s*none")
+_LONGEST_TITLE = 120
+
+Kind = Literal["text", "item", "heading", "term", "header", "row", "code"]
+
+
+@dataclass
+class Block:
+    kind: Kind
+    text: str
+    depth: int  # how many definitions or lists it lies within
+    line: int
+    level: int = 0  # of a heading
+    links: int = 0  # characters of it that are link text
+
+    @property
+    def rank(self) -> tuple[int, int] | None:
+        """For a block that labels what follows: the lower its rank, the more it labels."""
+        return (self.level, 0) if self.kind == "heading" else (7, self.depth) if self.kind == "term" else None
+
+
+@dataclass
+class _Walk:
+    blocks: list[Block] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+    line: int = 1
+    links: int = 0
+    bold: int = 0
+    listed: bool = False
+
+    def visit(self, element: HtmlElement, depth: int) -> None:
+        tag = element.tag
+        if not isinstance(tag, str) or tag in _UNSEEN or _is_hidden(element):
+            return
+        if tag in _INLINE:
+            before = len(self.parts)
+            self.parts += ["^"] * (tag == "sup" and (element.text or "").isdigit())
+            self._children(element, depth)
+            if tag in ("a", "b", "strong"):
+                length = len("".join(self.parts[before:]).strip())
+                self.links, self.bold = self.links + length * (tag == "a"), self.bold + length * (tag != "a")
+            return
+        if tag == "br" and self.bold:  # a bold title may run over several lines
+            self.parts.append(" ")
+            return
+        self.flush(depth)
+        self.line = element.sourceline or self.line
+        if tag in _HEADINGS:
+            self._add("heading", _text(element), depth, _HEADINGS[tag])
+        elif tag == "dt":
+            self._term(_text(element), depth)
+        elif tag == "pre":
+            self._add("code", element.text_content().strip("\n"), depth)
+        elif tag == "table" and (rows := _data_rows(element)):
+            self._table(element, rows, depth)
+        else:
+            self.listed = self.listed or tag == "li"
+            inner = depth + (
+                tag == "dd" or (tag in ("ul", "ol") and next(element.iterancestors("li"), None) is not None)
+            )
+            self._children(element, inner)
+            self.flush(inner)
+            self.listed = self.listed and tag != "li"
+
+    def flush(self, depth: int) -> None:
+        if self.parts and (text := one_line("".join(self.parts).replace("¶", ""))):
+            # Many pages write a title as a short bold paragraph.
+            titled = self.bold > len(text) / 2 and len(text) <= _LONGEST_TITLE and text[-1] not in ".!。！"
+            self._add("item" if self.listed else "heading" if titled else "text", text, depth, 6)
+            self.listed = False
+        self.parts, self.links, self.bold = [], 0, 0
+
+    def _children(self, element: HtmlElement, depth: int) -> None:
+        self.parts.append(element.text or "")
+        for child in element:
+            self.visit(child, depth)
+            self.parts.append(child.tail or "")
+
+    def _add(self, kind: Kind, text: str, depth: int, level: int = 0) -> None:
+        if text.strip(" |"):
+            self.blocks.append(Block(kind, text, depth, self.line, level, self.links))
+
+    def _term(self, text: str, depth: int) -> None:
+        last = self.blocks[-1] if self.blocks else None
+        if last and last.kind == "term" and last.depth == depth and len(last.text) < _LONGEST_TITLE:
+            last.text += f", {text}"  # several terms share one definition
+        else:
+            self._add("term", text, depth)
+
+    def _table(self, table: HtmlElement, rows: list[list[HtmlElement]], depth: int) -> None:
+        for caption in table.findall("caption"):
+            self._add("text", _text(caption), depth)
+        spanning: dict[int, tuple[int, str]] = {}  # by column: the last row that a cell reaches, and its text
+        for number, row in enumerate(rows):
+            waiting = row[::-1]
+            cells: list[str] = []
+            while waiting:
+                reach, text = spanning.get(len(cells), (-1, ""))
+                if reach >= number:
+                    cells.append(text)
+                    continue
+                cell = waiting.pop()
+                text = _text(cell).replace("|", "\\|")
+                spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text[:_LONGEST_TITLE])
+                cells += [text] + [""] * (_span(cell, "colspan") - 1)
+            self.line = row[0].sourceline or self.line
+            header = len(row) > 1 and all(cell.tag == "th" for cell in row if len(cell) or cell.text)
+            self._add("header" if header and number < len(rows) - 1 else "row", f"| {' | '.join(cells)} |", depth)
+
+
+def blocks_of(tree: HtmlElement) -> list[Block]:
+    walk = _Walk()
+    walk.visit(tree, 0)
+    return walk.blocks
+
+
+def to_outline(blocks: list[Block], unit: Literal["line", "paragraph"] | None = None) -> str:
+    """The outline, with each block's line in the file or its number as a paragraph if `unit` asks for that."""
+    written = []
+    for number, block in enumerate(blocks, 1):
+        text = {
+            "heading": f"{'#' * block.level} {block.text}",
+            "item": f"- {block.text}",
+            "header": f"{block.text}\n|{' --- |' * (block.text.count(' | ') + 1)}",
+            "code": f"````\n{block.text}\n````",
+        }.get(block.kind, block.text)
+        indent = "" if block.kind == "heading" else "  " * block.depth
+        in_table = block.kind == "row" and number > 1 and blocks[number - 2].kind in ("header", "row")
+        written.append("\n" if in_table else "\n\n")
+        if unit:
+            written.append(f"<!-- {unit} {block.line if unit == 'line' else number} -->\n")
+        written.append(indent + text.replace("\n", f"\n{indent}"))
+    return "".join(written).lstrip("\n")
+
+
+def _is_hidden(element: HtmlElement) -> bool:
+    # Some sites hide the whole article until a script shows it.
+    hidden = element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style") or "")
+    return bool(hidden) and len(element.text_content()) < 1000
+
+
+def _text(element: HtmlElement) -> str:
+    walk = _Walk()
+    walk._children(element, 0)
+    walk.flush(0)
+    return one_line(" ".join(block.text for block in walk.blocks))
+
+
+def _span(cell: HtmlElement, name: str) -> int:
+    value = cell.get(name) or ""
+    return min(int(value), 30) or 1 if value.isdecimal() and len(value) < 5 else 1
+
+
+def _data_rows(table: HtmlElement) -> list[list[HtmlElement]]:
+    """The rows of a table of data; none for a table that only lays out a page."""
+    found = table.findall("tr") + table.findall("*/tr")
+    rows = [cells for row in found if (cells := [cell for cell in row if cell.tag in ("td", "th")])]
+    layout = next(table.iterdescendants("table", *_HEADINGS), None) is not None
+    wordy = any(len(cell.text_content()) > 2000 for row in rows for cell in row)
+    return [] if layout or wordy or max(map(len, rows), default=0) < 2 else rows

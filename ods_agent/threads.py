@@ -1,0 +1,72 @@
+"""Work side by side and under deadlines, on threads that never keep the process alive."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import partial
+from typing import TypeVar
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+_WIDTH = 16
+_POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
+_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Set a deadline for the work inside, threads included. An outer deadline that is nearer still holds."""
+    token = _deadline.set(min(_deadline.get(), math.inf if seconds is None else time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def time_left() -> float:
+    return max(0.0, _deadline.get() - time.monotonic())
+
+
+def start(work: Callable[[], T]) -> Future[T]:
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return future
+
+
+def finish(future: Future[T]) -> T:
+    while not future.done():
+        wait([future], _POLL_SECONDS)
+    return future.result()
+
+
+def before_deadline(work: Callable[[], T]) -> T:
+    """The result of `work`, or `TimeoutError` at the deadline, even if it is stuck in a system call."""
+    if not time_left():
+        raise TimeoutError
+    future = start(work)
+    while not wait([future], min(_POLL_SECONDS, time_left())).done:
+        if not time_left():
+            raise TimeoutError
+    return future.result()
+
+
+def side_by_side(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
+    """The results in the order of `items`, whichever finished first."""
+    futures: list[Future[T]] = []
+    for item in items:
+        if len(futures) >= _WIDTH:
+            finish(futures[-_WIDTH])
+        futures.append(start(partial(work, item)))
+    return [finish(future) for future in futures]
