@@ -1,0 +1,119 @@
+"""Every test gets its own folders, settings and web, and may reach nothing but loopback."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+from pages import PAGES
+from servers import Model, Web
+
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+_trespasses = []
+
+
+def _allow_only_loopback(event, arguments):
+    if event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"):
+        host = arguments[0]
+    else:
+        return
+    if host and not _LOOPBACK.fullmatch(os.fsdecode(host)):
+        _trespasses.append(host)  # the product may swallow the error, so the test fails at its end too
+        raise OSError(f"Tests may reach only loopback, not {host}")
+
+
+sys.addaudithook(_allow_only_loopback)
+
+
+@pytest.fixture(autouse=True)
+def isolation(tmp_path, monkeypatch, web):
+    for name in list(os.environ):
+        if re.match(r"ODS_|OPENAI_|.*_PROXY$|FORCE_COLOR$|TTY_", name.upper()):
+            monkeypatch.delenv(name)
+    settings = {
+        "ODS_HOME": tmp_path / "home",
+        "ODS_RUNS_DIR": tmp_path / "runs",
+        "ODS_SEARCH__PROVIDERS": "searxng",
+        "ODS_SEARCH__SEARXNG_URL": web.url,
+        "ODS_SEARCH__WIKIPEDIA_URL": web.url + "/{language}",
+        "ODS_FETCH__ALLOW_NETWORKS": "127.0.0.0/8",
+        "DDGS_PROXY": web.url,  # ddgs connects from native code, which the audit hook cannot see
+        "NO_PROXY": "127.0.0.1,localhost",  # or the system's own proxy settings would apply
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.chdir(tmp_path)
+    yield
+    reached, _trespasses[:] = list(_trespasses), []
+    assert not reached, f"The test tried to reach {reached}"
+
+
+@pytest.fixture
+def web():
+    """The web that searches go to, holding `pages.PAGES`."""
+    with Web() as server:
+        for path, page in PAGES.items():
+            server.page(path, *page)
+        yield server
+
+
+@pytest.fixture
+def model(isolation, monkeypatch):
+    """A scripted model. Asking for it is what configures one."""
+    with Model() as server:
+        monkeypatch.setenv("ODS_MODEL__NAME", "scripted")
+        monkeypatch.setenv("ODS_MODEL__BASE_URL", server.base_url)
+        yield server
+
+
+@pytest.fixture
+def dead_url():
+    """An address that refuses connections: its port is ours, and nothing listens there."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+class Finished(subprocess.CompletedProcess):
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+class Command:
+    """The installed `ods`, in a subprocess with the test's environment."""
+
+    def __init__(self):
+        self.started = []
+
+    def __call__(self, *arguments, status=0, timeout=60):
+        """Run it to its end. It must exit with `status` and show no traceback."""
+        return self.finish(self.start(*arguments), status=status, timeout=timeout)
+
+    def start(self, *arguments):
+        command = [shutil.which("ods", path=sysconfig.get_path("scripts")) or "ods", *map(str, arguments)]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        self.started.append(subprocess.Popen(command, encoding="utf-8", **pipes))
+        return self.started[-1]
+
+    def finish(self, process, status=0, timeout=60):
+        stdout, stderr = process.communicate(timeout=timeout)
+        assert process.returncode == status, f"exit status {process.returncode}\n{stdout}\n{stderr}"
+        assert "Traceback" not in stderr, stderr
+        return Finished(process.args, process.returncode, stdout, stderr)
+
+
+@pytest.fixture
+def ods():
+    command = Command()
+    yield command
+    for process in command.started:
+        with process:
+            process.kill()
