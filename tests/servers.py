@@ -191,8 +191,10 @@ def completion(content, finish_reason="stop", prompt_tokens=1000):
 
 
 def refusal(status, message=""):
-    """An HTTP error in OpenAI's form. It asks for no wait, so that retries cost a test nothing."""
-    return Response({"error": {"message": message}}, status, {"Retry-After": 0})
+    """An HTTP error in OpenAI's form. A passing fault asks for no wait, so that retries cost a test nothing."""
+    return Response(
+        {"error": {"message": message}}, status, {"Retry-After": 0} if status == 429 or status >= 500 else {}
+    )
 
 
 def kind_of(request):
