@@ -38,7 +38,7 @@ _PHRASES = {
     "coverage": ("This summary covers {0} of the {1} given sources.", "本总结涵盖了所给 {1} 个来源中的 {0} 个。"),
     # Gaps
     "unmentioned": ("Nothing that was read mentions {0}.", "读过的资料都没有提到{0}。"),
-    "uncovered": ("No passage answers the part about {0}.", "没有找到回答{0}这一部分的段落。"),
+    "uncovered": ("The closest passage does not speak of {0}.", "最接近的段落没有涉及{0}。"),
     "nothing_relevant": ("No passage bears on the question.", "没有找到与问题相关的段落。"),
     # Who wrote it
     "unsourced": ("Unsourced: nothing was searched or read for this reply.", "无来源：此回复未经搜索或阅读。"),

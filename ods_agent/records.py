@@ -69,7 +69,9 @@ class Passage:
     place: str = ""  # such as "page 7" or "line 12"
     block: int = 0  # the sentences of one paragraph share this
     position: int = 0
-    score: float = 0.0  # how well it bears on the question
+    score: float = 0.0  # the log-odds, up to a constant, that it holds the answer
+    coverage: float = 0.0  # the share of the question that it covers, with its labels and neighbours
+    confidence: float = 0.0  # from 0 to 1: that it answers the question at all, rather than something nearby
 
 
 class Claim(Record):

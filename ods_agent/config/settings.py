@@ -67,7 +67,7 @@ class ModelSettings(Section):
 
 class SearchSettings(Section):
     providers: Annotated[list[Annotated[str, Lower]], Commas, Field(min_length=1)] = ["ddgs", "wikipedia"]
-    hits_per_query: Annotated[int, Field(ge=1, le=20)] = 5
+    hits_per_query: Annotated[int, Field(ge=1, le=20)] = 10
     timeout: Seconds = 15
     searxng_url: Address | None = None
     wikipedia_url: Address = "https://{language}.wikipedia.org"

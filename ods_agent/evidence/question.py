@@ -9,7 +9,7 @@ from ods_agent.evidence.sentences import sentences
 from ods_agent.evidence.words import is_han, terms, word_terms, words
 from ods_agent.text import columns, shorten
 
-Wanted = Literal["number", "date", "version", "person", "place", "path", "reason", "anything"]
+Wanted = Literal["number", "date", "version", "person", "place", "path", "reason", "value", "anything"]
 
 _LONG = 240
 ADDRESS = re.compile(
@@ -38,12 +38,13 @@ _WANTED: dict[Wanted, str] = {
     "date": r"^\W*when\b|\bwhen (was|did|were|will|is)\b|\bwh(at|ich) (year|date|day|month|century|decade)\b"
     r"|\bdate of\b"
     r"|什么时[候间]|何时|哪一?[年天]|几[月号]|日期|时间\W*$",
+    "value": r"\bdefault\b|默认|缺省",
     "number": r"\bhow (many|much|long|often|old|far|large|big|high|tall|fast)\b"
     r"|\b(percent(age)?|population|number of)\b"
     r"|\b(maximum|minimum|max|limit|size|port)\b|多少|多[久长大高远]|几[个种名位次岁]|第几",
     "person": r"\bwho(m|se)?\b|谁|哪一?位",
     "path": r"\bwh(at|ich) (\w+ )?(file|directory|folder|path)\b|(哪|什么).{0,4}(文件|目录|路径)",
-    "place": r"\bwhere\b|\bwh(at|ich) (city|country|state|county|town)\b|哪里|哪儿|在哪|哪个(城市|国家)|地点",
+    "place": r"\bwhere\b|\bwh(at|ich) (city|country|state|county|town)\b|哪里|哪儿|在哪|哪个(城市|国家)|地点|[办在]国\W*$",
     "reason": r"\bwhy\b|为什么|为何|原因",
 }
 
@@ -55,6 +56,7 @@ class Question:
     terms: tuple[str, ...]
     names: tuple[str, ...]  # the keywords that name something
     wanted: Wanted
+    focus: tuple[str, ...]  # the terms next to the asking word, which say what the answer is
 
 
 @lru_cache(maxsize=256)
@@ -70,9 +72,16 @@ def analyse(text: str) -> Question:
         if not is_han(word) and (chinese or _is_name(word, opens=text.lstrip().startswith(word), shouting=shouting))
     )
     wanted = [kind for kind, sign in _WANTED.items() if re.search(sign, text, re.IGNORECASE)]
-    return Question(
-        text, keywords, tuple(dict.fromkeys(terms(" ".join(keywords)))), names, wanted[0] if wanted else "anything"
-    )
+    every_term = tuple(dict.fromkeys(terms(" ".join(keywords))))
+    return Question(text, keywords, every_term, names, wanted[0] if wanted else "anything", _focus(text))
+
+
+def _focus(text: str) -> tuple[str, ...]:
+    if asking := re.search(r"什么|哪|多少|几|谁", text):
+        return tuple(terms(text[max(0, asking.start() - 5) : asking.end() + 3]))
+    asking = re.search(r"(?i)^\W*(\w+ )?(wh\w+|how)\b|\b(what|how)\b|\bwhich\b(?!.*\bwhich\b)", text)
+    after = terms(text[asking.end() :]) if asking else []
+    return tuple(after[:3] if len(after) > 1 else terms(text)[-3:])
 
 
 def _core(text: str) -> str:

@@ -1,10 +1,11 @@
 """A page made ready for ranking."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from ods_agent.evidence.passages import passages_of
-from ods_agent.evidence.words import terms
+from ods_agent.evidence.words import comparable, terms
 from ods_agent.records import Page, Passage, Source
 from ods_agent.text import is_web_address
 
@@ -30,6 +31,11 @@ class Reading:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         return frozenset().union(*self.passage_terms, *self.label_terms.values(), terms(self.page.url))
+
+    @cached_property
+    def subject(self) -> str:
+        """The title in comparable form, less any site name or bracketed aside."""
+        return comparable(re.split(r" [(（|–—-]|[|_（,]", self.page.title)[0])
 
     def as_source(self) -> Source:
         return Source(id=self.number, **self.page.model_dump(include=set(Source.model_fields)))

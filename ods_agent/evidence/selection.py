@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.ranking import rank
@@ -9,23 +10,40 @@ from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.words import terms
 from ods_agent.records import Passage
 
-RELEVANT = 0.35  # a passage that scores less does not bear on the question
-_CROWDING = 0.97  # each passage kept from a source discounts its next by this
+_ON_TOPIC = 0.3  # if no passage covers this much of the question, none bears on it
+_RELEVANT, _CLOSE = 0.4, 4.0  # a passage must have this share of the best coverage, or come this near the best score
+_FOUND_BY_QUERY = 0.6
+_CROWDING = 0.08  # each passage kept from a source takes this off the score of its next
 _SAME = 0.8
+_BY_QUESTION, _BY_QUERY = 18, 3
 
 
-def select(questions: Sequence[str], readings: Sequence[Reading], limit: int = 24) -> list[Passage]:
-    """The passages that bear on the first question or, less, on the queries after it. Best first."""
-    best: dict[tuple[int, int], tuple[float, Passage]] = {}
-    for number, question in enumerate(questions):
-        taken: Counter[int] = Counter()
-        for passage in rank(analyse(question), readings):
-            if passage.score < RELEVANT:
-                break
-            merit = passage.score * _CROWDING ** taken[passage.source] * (0.7 if number else 1)
-            taken[passage.source] += 1
-            best.setdefault((passage.source, passage.position), (merit, passage))
-    return distinct((passage for _, passage in sorted(best.values(), key=lambda pair: -pair[0])), limit)
+def select(question: str, readings: Sequence[Reading], queries: Sequence[str] = ()) -> list[Passage]:
+    """The passages that bear on the question, best first.
+
+    After them come, unscored, a few for each query in other words, such as a translation or a step on the way.
+    """
+    asked = analyse(question)
+    ranked = rank(asked, readings)
+    most = max((passage.coverage for passage in ranked), default=0)
+    relevant = [
+        p for p in ranked if p.coverage >= most * _RELEVANT or (p.coverage and p.score > ranked[0].score - _CLOSE)
+    ]
+    kept = _spread(relevant, _BY_QUESTION) if most >= _ON_TOPIC else []
+    for query in map(analyse, queries):
+        if not set(query.terms) <= set(asked.terms):
+            found = [passage for passage in rank(query, readings) if passage.coverage >= _FOUND_BY_QUERY]
+            kept += [replace(passage, score=0, coverage=0, confidence=0) for passage in found[:_BY_QUERY]]
+    return distinct(kept, len(kept))
+
+
+def _spread(ranked: Sequence[Passage], limit: int) -> list[Passage]:
+    taken: Counter[int] = Counter()
+    merit = {}
+    for passage in ranked:
+        merit[passage] = passage.score - _CROWDING * taken[passage.source]
+        taken[passage.source] += 1
+    return distinct(sorted(merit, key=merit.__getitem__, reverse=True), limit)
 
 
 def distinct(passages: Iterable[Passage], limit: int) -> list[Passage]:
@@ -33,11 +51,18 @@ def distinct(passages: Iterable[Passage], limit: int) -> list[Passage]:
     kept: list[tuple[Passage, set[str]]] = []
     for passage in passages:
         own = set(terms(passage.text))
-        if not any(len(own & other) >= _SAME * len(own | other) for _, other in kept):
+        if not any(_repeats(passage, own, *earlier) for earlier in kept):
             kept.append((passage, own))
             if len(kept) == limit:
                 break
     return [passage for passage, _ in kept]
+
+
+def _repeats(passage: Passage, own: set[str], earlier: Passage, other: set[str]) -> bool:
+    """The same words with another number are a disagreement, and a short one under another term is another fact."""
+    if any(term[0].isdigit() for term in own - other) or (len(own) < 6 and passage.labels[-1:] != earlier.labels[-1:]):
+        return False
+    return len(own & other) >= _SAME * len(own | other)
 
 
 def overview(readings: Sequence[Reading], each: int) -> list[Passage]:

@@ -1,9 +1,10 @@
 """The writer that needs no model: it quotes."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+import re
+from collections.abc import Sequence
 
-from ods_agent.evidence.words import comparable
+from ods_agent.evidence.question import Question, analyse
+from ods_agent.evidence.words import terms
 from ods_agent.phrases import say
 from ods_agent.records import Passage
 from ods_agent.report import Block, Report, Sentence
@@ -11,8 +12,14 @@ from ods_agent.text import columns, shorten
 from ods_agent.writing.writer import Brief
 
 LEAD_COLUMNS = 400
-_DETAILS = 5
-_LEAD_SHARE, _DETAIL_SHARE = 0.9, 0.7  # of the best score
+_LEAD_QUOTES, _DETAILS = 3, 4
+_LEAD_MARGIN, _DETAIL_MARGIN = 3.0, 2.0  # how far below the best score a passage may be
+_LABEL_COLUMNS = 60
+# A sentence that starts like this leans on what stands above it.
+_LEANS = re.compile(
+    r"(?i)(it|its|this|these|they|their|he|she|his|her|the default|sets?|returns?|specifies|(new|changed) in)\b|[它他她该此其这]"
+)
+_NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
 
 
 class QuotingWriter:
@@ -26,35 +33,38 @@ class QuotingWriter:
 def _answer(brief: Brief) -> list[Block]:
     if brief.doubtful or not brief.passages:
         return []
-    best = brief.passages[0].score
-    lead = _fitting(passage for passage in brief.passages if passage.score >= best * _LEAD_SHARE)
-    rest = [p for p in brief.passages if p not in lead and p.score >= best * _DETAIL_SHARE and p.kind != "fragment"]
-    details = _items(rest[:_DETAILS])
+    asked, best = analyse(brief.question), brief.passages[0]
+    others = [passage for passage in brief.passages[1:] if passage.kind != "code"]
+    lead = _fitting([best, *(passage for passage in others if passage.score >= best.score - _LEAD_MARGIN)], asked)
+    rest = [p for p in others if p not in lead and p.score >= best.score - _DETAIL_MARGIN and p.kind != "fragment"]
+    details = _items(rest[:_DETAILS], asked)
     heading = [Block(kind="heading", text=say(brief.language, "details"))] if details else []
-    return [Block(kind="paragraph", sentences=_quotes(lead)), *heading, *details]
+    return [Block(kind="paragraph", sentences=_quotes(lead, asked)), *heading, *details]
 
 
 def _summary(brief: Brief) -> list[Block]:
+    asked = analyse(brief.question)
     by_source = {source.id: [p for p in brief.passages if p.source == source.id] for source in brief.sources}
-    lead = _fitting(passages[0] for passages in by_source.values() if passages)
-    body = [Block(kind="paragraph", sentences=_quotes(lead))] if lead else []
+    lead = _fitting([passages[0] for passages in by_source.values() if passages], asked)
+    body = [Block(kind="paragraph", sentences=_quotes(lead, asked))] if lead else []
     for source in brief.sources:
         if rest := sorted((p for p in by_source[source.id] if p not in lead), key=lambda p: p.position):
-            body += [Block(kind="heading", text=source.title), *_items(rest)]
+            body += [Block(kind="heading", text=source.title), *_items(rest, asked)]
     return body
 
 
-def _fitting(passages: Iterable[Passage]) -> list[Passage]:
-    lead: list[Passage] = []
-    for passage in passages:
-        if lead and sum(columns(quote.label + quote.text) + 3 for quote in _quotes([*lead, passage])) > LEAD_COLUMNS:
-            break
-        lead.append(passage)
+def _fitting(passages: Sequence[Passage], asked: Question) -> list[Passage]:
+    """The first passage, and as many of the others as the lead has room for."""
+    lead = list(passages[:1])
+    for passage in passages[1:]:
+        quotes = _quotes([*lead, passage], asked)
+        if len(lead) < _LEAD_QUOTES and sum(columns(quote.label + quote.text) + 2 for quote in quotes) <= LEAD_COLUMNS:
+            lead.append(passage)
     return lead
 
 
-def _items(passages: Sequence[Passage]) -> list[Block]:
-    return [Block(kind="item", sentences=_quotes(group)) for group in _together(passages)]
+def _items(passages: Sequence[Passage], asked: Question) -> list[Block]:
+    return [Block(kind="item", sentences=_quotes(group, asked)) for group in _together(passages)]
 
 
 def _together(passages: Sequence[Passage]) -> list[list[Passage]]:
@@ -65,21 +75,28 @@ def _together(passages: Sequence[Passage]) -> list[list[Passage]]:
     return [sorted(group, key=lambda passage: passage.position) for group in groups.values()]
 
 
-def _quotes(passages: Sequence[Passage]) -> list[Sentence]:
-    ordered = [passage for group in _together(passages) for passage in group]
+def _quotes(passages: Sequence[Passage], asked: Question) -> list[Sentence]:
     return [
-        _quote(passage, labelled=not index)
-        for _, run in groupby(ordered, key=lambda passage: (passage.source, passage.labels))
-        for index, passage in enumerate(run)
+        _quote(passage, "" if index else _label(passage, asked))
+        for group in _together(passages)
+        for index, passage in enumerate(group)
     ]
 
 
-def _quote(passage: Passage, *, labelled: bool) -> Sentence:
-    label = passage.labels[-1] if labelled and passage.labels else ""
+def _label(passage: Passage, asked: Question) -> str:
+    """The heading or term that a quotation needs to make sense alone, if it needs one."""
+    unsaid = set(asked.terms).difference(terms(passage.text))
+    leans = passage.kind != "sentence" or _LEANS.match(passage.text)
+    useful = [label for label in passage.labels if unsaid.intersection(terms(label))]
+    label = next(iter(passage.labels[-1:] if leans else useful[-1:]), "")
+    return shorten(_NUMBERING.sub("", label).rstrip(":：;"), _LABEL_COLUMNS)
+
+
+def _quote(passage: Passage, label: str) -> Sentence:
     as_written = passage.cells or passage.text
     return Sentence(
         text=passage.text,
-        label="" if comparable(label) in comparable(passage.text) else shorten(label.rstrip(":："), 50),
+        label=label,
         sources=[passage.source],
         # A row is given with its column names, which is not word for word.
         verdict="quoted" if as_written == passage.text else "matches",

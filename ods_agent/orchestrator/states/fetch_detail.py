@@ -17,7 +17,7 @@ def handle(run: Run) -> State:
     chosen = run.decide(
         "choose_pages",
         PageChoice,
-        lambda: choose_pages(run.given, run.rankings, run.tried, run.options.pages_per_round),
+        lambda: choose_pages(run.question, run.given, run.rankings, run.tried, run.options.pages_per_round),
         round=run.rounds,
     ).hits
     known = len(run.readings)

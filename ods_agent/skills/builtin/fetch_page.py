@@ -24,7 +24,7 @@ class FetchPage(Skill):
         page = context.client(PageClient).read(args.url)
         if not args.query:
             return page
-        kept = sorted(select([args.query], [Reading(1, page)]), key=lambda passage: passage.position)
+        kept = sorted(select(args.query, [Reading(1, page)]), key=lambda passage: passage.position)
         return page.model_copy(update={"text": "\n".join(": ".join([*p.labels[-1:], p.text]) for p in kept)})
 
     def describe(self, data: dict[str, Any]) -> str:

@@ -72,6 +72,6 @@ def _writer(context: Context) -> Writer:
 def _evidence(topic: str, texts: str | list[str]) -> Evidence:
     pages = [Page(url="", title="The given text", text=text) for text in ([texts] if isinstance(texts, str) else texts)]
     readings = [Reading(number, page) for number, page in enumerate(pages, 1)]
-    passages = select([topic], readings)
+    passages = select(topic, readings)
     sources = [reading.as_source() for reading in readings]
     return Evidence(passages=passages or overview(readings, 5), sources=sources, summary=not passages)

@@ -64,10 +64,10 @@ def _content(blocks: list[Block], extracted: str) -> list[Block]:
         block = blocks[at]
         if block.rank and (kept[at] or block.rank < unlabelled < (99, 99)):
             kept[at], unlabelled = True, block.rank
-        elif block.rank:
-            continue
         elif kept[at]:
             unlabelled = (7, block.depth)
+        elif at and blocks[at - 1].rank and block.links > len(block.text) / 2:
+            unlabelled = (99, 99)  # the label above belongs to these links
     return [block for block, keep in zip(blocks, kept, strict=True) if keep]
 
 

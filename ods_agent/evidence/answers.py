@@ -1,0 +1,68 @@
+"""Finding, in a passage, the things that could be the kind of answer asked for."""
+
+import re
+from collections.abc import Iterator
+
+from ods_agent.evidence.numbers import MONTH, numbers_in
+from ods_agent.evidence.question import Question, Wanted
+from ods_agent.evidence.words import STOP_WORDS, comparable
+from ods_agent.text import HAN
+
+_CAPITALISED = r"[A-ZÀ-Þ][a-zA-ZÀ-ž\d'’&-]*(?:(?<=\b[A-Z])\.)?"
+_NAME = re.compile(rf"{_CAPITALISED}(?: (?:(?:of|the|de|von|van|la|du|del|al) ){{0,2}}{_CAPITALISED})*")
+_HAN_NAME = re.compile(rf"《[^》]{{1,30}}》|“[^”]{{1,12}}”|[{HAN}]{{1,4}}(?:[·•][{HAN}]{{1,5}})+")
+_REFERENCE = re.compile(r"(?i)(section|chapter|table|figure|appendix|step|第|表)\s*\w?[\d.]*$|\w\($|\[$")
+_PATTERNS: dict[Wanted, re.Pattern[str]] = {
+    "date": re.compile(
+        rf"(?<![\d.,])(1\d|20)\d\d(?!\d)|{MONTH}|\d+(th|st|nd) century|\d+ ?(月|世纪|年)|\bBCE?\b|years ago"
+    ),
+    "version": re.compile(r"(?<![\d.])\d+(\.\d+)+|(?i:(?<=version )|(?<=release ))\d+"),
+    "path": re.compile(r"(?<![\w/:])[~.]?/[A-Za-z.][!#-&*-9=?-~]*|\b[A-Za-z_][\w-]+\.[a-z]{2,5}\b(?![(.]\w)", re.ASCII),
+    "reason": re.compile(
+        r"(?i)\b(because|due to|since|so that|in order to|reasons?|as a result|thanks to)\b|因为|由于|为了|原因"
+    ),
+    "place": re.compile(
+        rf"(?<=\b(?:in|at) ){_CAPITALISED}|(?<=\b(?:from|near) ){_CAPITALISED}|位于|[{HAN}][省市县州国]"
+    ),
+    # What a setting is set to: a number, a constant, or a short word that ends its clause.
+    "value": re.compile(
+        r"(?i:\bdefault(?:s| value| setting)?\b[^.;,()]{0,50}?\b(?:is|to|of|are)\b|default:) (?:typically |currently |usually )?"
+        r"(?:[\"'“(]?[-\d]|[A-Z_]{2}|[\"'“]\w|(?:[\w-]+ ){0,2}[\w-]+(?=[.;,)]| \())"
+        r"|(?:\d\S*|[A-Z_]{2,}|(?<=is )\w+|(?<=are )\w+)(?: \w+)?,? \(?by default|\bis the default\b|\(the default\)"
+        r"|By default, [^.;]{0,40}\d|默认[^，。]{0,12}[是为]|[是为][^，。]{0,12}默认|\w=-?\d"
+    ),
+}
+
+
+def candidates(question: Question, text: str) -> Iterator[tuple[int, int]]:
+    """Where `text` has something of the wanted kind that the question does not have itself."""
+    asked = comparable(question.text)
+    for start, end in _of_kind(question.wanted, text):
+        if comparable(text[start:end]) not in asked:
+            yield start, end
+
+
+def names_in(text: str) -> Iterator[tuple[int, int]]:
+    for match in _NAME.finditer(text):
+        first = match[0].partition(" ")[0]
+        if first.lower() in STOP_WORDS:
+            if first != match[0]:
+                yield match.start() + len(first) + 1, match.end()
+        elif match.start() or " " in match[0]:  # any word that opens a sentence has a capital
+            yield match.span()
+    yield from (match.span() for match in _HAN_NAME.finditer(text))
+
+
+def _of_kind(wanted: Wanted, text: str) -> Iterator[tuple[int, int]]:
+    if wanted == "number":
+        spans = [
+            (number.start, number.end)
+            for number in numbers_in(text)
+            if number.certain
+            and not re.fullmatch(r"(19|20)\d\d|month.*|.*\..*\..*", number.value if "," not in number.written else "")
+        ]
+    elif wanted in _PATTERNS:
+        spans = [match.span() for match in _PATTERNS[wanted].finditer(text)]
+    else:
+        spans = list(names_in(text))
+    return (span for span in spans if not _REFERENCE.search(text, max(0, span[0] - 14), span[0]))
