@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -96,13 +97,13 @@ class _LazyModel:
         # "owner/model" is never looked for in the current folder, which may be a stranger's.
         if self._name.startswith((".", "~")) or Path(self._name).is_absolute():
             return self._working_dir / Path(self._name).expanduser() / name
-        from huggingface_hub import hf_hub_download, logging, try_to_load_from_cache
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
         try:
             if isinstance(cached := try_to_load_from_cache(self._name, name), str):
                 return Path(cached)
-            logging.set_verbosity(logging.CRITICAL)
+            logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
             with disable_progress_bars():
                 return Path(hf_hub_download(self._name, name))
         except Exception as error:  # the hub's errors share no base with those of its HTTP library

@@ -15,7 +15,7 @@ from ods_agent.text import HAN
 
 _K1, _B = 1.2, 0.75
 _FRAGMENT_WEIGHT = 0.1
-_MEANING_WEIGHT = 40.0  # BM25 points for a cosine of 1
+_MEANING_WEIGHT = 60.0  # BM25 points for a cosine of 1
 _LONGEST = 2_000  # what follows is material for the skill, not the request
 
 _FILLER = frozenset(

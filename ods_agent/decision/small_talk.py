@@ -1,0 +1,144 @@
+"""Messages that need nothing from outside: greetings, talk about the assistant, jokes and sums.
+
+A missed greeting costs one needless search, but a swallowed question gets no answer. So each rule asks that
+nearly every word be accounted for: a word that it does not know is probably a subject to research.
+"""
+
+import re
+import unicodedata
+
+from ods_agent.evidence.words import STOP_WORDS, stem
+from ods_agent.text import HAN
+
+_LONGEST = 160
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
+_CHINESE = re.compile(f"[{HAN}]")
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, text.split()))
+
+
+_GREETING = re.compile(
+    r"\b(?:hi|hello|hey|hiya|howdy|yo|hola|aloha|bonjour|ciao|greetings|good ?(?:morning|afternoon|evening|night|bye)"
+    r"|bye|farewell|adios|see (?:you|ya)|take care|(?:have a )?(?:good|nice|great) day|thanks|thank you|thx|cheers"
+    r"|ok(?:ay)?|how (?:are|have) you(?: been| doing)?|how(?: is|s) (?:it going|everything|life|your day)"
+    r"|how are things|how do you do|what(?: is|s) (?:up|new)|who are you|what can you do|nice to meet you)\b"
+    r"|[你您]们?好|嗨|哈喽|谢谢[你您]?|多谢|感谢[你您]?|再见|拜拜|(?:早上|上午|中午|下午|晚上)好|[早晚]安|好的|在吗"
+    r"|辛苦了|你是谁|你[能会][做干]什么|你?最近(?:怎么样|好吗)"
+)
+_AFTER_GREETING = re.compile(r"\b(?:there|ods|again|today|later|soon|then|a lot|(?:so|very) much)\b|[吗呀啊啦\W]")
+
+# In these, "you" is only the one who is asked.
+_REQUEST = re.compile(
+    r"\b(?:(?:can|could|would|will) you(?: please)? (?:tell|show|give|explain|describe|find|list|say)"
+    r"|do you (?:happen to )?know|(?:do|would) you (?:think|recommend|suggest)|have you heard)\b"
+    r"|请?[你您](?:能不能|能否|能|可以)?(?:知道|了解|觉得|认为|听说|怎么看|告诉|帮我|给我|介绍|解释|推荐|说说|查|找)"
+)
+# In these, "you" may be anyone.
+_ANYONE = re.compile(r"\b(?:how|where|when|why) (?:do|can|would|should) you\b|\b(?:if|when|can|could|should) you\b")
+_HOW_TO = re.compile(r"\bhow (?:do|can|would|should) you \w+ (?!your\b|me\b|today\b)\w")
+_ASSISTANT = re.compile(r"\b(?:you(?:rs?|rself|re)?|u|ur|(?:the|this) (?:ai|bot)s?$|the ai(?= ha)|the ais)\b")
+_ABOUT_YOU = re.compile(
+    r"\b(?:are you (?!able|aware|familiar|sure|supposed|allowed)|(?<!if )you (?:like|love|enjoy|prefer)\b)"
+)
+_ASKING = re.compile(r"\b(?:wh(?:at|o|ich|ere|en|y)s?|hows?|tell|give|is|are|about|now)\b")
+_GRATITUDE = re.compile(
+    r"(?:thanks|thank you)(?: \w+ much)? for(?: \w+){1,5}|i (?:really )?appreciate (?:it|that|the help)"
+    r"|i(?: a)?m (?:\w+ )?(?:grateful|thankful)|(?:it was )?(?:nice|good|great) (?:talking|chatting|to talk|to chat)"
+)
+_PLAIN = _stems(
+    f"""{" ".join(STOP_WORDS)} able actually again all anything around ask before best better call cool ever everything
+    example exactly fine get give go going good got great hear here id im just kind know later let like list little
+    lot many may million more most much must nice no not now often one other out outside please really right say see
+    something sort soon still stuff sure take tell thing think today too type u up ur use usually very wanna want way
+    well whats whos wheres hows yes youre yours yourself youve ive dont ods"""
+)
+_PERSONAL = _stems(
+    """address age ai alive animal answer appreciate artificial assist assistance assistant awesome bird birth birthday
+    birthplace born boss bot build capable cat charge chat chatbot come company computer control conversation create
+    creator day design develop dog dream eat employer engineer enjoy fact family favorite favourite feel free friend fun
+    funny happy help helpful hobby home hometown human information intelligence interest invent job life live love
+    machine made maker manufacture married meet name nickname old order origin originate own owner parent pastime people
+    person pet pleasure prefer program programmer question real refer reply report response robot sad skill sleep smart
+    spare speak spend supervisor talk time town useful work year young"""
+)
+_CHINESE_CHAT = re.compile(
+    "机器人|人工智能|为什么|怎么样|什么|怎么|名字|年龄|多大|多少|几岁|生日|性别|兴趣|爱好|喜欢|讨厌|朋友|父母|爸爸|妈妈"
+    "|老板|主人|真人|人类|感觉|感情|心情|开心|高兴|难过|聪明|厉害|可爱|知道|认识|来自|出生|创造|开发|吃饭|睡觉|聊天"
+    "|今天|现在|自己|可以|哪[里儿]|[你您我的是有没不会能在叫住吃做干想爱很真太最好棒笨谁个了吗呢吧啊呀么还也都]"
+)
+
+_JOKE = re.compile(
+    r"(?:\b(?:tell|give|hear|know|got|have|share|say|want|need|like)(?: me| us)?|^)"
+    r"(?: ?\b(?:an?|any|some|another|one|more|your))*(?: (?!about|the|why|who|what)\w+){0,2}"
+    r" ?\b(?:jokes?|puns?|riddles?)(?: please| (?:about|on|for|involving)\b.*)?$"
+    r"|\b(?:something|anything) funny\b|\bmake me laugh\b|[讲说来听][^的]{0,4}笑话"
+)
+_ABOUT_JOKES = re.compile(r"^(?:who|why|when|where|which|how (?!about))|为什么|谁")
+
+_OPERATION = re.compile(
+    r"\b(?:plus|minus|times|add(?:ed)?|subtract(?:ed)?|multipl(?:y|ied)|divided?|sum|product|average|mean of|root|sqrt"
+    r"|squared|cubed|power|percent|half|factorial|log|sine?|cos(?:ine)?|tan(?:gent)?|mod(?:ulo)?|calculate|compute)\b"
+    r"|[+*×÷^=√%]|(?<=\d )[-/x](?= \d)|[加减乘除]|平方|立方|次方|计算"
+)
+_NUMBER_WORDS = _stems(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"""
+)
+_SUM_WORDS = _stems("answer cube equal figure find help math need number result solve square together total value x")
+_CHINESE_SUM = re.compile("等于|多少|请问|帮我|一下|百分之|[请算是几的上去以根和呢]")
+
+
+def is_greeting(message: str) -> bool:
+    """Whether it is a greeting, thanks or a farewell and nothing else."""
+    rest, greetings = _GREETING.subn(" ", _plain(message))
+    return bool(greetings) and not _AFTER_GREETING.sub("", rest)
+
+
+def kind_of_chat(message: str) -> str | None:
+    """What kind of message it seems to be, in words for the user, if it seems to need no search."""
+    if len(message) > _LONGEST:
+        return None
+    text = _plain(message)
+    sentence = " ".join(_TOKEN.findall(text))
+    if _is_arithmetic(text):
+        return "arithmetic"
+    if _JOKE.search(sentence) and not _ABOUT_JOKES.search(sentence):
+        return "a request for a joke"
+    if _is_chinese_chat(sentence) if _CHINESE.search(text) else _is_chat(sentence, message):
+        return "small talk"
+    return None
+
+
+def _plain(message: str) -> str:
+    return re.sub("['’]", "", unicodedata.normalize("NFKC", message).casefold())
+
+
+def _is_arithmetic(text: str) -> bool:
+    rest, operations = _OPERATION.subn(" ", text)
+    rest = re.sub("[零一二两三四五六七八九十百千万亿]+", " 0 ", _CHINESE_SUM.sub(" ", rest))
+    tokens = [stem(token) for token in _TOKEN.findall(rest)]
+    others = [token for token in tokens if not (token[:1].isdigit() or token in _NUMBER_WORDS)]
+    return bool(operations) and len(others) < len(tokens) and set(others) <= _PLAIN | _SUM_WORDS
+
+
+def _is_chat(sentence: str, as_written: str) -> bool:
+    if _GRATITUDE.fullmatch(sentence) and not _ASKING.search(sentence):
+        return True
+    rest, greetings = _GREETING.subn(" ", _REQUEST.sub(" ", sentence))
+    telling = [word for word in map(stem, rest.split()) if word not in _PLAIN]
+    unknown = sum(word not in _PERSONAL for word in telling)
+    if not _ASSISTANT.search(rest):
+        return bool(greetings) and not unknown and not (telling and _ASKING.search(rest))
+    if _HOW_TO.search(rest) or re.search(r"\d|(?<=\w )(?!I\b|AI\b)[A-Z]", as_written):
+        return False
+    # One unknown word may pass where "you" is plainly the assistant.
+    personal = _ABOUT_YOU.search(rest) or (unknown < len(telling) and not _ANYONE.search(rest))
+    return unknown <= bool(personal and not re.search(r"\b(?:about|with|on|for|in) (?!you)\w+$", rest))
+
+
+def _is_chinese_chat(sentence: str) -> bool:
+    rest = _GREETING.sub("", _REQUEST.sub("", sentence))
+    unknown = _CHINESE_CHAT.sub("", rest).replace(" ", "")
+    return bool(re.search("[你您]", rest)) and len(unknown) <= 2 and not re.search("[a-z0-9]", unknown)
