@@ -5,13 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ods_agent.agent import Agent, ask
+    from ods_agent.clients.http import HttpClient
     from ods_agent.errors import ErrorKind, OdsError
     from ods_agent.records import Envelope, Result, Route
     from ods_agent.skills.context import Context
     from ods_agent.skills.contract import Skill
+    from ods_agent.skills.hooks import Hook
 
 __version__ = "0.1.0"
-__all__ = ["Agent", "Context", "Envelope", "ErrorKind", "OdsError", "Result", "Route", "Skill", "ask"]
+__all__ = [
+    "Agent",
+    "Context",
+    "Envelope",
+    "ErrorKind",
+    "Hook",
+    "HttpClient",
+    "OdsError",
+    "Result",
+    "Route",
+    "Skill",
+    "ask",
+]
 
 # Imported on first use, so that `ods --help` pays for none of them.
 _HOMES = {
@@ -19,6 +33,8 @@ _HOMES = {
     "ask": "agent",
     "Context": "skills.context",
     "Skill": "skills.contract",
+    "Hook": "skills.hooks",
+    "HttpClient": "clients.http",
     "Envelope": "records",
     "Result": "records",
     "Route": "records",

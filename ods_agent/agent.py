@@ -1,15 +1,19 @@
 """Builds the parts from the settings, and starts runs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ods_agent.clients import neural
 from ods_agent.clients.chat import ChatClient
 from ods_agent.config import Settings, load_settings, with_options
 from ods_agent.decision.by_model import ModelDecider
 from ods_agent.decision.by_rules import RuleDecider
+from ods_agent.decision.catalog import Catalog
 from ods_agent.decision.decider import Decider, Request
+from ods_agent.decision.shortlist import Shortlist
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.orchestrator.machine import drive
 from ods_agent.orchestrator.run import Run
@@ -18,8 +22,12 @@ from ods_agent.records import Envelope, Result, Route, Usage
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.format import RunInfo
 from ods_agent.runs.journal import Journal, Listener
-from ods_agent.skills.context import Clients, Context
+from ods_agent.skills.context import AskUser, Clients, Context, connect
 from ods_agent.skills.discovery import discover
+from ods_agent.skills.hooks import Hook
+from ods_agent.skills.hooks.audit import Audit
+from ods_agent.skills.hooks.metrics import Metrics
+from ods_agent.skills.hooks.permissions import Permissions
 from ods_agent.skills.registry import Registry
 from ods_agent.sources.files import GivenFiles
 from ods_agent.sources.search import WebSearch
@@ -31,9 +39,19 @@ LONGEST_QUESTION = 10_000
 class Agent:
     """Keeps its clients and skills for many questions. Options are named after the flags of `ods ask`."""
 
-    def __init__(self, config: str | Path | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        config: str | Path | None = None,
+        *,
+        hooks: Sequence[Hook] = (),
+        ask_user: AskUser | None = None,
+        **options: Any,
+    ) -> None:
+        """`ask_user` puts a question to the user and returns the reply. Without it, nothing prompts."""
         self._settings = load_settings(config, **options)
-        self._registry = Registry(discover())
+        skills, problems = discover(self._settings)
+        self._registry = Registry(skills, [Permissions(), *hooks, Audit(), Metrics()], problems)
+        self._ask_user = ask_user
         self._clients: dict[str, Clients] = {}
 
     def ask(self, question: str, *, on_event: Listener | None = None, **options: Any) -> Result:
@@ -47,14 +65,16 @@ class Agent:
         info = RunInfo(run_id=folder.id, question=question, started=datetime.now(UTC), usage=Usage(), settings=shown)
         journal = Journal(folder, info, settings.redactor, on_event)
         context = self._context(settings, journal)
-        return drive(Run(question, journal, _decider(context), context))
+        for problem in self._registry.problems:
+            journal.warn(problem)
+        return drive(Run(question, journal, self._decider(context), context))
 
     def route(self, question: str, **options: Any) -> Route:
         """What Decision makes of a question. Nothing is searched, and no run is kept."""
         settings = with_options(self._settings, options)
         context = self._context(settings, Recorder())
-        plan = _decider(context).plan(Request(_checked(question, settings), date.today(), settings.research))
-        return Route(**dict(plan), warnings=context.recorder.warnings)
+        plan = self._decider(context).plan(Request(_checked(question, settings), date.today(), settings.research))
+        return Route(**dict(plan), skill=plan.skill, warnings=self._registry.problems + context.recorder.warnings)
 
     def run_skill(self, name: str, arguments: Mapping[str, Any] | None = None) -> Envelope:
         return self._context(self._settings, Recorder()).run_skill(name, arguments or {})
@@ -72,17 +92,22 @@ class Agent:
         return self._clients.setdefault(connections, Clients(settings))
 
     def _context(self, settings: Settings, recorder: Recorder) -> Context:
-        return Context(settings, recorder, self._registry, self._clients_for(settings))
+        return connect(settings, recorder, self._registry, self._clients_for(settings), self._ask_user)
+
+    def _decider(self, context: Context) -> Decider:
+        rules = RuleDecider(Catalog(context, lambda: self._shortlist))
+        return ModelDecider(rules, context.model, context.recorder) if context.has_model else rules
+
+    @cached_property
+    def _shortlist(self) -> Shortlist:
+        descriptions = {name: skill.description for name, skill in self._registry.skills.items() if skill.routable}
+        use_neural = descriptions and self._settings.neural.enabled and neural.installed()
+        return Shortlist(descriptions, neural.Encoder(self._settings) if use_neural else None)
 
 
 def ask(question: str, *, config: str | Path | None = None, on_event: Listener | None = None, **options: Any) -> Result:
     """Research one question, as `ods ask` does."""
     return Agent(config, **options).ask(question, on_event=on_event)
-
-
-def _decider(context: Context) -> Decider:
-    rules = RuleDecider()
-    return ModelDecider(rules, context.model, context.recorder) if context.has_model else rules
 
 
 def _checked(question: str, settings: Settings) -> str:

@@ -48,6 +48,15 @@ _PHRASES = {
         "我是 ods，一个研究助手。提出问题后，我会搜索、阅读，并给出带编号来源的回答；资料可以来自网络，"
         "也可以来自你的文件（--source）。闲聊和计算需要配置模型（--model）。",
     ),
+    "from_skill": (
+        "This is what the skill {0} gave; it was not checked against sources.",
+        "以上是技能 {0} 的结果，未对照来源核对。",
+    ),
+    "cut_short": ("Only its first lines are shown; --json gives all.", "只显示了开头部分；--json 可给出全部。"),
+    "run_it_yourself": (
+        "The skill {0} matches this. No model filled in its arguments, so run it yourself:",
+        "技能 {0} 可以处理这个请求。没有模型来填写参数，请自行运行：",
+    ),
     "model_failed": (
         "The model gave no usable draft, so this report quotes its sources.",
         "模型未能给出可用的草稿，因此本报告直接引用来源原文。",

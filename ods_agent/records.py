@@ -111,6 +111,7 @@ class Result(Record):
     gaps: list[str] = []
     warnings: list[str] = []
     error: str | None = None
+    data: Any = None  # what the skill gave, in the skill lane
     usage: Usage
 
 

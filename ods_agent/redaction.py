@@ -39,12 +39,14 @@ class Redactor:
             text = text.replace(f":{key}@", f":{REDACTED}@")
         return text
 
-    def data(self, value: Any) -> Any:
+    def data(self, value: Any, *, by_name: bool = True) -> Any:
         if isinstance(value, dict):
             return {
-                name: REDACTED if item and item is not True and is_secret_name(str(name)) else self.data(item)
+                name: REDACTED
+                if by_name and item and item is not True and is_secret_name(str(name))
+                else self.data(item, by_name=by_name)
                 for name, item in value.items()
             }
         if isinstance(value, list):
-            return [self.data(item) for item in value]
+            return [self.data(item, by_name=by_name) for item in value]
         return self.text(value) if isinstance(value, str) else value

@@ -2,6 +2,8 @@
 
 import json
 import secrets
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,3 +19,27 @@ def write_whole(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_whole(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+
+
+class Log:
+    """JSON lines that several processes may add to. Past its size limit it starts anew and keeps one older file."""
+
+    def __init__(self, path: Path, max_bytes: int = 5_000_000) -> None:
+        self._path, self._older, self._max_bytes = path, path.with_suffix(".old.jsonl"), max_bytes
+
+    def add(self, entry: Any) -> None:
+        if not self._path.parent.exists():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._path.open("ab", buffering=0) as log:  # one write, so that lines do not interleave
+            log.write(json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n")
+            full = log.tell() > self._max_bytes
+        if full:
+            with suppress(OSError):  # another process got there first
+                if self._path.stat().st_size > self._max_bytes:
+                    self._path.replace(self._older)
+
+    def entries(self) -> Iterator[Any]:
+        for path in filter(Path.exists, (self._older, self._path)):
+            for line in path.read_bytes().splitlines():
+                with suppress(ValueError):  # cut short by a kill
+                    yield json.loads(line)

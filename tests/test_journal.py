@@ -8,7 +8,6 @@ from pages import QUESTION, QUESTION_ZH
 from servers import refusal
 
 from ods_agent import Agent, ask
-from ods_agent.agent import _decider
 from ods_agent.config import load_settings
 from ods_agent.orchestrator.machine import drive
 from ods_agent.orchestrator.run import Run
@@ -20,7 +19,7 @@ def drive_again(result):
     folder, settings = RunFolder(Path(result.run_dir)), load_settings()
     journal = Journal(folder, folder.info(), settings.redactor, past=folder.steps())
     context = Agent()._context(settings, journal)
-    return drive(Run(result.question, journal, _decider(context), context))
+    return drive(Run(result.question, journal, agent._decider(context), context))
 
 
 def timeless(result):

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from ods_agent.cli.hints import hint_at_unused_files
-from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, Sources
+from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, SkillsDirs, Sources
 
 
 def ask(
@@ -21,6 +21,7 @@ def ask(
     lang: Annotated[str | None, Option(metavar="CODE", help="Write in this language, such as en or zh.")] = None,
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")] = None,
     as_json: Json = False,
+    skills_dir: SkillsDirs = None,
     config: Config = None,
 ) -> None:
     """\b
@@ -33,8 +34,9 @@ def ask(
     """
     from ods_agent.agent import Agent
     from ods_agent.cli.outcome import follow
+    from ods_agent.cli.progress import user_prompt
 
-    hint_at_unused_files(config)
+    hint_at_unused_files(config, skills_dir)
     agent = Agent(
         config,
         source=source,
@@ -42,8 +44,10 @@ def ask(
         search=search and ",".join(search),
         model=model,
         no_model=no_model,
+        skills_dir=skills_dir,
         depth=depth,
         max_rounds=max_rounds,
         lang=lang,
+        ask_user=user_prompt(),
     )
     follow(lambda on_event: agent.ask(" ".join(question), on_event=on_event), as_json=as_json, output=output)

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from ods_agent.cli.output import tell
@@ -10,7 +11,7 @@ from ods_agent.cli.output import tell
 _OUR_CONFIG = re.compile(r"^\s*(\[(model|search|fetch|research)\]|runs_dir\b)", re.MULTILINE)
 
 
-def hint_at_unused_files(config: Path | None) -> None:
+def hint_at_unused_files(config: Path | None, skills_dirs: list[Path] | None = None) -> None:
     from ods_agent.config.loading import config_path
 
     here = Path("config.toml")
@@ -18,3 +19,14 @@ def hint_at_unused_files(config: Path | None) -> None:
         chosen = config or os.environ.get("ODS_CONFIG") or here.resolve() == config_path().resolve()
         if not chosen and here.is_file() and _OUR_CONFIG.search(here.read_text(encoding="utf-8-sig", errors="replace")):
             tell("Hint: ./config.toml is not loaded by itself. To use it, add --config config.toml", "yellow")
+    if not (skills_dirs or os.environ.get("ODS_SKILLS_DIRS")) and _holds_skills(Path("skills")):
+        from ods_agent.config import load_settings
+
+        if Path("skills").resolve() not in map(Path.resolve, load_settings(config).skills_dirs):
+            tell("Hint: ./skills is not loaded by itself. To use it, add --skills-dir skills", "yellow")
+
+
+def _holds_skills(folder: Path) -> bool:
+    with suppress(OSError):
+        return any(b"ods_agent" in path.read_bytes() for path in islice(folder.glob("*.py"), 5) if path.is_file())
+    return False

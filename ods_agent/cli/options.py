@@ -8,6 +8,9 @@ import typer
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Read settings from this file.")]
 Question = Annotated[list[str], typer.Argument(metavar="QUESTION", help="In English or Chinese.", show_default=False)]
+SkillsDirs = Annotated[
+    list[Path] | None, typer.Option(metavar="DIR", help="Load the skills in this folder. Repeatable.")
+]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, the start of one, or 'last'.")]
 ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="Use this model.")]
 NoModel = Annotated[bool, typer.Option("--no-model", help="Use no model: plan by rule, and quote the sources.")]

@@ -1,6 +1,8 @@
 """Following a run and showing its result, for every command that makes one."""
 
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import typer
@@ -18,7 +20,7 @@ def follow(start: Callable[[Listener], Result], *, as_json: bool, output: Path |
     if output:
         check_writable(output)
     try:
-        with live_progress() as on_event:
+        with live_progress() as on_event, redirect_stdout(sys.stderr):  # a skill may print
             result = start(on_event)
         status = EXIT_STATUS[result.status]
     except Interrupted as interruption:

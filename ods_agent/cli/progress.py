@@ -1,9 +1,12 @@
 """Live progress, drawn from the journal's events."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
+from rich.status import Status
 from rich.text import Text
 
 from ods_agent.cli.output import console, tell
@@ -33,13 +36,34 @@ def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
                     tell(f"  {line}", "dim")
         spinner.update(Text(printable(next(reversed(waiting.values()), "")), no_wrap=True, overflow="ellipsis"))
 
-    with console(stderr=True).status("") as spinner:
+    spinner = _spinner()
+    with spinner:
         yield show
+
+
+def user_prompt() -> Callable[[str], str] | None:
+    """A way to put a question to the user, if there is a terminal to answer it."""
+
+    def ask(question: str) -> str:
+        _spinner().stop()
+        console(stderr=True).print(printable(question), end=" ", style="bold", soft_wrap=True)
+        reply = sys.stdin.readline().strip()
+        _spinner().start()
+        return reply
+
+    return ask if sys.stdin and sys.stdin.isatty() else None
+
+
+@cache
+def _spinner() -> Status:
+    return console(stderr=True).status("")
 
 
 def _line(event: dict[str, Any]) -> str:
     if verb := _VERBS.get(event["name"]):
         return f"{verb} {event['input']} -> {event['error'] or shorten(event['output'], 70)}"
+    if event["kind"] == "skill":
+        return f"skill {event['name']} -> {event['error'] or 'done'}"
     if event["kind"] == "model":
         return (
             f"model {event['name']} -> {event['error'] or event['output'].partition(':')[0]}, {event['seconds']:.1f} s"

@@ -1,7 +1,7 @@
 """ods route"""
 
 from ods_agent.cli.hints import hint_at_unused_files
-from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, Sources
+from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, SkillsDirs, Sources
 from ods_agent.cli.output import print_json, tell
 from ods_agent.text import printable
 
@@ -12,6 +12,7 @@ def route(
     model: ModelName = None,
     no_model: NoModel = False,
     as_json: Json = False,
+    skills_dir: SkillsDirs = None,
     config: Config = None,
 ) -> None:
     """\b
@@ -22,8 +23,10 @@ def route(
     """
     from ods_agent.agent import Agent
 
-    hint_at_unused_files(config)
-    found = Agent(config, source=source, model=model, no_model=no_model).route(" ".join(question))
+    hint_at_unused_files(config, skills_dir)
+    found = Agent(config, source=source, model=model, no_model=no_model, skills_dir=skills_dir).route(
+        " ".join(question)
+    )
     for warning in found.warnings:
         tell(f"warning: {warning}", "yellow")
     if as_json:

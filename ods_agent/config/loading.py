@@ -9,14 +9,15 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ods_agent.config.settings import Section, Settings, user_folder
+from ods_agent.config.settings import Section, Settings, split_commas, user_folder
 from ods_agent.errors import ErrorKind, OdsError, did_you_mean
 
 Tree = dict[str, Any]
 
 # Options are named after the flags of `ods ask`. Any key of the research section is an option too.
 _OPTIONS = {"model": "model.name", "search": "search.providers", "source": "research.sources", "runs_dir": "runs_dir"}
-_LIST_KEYS = {"research.sources"}  # one path may hold a comma
+_OPTIONS |= {"skills_dir": "skills_dirs"}
+_LIST_KEYS = {"research.sources", "skills_dirs"}  # one path may hold a comma
 _NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
 
 
@@ -50,7 +51,11 @@ def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
 
 def _read_file(path: Path) -> Tree:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        tree = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        # Code is loaded from these, so they must not depend on where ods happens to be run.
+        if isinstance(folders := split_commas(tree.get("skills_dirs")), list):
+            tree["skills_dirs"] = [path.absolute().parent / Path(str(folder)).expanduser() for folder in folders]
+        return tree
     except OSError as error:
         problem = f"{error.strerror}. Check --config and ODS_CONFIG."
     except UnicodeError:

@@ -20,7 +20,7 @@ def user_folder(kind: Literal["config", "data", "cache"]) -> Path:
     return Path(getattr(platformdirs, f"user_{kind}_dir")("ods", appauthor=False))
 
 
-def _split_commas(value: Any) -> Any:
+def split_commas(value: Any) -> Any:
     if isinstance(value, str):
         return [item.strip() for item in value.replace("，", ",").split(",") if item.strip()]
     return value
@@ -43,7 +43,7 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-Commas = BeforeValidator(_split_commas)
+Commas = BeforeValidator(split_commas)
 Lower = BeforeValidator(_lower)
 Address = Annotated[str, AfterValidator(_check_address)]
 Key = Annotated[SecretStr, AfterValidator(_check_key)]
@@ -98,13 +98,30 @@ class ResearchSettings(Section):
         return [source for source in self.sources if not is_web_address(source)]
 
 
+class PermissionSettings(Section):
+    network: Annotated[Literal["allow", "deny"], Lower] = "allow"
+    read_files: Annotated[Literal["allow", "deny"], Lower] = "allow"
+    side_effects: Annotated[Literal["allow", "ask", "deny"], Lower] = "ask"
+    deny_skills: Annotated[list[str], Commas] = []
+
+
+class NeuralSettings(Section):
+    enabled: bool = True  # if the extra is installed
+    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+
 class Settings(Section):
     runs_dir: Folder = Path("runs")
+    skills_dirs: Annotated[list[Folder], Commas] = []
     working_dir: Folder = Field(default_factory=Path.cwd)
     model: ModelSettings = Field(default_factory=ModelSettings)
     search: SearchSettings = Field(default_factory=SearchSettings)
     fetch: FetchSettings = Field(default_factory=FetchSettings)
     research: ResearchSettings = Field(default_factory=ResearchSettings)
+    permissions: PermissionSettings = Field(default_factory=PermissionSettings)
+    neural: NeuralSettings = Field(default_factory=NeuralSettings)
+    skills: dict[Annotated[str, Lower], dict[str, Any]] = Field(default={}, repr=False)  # each skill's own section
 
     def revealed(self) -> dict[str, Any]:
         """The settings as plain data, keys and all. Never write this out."""

@@ -1,12 +1,15 @@
 """The decider that asks a model for a second opinion. The model proposes; code decides."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.decision.by_rules import RuleDecider
+from ods_agent.decision.catalog import Offer
 from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Request
-from ods_agent.decision.queries import vetted
+from ods_agent.decision.queries import anchored, vetted
 from ods_agent.decision.replies import AssessmentReply, PlanReply
+from ods_agent.decision.skill_choice import pick_skill
 from ods_agent.errors import OdsError
 from ods_agent.evidence.packing import pack
 from ods_agent.evidence.question import ADDRESS
@@ -27,28 +30,50 @@ class ModelDecider:
         self._recorder = recorder
 
     def plan(self, request: Request) -> Plan:
-        by_rule, firm = self._rules.plan(request), self._rules.ruling(request).firm
-        if firm and by_rule.lane != "research":
-            return by_rule
-
-        def queries(reply: PlanReply) -> list[str]:
-            return vetted(reply.queries, request, recent=by_rule.since is not None)
-
-        def check(reply: PlanReply) -> None:
-            if reply.lane == "research" and not queries(reply):
-                raise ValueError("queries: give one to three real search queries")
-
+        offers = self._rules.catalog.offers(request.question)
+        plain, firm = self._rules.without_skills(request, offers), self._rules.ruling(request).firm
+        by_rule = self._rules.with_matching_skill(plain, request, offers)
+        if firm and plain.lane != "research":
+            return plain
         try:
-            reply = self._model.ask_for(
-                PlanReply, render("plan", question=request.question, today=request.today), check
-            )
+            if by_rule.offer and (with_skill := self._with_skill(plain, request, offers)):
+                return with_skill
+            open_offers = [] if firm or by_rule.offer else offers
+            reply = self._ask_for_plan(request, plain, open_offers)
+            if reply.lane == "skill" and (with_skill := self._with_skill(plain, request, open_offers)):
+                return with_skill
         except OdsError as error:
-            return self._fall_back(by_rule, error, "planned the search")
+            return self._fall_back(by_rule, error, "made the plan")
         opinion = {} if firm else {"decided_by": "model", "reason": "the model chose it"}
         if reply.lane == "direct" and not firm:
-            return by_rule.model_copy(update={**opinion, "lane": "direct", "queries": []})
-        since = by_rule.since or reply.since_date(request.today)
-        return by_rule.model_copy(update={**opinion, "queries": queries(reply) or by_rule.queries, "since": since})
+            return plain.model_copy(update={**opinion, "lane": "direct", "queries": []})
+        queries = anchored(reply.queries, request.question)
+        since = plain.since or reply.since_date(request.today)
+        return plain.model_copy(update={**opinion, "lane": "research", "queries": queries, "since": since})
+
+    def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
+        try:
+            return self._with_skill(plan, request, self._rules.catalog.offers(request.question), failed) or plan
+        except OdsError as error:
+            return self._fall_back(plan, error, "chose to stop")
+
+    def _ask_for_plan(self, request: Request, by_rule: Plan, offers: Sequence[Offer]) -> PlanReply:
+        def vet(reply: PlanReply) -> None:
+            reply.queries = vetted(reply.queries, request, recent=by_rule.since is not None)
+            if reply.lane == "research" and not reply.queries:
+                raise ValueError("queries: give one to three real search queries")
+
+        prompt = render("plan", question=request.question, today=request.today, offers=offers)
+        return self._model.ask_for(PlanReply, prompt, vet)
+
+    def _with_skill(
+        self, plan: Plan, request: Request, offers: Sequence[Offer], failed: Sequence[str] = ()
+    ) -> Plan | None:
+        if not (picked := pick_skill(self._model, self._rules.catalog, request, offers, failed)):
+            return None
+        offer, arguments = picked
+        opinion = {"decided_by": "model", "reason": f"the model chose {offer.name}", "lane": "skill", "queries": []}
+        return plan.model_copy(update={**opinion, "offer": offer, "arguments": arguments})
 
     def assess(self, progress: Progress) -> Assessment:
         # A model may see an answer in passages whose words differ from the question's.

@@ -1,5 +1,8 @@
 """The decider that needs no model."""
 
+from collections.abc import Sequence
+
+from ods_agent.decision.catalog import Catalog, Offer
 from ods_agent.decision.decider import Assessment, Plan, Progress, Request
 from ods_agent.decision.lanes import Ruling, rule_on
 from ods_agent.decision.queries import first_queries
@@ -11,6 +14,9 @@ from ods_agent.text import is_web_address
 
 
 class RuleDecider:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+
     def ruling(self, request: Request) -> Ruling:
         question, has_sources = request.question, bool(request.options.sources or ADDRESS.search(request.question))
         if has_sources and not analyse(question).terms:
@@ -18,6 +24,19 @@ class RuleDecider:
         return rule_on(question, has_sources=has_sources)
 
     def plan(self, request: Request) -> Plan:
+        offers = self.catalog.offers(request.question)
+        return self.with_matching_skill(self.without_skills(request, offers), request, offers)
+
+    def with_matching_skill(self, plan: Plan, request: Request, offers: Sequence[Offer]) -> Plan:
+        """Rules can name the skill, but only a model can fill in its arguments."""
+        offer = next((offer for offer in offers if offer.strong), None)
+        if not offer or self.ruling(request).firm:
+            return plan
+        return plan.model_copy(
+            update={"lane": "skill", "offer": offer, "queries": [], "reason": f"its words match {offer.name}"}
+        )
+
+    def without_skills(self, request: Request, offers: Sequence[Offer]) -> Plan:
         ruling, options = self.ruling(request), request.options
         return Plan(
             lane=ruling.lane,
@@ -27,7 +46,11 @@ class RuleDecider:
             since=since_when(request.question, request.today),
             addresses=[*filter(is_web_address, options.sources), *ADDRESS.findall(request.question)],
             web=options.web or not options.sources,
+            candidates=[offer.name for offer in offers],
         )
+
+    def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
+        return plan
 
     def assess(self, progress: Progress) -> Assessment:
         return assess_by_rule(progress)

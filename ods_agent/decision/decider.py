@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Protocol
+from typing import Any, Protocol
 
 from ods_agent.config.settings import ResearchSettings
+from ods_agent.decision.catalog import Offer
 from ods_agent.evidence.reading import Reading
 from ods_agent.records import DecidedBy, Lane, Passage, Record
 
@@ -33,6 +34,13 @@ class Plan(Decision):
     since: date | None = None
     addresses: list[str] = []  # given by the user, and so always read
     web: bool = False  # whether the web may be searched
+    candidates: list[str] = []  # the shortlisted skills
+    offer: Offer | None = None  # the chosen one
+    arguments: dict[str, Any] | None = None
+
+    @property
+    def skill(self) -> str | None:
+        return self.offer.name if self.offer else None
 
     @property
     def summary(self) -> str:
@@ -63,5 +71,8 @@ class Assessment(Decision):
 
 class Decider(Protocol):
     def plan(self, request: Request) -> Plan: ...
+
+    def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
+        """The plan with another skill than those that failed, or else as it was."""
 
     def assess(self, progress: Progress) -> Assessment: ...

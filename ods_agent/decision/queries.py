@@ -26,6 +26,14 @@ def first_queries(question: str) -> list[str]:
     return [_with_operators(query, question)] if query else []
 
 
+def anchored(queries: list[str], question: str) -> list[str]:
+    """A model's queries, joined by the rule's own if they have strayed from the question's words."""
+    asked = set(analyse(question).terms)
+    if queries and len(asked.intersection(terms(" ".join(queries)))) * 3 >= len(asked):
+        return queries
+    return [*queries[: MAX_QUERIES - 1], *first_queries(question)]
+
+
 def vetted(proposed: Iterable[str], request: Request, used: Sequence[str] = (), *, recent: bool = False) -> list[str]:
     """The proposals that are real, new queries. For a question about recent things, a model's past years go."""
 

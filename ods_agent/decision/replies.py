@@ -1,5 +1,6 @@
 """The shapes in which a model gives its opinion. They are lenient; the decider checks what they say."""
 
+import json
 from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -34,6 +35,19 @@ class PlanReply(Record):
             day = date.fromisoformat(self.since or "")
             return day if day <= today else None
         return None
+
+
+def _unless_none(name: Any) -> Any:
+    return None if str(name).strip().lower() in ("", "none", "null", "none of these") else name
+
+
+def _as_object(value: Any) -> Any:
+    return json.loads(value or "{}") if isinstance(value, str) else value or {}
+
+
+class SkillReply(Record):
+    skill: Annotated[str | None, BeforeValidator(_unless_none)]
+    arguments: Annotated[dict[str, Any], BeforeValidator(_as_object)] = {}
 
 
 class AssessmentReply(Record):

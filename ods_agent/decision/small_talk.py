@@ -38,9 +38,12 @@ _REQUEST = re.compile(
 # In these, "you" may be anyone.
 _ANYONE = re.compile(r"\b(?:how|where|when|why) (?:do|can|would|should) you\b|\b(?:if|when|can|could|should) you\b")
 _HOW_TO = re.compile(r"\bhow (?:do|can|would|should) you \w+ (?!your\b|me\b|today\b)\w")
-_ASSISTANT = re.compile(r"\b(?:you(?:rs?|rself|re)?|u|ur|(?:the|this) (?:ai|bot)s?$|the ai(?= ha)|the ais)\b")
+_ASSISTANT = re.compile(
+    r"\b(?:you(?:rs?|rself|re)?|u|ur|(?:am i|i am|im) (?:talk|speak|chatt)ing|(?:the|this) (?:ai|bot)s?$|the ai(?= ha)|the ais)\b"
+)
 _ABOUT_YOU = re.compile(
-    r"\b(?:are you (?!able|aware|familiar|sure|supposed|allowed)|(?<!if )you (?:like|love|enjoy|prefer)\b)"
+    r"\b(?:are you (?!able|aware|familiar|sure|supposed|allowed)|(?<!if )you (?:like|love|enjoy|prefer)\b"
+    r"|^wh(?:at|ich|om?) (?:\w+ ){0,3}(?:do|did|are|were) you\b)"
 )
 _ASKING = re.compile(r"\b(?:wh(?:at|o|ich|ere|en|y)s?|hows?|tell|give|is|are|about|now)\b")
 _GRATITUDE = re.compile(
@@ -48,20 +51,22 @@ _GRATITUDE = re.compile(
     r"|i(?: a)?m (?:\w+ )?(?:grateful|thankful)|(?:it was )?(?:nice|good|great) (?:talking|chatting|to talk|to chat)"
 )
 _PLAIN = _stems(
-    f"""{" ".join(STOP_WORDS)} able actually again all anything around ask before best better call cool ever everything
-    example exactly fine get give go going good got great hear here id im just kind know later let like list little
-    lot many may million more most much must nice no not now often one other out outside please really right say see
-    something sort soon still stuff sure take tell thing think today too type u up ur use usually very wanna want way
-    well whats whos wheres hows yes youre yours yourself youve ive dont ods"""
+    f"""{" ".join(STOP_WORDS)} able actually after again all always anyone anything around ask before best better call
+    cool dont during else ever everything exactly example fine get give go going good got great hear here hows id im ive
+    just kind know later let like list little lot many may million more most mostly much must never nice no not now ods
+    often one originally other out outside please really right say see somebody someone something sometimes somewhere
+    soon sort still stuff sure take tell thing think today too type u up ur use usually very wanna want way well whats
+    wheres whos yes youd youre yours yourself youve"""
 )
 _PERSONAL = _stems(
-    """address age ai alive animal answer appreciate artificial assist assistance assistant awesome bird birth birthday
-    birthplace born boss bot build capable cat charge chat chatbot come company computer control conversation create
-    creator day design develop dog dream eat employer engineer enjoy fact family favorite favourite feel free friend fun
-    funny happy help helpful hobby home hometown human information intelligence interest invent job life live love
-    machine made maker manufacture married meet name nickname old order origin originate own owner parent pastime people
-    person pet pleasure prefer program programmer question real refer reply report response robot sad skill sleep smart
-    spare speak spend supervisor talk time town useful work year young"""
+    """ability activity address age ai alive animal answer appreciate artificial assist assistance assistant awesome
+    bird birth birthday birthplace bored born boss bot build capable cat charge chat chatbot come company computer
+    control conversation create creator day design develop dog dream eat employer engineer enjoy expert fact family
+    favorite favourite feel free friend fun funny happy hate help helpful hobby home hometown human information
+    intelligence interest invent job leisure life live love machine made maker manufacture married meet mood name
+    nickname old order origin originate own owner parent pastime people person personality pet pleasure prefer program
+    programmer question real refer relax reply report response robot sad skill sleep smart spare speak spend subject
+    supervisor talk time topic town useful weekend work year young"""
 )
 _CHINESE_CHAT = re.compile(
     "机器人|人工智能|为什么|怎么样|什么|怎么|名字|年龄|多大|多少|几岁|生日|性别|兴趣|爱好|喜欢|讨厌|朋友|父母|爸爸|妈妈"
@@ -72,7 +77,7 @@ _CHINESE_CHAT = re.compile(
 _JOKE = re.compile(
     r"(?:\b(?:tell|give|hear|know|got|have|share|say|want|need|like)(?: me| us)?|^)"
     r"(?: ?\b(?:an?|any|some|another|one|more|your))*(?: (?!about|the|why|who|what)\w+){0,2}"
-    r" ?\b(?:jokes?|puns?|riddles?)(?: please| (?:about|on|for|involving)\b.*)?$"
+    r" ?\b(?:jokes?|puns?|riddles?)(?: please| (?:about|on|for|from you|involving)\b.*)?$"
     r"|\b(?:something|anything) funny\b|\bmake me laugh\b|[讲说来听][^的]{0,4}笑话"
 )
 _ABOUT_JOKES = re.compile(r"^(?:who|why|when|where|which|how (?!about))|为什么|谁")
@@ -86,7 +91,9 @@ _NUMBER_WORDS = _stems(
     """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"""
 )
-_SUM_WORDS = _stems("answer cube equal figure find help math need number result solve square together total value x")
+_SUM_WORDS = _stems(
+    "answer cube equal figure find help math need number result solution solve square together total value x"
+)
 _CHINESE_SUM = re.compile("等于|多少|请问|帮我|一下|百分之|[请算是几的上去以根和呢]")
 
 

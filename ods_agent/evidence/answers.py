@@ -26,7 +26,8 @@ _PATTERNS: dict[Wanted, re.Pattern[str]] = {
     ),
     # What a setting is set to: a number, a constant, or a short word that ends its clause.
     "value": re.compile(
-        r"(?i:\bdefault(?:s| value| setting)?\b[^.;,()]{0,50}?\b(?:is|to|of|are)\b|default:) (?:typically |currently |usually )?"
+        r"(?i:\bdefault(?:s| value| setting)?\b[^.;,()]{0,50}?\b(?:is|to|of|are)\b|default:) "
+        r"(?:typically |currently |usually )?"
         r"(?:[\"'“(]?[-\d]|[A-Z_]{2}|[\"'“]\w|(?:[\w-]+ ){0,2}[\w-]+(?=[.;,)]| \())"
         r"|(?:\d\S*|[A-Z_]{2,}|(?<=is )\w+|(?<=are )\w+)(?: \w+)?,? \(?by default|\bis the default\b|\(the default\)"
         r"|By default, [^.;]{0,40}\d|默认[^，。]{0,12}[是为]|[是为][^，。]{0,12}默认|\w=-?\d"

@@ -48,6 +48,7 @@ class Matcher:
         mentioned = frozenset().union(*self.on_page.values())
         self.unmentioned = [name for name in question.names if terms(name)[0] not in mentioned]
         self.weights = self._weigh(wanted)
+        self.key_term = max((term for term in wanted if term in mentioned), key=self.weights.__getitem__, default="")
 
     def within(self, other_terms: Iterable[str]) -> frozenset[str]:
         """The question's terms that these stand for."""
@@ -65,7 +66,7 @@ class Matcher:
         passages = [found for own in self.found.values() for found in own]
         counts = Counter(term for found in passages for term in found)
         whole_words = {terms(word)[0] for word in self.question.keywords}
-        names = {terms(name)[0] for name in self.question.names if "_" not in name}
+        names = {terms(name)[0] for name in self.question.names if name.isalpha()}
         weights = {}
         for term in wanted:
             weight = math.log(2 + (len(passages) + 20) / (counts[term] + 3))
@@ -75,7 +76,7 @@ class Matcher:
                 weight *= 0.25  # part of an identifier
             elif term in names and len(self.on_page) > 2:
                 # A name on every page is what the pages are about. They need not repeat it in the answer.
-                weight *= 1.2 - 0.8 * (sum(term in found for found in self.on_page.values()) / len(self.on_page)) ** 2
+                weight *= 1.3 - 0.9 * (sum(term in found for found in self.on_page.values()) / len(self.on_page)) ** 2
             weights[term] = weight
         whole = math.fsum(weights.values())
         return {term: weight / whole for term, weight in weights.items()}

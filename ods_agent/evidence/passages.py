@@ -94,7 +94,7 @@ def _pieces(
         cells = _cells(block.lines[0])
         named = [f"{name}: {cell}" if name else cell for name, cell in zip_longest(header, cells) if cell]
         row = "; ".join(named) if header else " | ".join(named)
-        for start, end in sentence_spans(row) if len(row) > 400 else [(0, len(row))] * bool(row):
+        for start, end in sentence_spans(row) if columns(row) > 400 else [(0, len(row))] * bool(row):
             whole = end - start == len(row)
             lead = f"{named[0][:_LONGEST_LABEL]} … " if start > len(named[0]) else ""
             yield lead + row[start:end].strip(), "row", " | ".join(filter(None, cells)) if whole else row[start:end], 0

@@ -44,7 +44,8 @@ _WANTED: dict[Wanted, str] = {
     r"|\b(maximum|minimum|max|limit|size|port)\b|多少|多[久长大高远]|几[个种名位次岁]|第几",
     "person": r"\bwho(m|se)?\b|谁|哪一?位",
     "path": r"\bwh(at|ich) (\w+ )?(file|directory|folder|path)\b|(哪|什么).{0,4}(文件|目录|路径)",
-    "place": r"\bwhere\b|\bwh(at|ich) (city|country|state|county|town)\b|哪里|哪儿|在哪|哪个(城市|国家)|地点|[办在]国\W*$",
+    "place": r"\bwhere\b|\bwh(at|ich) (city|country|state|county|town)\b|哪里|哪儿|在哪|哪个(城市|国家)|地点"
+    r"|[办在]国\W*$",
     "reason": r"\bwhy\b|为什么|为何|原因",
 }
 

@@ -15,22 +15,25 @@ from ods_agent.records import Passage
 
 # What each sign adds to the log-odds that a passage holds the answer. docs/quality.md says how they were fitted.
 WEIGHTS = {
-    "own": 8.1,
-    "label": 5.9,
-    "nearby": 5.0,
+    "own": 7.3,
+    "label": 4.4,
+    "nearby": 4.2,
     "paragraph": 1.4,
-    "complete": 2.2,
-    "focus": 1.8,
-    "wanted_kind": 2.6,
-    "length": -1.3,
-    "fragment": -2.2,
+    "complete": 1.9,
+    "focus": 1.6,
+    "wanted_kind": 2.0,
+    "wanted_rare_kind": 1.5,
+    "key_term": 0.6,
+    "defines": 4.3,
+    "length": -0.8,
+    "fragment": -2.5,
     "code": -1.0,
     "points_elsewhere": -1.5,
-    "search_rank": 1.3,
+    "search_rank": 1.5,
     "snippet": -1.0,
     "second_hop": 5.5,
-    "first_hop": -2.0,
-    "agreed": 0.9,
+    "first_hop": -1.8,
+    "agreed": 0.7,
 }
 _CANDIDATES = 150
 _ANCHORS, _VOTERS = 3, 12

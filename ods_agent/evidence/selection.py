@@ -7,6 +7,7 @@ from dataclasses import replace
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.ranking import rank
 from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.words import terms
 from ods_agent.records import Passage
 
@@ -15,13 +16,13 @@ _RELEVANT, _CLOSE = 0.4, 4.0  # a passage must have this share of the best cover
 _FOUND_BY_QUERY = 0.6
 _CROWDING = 0.08  # each passage kept from a source takes this off the score of its next
 _SAME = 0.8
-_BY_QUESTION, _BY_QUERY = 18, 3
+_BY_QUESTION, _BY_QUERY, _ANTECEDENTS = 18, 3, 3
 
 
 def select(question: str, readings: Sequence[Reading], queries: Sequence[str] = ()) -> list[Passage]:
     """The passages that bear on the question, best first.
 
-    After them come, unscored, a few for each query in other words, such as a translation or a step on the way.
+    After them come, unscored, the sentences that the best lean on, and a few for each query in other words.
     """
     asked = analyse(question)
     ranked = rank(asked, readings)
@@ -30,6 +31,10 @@ def select(question: str, readings: Sequence[Reading], queries: Sequence[str] = 
         p for p in ranked if p.coverage >= most * _RELEVANT or (p.coverage and p.score > ranked[0].score - _CLOSE)
     ]
     kept = _spread(relevant, _BY_QUESTION) if most >= _ON_TOPIC else []
+    for passage in kept[:_ANTECEDENTS]:
+        before = next(r for r in readings if r.number == passage.source).passages[passage.position - 1]
+        if leans_back(passage.text) and passage.position and before.block == passage.block:
+            kept.append(before)
     for query in map(analyse, queries):
         if not set(query.terms) <= set(asked.terms):
             found = [passage for passage in rank(query, readings) if passage.coverage >= _FOUND_BY_QUERY]

@@ -13,6 +13,13 @@ _ABBREVIATION = re.compile(
 _LOWER_CASE_WORD = re.compile(r"\s+[a-z]+\b(?![_.(]\w)")
 _BREAK = re.compile(r".*[;；]\s*|.*[,，]\s*|.*\s", re.DOTALL)
 
+_LEANS = re.compile(r"(?i)(it|its|this|that|these|they|their|he|she|his|her)\b|[它他她该此其这]")
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it opens with a word that stands for something said before."""
+    return bool(_LEANS.match(sentence))
+
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each sentence starts and ends. Together the spans cover all of `text`, and none is very long."""

@@ -29,7 +29,7 @@ class Match:
 def signs(match: Match, matcher: Matcher) -> dict[str, float]:
     passage, reading, question, share = match.passage, match.reading, matcher.question, matcher.share
     own_terms = reading.passage_terms[passage.position]
-    typed = question.wanted != "anything"
+    has_kind = question.wanted != "anything" and any(candidates(question, passage.text))
     focus = matcher.within(question.focus)
     return {
         "own": share(match.own),
@@ -38,7 +38,12 @@ def signs(match: Match, matcher: Matcher) -> dict[str, float]:
         "paragraph": share(match.paragraph - match.nearby),
         "complete": share(match.headings) ** 3,
         "focus": share(focus & match.label) / share(focus) if focus else 0,
-        "wanted_kind": float(typed and any(candidates(question, passage.text))),
+        "wanted_kind": float(has_kind),
+        "wanted_rare_kind": float(has_kind and question.wanted in ("value", "version", "path")),
+        "key_term": float(matcher.key_term in match.nearby),
+        "defines": float(
+            any(label.startswith(name) for name in question.names for label in passage.labels[-1:] if "_" in name)
+        ),
         "length": math.log(len(own_terms) / (2 if own_terms and is_han(own_terms[-1]) else 1) + 4) / 4,
         "fragment": float(passage.kind == "fragment"),
         "code": float(passage.kind == "code"),

@@ -59,6 +59,7 @@ def _result(run: Run, error: str | None) -> Result:
         gaps=run.report.gaps,
         warnings=run.journal.warnings,
         error=error,
+        data=run.skill_result.data if run.skill_result else None,
         usage=run.journal.usage(),
     )
 

@@ -1,7 +1,7 @@
 """A run in progress: its parts, and its short-term memory. None of it is stored; the journal can rebuild it all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from ods_agent.config.settings import ResearchSettings
@@ -10,7 +10,7 @@ from ods_agent.evidence.reading import Reading
 from ods_agent.records import Envelope, Hit, Passage, Status
 from ods_agent.report import Report
 from ods_agent.runs.journal import Journal
-from ods_agent.skills.context import Context
+from ods_agent.skills.context import Caller, Context
 
 T = TypeVar("T")
 
@@ -37,6 +37,7 @@ class Run:
     readings: list[Reading] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     found_new: bool = False
+    skill_result: Envelope | None = None
     # need_more_check
     assessment: Assessment | None = None
     # report
@@ -59,7 +60,11 @@ class Run:
         return self.journal.step("observation", name, given, returns, how)
 
     def call(self, skill: str, **arguments: Any) -> Envelope:
-        return self.context.run_skill(skill, arguments)
+        return self.acting_for("code").run_skill(skill, arguments)
+
+    def acting_for(self, caller: Caller) -> Context:
+        wiring = replace(self.context.wiring, caller=caller, question=self.question, evidence=tuple(self.passages))
+        return replace(self.context, wiring=wiring)
 
     def line_up(self, for_files: list[str], for_web: list[str]) -> None:
         """Set the next round's searches, leaving out any that was made before."""

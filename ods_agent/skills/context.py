@@ -1,9 +1,9 @@
 """All that a skill may reach."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ods_agent.clients.chat import ChatClient
 from ods_agent.clients.http import HttpClient
@@ -11,20 +11,23 @@ from ods_agent.clients.model import Model
 from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.recorder import Recorder
-from ods_agent.records import Envelope
+from ods_agent.records import Envelope, Passage
+from ods_agent.skills.contract import Skill
 
 if TYPE_CHECKING:
     from ods_agent.skills.registry import Registry
 
 Client = TypeVar("Client")
+Caller = Literal["user", "code", "model"]
+AskUser = Callable[[str], str]
 
 
 class Clients:
     """One instance of each client class, made from the settings when first wanted, and shared from then on."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, ready_made: Mapping[Any, Any] | None = None) -> None:
         self._settings = settings
-        self._made: dict[Any, Any] = {}
+        self._made = dict(ready_made or {})
         self._lock = threading.Lock()
 
     def get(self, kind: Callable[[Settings], Client]) -> Client:
@@ -35,17 +38,31 @@ class Clients:
             return client
 
 
-@dataclass
+@dataclass(frozen=True)
+class Wiring:
+    """What stands behind a context. Skills do not use this."""
+
+    registry: "Registry"
+    clients: Clients
+    model: Model | None = None
+    ask_user: AskUser | None = None  # only where someone is there to answer
+    caller: Caller = "user"  # who started the chain of calls
+    chain: tuple[Skill, ...] = ()  # the skills now running, outermost first
+    question: str | None = None
+    evidence: Sequence[Passage] = ()
+
+
+@dataclass(frozen=True)
 class Context:
     settings: Settings
     recorder: Recorder
-    _registry: "Registry"
-    _clients: Clients
-    _model: Model | None = field(default=None)
+    wiring: Wiring = field(repr=False)
 
-    def __post_init__(self) -> None:
-        if self.settings.model.name and not self._model:
-            self._model = Model(lambda: self.client(ChatClient), self.settings, self.recorder)
+    @property
+    def own_settings(self) -> dict[str, Any]:
+        """The running skill's section of the settings, over its `default_settings`."""
+        skill = self.wiring.chain[-1]
+        return {**skill.default_settings, **self.settings.skills.get(skill.name.lower(), {})}
 
     @property
     def http(self) -> HttpClient:
@@ -53,17 +70,44 @@ class Context:
 
     def client(self, kind: Callable[[Settings], Client]) -> Client:
         """The shared instance of a client class, such as a subclass of `HttpClient`."""
-        return self._clients.get(kind)
+        if self.settings.permissions.network == "deny" and isinstance(kind, type) and issubclass(kind, HttpClient):
+            raise OdsError(ErrorKind.DENIED, "The setting permissions.network denies skills the network.")
+        return self.wiring.clients.get(kind)
 
     @property
     def has_model(self) -> bool:
-        return self._model is not None
+        return self.wiring.model is not None
 
     @property
     def model(self) -> Model:
-        if self._model is None:
+        if self.wiring.model is None:
             raise OdsError(ErrorKind.MISCONFIGURED, "This needs a model. Set ODS_MODEL__NAME.")
-        return self._model
+        return self.wiring.model
+
+    @property
+    def question(self) -> str | None:
+        """The run's question, or None outside a run."""
+        return self._for_those_who_declared().question
+
+    @property
+    def evidence(self) -> Sequence[Passage]:
+        """The passages that the run has kept so far."""
+        return self._for_those_who_declared().evidence
 
     def run_skill(self, name: str, arguments: Mapping[str, Any]) -> Envelope:
-        return self._registry.call(name, arguments, self)
+        """Call another skill. `.unwrap()` gives its data, or passes its failure on."""
+        return self.wiring.registry.call(name, arguments, self)
+
+    def _for_those_who_declared(self) -> Wiring:
+        if not self.wiring.chain[-1].needs_context:
+            raise OdsError(
+                ErrorKind.DENIED, "Only a skill with needs_context = True is told the question and evidence."
+            )
+        return self.wiring
+
+
+def connect(
+    settings: Settings, recorder: Recorder, registry: "Registry", clients: Clients, ask_user: AskUser | None = None
+) -> Context:
+    model = Model(lambda: clients.get(ChatClient), settings, recorder) if settings.model.name else None
+    return Context(settings, recorder, Wiring(registry, clients, model, ask_user))

@@ -1,16 +1,115 @@
-"""Finding the skills that there are."""
+"""Finding skills: the built-in ones, installed packages' entry points, and the folders that the user names."""
 
+import hashlib
 import inspect
 import pkgutil
-from collections.abc import Iterator
+import re
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
+from functools import partial
 from importlib import import_module
+from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
+from pydantic import BaseModel
+
+from ods_agent.config import Settings
+from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.skills import builtin
-from ods_agent.skills.contract import Skill
+from ods_agent.skills.contract import PERMISSIONS, Skill
+
+ENTRY_POINTS = "ods_agent.skills"
+NAME = re.compile(r"\w[\w.&-]{0,63}")
+_importing = threading.RLock()
+
+Origin = tuple[str, Callable[[], Any]]  # its name for messages, and how to load a module, class or list of skills
 
 
-def discover() -> Iterator[Skill]:
-    for found in pkgutil.iter_modules(builtin.__path__, f"{builtin.__name__}."):
-        for _, kind in inspect.getmembers(import_module(found.name), inspect.isclass):
-            if issubclass(kind, Skill) and kind.__module__ == found.name:
-                yield kind()
+def discover(settings: Settings) -> tuple[list[Skill], list[str]]:
+    """The skills, and what was wrong with any that did not load. The first to take a name keeps it."""
+    found: dict[str, tuple[Skill, str]] = {}
+    problems = []
+    # What a skill's file prints while it loads must not end up among our results.
+    with _importing, redirect_stdout(sys.stderr):
+        for origin, load in _origins(settings):
+            for skill in _load(origin, load):
+                if isinstance(skill, str):
+                    problems.append(skill)
+                elif skill.name in found:
+                    problems.append(f"Skipped {skill.name} in {origin}: the name is taken by {found[skill.name][1]}.")
+                else:
+                    found[skill.name] = skill, origin
+    return [skill for skill, _ in found.values()], problems
+
+
+def _origins(settings: Settings) -> Iterator[Origin]:
+    for module in pkgutil.iter_modules(builtin.__path__, f"{builtin.__name__}."):
+        yield "a built-in skill", partial(import_module, module.name)
+    for point in entry_points(group=ENTRY_POINTS):
+        yield f"the entry point {point.value}", point.load
+    for folder in dict.fromkeys((settings.working_dir / folder).resolve() for folder in settings.skills_dirs):
+        if not folder.is_dir():
+            raise OdsError(
+                ErrorKind.MISCONFIGURED, f"{folder} is not a folder. Check --skills-dir and ODS_SKILLS_DIRS."
+            )
+        for path in sorted(folder.glob("*.py")):
+            if not path.name.startswith(("_", ".", "test_", "conftest")):
+                yield str(path), partial(import_file, path)
+
+
+def import_file(path: Path) -> ModuleType:
+    """Under a private name, so that it shadows nothing; and in `sys.modules`, where Pydantic looks for its types."""
+    spec = spec_from_file_location(f"_ods_skill_{hashlib.sha256(bytes(path)).hexdigest()[:12]}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _load(origin: str, load: Callable[[], Any]) -> Iterator[Skill | str]:
+    """Each skill, or the reason that it is unusable."""
+    try:
+        loaded = load()
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == origin]
+        yield f"Could not load {origin}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}"
+        return
+    for item in _declared(loaded):
+        try:
+            yield _checked(item() if inspect.isclass(item) else item)
+        except Exception as error:
+            yield f"Could not load {getattr(item, '__name__', 'a skill')} from {origin}: {error}"
+
+
+def _declared(loaded: Any) -> Iterable[Any]:
+    if not inspect.ismodule(loaded):
+        return loaded if isinstance(loaded, list) else [loaded]
+    own = [item for item in vars(loaded).values() if inspect.isclass(item) and item.__module__ == loaded.__name__]
+    return [
+        kind
+        for kind in dict.fromkeys(own)
+        if issubclass(kind, Skill) and (hasattr(kind, "name") or not kind.__subclasses__())
+    ]
+
+
+def _checked(skill: object) -> Skill:
+    if not isinstance(skill, Skill):
+        raise ValueError("it is not a subclass of ods_agent.Skill")
+    if not NAME.fullmatch(getattr(skill, "name", "")):
+        raise ValueError("it needs a name of up to 64 letters, digits and underscores")
+    if not getattr(skill, "description", "").strip():
+        raise ValueError("it needs a description, which is what the router finds it by")
+    by_schema = skill.input_schema is not None or type(skill).get_schema is not Skill.get_schema
+    if by_schema == (inspect.isclass(skill.input_model) and issubclass(skill.input_model, BaseModel)):
+        raise ValueError("it needs either an input_model, which is a Pydantic model, or an input_schema")
+    if not set(skill.permissions) <= set(PERMISSIONS):
+        raise ValueError(f"its permissions must be a tuple of some of {PERMISSIONS}")
+    if isinstance(skill.requires_skills, str) or isinstance(skill.requires_settings, str):
+        raise ValueError("what it requires must be a tuple of names")
+    return skill

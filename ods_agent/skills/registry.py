@@ -2,17 +2,21 @@
 
 import time
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from ods_agent.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.records import Envelope, Record
+from ods_agent.redaction import Redactor, secrets_in
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
+from ods_agent.skills.hooks import Call, Hook
+from ods_agent.skills.inputs import Input, input_of
+from ods_agent.skills.requirements import check_settings, unmet_requirements
 
 
 class Outcome(Record):
@@ -27,8 +31,13 @@ class Outcome(Record):
 
 
 class Registry:
-    def __init__(self, skills: Iterable[Skill]) -> None:
-        self.skills = {skill.name: skill for skill in skills}
+    """It never changes once made, and so is safe across threads."""
+
+    def __init__(self, skills: Iterable[Skill], hooks: Sequence[Hook] = (), problems: Sequence[str] = ()) -> None:
+        self.skills: Mapping[str, Skill] = {skill.name: skill for skill in skills}
+        self._unmet = unmet_requirements(self.skills)
+        self._hooks = tuple(hooks)
+        self.problems = [*problems, *self._unmet.values()]
 
     def get(self, name: str) -> Skill:
         if name not in self.skills:
@@ -36,34 +45,72 @@ class Registry:
             raise OdsError(ErrorKind.NOT_FOUND, f"There is no skill named {name}.{hint} See: ods skill list")
         return self.skills[name]
 
-    def call(self, name: str, arguments: Mapping[str, Any], context: Context) -> Envelope:
-        began, started = datetime.now(UTC), time.perf_counter()
-        pure = name in self.skills and self.skills[name].pure
-        try:
-            outcome = context.recorder.step(
-                "skill", name, arguments, Outcome, lambda: self._perform(name, arguments, context), pure=pure
-            )
-            error = None
-        except OdsError as failure:
-            outcome, error = Outcome(message=failure.message, data=None), failure.kind
-        seconds = round(time.perf_counter() - started, 3)
-        message = context.settings.redactor.text(outcome.message)
-        return Envelope(
-            success=not error, data=outcome.data, message=message, error=error, timestamp=began, seconds=seconds
-        )
-
-    def _perform(self, name: str, arguments: Mapping[str, Any], context: Context) -> Outcome:
+    def input_of(self, name: str, context: Context) -> Input:
         skill = self.get(name)
+        inside = _inside(skill, context)
         try:
-            args = skill.input_model.model_validate(arguments, extra="forbid")
-        except ValidationError as error:
-            problems = "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
-            raise OdsError(ErrorKind.INVALID_INPUT, f"Bad input for {name}. {problems}.") from None
-        try:
-            data = to_jsonable_python(skill.run(args, context))
-            return Outcome(message=skill.describe(data), data=data)
+            return input_of(skill, inside)
         except OdsError:
             raise
         except Exception as error:
-            context.recorder.note("traceback", skill=name, text=traceback.format_exc())
-            raise OdsError(ErrorKind.INTERNAL, f"{name} failed: {type(error).__name__}: {error}") from error
+            raise OdsError(ErrorKind.INTERNAL, f"{name} has no usable input schema: {error}") from error
+
+    def call(self, name: str, arguments: Mapping[str, Any], context: Context) -> Envelope:
+        pure = name in self.skills and self.skills[name].pure
+
+        def perform() -> Outcome:
+            return self._between_hooks(Call(self.get(name), arguments, _inside(self.get(name), context)))
+
+        return _enveloped(lambda: context.recorder.step("skill", name, arguments, Outcome, perform, pure=pure))
+
+    def _between_hooks(self, call: Call) -> Outcome:
+        redactor = Redactor([*call.context.settings.redactor.keys, *secrets_in(dict(call.arguments))])
+
+        def guarded() -> Outcome:
+            try:
+                for hook in self._hooks:
+                    hook.before(call)
+                return self._run(call)
+            except OdsError as error:
+                raise OdsError(error.kind, redactor.text(error.message)) from None
+            except (Exception, SystemExit) as error:
+                call.traceback = redactor.text(traceback.format_exc())
+                call.context.recorder.note("traceback", skill=call.skill.name, text=call.traceback)
+                message = f"{call.skill.name} failed: {type(error).__name__}: {error}. The audit log has the traceback."
+                raise OdsError(ErrorKind.INTERNAL, redactor.text(message)) from None
+
+        envelope = _enveloped(guarded)
+        for hook in self._hooks:
+            try:
+                hook.after(call, envelope)
+            except Exception as error:  # the work is done, and must not be lost to its bookkeeping
+                call.context.recorder.note("warning", message=f"The hook {type(hook).__name__} failed: {error}")
+        return Outcome(data=envelope.unwrap(), message=envelope.message)
+
+    def _run(self, call: Call) -> Outcome:
+        skill, context = call.skill, call.context
+        names = [running.name for running in context.wiring.chain]
+        if skill.name in self._unmet or names.count(skill.name) > 1:
+            cycle = f"Skills call each other in a cycle: {' -> '.join(names)}."
+            raise OdsError(ErrorKind.MISCONFIGURED, self._unmet.get(skill.name, cycle))
+        args = input_of(skill, context).parse(call.arguments)
+        check_settings(skill, context.settings)
+        data = to_jsonable_python(skill.post_process(skill.run(args, context)), inf_nan_mode="null")
+        data = context.settings.redactor.data(data, by_name=False)
+        return Outcome(message=skill.describe(data).strip(), data=data)
+
+
+def _inside(skill: Skill, context: Context) -> Context:
+    return replace(context, wiring=replace(context.wiring, chain=(*context.wiring.chain, skill)))
+
+
+def _enveloped(work: Callable[[], Outcome]) -> Envelope:
+    began, started = datetime.now(UTC), time.perf_counter()
+    try:
+        outcome, error = work(), None
+    except OdsError as failure:
+        outcome, error = Outcome(message=failure.message, data=None), failure.kind
+    seconds = round(time.perf_counter() - started, 6)
+    return Envelope(
+        success=not error, data=outcome.data, message=outcome.message, error=error, timestamp=began, seconds=seconds
+    )

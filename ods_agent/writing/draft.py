@@ -52,6 +52,7 @@ def read_draft(markdown: str, sources: Sequence[Source]) -> list[DraftPart]:
 
 def _without_references(markdown: str) -> str:
     markdown = re.sub(r"\A\s*```(?:markdown|md)\n(.*?)(?:```\s*)?\Z", r"\1", markdown, flags=re.DOTALL)
+    markdown = re.sub(r"</?source\b ?(\[\d+\])?>", r"\1", markdown)  # small models echo our delimiters
     kept, listing = [], False
     for line in markdown.split("\n"):
         listing = bool(REFERENCES.match(line)) or (listing and not line.startswith("#"))

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from ods_agent.evidence.answers import candidates
 from ods_agent.evidence.question import Question, analyse
+from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.words import terms
 from ods_agent.phrases import say
 from ods_agent.records import Passage
@@ -12,13 +14,11 @@ from ods_agent.text import columns, shorten
 from ods_agent.writing.writer import Brief
 
 LEAD_COLUMNS = 400
-_LEAD_QUOTES, _DETAILS = 3, 4
-_LEAD_MARGIN, _DETAIL_MARGIN = 3.0, 2.0  # how far below the best score a passage may be
+_LEAD_QUOTES, _DETAILS = 3, 3
+_MARGIN = 3.0  # how far below the best score a passage may be
+_DETAIL_COVERAGE = 0.75
 _LABEL_COLUMNS = 60
-# A sentence that starts like this leans on what stands above it.
-_LEANS = re.compile(
-    r"(?i)(it|its|this|these|they|their|he|she|his|her|the default|sets?|returns?|specifies|(new|changed) in)\b|[它他她该此其这]"
-)
+_NEEDS_ITS_TERM = re.compile(r"(?i)(the default|sets?|returns?|specifies|(new|changed) in)\b")
 _NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
 
 
@@ -34,9 +34,18 @@ def _answer(brief: Brief) -> list[Block]:
     if brief.doubtful or not brief.passages:
         return []
     asked, best = analyse(brief.question), brief.passages[0]
-    others = [passage for passage in brief.passages[1:] if passage.kind != "code"]
-    lead = _fitting([best, *(passage for passage in others if passage.score >= best.score - _LEAD_MARGIN)], asked)
-    rest = [p for p in others if p not in lead and p.score >= best.score - _DETAIL_MARGIN and p.kind != "fragment"]
+    others = [
+        passage for passage in brief.passages[1:] if passage.kind != "code" and passage.score > best.score - _MARGIN
+    ]
+    if asked.wanted != "anything" and any(candidates(asked, best.text)):
+        others = [passage for passage in others if any(candidates(asked, passage.text))]
+    antecedent = [
+        p
+        for p in brief.passages
+        if leans_back(best.text) and (p.source, p.block, p.position + 1) == (best.source, best.block, best.position)
+    ]
+    lead = _fitting([best, *antecedent, *(passage for passage in others if passage not in antecedent)], asked)
+    rest = [p for p in others if p not in lead and p.coverage >= _DETAIL_COVERAGE and p.kind != "fragment"]
     details = _items(rest[:_DETAILS], asked)
     heading = [Block(kind="heading", text=say(brief.language, "details"))] if details else []
     return [Block(kind="paragraph", sentences=_quotes(lead, asked)), *heading, *details]
@@ -86,9 +95,11 @@ def _quotes(passages: Sequence[Passage], asked: Question) -> list[Sentence]:
 def _label(passage: Passage, asked: Question) -> str:
     """The heading or term that a quotation needs to make sense alone, if it needs one."""
     unsaid = set(asked.terms).difference(terms(passage.text))
-    leans = passage.kind != "sentence" or _LEANS.match(passage.text)
+    leans = passage.kind != "sentence" or leans_back(passage.text) or _NEEDS_ITS_TERM.match(passage.text)
     useful = [label for label in passage.labels if unsaid.intersection(terms(label))]
     label = next(iter(passage.labels[-1:] if leans else useful[-1:]), "")
+    if label.endswith((":", "：")) and columns(label) > _LABEL_COLUMNS and not unsaid.intersection(terms(label)):
+        return ""  # a long lead-in to a list, which says nothing when cut
     return shorten(_NUMBERING.sub("", label).rstrip(":：;"), _LABEL_COLUMNS)
 
 

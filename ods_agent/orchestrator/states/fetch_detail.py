@@ -1,9 +1,12 @@
 """Read the most promising unread hits side by side, and keep the passages that bear on the question."""
 
+from functools import partial
+
 from ods_agent.decision.choosing import PageChoice, PassageChoice, choose_pages, choose_passages, page_key
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.walls import is_wall
 from ods_agent.orchestrator.run import Run
+from ods_agent.orchestrator.skill_lane import call_chosen_skill
 from ods_agent.orchestrator.transitions import State
 from ods_agent.records import Envelope, Hit, Page
 from ods_agent.text import is_web_address
@@ -11,9 +14,9 @@ from ods_agent.threads import side_by_side
 
 
 def handle(run: Run) -> State:
-    def read(hit: Hit) -> Envelope:
-        return run.call("fetch_page", url=hit.url) if is_web_address(hit.url) else run.call("read_file", path=hit.url)
-
+    if run.plan.lane == "skill":
+        call_chosen_skill(run)
+        return State.REPORT
     chosen = run.decide(
         "choose_pages",
         PageChoice,
@@ -21,7 +24,7 @@ def handle(run: Run) -> State:
         round=run.rounds,
     ).hits
     known = len(run.readings)
-    for hit, reply in zip(chosen, side_by_side(read, chosen), strict=True):  # by rank, never by arrival
+    for hit, reply in zip(chosen, side_by_side(partial(_read, run), chosen), strict=True):  # by rank, never by arrival
         _take_in(run, hit, reply)
     run.passages = run.decide(
         "keep_passages",
@@ -31,6 +34,10 @@ def handle(run: Run) -> State:
     ).passages
     run.found_new = any(passage.source > known for passage in run.passages)
     return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
+
+
+def _read(run: Run, hit: Hit) -> Envelope:
+    return run.call("fetch_page", url=hit.url) if is_web_address(hit.url) else run.call("read_file", path=hit.url)
 
 
 def _take_in(run: Run, hit: Hit, reply: Envelope) -> None:

@@ -1,6 +1,7 @@
 """Write the report, and say what it lacks."""
 
 from ods_agent.orchestrator.run import Run
+from ods_agent.orchestrator.skill_lane import skill_report
 from ods_agent.orchestrator.transitions import State
 from ods_agent.phrases import say
 from ods_agent.report import Block, Report
@@ -10,7 +11,8 @@ _MOST_LISTED = 15
 
 
 def handle(run: Run) -> State:
-    run.report = _direct(run) if run.plan.lane == "direct" else _from_evidence(run) or _no_evidence(run)
+    write = {"direct": _direct, "skill": skill_report}.get(run.plan.lane, _from_evidence)
+    run.report = write(run) or _no_evidence(run)
     return State.DONE
 
 

@@ -13,6 +13,8 @@ def handle(run: Run) -> State:
     run.plan = run.decide("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
     if run.plan.lane == "direct":
         return State.REPORT
+    if run.plan.lane == "skill":
+        return State.FETCH_DETAIL
     run.given = [Hit(url=address) for address in run.plan.addresses]
     if run.options.local_sources:
         listed = run.call("list_files", in_folders=run.plan.lane == "summarize")

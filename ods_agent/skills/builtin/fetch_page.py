@@ -19,6 +19,8 @@ class FetchPage(Skill):
     name = "fetch_page"
     description = "Read the web page at an address and give its title and text."
     input_model = FetchInput
+    permissions = ("network",)
+    routable = False
 
     def run(self, args: FetchInput, context: Context) -> Page:
         page = context.client(PageClient).read(args.url)

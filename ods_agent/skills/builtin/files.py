@@ -19,6 +19,8 @@ class ListFiles(Skill):
     name = "list_files"
     description = "List the files given as sources."
     input_model = ListInput
+    permissions = ("read_files",)
+    routable = False
 
     def run(self, args: ListInput, context: Context) -> Hits:
         files = GivenFiles(context.settings)
@@ -36,6 +38,8 @@ class SearchFiles(Skill):
     name = "search_files"
     description = "Search the files and folders given as sources."
     input_model = SearchInput
+    permissions = ("read_files",)
+    routable = False
 
     def run(self, args: SearchInput, context: Context) -> Hits:
         count = context.settings.search.hits_per_query
@@ -53,6 +57,8 @@ class ReadFile(Skill):
     name = "read_file"
     description = "Read one of the files given as sources."
     input_model = ReadInput
+    permissions = ("read_files",)
+    routable = False
 
     def run(self, args: ReadInput, context: Context) -> Page:
         return GivenFiles(context.settings).read(args.path)

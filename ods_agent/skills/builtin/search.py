@@ -27,6 +27,8 @@ class Search(Skill):
     name = "search"
     description = "Search the web and list the pages found, with their titles and snippets."
     input_model = SearchInput
+    permissions = ("network",)
+    routable = False
 
     def run(self, args: SearchInput, context: Context) -> Hits:
         region = args.region or _REGIONS[language_of(args.query)]

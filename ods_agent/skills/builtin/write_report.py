@@ -24,6 +24,7 @@ class WriteReport(Skill):
     name = "write_report"
     description = "Write a short report on a topic from the given text, with numbered sources."
     input_model = ReportInput
+    routable = False
     pure = True
 
     def run(self, args: ReportInput, context: Context) -> dict[str, Any]:
@@ -52,6 +53,7 @@ class Reply(Skill):
     name = "reply"
     description = "Reply briefly to small talk, from no sources."
     input_model = ReplyInput
+    routable = False
     pure = True
 
     def run(self, args: ReplyInput, context: Context) -> dict[str, Any]:

@@ -173,4 +173,5 @@ def _data_rows(table: HtmlElement) -> list[list[HtmlElement]]:
     rows = [cells for row in found if (cells := [cell for cell in row if cell.tag in ("td", "th")])]
     layout = next(table.iterdescendants("table", *_HEADINGS), None) is not None
     wordy = any(len(cell.text_content()) > 2000 for row in rows for cell in row)
-    return [] if layout or wordy or max(map(len, rows), default=0) < 2 else rows
+    side_by_side = any(sum(bool(cell.text_content().strip()) for cell in row) > 1 for row in rows)
+    return rows if side_by_side and not (layout or wordy) else []

@@ -1,0 +1,55 @@
+"""What Decision may know about skills. It depends on what is installed, so every look is recorded."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ods_agent.decision.shortlist import Shortlist
+from ods_agent.errors import OdsError
+from ods_agent.records import Record
+from ods_agent.skills.context import Context
+
+SHORT_LIST, WIDE_LIST = 5, 20
+
+
+class Offer(Record):
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    strong: bool  # the question's words alone ask for it
+    side_effects: bool
+
+
+class Catalog:
+    def __init__(self, context: Context, shortlist: Callable[[], Shortlist]) -> None:
+        self._context = context
+        self._shortlist = shortlist
+
+    def offers(self, question: str, start: int = 0, end: int = SHORT_LIST) -> list[Offer]:
+        """Some of the skills that a model may choose, best first."""
+
+        def look() -> list[Offer]:
+            registry, offers = self._context.wiring.registry, []
+            for candidate in self._shortlist().rank(question)[start:end]:
+                skill = registry.get(candidate.name)
+                with suppress(OdsError):  # one whose schema is broken cannot be offered
+                    schema = registry.input_of(skill.name, self._context).schema
+                    about = {"description": skill.description, "side_effects": "side_effects" in skill.permissions}
+                    offers.append(Offer.model_validate({**vars(candidate), **about, "input_schema": schema}))
+            return offers
+
+        return self._context.recorder.step("observation", "shortlist", {"ranks": [start + 1, end]}, list[Offer], look)
+
+    def objection(self, skill: str, arguments: Mapping[str, Any]) -> str:
+        """Why the skill would reject these arguments, or nothing."""
+
+        def look() -> str:
+            try:
+                self._context.wiring.registry.input_of(skill, self._context).parse(arguments)
+            except OdsError as error:
+                return error.message
+            return ""
+
+        return self._context.recorder.step(
+            "observation", "check_arguments", {"skill": skill, "arguments": arguments}, str, look
+        )

@@ -1,0 +1,27 @@
+"""A line for every call, in the user's data folder, with secrets redacted."""
+
+import json
+
+from pydantic_core import to_jsonable_python
+
+from ods_agent.config.settings import user_folder
+from ods_agent.records import Envelope
+from ods_agent.skills.hooks import Call, Hook
+from ods_agent.storage import Log
+
+_LONGEST_VALUE = 300
+
+
+class Audit(Hook):
+    def __init__(self) -> None:
+        self._log = Log(user_folder("data") / "audit.jsonl")
+
+    def after(self, call: Call, envelope: Envelope) -> None:
+        arguments = call.context.settings.redactor.data(to_jsonable_python(dict(call.arguments), fallback=str))
+        for name, value in arguments.items():
+            if len(text := value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)) > _LONGEST_VALUE:
+                arguments[name] = text[:_LONGEST_VALUE] + "…"
+        entry = {"time": envelope.timestamp.isoformat(), "skill": call.skill.name, "caller": call.context.wiring.caller}
+        entry |= {"arguments": arguments}
+        failure = {"error": envelope.error, "message": envelope.message, "traceback": call.traceback}
+        self._log.add({**entry, "success": envelope.success, **({} if envelope.success else failure)})
