@@ -30,6 +30,8 @@ RESEARCH = [
     "what do you know about cats",
     "How do you configure WAL?",
     "how do you make friends",
+    "what port do you use for postgres",
+    "what do you feed a python",
     "how do you reset your password",
     "what happens if you eat mold",
     "what is your opinion of nuclear power",

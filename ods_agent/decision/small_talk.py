@@ -39,7 +39,8 @@ _REQUEST = re.compile(
 _ANYONE = re.compile(r"\b(?:how|where|when|why) (?:do|can|would|should) you\b|\b(?:if|when|can|could|should) you\b")
 _HOW_TO = re.compile(r"\bhow (?:do|can|would|should) you \w+ (?!your\b|me\b|today\b)\w")
 _ASSISTANT = re.compile(
-    r"\b(?:you(?:rs?|rself|re)?|u|ur|(?:am i|i am|im) (?:talk|speak|chatt)ing|(?:the|this) (?:ai|bot)s?$|the ai(?= ha)|the ais)\b"
+    r"\b(?:you(?:rs?|rself|re)?|u|ur|(?:am i|i am|im) (?:talk|speak|chatt)ing"
+    r"|(?:the|this) (?:ai|bot)s?$|the ai(?= ha)|the ais)\b"
 )
 _ABOUT_YOU = re.compile(
     r"\b(?:are you (?!able|aware|familiar|sure|supposed|allowed)|(?<!if )you (?:like|love|enjoy|prefer)\b"
