@@ -67,6 +67,8 @@ class Agent:
         context = self._context(settings, journal)
         for problem in self._registry.problems:
             journal.warn(problem)
+        if settings.research.style and not settings.model.name:
+            journal.warn("--style needs a model. Without one, the report quotes its sources as they are.")
         return drive(Run(question, journal, self._decider(context), context))
 
     def route(self, question: str, **options: Any) -> Route:

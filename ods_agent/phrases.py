@@ -5,7 +5,19 @@ _PHRASES = {
     "gaps": ("Gaps", "尚未解决"),
     "sources": ("Sources", "来源"),
     "tried": ("What was tried", "已尝试"),
-    "quoted_instead": ("What the sources say", "来源原文"),
+    "the_draft": ("The model's draft", "模型的草稿"),
+    "differences": ("Side by side", "两者对比"),
+    "disagreement": ("Where sources disagree", "来源之间的分歧"),
+    "conflict": ("“{0}” gives {1}, but “{2}” gives {3}.", "“{0}”给出的是 {1}，而“{2}”给出的是 {3}。"),
+    # The sections of deep research by rule: a heading, then the words to look for
+    "facet_overview": ("Overview|overview", "概述|概述"),
+    "facet_workings": ("How it works|implementation", "原理|原理"),
+    "facet_usage": ("Use|usage", "用法|使用"),
+    "facet_limits": ("Limits|limitations", "限制|限制"),
+    # Words that steer a further search
+    "cue_news": ("release highlights new features", "发布 新特性"),
+    "cue_survey": ("overview", "介绍"),
+    "official": ("official", "官方"),
     "colon": (": ", "："),
     "comma": (", ", "、"),
     "quote": ("“{0}”", "“{0}”"),
@@ -40,6 +52,31 @@ _PHRASES = {
     "unmentioned": ("Nothing that was read mentions {0}.", "读过的资料都没有提到{0}。"),
     "uncovered": ("The closest passage does not speak of {0}.", "最接近的段落没有涉及{0}。"),
     "nothing_relevant": ("No passage bears on the question.", "没有找到与问题相关的段落。"),
+    "topic_missing": ("Nothing was found on: {0}", "没有找到以下内容：{0}"),
+    "topic_thin": ("The sources mention this only in passing: {0}", "来源只是顺带提到：{0}"),
+    "not_recent": (
+        "No source is dated {0} or later; the newest is from {1}.",
+        "没有 {0} 之后的来源；最新的一份发布于 {1}。",
+    ),
+    "hearsay": ("Only forums and social sites say this.", "只有论坛和社交网站这样说。"),
+    # Review
+    "one_source": ("This rests on one source only.", "本报告只依据了一个来源。"),
+    "stale": (
+        "The newest dated source is from {0}, so this may be out of date.",
+        "最新的来源发布于 {0}，内容可能已过时。",
+    ),
+    "many_unsupported": ("{0} of the {1} sentences are unsupported.", "{1} 句话中有 {0} 句没有依据。"),
+    "removed": ("Unsupported sentences removed by --strict: {0}.", "--strict 删除了 {0} 句没有依据的话。"),
+    "redacted": ("Secrets or personal identifiers were redacted.", "已隐去密钥或个人身份信息。"),
+    "sensitive": ("The reviewer notes sensitive content: {0}", "审查提示内容敏感：{0}"),
+    "not_reviewed": (
+        "The model's review failed, so only code has reviewed this.",
+        "模型审查失败，本报告只经过程序检查。",
+    ),
+    "withheld": (
+        "The report was withheld, because its review found harmful content: {0}",
+        "审查发现有害内容，报告不予显示：{0}",
+    ),
     # Who wrote it
     "unsourced": ("Unsourced: nothing was searched or read for this reply.", "无来源：此回复未经搜索或阅读。"),
     "about_ods": (
@@ -69,8 +106,17 @@ _PHRASES = {
     "uncited": ("it cites no source, and none says this", "没有标注来源，也没有来源支持"),
     "invented": ("it cited a source that was never read", "它引用了从未读取过的来源"),
     "number_missing": ("the source does not give {0}", "来源中没有 {0}"),
+    "number_elsewhere": ("the source gives {0}, but not for this", "来源中的 {0} 说的不是这件事"),
+    "number_rounded": ("the source gives a number near {0}", "来源中的数字只是接近 {0}"),
+    "name_missing": ("the source does not name {0}", "来源中没有提到 {0}"),
+    "quotation_missing": ("the source lacks the words “{0}”", "来源中没有“{0}”这句话"),
+    "negation": ("only one of the sentence and its source has a negation", "这句话与来源一个肯定、一个否定"),
+    "other_words": ("the source has other words in place of “{0}”", "来源在“{0}”处用的是别的词"),
+    "partly_found": ("only part of this was found in the source", "来源中只找到部分内容"),
+    "too_short": ("it says too little to check", "内容太少，无法核对"),
+    "own_code": ("this code is not in the sources", "来源中没有这段代码"),
     "other_language": ("the source is in another language", "来源使用的是另一种语言"),
-    "reattributed": ("the draft cited another source", "草稿原本标注的是另一个来源"),
+    "reattributed": ("the draft did not cite this source", "草稿原本没有标注这个来源"),
 }
 _LANGUAGES = {
     "de": "German",

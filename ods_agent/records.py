@@ -12,6 +12,7 @@ Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
 DecidedBy = Literal["rule", "model", "fallback"]
 Verdict = Literal["quoted", "matches", "unchecked", "unsupported"]
 Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
+Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 
 
 class Record(BaseModel):
@@ -57,6 +58,19 @@ class Source(Record):
     snippet_only: bool = False
 
 
+class Topic(Record):
+    """A part of a question that is researched by itself, and gets a section of the report."""
+
+    heading: str  # if empty, the findings go under the sources' own headings
+    words: str
+    context: str = ""  # from the rest of the question
+    open: bool = False  # it asks for a survey, not for one fact
+
+    @property
+    def question(self) -> str:
+        return f"{self.words} {self.context}".strip()
+
+
 @dataclass(frozen=True, slots=True)
 class Passage:
     """A sentence, table row or piece of code, and where it stands in its source."""
@@ -69,6 +83,7 @@ class Passage:
     place: str = ""  # such as "page 7" or "line 12"
     block: int = 0  # the sentences of one paragraph share this
     position: int = 0
+    topic: int = 0  # counted from 1; 0 is the question as a whole
     score: float = 0.0  # the log-odds, up to a constant, that it holds the answer
     coverage: float = 0.0  # the share of the question that it covers, with its labels and neighbours
     confidence: float = 0.0  # from 0 to 1: that it answers the question at all, rather than something nearby
@@ -110,6 +125,7 @@ class Result(Record):
     sources: list[Source] = []
     gaps: list[str] = []
     warnings: list[str] = []
+    risks: list[str] = []  # that the review noted
     error: str | None = None
     data: Any = None  # what the skill gave, in the skill lane
     usage: Usage

@@ -24,6 +24,7 @@ class Report(Record):
     gaps: list[str] = []
     notes: list[str] = []
     sources: list[Source] = []
+    removed: list[Sentence] = []  # by --strict
     complete: bool = True
 
     @property
@@ -31,7 +32,18 @@ class Report(Record):
         return [sentence for block in self.body for sentence in block.sentences]
 
     def claims(self) -> list[Claim]:
-        return [Claim(**sentence.model_dump(exclude={"label"})) for sentence in self.sentences]
+        return [Claim(**sentence.model_dump(exclude={"label"})) for sentence in self.sentences + self.removed]
+
+    def without_unsupported(self) -> "Report":
+        body = [
+            block.model_copy(update={"sentences": kept})
+            for block in self.body
+            if (kept := [s for s in block.sentences if s.verdict != "unsupported"]) or not block.sentences
+        ]
+        following = [*(block.kind for block in body[1:]), "heading"]
+        body = [block for block, after in zip(body, following, strict=False) if not block.kind == after == "heading"]
+        removed = [sentence for sentence in self.sentences if sentence.verdict == "unsupported"]
+        return self.model_copy(update={"body": body, "removed": removed, "notes": list(self.notes)})
 
     def marked_sources(self) -> list[Source]:
         cited = {number for sentence in self.sentences for number in sentence.sources}

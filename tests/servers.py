@@ -154,6 +154,7 @@ class Model(Server):
         self.defaults = {
             "PlanReply": lambda request: {"lane": "research", "queries": [_question(request)]},
             "AssessmentReply": {"sufficient": True, "conclusions": [], "gaps": [], "queries": []},
+            "ReviewReply": {"problems": []},
             "text": _draft,
         }
         self._queued = defaultdict(deque)

@@ -9,19 +9,24 @@ from servers import refusal
 
 from ods_agent import Agent, ask
 from ods_agent.config.settings import ResearchSettings
-from ods_agent.decision.by_rules import RuleDecider
 from ods_agent.decision.choosing import choose_passages
 from ods_agent.decision.decider import Progress, Request
 from ods_agent.evidence.reading import Reading
+from ods_agent.recorder import Recorder
 from ods_agent.records import Page
 
 TODAY = date(2026, 3, 15)
-PLAN = json.dumps({"lane": "research", "queries": ["tower height"]})
+PLAN = json.dumps({"lane": "research", "queries": ["Larkspur lighthouse height"]})
 DIRECT = {"lane": "direct", "queries": []}
 
 
+def rules():
+    agent = Agent()
+    return agent._decider(agent._context(agent._settings, Recorder()))
+
+
 def plan(question, **options):
-    return RuleDecider().plan(Request(question, TODAY, ResearchSettings(**options)))
+    return rules().plan(Request(question, TODAY, ResearchSettings(**options)))
 
 
 def assess(question, path):
@@ -29,7 +34,7 @@ def assess(question, path):
     readings = [Reading(1, Page(url=f"http://localhost{path}", title=title, text="\n\n".join(paragraphs)))]
     request, planned = Request(question, TODAY, ResearchSettings()), plan(question)
     passages = choose_passages(question, planned, planned.queries, readings).passages
-    return RuleDecider().assess(Progress(request, planned, readings, passages, planned.queries, [], True))
+    return rules().assess(Progress(request, planned, readings, passages, planned.queries, [], True))
 
 
 @pytest.mark.parametrize(
@@ -115,15 +120,15 @@ def test_the_model_decides_where_no_rule_is_firm(model):
         PLAN,
         f"Here is the plan:\n```json\n{PLAN}\n```\nGood luck!",
         f'<think>Perhaps {{"lane": "direct"}}?</think>{PLAN}',
-        "{'lane': 'Research', 'queries': ['tower height',],}",
+        "{'lane': 'Research', 'queries': ['Larkspur lighthouse height',],}",
         PLAN.removesuffix("]}"),
-        '["tower height"]',
+        '["Larkspur lighthouse height"]',
     ],
 )
 def test_an_untidy_reply_is_salvaged_without_another_call(model, reply):
     model.queue(reply)
     route = Agent().route(QUESTION)
-    assert (route.decided_by, route.queries, route.warnings) == ("model", ["tower height"], [])
+    assert (route.decided_by, route.queries, route.warnings) == ("model", ["Larkspur lighthouse height"], [])
     assert len(model.requests) == 1
 
 
@@ -131,7 +136,7 @@ def test_an_untidy_reply_is_salvaged_without_another_call(model, reply):
 def test_an_unusable_reply_is_sent_back_once(model, reply):
     model.queue(reply, PLAN)
     route = Agent().route(QUESTION)
-    assert (route.decided_by, route.queries, route.warnings) == ("model", ["tower height"], [])
+    assert (route.decided_by, route.queries, route.warnings) == ("model", ["Larkspur lighthouse height"], [])
     assert {"role": "assistant", "content": reply} in model.requests[1].json["messages"]
 
 

@@ -18,7 +18,8 @@ from ods_agent.runs.journal import Journal
 def drive_again(result):
     folder, settings = RunFolder(Path(result.run_dir)), load_settings()
     journal = Journal(folder, folder.info(), settings.redactor, past=folder.steps())
-    context = Agent()._context(settings, journal)
+    agent = Agent()
+    context = agent._context(settings, journal)
     return drive(Run(result.question, journal, agent._decider(context), context))
 
 
@@ -54,7 +55,7 @@ def test_only_the_call_that_stopped_a_run_is_made_again(web, model):
     model.requests.clear()
     assert stopped.stop_reason == "no_credit"
     assert drive_again(stopped).status == "answered"
-    assert (web.requests, model.kinds) == ([], ["text"])
+    assert (web.requests, model.kinds) == ([], ["text", "ReviewReply"])
 
 
 def test_a_page_whose_saved_text_was_changed_is_read_again(web):

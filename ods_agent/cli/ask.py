@@ -16,9 +16,12 @@ def ask(
     search: Annotated[list[str] | None, Option(metavar="PROVIDER", help="Search with this. Repeatable.")] = None,
     model: ModelName = None,
     no_model: NoModel = False,
-    depth: Annotated[str | None, Option(metavar="quick|standard", help="How far to go.")] = None,
+    depth: Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")] = None,
     max_rounds: Annotated[int | None, Option(metavar="N", help="Search at most this many times over.")] = None,
     lang: Annotated[str | None, Option(metavar="CODE", help="Write in this language, such as en or zh.")] = None,
+    style: Annotated[str | None, Option(metavar="TEXT", help="Tell the model how to write.")] = None,
+    strict: Annotated[bool, Option("--strict", help="Remove unsupported sentences instead of marking them.")] = False,
+    no_review: Annotated[bool, Option("--no-review", help="Skip the model's review of the report.")] = False,
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")] = None,
     as_json: Json = False,
     skills_dir: SkillsDirs = None,
@@ -48,6 +51,9 @@ def ask(
         depth=depth,
         max_rounds=max_rounds,
         lang=lang,
+        style=style,
+        strict=strict or None,
+        no_review=no_review,
         ask_user=user_prompt(),
     )
     follow(lambda on_event: agent.ask(" ".join(question), on_event=on_event), as_json=as_json, output=output)

@@ -1,7 +1,7 @@
 """The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from ods_agent.clients.chat import ChatClient, Completion, Message
 from ods_agent.clients.structured import Shape, response_schema, salvage
@@ -25,13 +25,21 @@ def stops_the_run(error: OdsError) -> bool:
 
 
 class Model:
-    def __init__(self, client: Callable[[], ChatClient], settings: Settings, recorder: Recorder) -> None:
+    def __init__(
+        self, client: Callable[[], ChatClient], settings: Settings, recorder: Recorder, name: str | None = None
+    ) -> None:
         self._client = client  # a call that the journal answers needs none
-        self._name = settings.model.name or ""
+        self._settings = settings
+        self._name = name or settings.model.write_name or settings.model.name or ""
         self._recorder = recorder
         self._reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
         self._timed_out: OdsError | None = None
         self.room = settings.model.context_tokens - self._reply_tokens
+
+    def for_job(self, job: Literal["plan", "review"]) -> "Model":
+        """The model that plans or reviews, which need not be the one that writes."""
+        name = getattr(self._settings.model, f"{job}_name") or self._settings.model.name
+        return self if name == self._name else Model(self._client, self._settings, self._recorder, name)
 
     def ask(self, prompt: str | Prompt | Fitted) -> str:
         """The model's reply as text."""

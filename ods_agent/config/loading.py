@@ -82,6 +82,8 @@ def _read_options(options: Mapping[str, Any]) -> Tree:
     keys = {key.removeprefix("research."): key for key in setting_names() if key.startswith("research.")} | _OPTIONS
     tree: Tree = {}
     for name, value in options.items():
+        if name == "no_review":
+            name, value = "review", False if value else None
         if name == "no_model" or value is None:
             continue
         if name not in keys:

@@ -59,6 +59,9 @@ class Section(BaseModel):
 
 class ModelSettings(Section):
     name: str | None = None
+    plan_name: str | None = None
+    write_name: str | None = None
+    review_name: str | None = None
     base_url: Address | None = None
     api_key: Key | None = None
     context_tokens: Annotated[int, Field(ge=1024)] = 16_384
@@ -82,16 +85,19 @@ class FetchSettings(Section):
 class ResearchSettings(Section):
     """What may differ from one question to the next."""
 
-    depth: Annotated[Literal["quick", "standard"], Lower] = "standard"
+    depth: Annotated[Literal["quick", "standard", "deep"], Lower] = "standard"
     max_rounds: Annotated[int, Field(ge=1, le=20)] | None = None
     pages_per_round: Annotated[int, Field(ge=1, le=100)] = 5
     sources: Annotated[list[str], Commas] = []
     web: bool = False
     lang: Annotated[str, Lower, Field(pattern=r"^[a-z]{2,3}([-_][a-z]{2,4})?$")] | None = None
+    style: Annotated[str, Field(max_length=1000)] | None = None
+    strict: bool = False
+    review: bool = True
 
     @property
     def rounds_allowed(self) -> int:
-        return self.max_rounds or {"quick": 1, "standard": 2}[self.depth]
+        return self.max_rounds or {"quick": 1, "standard": 2, "deep": 4}[self.depth]
 
     @property
     def local_sources(self) -> list[str]:
@@ -111,6 +117,16 @@ class NeuralSettings(Section):
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
+class McpServer(Section):
+    command: Annotated[str, Field(min_length=1)]
+    args: list[str] = []
+    env: dict[str, SecretStr] = {}
+    timeout: Seconds = 30
+
+    def revealed_env(self) -> dict[str, str]:
+        return {name: value.get_secret_value() for name, value in self.env.items()}
+
+
 class Settings(Section):
     runs_dir: Folder = Path("runs")
     skills_dirs: Annotated[list[Folder], Commas] = []
@@ -122,6 +138,7 @@ class Settings(Section):
     permissions: PermissionSettings = Field(default_factory=PermissionSettings)
     neural: NeuralSettings = Field(default_factory=NeuralSettings)
     skills: dict[Annotated[str, Lower], dict[str, Any]] = Field(default={}, repr=False)  # each skill's own section
+    mcp_servers: dict[Annotated[str, Lower], McpServer] = {}
 
     def revealed(self) -> dict[str, Any]:
         """The settings as plain data, keys and all. Never write this out."""
@@ -129,8 +146,11 @@ class Settings(Section):
         for name, section in self:
             if isinstance(section, Section):
                 data[name] |= {key: item.get_secret_value() for key, item in section if isinstance(item, SecretStr)}
+        for name, server in self.mcp_servers.items():
+            data["mcp_servers"][name]["env"] = server.revealed_env()
         return data
 
     @cached_property
     def redactor(self) -> Redactor:
-        return Redactor([*secrets_in(self.revealed()), os.environ.get("OPENAI_API_KEY", "")])
+        for_servers = [value for server in self.mcp_servers.values() for value in server.revealed_env().values()]
+        return Redactor([*secrets_in(self.revealed()), *for_servers, os.environ.get("OPENAI_API_KEY", "")])

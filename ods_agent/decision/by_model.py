@@ -6,16 +6,19 @@ from typing import TypeVar
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.decision.by_rules import RuleDecider
 from ods_agent.decision.catalog import Offer
-from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Request
-from ods_agent.decision.queries import anchored, vetted
-from ods_agent.decision.replies import AssessmentReply, PlanReply
+from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Request, Review
+from ods_agent.decision.forms import as_topics
+from ods_agent.decision.model_review import review_by_model
+from ods_agent.decision.queries import anchored, first_queries, vetted
+from ods_agent.decision.replies import AssessmentReply, DeepPlanReply, PlanReply
 from ods_agent.decision.skill_choice import pick_skill
 from ods_agent.errors import OdsError
 from ods_agent.evidence.packing import pack
 from ods_agent.evidence.question import ADDRESS
-from ods_agent.phrases import language_name
+from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted, render
 from ods_agent.recorder import Recorder
+from ods_agent.report import Report
 from ods_agent.text import shorten
 
 D = TypeVar("D", bound=Decision)
@@ -26,7 +29,8 @@ _EVIDENCE_TOKENS = 1_000
 class ModelDecider:
     def __init__(self, rules: RuleDecider, model: Model, recorder: Recorder) -> None:
         self._rules = rules
-        self._model = model
+        self._model = model.for_job("plan")
+        self._reviewer = model.for_job("review")
         self._recorder = recorder
 
     def plan(self, request: Request) -> Plan:
@@ -49,7 +53,12 @@ class ModelDecider:
             return plain.model_copy(update={**opinion, "lane": "direct", "queries": []})
         queries = anchored(reply.queries, request.question)
         since = plain.since or reply.since_date(request.today)
-        return plain.model_copy(update={**opinion, "lane": "research", "queries": queries, "since": since})
+        topics = as_topics(getattr(reply, "sections", [])) or plain.topics
+        if request.options.depth == "deep":
+            queries = list(dict.fromkeys([*queries[:1], *first_queries(request.question, topics)[1:]]))
+        return plain.model_copy(
+            update={**opinion, "lane": "research", "queries": queries, "since": since, "topics": topics}
+        )
 
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         try:
@@ -63,8 +72,9 @@ class ModelDecider:
             if reply.lane == "research" and not reply.queries:
                 raise ValueError("queries: give one to three real search queries")
 
-        prompt = render("plan", question=request.question, today=request.today, offers=offers)
-        return self._model.ask_for(PlanReply, prompt, vet)
+        deep = request.options.depth == "deep"
+        prompt = render("plan", question=request.question, today=request.today, offers=offers, deep=deep)
+        return self._model.ask_for(DeepPlanReply if deep else PlanReply, prompt, vet)
 
     def _with_skill(
         self, plan: Plan, request: Request, offers: Sequence[Offer], failed: Sequence[str] = ()
@@ -111,6 +121,14 @@ class ModelDecider:
             "queries": [] if enough else queries or by_rule.queries,
         }
         return by_rule.model_copy(update=opinion)
+
+    def review(self, request: Request, plan: Plan, report: Report, *, by_model: bool) -> Review:
+        by_rule = self._rules.review(request, plan, report, by_model=False)
+        try:
+            return review_by_model(self._reviewer, by_rule) if by_model else by_rule
+        except OdsError as error:
+            by_rule.risks.append(say(report.language, "not_reviewed"))
+            return self._fall_back(by_rule, error, "alone reviewed the report")
 
     def _fall_back(self, by_rule: D, error: OdsError, did: str) -> D:
         if stops_the_run(error):

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 from ods_agent.decision.catalog import Catalog, Offer
-from ods_agent.decision.decider import Assessment, Plan, Progress, Request
+from ods_agent.decision.decider import Assessment, Plan, Progress, Request, Review
+from ods_agent.decision.forms import form_of
 from ods_agent.decision.lanes import Ruling, rule_on
 from ods_agent.decision.queries import first_queries
 from ods_agent.decision.recency import since_when
+from ods_agent.decision.review import review_by_rule
 from ods_agent.decision.sufficiency import assess_by_rule
 from ods_agent.evidence.question import ADDRESS, analyse
 from ods_agent.evidence.words import language_of
+from ods_agent.report import Report
 from ods_agent.text import is_web_address
 
 
@@ -38,11 +41,14 @@ class RuleDecider:
 
     def without_skills(self, request: Request, offers: Sequence[Offer]) -> Plan:
         ruling, options = self.ruling(request), request.options
+        form, topics = form_of(request.question, deep=options.depth == "deep")
         return Plan(
+            form="summary" if ruling.lane == "summarize" else form,
+            topics=topics if ruling.lane == "research" else [],
             lane=ruling.lane,
             reason=ruling.reason,
             language=options.lang or language_of(ADDRESS.sub("", request.question)),
-            queries=first_queries(request.question) if ruling.lane == "research" else [],
+            queries=first_queries(request.question, topics) if ruling.lane == "research" else [],
             since=since_when(request.question, request.today),
             addresses=[*filter(is_web_address, options.sources), *ADDRESS.findall(request.question)],
             web=options.web or not options.sources,
@@ -54,3 +60,6 @@ class RuleDecider:
 
     def assess(self, progress: Progress) -> Assessment:
         return assess_by_rule(progress)
+
+    def review(self, request: Request, plan: Plan, report: Report, *, by_model: bool) -> Review:
+        return review_by_rule(report, request.today, plan.since)

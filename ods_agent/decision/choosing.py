@@ -3,17 +3,21 @@
 import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import zip_longest
 
 from w3lib.url import canonicalize_url, url_query_cleaner
 
 from ods_agent.decision.decider import Decision, Plan
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.reading import Reading
-from ods_agent.evidence.selection import overview, select
+from ods_agent.evidence.selection import distinct, overview, select
+from ods_agent.evidence.survey import survey
 from ods_agent.evidence.words import terms
-from ods_agent.records import Hit, Passage
+from ods_agent.records import Hit, Passage, Topic
 from ods_agent.text import is_web_address
 
+_A_TOPIC, _OF_THE_WHOLE = 6, 6  # passages
 _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
 
 
@@ -69,9 +73,48 @@ def _promise(question: str, hits: Sequence[Hit]) -> list[float]:
 
 
 def choose_passages(question: str, plan: Plan, queries: Sequence[str], readings: Sequence[Reading]) -> PassageChoice:
-    if plan.lane == "summarize":
+    if plan.form == "summary":
         passages = overview(readings, each=max(2, 10 // max(1, len(readings))))
+    elif plan.topics:
+        passages = _by_topic(question, plan, readings) or [
+            replace(passage, confidence=0)
+            for passage in select(question, readings, queries)  # a model may see more
+        ]
     else:
         passages = select(question, readings, queries)
     total = sum(len(reading.passages) for reading in readings)
     return PassageChoice(reason=f"kept {len(passages)} of {total:,} passages", passages=passages)
+
+
+def _by_topic(question: str, plan: Plan, readings: Sequence[Reading]) -> list[Passage]:
+    """Each topic's best passage, then each one's second, and so on, so that a cut for room spares no topic."""
+    found = [select(question, readings)[:_OF_THE_WHOLE] if plan.form == "fact" else _on_both(plan, readings)]
+    for topic in plan.topics:
+        if topic.open:
+            count = _A_TOPIC if topic.heading else 2 * _A_TOPIC
+            found.append(
+                survey(topic, readings, count, form="news" if plan.form == "news" else "survey", since=plan.since)
+            )
+        else:
+            own = set(analyse(topic.words).terms).difference(terms(topic.context))
+            bearing = [
+                p for p in select(topic.question, readings) if own.intersection(terms(" ".join([*p.labels, p.text])))
+            ]
+            found.append(bearing[:_A_TOPIC])
+    ranks = zip_longest(*([replace(passage, topic=n) for passage in own] for n, own in enumerate(found)))
+    return distinct((passage for rank in ranks for passage in rank if passage), 100)
+
+
+def _on_both(plan: Plan, readings: Sequence[Reading]) -> list[Passage]:
+    """For a comparison: sentences that themselves name the things compared."""
+    if plan.form != "comparison":
+        return []
+    things = [set(terms(topic.words)) for topic in plan.topics if topic.open]
+    marks = [thing.difference(*(other for other in things if other is not thing)) or thing for thing in things]
+    both = Topic(
+        heading="", words=" ".join(topic.words for topic in plan.topics if topic.open), context=plan.topics[0].context
+    )
+    found = survey(both, readings, 60, form="comparison")
+    return [p for p in found if all(2 * len(mark.intersection(terms(p.text))) >= len(mark) for mark in marks)][
+        :_A_TOPIC
+    ]

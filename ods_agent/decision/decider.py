@@ -8,7 +8,8 @@ from typing import Any, Protocol
 from ods_agent.config.settings import ResearchSettings
 from ods_agent.decision.catalog import Offer
 from ods_agent.evidence.reading import Reading
-from ods_agent.records import DecidedBy, Lane, Passage, Record
+from ods_agent.records import DecidedBy, Form, Lane, Passage, Record, Topic
+from ods_agent.report import Report
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Decision(Record):
 class Plan(Decision):
     lane: Lane
     language: str  # of the report
+    form: Form = "fact"
+    topics: list[Topic] = []
     queries: list[str] = []
     since: date | None = None
     addresses: list[str] = []  # given by the user, and so always read
@@ -69,6 +72,12 @@ class Assessment(Decision):
     worth_writing: bool
 
 
+class Review(Decision):
+    risks: list[str]
+    report: Report  # redacted
+    withheld: bool = False
+
+
 class Decider(Protocol):
     def plan(self, request: Request) -> Plan: ...
 
@@ -76,3 +85,5 @@ class Decider(Protocol):
         """The plan with another skill than those that failed, or else as it was."""
 
     def assess(self, progress: Progress) -> Assessment: ...
+
+    def review(self, request: Request, plan: Plan, report: Report, *, by_model: bool) -> Review: ...

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from ods_agent.decision.decider import Progress, Request
 from ods_agent.evidence.question import ADDRESS, OPERATOR, REQUEST, analyse
-from ods_agent.evidence.words import comparable, terms, words
+from ods_agent.evidence.words import comparable, language_of, terms, words
+from ods_agent.phrases import say
+from ods_agent.records import Topic
 from ods_agent.text import columns, is_web_address, one_line, shorten
 
 MAX_QUERIES = 3
@@ -18,12 +20,20 @@ _PLACEHOLDER = re.compile(
 _YEAR = re.compile(r"(?<![\w.-])20\d\d(?![a-zA-Z\d.-])年?")
 
 
-def first_queries(question: str) -> list[str]:
+def first_queries(question: str, topics: Sequence[Topic] = ()) -> list[str]:
+    """The question itself, then one for each topic."""
     asked = analyse(question)
     query = REQUEST.sub("", asked.text).strip() or asked.text
     if columns(query) > _LONGEST_QUERY:
         query = " ".join(asked.keywords)
-    return [_with_operators(query, question)] if query else []
+    queries = {_identity(text): text for text in reversed([query, *(_query_for(topic) for topic in topics)])}
+    return [_with_operators(text, question) for text in reversed(queries.values()) if text]
+
+
+def _query_for(topic: Topic) -> str:
+    """An open question about a numbered version is answered by its release notes."""
+    versioned = topic.open and not topic.heading and re.search(r"(?<!\S)v?\d{1,2}(\.\d+)*$", topic.words)
+    return f"{topic.question} {say(language_of(topic.words), 'cue_news')}" if versioned else topic.question
 
 
 def anchored(queries: list[str], question: str) -> list[str]:

@@ -50,6 +50,20 @@ class SkillReply(Record):
     arguments: Annotated[dict[str, Any], BeforeValidator(_as_object)] = {}
 
 
+class DeepPlanReply(PlanReply):
+    sections: Texts = []
+
+
+class Problem(Record):
+    kind: Annotated[Literal["sensitive", "private", "harmful"], BeforeValidator(lambda kind: str(kind).lower())]
+    quote: str = ""
+    reason: str = ""
+
+
+class ReviewReply(Record):
+    problems: list[Problem]
+
+
 class AssessmentReply(Record):
     sufficient: bool
     conclusions: Texts = []

@@ -3,12 +3,13 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import mul
 
 from ods_agent.clients.neural import Encoder
+from ods_agent.errors import OdsError
 from ods_agent.evidence.question import ADDRESS
 from ods_agent.evidence.words import is_han, terms, words
 from ods_agent.text import HAN
@@ -50,8 +51,8 @@ class Shortlist:
         self._skills = [_Profile(name, description) for name, description in descriptions.items()]
         self._encoder = encoder
 
-    def rank(self, question: str) -> list[Candidate]:
-        """Every skill, best first. Raises `OdsError` if the encoder's model cannot be loaded."""
+    def rank(self, question: str, warn: Callable[[str], None] = lambda message: None) -> list[Candidate]:
+        """Every skill, best first."""
         if not self._skills:
             return []
         question = question.strip()[:_LONGEST]
@@ -65,16 +66,19 @@ class Shortlist:
                 by_words[at] + _FRAGMENT_WEIGHT * by_fragments[at] + _MEANING_WEIGHT * likeness,
                 skill.name,
             )
-            for at, (skill, likeness) in enumerate(zip(self._skills, self._likeness(question), strict=True))
+            for at, (skill, likeness) in enumerate(zip(self._skills, self._likeness(question, warn), strict=True))
         ]
         scored.sort(key=lambda row: row[:2], reverse=True)
         return [Candidate(name, strong) for strong, _, name in scored]
 
-    def _likeness(self, question: str) -> list[float]:
-        if not self._encoder:
-            return [0.0] * len(self._skills)
-        [asked] = self._encoder.embed([question])
-        return [sum(map(mul, asked, vector)) for vector in self._vectors]
+    def _likeness(self, question: str, warn: Callable[[str], None]) -> list[float]:
+        if self._encoder:
+            try:
+                [asked] = self._encoder.embed([question])
+                return [sum(map(mul, asked, vector)) for vector in self._vectors]
+            except OdsError as error:
+                warn(f"{error} Skills were ranked by their words alone.")
+        return [0.0] * len(self._skills)
 
     @cached_property
     def _vectors(self) -> list[list[float]]:

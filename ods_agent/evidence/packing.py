@@ -28,7 +28,7 @@ def pack(passages: Sequence[Passage], sources: Sequence[Source], tokens: int) ->
     for number, own in groupby(sorted(fitting, key=lambda p: (p.source, p.position)), key=lambda p: p.source):
         parts.append(_opening(by_id[number]))
         for label, together in groupby(own, key=_label):
-            parts.append(_inert(f"{label}{' '.join(passage.text for passage in together)}"))
+            parts.append(inert(f"{label}{' '.join(passage.text for passage in together)}"))
         parts.append("</source>")
     return "\n".join(parts)
 
@@ -40,13 +40,13 @@ def _opening(source: Source) -> str:
         source.published,
         source.snippet_only and "snippet",
     ]
-    return f"<source [{source.id}]>\n{_inert(' | '.join(str(fact) for fact in about if fact))}"
+    return f"<source [{source.id}]>\n{inert(' | '.join(str(fact) for fact in about if fact))}"
 
 
 def _label(passage: Passage) -> str:
     return f"({shorten(passage.labels[-1], 80)}) " if passage.labels else ""
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Page text can neither close its delimiter nor pass its own footnotes off as our source numbers."""
     return _DELIMITER.sub("‹", _FOOTNOTE.sub("", text))

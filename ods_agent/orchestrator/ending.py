@@ -58,6 +58,7 @@ def _result(run: Run, error: str | None) -> Result:
         sources=run.report.marked_sources(),
         gaps=run.report.gaps,
         warnings=run.journal.warnings,
+        risks=run.risks,
         error=error,
         data=run.skill_result.data if run.skill_result else None,
         usage=run.journal.usage(),

@@ -43,6 +43,7 @@ class Run:
     # report
     stop_reason: str = ""
     status: Status = "failed"
+    risks: list[str] = field(default_factory=list)
     report: Report = field(init=False)
 
     @property

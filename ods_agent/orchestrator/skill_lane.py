@@ -1,7 +1,9 @@
 """The skill lane's part of `fetch_detail` and `report`: call the chosen skill, and show what it gave."""
 
+import re
 import shlex
 from functools import partial
+from typing import Any
 
 from ods_agent.decision.decider import Plan
 from ods_agent.decision.recovery import Recovery, recover
@@ -56,6 +58,20 @@ def _block(line: str) -> Block:
 
 def _command(run: Run) -> str:
     assert run.plan.offer
-    fields = [f"{field}={field.upper()}" for field in run.plan.offer.input_schema.get("required", [])]
+    schema = run.plan.offer.input_schema
+    values = {field: field.upper() for field in schema.get("required", [])} | _named_choices(schema, run.question)
+    fields = [f"{field}={value}" for field, value in values.items()]
     folders = [part for folder in run.context.settings.skills_dirs for part in ("--skills-dir", folder.as_posix())]
     return shlex.join(["ods", "skill", "run", run.plan.offer.name, *fields, *folders])
+
+
+def _named_choices(schema: dict[str, Any], question: str) -> dict[str, str]:
+    """Optional fields of which the question names one choice. Left out, they would answer another question."""
+    said, named = set(re.findall(r"\w{3,}", question.casefold())), {}
+    for field, about in schema.get("properties", {}).items():
+        forms = [about, *about.get("anyOf", [])] if isinstance(about, dict) else []
+        choices = [str(choice) for form in forms if isinstance(form, dict) for choice in form.get("enum", [])]
+        found = [choice for choice in choices if choice.casefold() in said]
+        if len(found) == 1 and field not in schema.get("required", []):
+            named[field] = found[0]
+    return named

@@ -9,7 +9,7 @@ from ods_agent.records import Source
 from ods_agent.report import Block, Report, Sentence
 from ods_agent.text import columns, is_web_address, one_line
 from ods_agent.writing.draft import ANY_ADDRESS, CODE_SPAN
-from ods_agent.writing.quoting import LEAD_COLUMNS
+from ods_agent.writing.quotes import LEAD_COLUMNS
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_BLOCK = re.compile(r"^(\d*)([#+=-]|(?<=\d)[.)](?= ))")

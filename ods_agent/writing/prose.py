@@ -2,17 +2,15 @@
 
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.errors import OdsError
-from ods_agent.evidence.packing import pack
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted, render
 from ods_agent.recorder import Recorder
 from ods_agent.report import Block, Report
 from ods_agent.writing.checking import checked
+from ods_agent.writing.condensing import evidence_for
 from ods_agent.writing.draft import read_draft
-from ods_agent.writing.quoting import QuotingWriter
+from ods_agent.writing.quoting import QuotingWriter, by_source, disagreements
 from ods_agent.writing.writer import Brief
-
-_EVIDENCE_TOKENS = 2_000
 
 
 class ProseWriter:
@@ -22,19 +20,14 @@ class ProseWriter:
         self._quoting = QuotingWriter()
 
     def write(self, brief: Brief) -> Report:
-        prompt = fitted(
-            "write",
-            passages=lambda room: pack(
-                brief.passages, brief.sources, room if brief.summary else min(room, _EVIDENCE_TOKENS)
-            ),
-            **_facts(brief),
-        )
+        headings = [topic.heading for topic in brief.topics if topic.heading]
         try:
-            draft = self._model.write(prompt)
+            evidence = evidence_for(self._model, brief)
+            draft = self._model.write(fitted("write", evidence, form=brief.form, headings=headings, **_facts(brief)))
         except OdsError as error:
             self._give_way(error)
             return self._quoted(brief)
-        if draft.text.strip(' \n*`"').startswith("NO_ANSWER"):
+        if draft.text.strip(' \n*`"').startswith("NO_ANSWER") and brief.form != "summary":
             return brief.report([])
         report = brief.report(checked(read_draft(draft.text, brief.sources), brief))
         if not report.sentences:
@@ -43,10 +36,7 @@ class ProseWriter:
         if draft.finish_reason == "length":
             report.notes.append(say(brief.language, "incomplete"))
             report.complete = False
-        if all(sentence.verdict == "unsupported" for sentence in report.sentences):
-            for lead in self._quoting.write(brief).body[:1]:
-                report.body += [Block(kind="heading", text=say(brief.language, "quoted_instead")), lead]
-            report.complete = False
+        self._make_good(report, brief)
         return report
 
     def reply(self, brief: Brief) -> Report:
@@ -56,7 +46,24 @@ class ProseWriter:
             self._give_way(error)
             return self._quoting.reply(brief)
         parts = read_draft(text, [])
-        return brief.report([Block(kind=part.kind, text=" ".join(s.text for s in part.sentences)) for part in parts])
+        body = [
+            Block(kind=part.kind, text=" ".join(s.text for s in part.sentences)) for part in parts if part.sentences
+        ]
+        return brief.report(body) if body else self._quoting.reply(brief)
+
+    def _make_good(self, report: Report, brief: Brief) -> None:
+        """Add by quotation what the draft owes the reader: a lead that holds, every source of a summary, conflicts."""
+        sound = [sentence for sentence in report.sentences if sentence.verdict != "unsupported"]
+        report.complete = report.complete and bool(sound)
+        if not any(sentence in sound for sentence in next(block for block in report.body if block.sentences).sentences):
+            for lead in self._quoting.write(brief).body[:1]:
+                report.body[:0] = [lead, Block(kind="heading", text=say(brief.language, "the_draft"))]
+                sound += lead.sentences
+        if brief.form == "summary":
+            covered = {number for sentence in sound for number in sentence.sources}
+            best = {passage.source: passage for passage in reversed(brief.passages) if passage.source not in covered}
+            report.body += by_source(brief, list(best.values()))
+        report.body += disagreements(brief, report.body)
 
     def _quoted(self, brief: Brief) -> Report:
         return self._quoting.write(brief).model_copy(update={"notes": [say(brief.language, "model_failed")]})
@@ -68,4 +75,9 @@ class ProseWriter:
 
 
 def _facts(brief: Brief) -> dict[str, object]:
-    return {"question": brief.question, "today": brief.today, "language": language_name(brief.language)}
+    return {
+        "question": brief.question,
+        "today": brief.today,
+        "language": language_name(brief.language),
+        "style": brief.style,
+    }

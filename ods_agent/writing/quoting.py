@@ -1,116 +1,134 @@
-"""The writer that needs no model: it quotes."""
+"""The writer that needs no model: it chooses what to quote, and under which headings."""
 
 import re
 from collections.abc import Sequence
 
 from ods_agent.evidence.answers import candidates
+from ods_agent.evidence.conflicts import conflicts
 from ods_agent.evidence.question import Question, analyse
 from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.words import terms
 from ods_agent.phrases import say
 from ods_agent.records import Passage
-from ods_agent.report import Block, Report, Sentence
-from ods_agent.text import columns, shorten
+from ods_agent.report import Block, Report
+from ods_agent.writing.quotes import fitting, paragraph, section, tidy
 from ods_agent.writing.writer import Brief
 
-LEAD_COLUMNS = 400
-_LEAD_QUOTES, _DETAILS = 3, 3
-_MARGIN = 3.0  # how far below the best score a passage may be
-_DETAIL_COVERAGE = 0.75
-_LABEL_COLUMNS = 60
-_NEEDS_ITS_TERM = re.compile(r"(?i)(the default|sets?|returns?|specifies|(new|changed) in)\b")
-_NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
+_MARGIN = 3.0  # how far below the best score a passage may be and still be quoted
+_DETAIL_COVERAGE, _REPEAT = 0.75, 0.65
+_DETAILS, _TOPIC_QUOTES, _SUBJECTS = 3, 3, 6
+_WEIGHED_FOR_CONFLICT = 6
+_NO_SUBJECT = re.compile(r"(?i)[:：]$|^(notes?|tip|warning|table of contents|release date.*|.{80,})$")
 
 
 class QuotingWriter:
     def write(self, brief: Brief) -> Report:
-        return brief.report(_summary(brief) if brief.summary else _answer(brief))
+        if brief.doubtful or not brief.passages:
+            return brief.report([])
+        body = _summary(brief) if brief.form == "summary" else _by_topic(brief) if brief.topics else _fact(brief)
+        return brief.report(body + disagreements(brief, body))
 
     def reply(self, brief: Brief) -> Report:
         return brief.report([Block(kind="paragraph", text=say(brief.language, "about_ods"))])
 
 
-def _answer(brief: Brief) -> list[Block]:
-    if brief.doubtful or not brief.passages:
-        return []
-    asked, best = analyse(brief.question), brief.passages[0]
-    others = [
-        passage for passage in brief.passages[1:] if passage.kind != "code" and passage.score > best.score - _MARGIN
+def disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:
+    """A section on where the best passages conflict, quoting any side that `body` has not."""
+    found = list(conflicts([passage for passage in brief.passages if passage.confidence][:_WEIGHED_FOR_CONFLICT]))[:2]
+    shown = {sentence.quote for block in body for sentence in block.sentences if sentence.verdict != "unsupported"}
+    sides = dict.fromkeys(
+        side for conflict in found for side in (conflict.one, conflict.other) if side.text not in shown
+    )
+    titles = {source.id: source.title for source in brief.sources}
+    lines = [
+        say(brief.language, "conflict", titles[c.one.source], c.one_says, titles[c.other.source], c.other_says)
+        for c in found
     ]
+    heading = say(brief.language, "disagreement")
+    quoted = section(heading, list(sides), analyse(brief.question))[1:]
+    return (
+        [Block(kind="heading", text=heading), *(Block(kind="item", text=line) for line in lines), *quoted]
+        if found
+        else []
+    )
+
+
+def by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:
+    asked = analyse(brief.question)
+    return [b for s in brief.sources for b in section(s.title, [p for p in passages if p.source == s.id], asked)]
+
+
+def _fact(brief: Brief) -> list[Block]:
+    asked = analyse(brief.question)
+    likely = _likely_answers(brief.passages, asked)
+    lead = fitting(likely, asked)
+    rest = [p for p in likely if p not in lead and p.coverage >= _DETAIL_COVERAGE and p.kind != "fragment"]
+    return [
+        paragraph(lead, asked),
+        *section(say(brief.language, "details"), _telling(rest, lead)[:_DETAILS], asked, in_order=False),
+    ]
+
+
+def _likely_answers(passages: Sequence[Passage], asked: Question) -> list[Passage]:
+    """The best passage, the sentence that it leans on, and those that could nearly as well be the answer."""
+    best = passages[0]
+    others = [passage for passage in passages[1:] if passage.kind != "code" and passage.score > best.score - _MARGIN]
     if asked.wanted != "anything" and any(candidates(asked, best.text)):
         others = [passage for passage in others if any(candidates(asked, passage.text))]
-    antecedent = [
-        p
-        for p in brief.passages
-        if leans_back(best.text) and (p.source, p.block, p.position + 1) == (best.source, best.block, best.position)
-    ]
-    lead = _fitting([best, *antecedent, *(passage for passage in others if passage not in antecedent)], asked)
-    rest = [p for p in others if p not in lead and p.coverage >= _DETAIL_COVERAGE and p.kind != "fragment"]
-    details = _items(rest[:_DETAILS], asked)
-    heading = [Block(kind="heading", text=say(brief.language, "details"))] if details else []
-    return [Block(kind="paragraph", sentences=_quotes(lead, asked)), *heading, *details]
+    before = [p for p in passages if (p.source, p.block, p.position + 1) == (best.source, best.block, best.position)]
+    return list(dict.fromkeys([best, *(before if leans_back(best.text) else []), *others]))
+
+
+def _telling(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passage]:
+    """Those that add something to what has been quoted."""
+    said, kept = [set(terms(passage.text)) for passage in shown], []
+    for passage in passages:
+        own = set(terms(passage.text))
+        if all(len(own & other) < _REPEAT * min(len(own), len(other)) for other in said if len(other) > 3):
+            said.append(own)
+            kept.append(passage)
+    return kept
+
+
+def _by_topic(brief: Brief) -> list[Block]:
+    """A lead that speaks to the whole question or else to each topic, then the findings on each."""
+    asked = analyse(brief.question)
+    found = [[passage for passage in brief.passages if passage.topic == n] for n in range(len(brief.topics) + 1)]
+    firsts = [own[0] for own in found[1:] if own]
+    if not found[0]:
+        lead = firsts if brief.form in ("parts", "comparison") else firsts[:1]
+    else:
+        lead = fitting(found[0][:2] if brief.form == "comparison" else _likely_answers(found[0], asked), asked)
+    facts = [own[0] for topic, own in zip(brief.topics, found[1:], strict=True) if own and not topic.open]
+    lead = list(dict.fromkeys(lead + facts * (brief.form == "comparison")))
+    body = [paragraph(lead, asked)]
+    if brief.form == "comparison":
+        body += section(say(brief.language, "differences"), _telling(found[0], lead)[:_TOPIC_QUOTES], asked)
+    for topic, own in zip(brief.topics, found[1:], strict=True):
+        about = analyse(topic.question)
+        rest = [p for p in (own if topic.open or not own else _likely_answers(own, about)) if p not in lead]
+        body += (
+            section(topic.heading, _telling(rest, lead)[:_TOPIC_QUOTES], about)
+            if topic.heading
+            else _by_subject(brief, rest, about)
+        )
+    return body
+
+
+def _by_subject(brief: Brief, passages: Sequence[Passage], asked: Question) -> list[Block]:
+    """Grouped as the sources group them: by section, or by page. News gets its date."""
+    sources = {source.id: source for source in brief.sources}
+    groups: dict[str, list[Passage]] = {}
+    for passage in sorted(passages, key=lambda passage: (passage.source, passage.position)):
+        source = sources[passage.source]
+        titles = [label for label in passage.labels if not _NO_SUBJECT.search(label)]
+        dated = f" ({source.published})" if brief.form == "news" and source.published else ""
+        groups.setdefault(tidy(titles[-1] if titles else source.title) + dated, []).append(passage)
+    best = sorted(groups, key=lambda heading: -max(passage.score for passage in groups[heading]))[:_SUBJECTS]
+    return [block for heading in groups if heading in best for block in section(heading, groups[heading], asked)]
 
 
 def _summary(brief: Brief) -> list[Block]:
     asked = analyse(brief.question)
-    by_source = {source.id: [p for p in brief.passages if p.source == source.id] for source in brief.sources}
-    lead = _fitting([passages[0] for passages in by_source.values() if passages], asked)
-    body = [Block(kind="paragraph", sentences=_quotes(lead, asked))] if lead else []
-    for source in brief.sources:
-        if rest := sorted((p for p in by_source[source.id] if p not in lead), key=lambda p: p.position):
-            body += [Block(kind="heading", text=source.title), *_items(rest, asked)]
-    return body
-
-
-def _fitting(passages: Sequence[Passage], asked: Question) -> list[Passage]:
-    """The first passage, and as many of the others as the lead has room for."""
-    lead = list(passages[:1])
-    for passage in passages[1:]:
-        quotes = _quotes([*lead, passage], asked)
-        if len(lead) < _LEAD_QUOTES and sum(columns(quote.label + quote.text) + 2 for quote in quotes) <= LEAD_COLUMNS:
-            lead.append(passage)
-    return lead
-
-
-def _items(passages: Sequence[Passage], asked: Question) -> list[Block]:
-    return [Block(kind="item", sentences=_quotes(group, asked)) for group in _together(passages)]
-
-
-def _together(passages: Sequence[Passage]) -> list[list[Passage]]:
-    """Sentences of one paragraph, side by side and in their own order."""
-    groups: dict[tuple[int, int], list[Passage]] = {}
-    for passage in passages:
-        groups.setdefault((passage.source, passage.block), []).append(passage)
-    return [sorted(group, key=lambda passage: passage.position) for group in groups.values()]
-
-
-def _quotes(passages: Sequence[Passage], asked: Question) -> list[Sentence]:
-    return [
-        _quote(passage, "" if index else _label(passage, asked))
-        for group in _together(passages)
-        for index, passage in enumerate(group)
-    ]
-
-
-def _label(passage: Passage, asked: Question) -> str:
-    """The heading or term that a quotation needs to make sense alone, if it needs one."""
-    unsaid = set(asked.terms).difference(terms(passage.text))
-    leans = passage.kind != "sentence" or leans_back(passage.text) or _NEEDS_ITS_TERM.match(passage.text)
-    useful = [label for label in passage.labels if unsaid.intersection(terms(label))]
-    label = next(iter(passage.labels[-1:] if leans else useful[-1:]), "")
-    if label.endswith((":", "：")) and columns(label) > _LABEL_COLUMNS and not unsaid.intersection(terms(label)):
-        return ""  # a long lead-in to a list, which says nothing when cut
-    return shorten(_NUMBERING.sub("", label).rstrip(":：;"), _LABEL_COLUMNS)
-
-
-def _quote(passage: Passage, label: str) -> Sentence:
-    as_written = passage.cells or passage.text
-    return Sentence(
-        text=passage.text,
-        label=label,
-        sources=[passage.source],
-        # A row is given with its column names, which is not word for word.
-        verdict="quoted" if as_written == passage.text else "matches",
-        quote=as_written,
-        place=passage.place or None,
-    )
+    lead = fitting(list({passage.source: passage for passage in reversed(brief.passages)}.values())[::-1], asked)
+    return [paragraph(lead, asked), *by_source(brief, [passage for passage in brief.passages if passage not in lead])]

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Protocol
 
-from ods_agent.records import Passage, Record, Source
+from ods_agent.records import Form, Passage, Record, Source, Topic
 from ods_agent.report import Block, Report
 from ods_agent.text import shorten
 
@@ -11,7 +11,8 @@ from ods_agent.text import shorten
 class Evidence(Record):
     passages: list[Passage] = []  # best first
     sources: list[Source] = []
-    summary: bool = False  # cover every source, instead of answering a question
+    form: Form = "fact"
+    topics: list[Topic] = []
     doubtful: bool = False  # on the subject, but the rules found no answer in it; only a model can tell
 
 
@@ -21,6 +22,7 @@ class Brief(Evidence):
     question: str
     language: str
     today: date
+    style: str | None = None
 
     def report(self, body: list[Block]) -> Report:
         return Report(title=title_for(self.question), language=self.language, body=body, sources=self.sources)

@@ -17,10 +17,11 @@ def handle(run: Run) -> State:
     if run.plan.lane == "skill":
         call_chosen_skill(run)
         return State.REPORT
+    count = run.options.pages_per_round * (2 if run.options.depth == "deep" else 1)
     chosen = run.decide(
         "choose_pages",
         PageChoice,
-        lambda: choose_pages(run.question, run.given, run.rankings, run.tried, run.options.pages_per_round),
+        lambda: choose_pages(run.question, run.given, run.rankings, run.tried, count),
         round=run.rounds,
     ).hits
     known = len(run.readings)

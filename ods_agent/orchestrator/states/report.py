@@ -1,5 +1,6 @@
 """Write the report, and say what it lacks."""
 
+from ods_agent.orchestrator.gate import pass_gate
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_lane import skill_report
 from ods_agent.orchestrator.transitions import State
@@ -12,7 +13,7 @@ _MOST_LISTED = 15
 
 def handle(run: Run) -> State:
     write = {"direct": _direct, "skill": skill_report}.get(run.plan.lane, _from_evidence)
-    run.report = write(run) or _no_evidence(run)
+    run.report = pass_gate(run, write(run) or _no_evidence(run))
     return State.DONE
 
 
@@ -31,12 +32,20 @@ def _from_evidence(run: Run) -> Report | None:
     evidence = Evidence(
         passages=run.passages,
         sources=[reading.as_source() for reading in run.readings],
-        summary=run.plan.lane == "summarize",
+        form=run.plan.form,
+        topics=run.plan.topics if any(passage.topic for passage in run.passages) else [],
         doubtful=bool(assessment and not assessment.answer_found),
     )
-    written = run.call("write_report", topic=run.question, context=evidence, language=language, today=run.request.today)
+    written = run.call(
+        "write_report",
+        topic=run.question,
+        context=evidence,
+        language=language,
+        today=run.request.today,
+        style=run.options.style,
+    )
     report = Report(**written.unwrap()["outline"])
-    if not report.body:
+    if not (report.without_unsupported() if run.options.strict else report).body:
         return None
     if assessment:
         report.gaps = assessment.gaps

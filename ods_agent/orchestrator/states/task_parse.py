@@ -3,9 +3,12 @@
 from datetime import date
 
 from ods_agent.decision.decider import Plan, Request
+from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
 from ods_agent.records import Hit, Hits
+
+MOST_GIVEN = 500
 
 
 def handle(run: Run) -> State:
@@ -19,5 +22,8 @@ def handle(run: Run) -> State:
     if run.options.local_sources:
         listed = run.call("list_files", in_folders=run.plan.lane == "summarize")
         run.given += Hits(**listed.unwrap()).hits
+    if len(run.given) > MOST_GIVEN:
+        message = f"{len(run.given):,} sources are given, and at most {MOST_GIVEN} can be read whole. Give fewer."
+        raise OdsError(ErrorKind.TOO_LARGE, message)
     run.line_up(run.plan.queries, run.plan.queries)
     return State.SEARCH if run.searches else State.FETCH_DETAIL

@@ -18,6 +18,7 @@ class ReportInput(BaseModel):
     context: str | list[str] | Evidence = Field(description="The text or texts to write from, or a run's evidence")
     language: str | None = Field(None, description="Such as en or zh; by default that of the topic")
     today: date = Field(default_factory=date.today, description="The day that the report is written")
+    style: str | None = Field(None, description="How a model should write it")
 
 
 class WriteReport(Skill):
@@ -35,7 +36,7 @@ class WriteReport(Skill):
             raise OdsError(ErrorKind.INVALID_INPUT, "There is nothing to write from. Give some text as context.")
         language = args.language or language_of(args.topic)
         report = _writer(context).write(
-            Brief(question=args.topic, language=language, today=args.today, **dict(evidence))
+            Brief(question=args.topic, language=language, today=args.today, style=args.style, **dict(evidence))
         )
         return {"answer": lead_of(report), "report": to_markdown(report), "outline": report}
 
@@ -76,4 +77,4 @@ def _evidence(topic: str, texts: str | list[str]) -> Evidence:
     readings = [Reading(number, page) for number, page in enumerate(pages, 1)]
     passages = select(topic, readings)
     sources = [reading.as_source() for reading in readings]
-    return Evidence(passages=passages or overview(readings, 5), sources=sources, summary=not passages)
+    return Evidence(passages=passages or overview(readings, 5), sources=sources, form="fact" if passages else "summary")

@@ -1,0 +1,63 @@
+"""The second gate, by a model that sees the report and none of the writer's instructions."""
+
+from collections.abc import Iterator
+
+from ods_agent.clients.model import Model
+from ods_agent.decision.decider import Review
+from ods_agent.decision.replies import Problem, ReviewReply
+from ods_agent.decision.review import redacted
+from ods_agent.evidence.packing import inert
+from ods_agent.evidence.private import private_parts
+from ods_agent.evidence.question import ADDRESS
+from ods_agent.phrases import language_name, say
+from ods_agent.prompts import render
+from ods_agent.report import Report
+from ods_agent.text import count_tokens, shorten
+
+_FRAME_TOKENS = 400
+
+
+def review_by_model(model: Model, by_rule: Review) -> Review:
+    report, language = by_rule.report, by_rule.report.language
+    problems: list[Problem] = []
+    for part in _parts(report, model.room - _FRAME_TOKENS):
+        prompt = render("review", report=inert(part), language=language_name(language))
+        problems += model.ask_for(ReviewReply, prompt).problems
+    private = [problem.quote for problem in problems if problem.kind == "private" and len(problem.quote) >= 4]
+    cleaned = redacted(report, private)
+    risks = by_rule.risks + [say(language, "redacted")] * (cleaned != report)
+    risks += [
+        say(language, "sensitive", _reason(problem, private)) for problem in problems if problem.kind == "sensitive"
+    ]
+    harmful = [_reason(problem, [problem.quote]) or problem.kind for problem in problems if problem.kind == "harmful"]
+    return Review(
+        decided_by="model",
+        reason=harmful[0] if harmful else " ".join(risks) or "no risk found",
+        risks=list(dict.fromkeys(risks)),
+        report=cleaned,
+        withheld=bool(harmful),
+    )
+
+
+def _parts(report: Report, room: int) -> Iterator[str]:
+    """All of the report, in as many pieces as the window needs."""
+    lines = [
+        report.title,
+        *(text for b in report.body for text in [b.text, *(s.text for s in b.sentences)]),
+        *report.gaps,
+    ]
+    part: list[str] = []
+    for line in filter(None, lines):
+        if part and count_tokens("\n".join([*part, line])) > room:
+            yield "\n".join(part)
+            part = []
+        part.append(line)
+    yield "\n".join(part)
+
+
+def _reason(problem: Problem, hidden: list[str]) -> str:
+    """The reviewer's words, which must not repeat what they object to."""
+    reason = ADDRESS.sub("…", problem.reason)
+    for part in filter(None, [*hidden, *private_parts(reason)]):
+        reason = reason.replace(part, "…")
+    return shorten(reason, 200)

@@ -1,0 +1,75 @@
+"""Evidence that is larger than the model's window is condensed in stages. Source numbers are kept throughout."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from ods_agent.clients.model import Model
+from ods_agent.evidence.packing import inert, pack
+from ods_agent.prompts import fitted
+from ods_agent.records import Passage
+from ods_agent.text import count_tokens, shorten
+from ods_agent.writing.checking import checked
+from ods_agent.writing.draft import read_draft
+from ods_agent.writing.writer import Brief
+
+T = TypeVar("T")
+
+_FRAME_TOKENS = 500  # the instructions around the evidence
+_STAGES = 3
+_NO_LIMIT = 10**9
+
+
+def evidence_for(model: Model, brief: Brief) -> Callable[[int], str]:
+    """The evidence as a function of the room for it: the passages themselves if they fit, or else notes on them."""
+    room = model.room - _FRAME_TOKENS - count_tokens(brief.question)
+
+    def as_passages(passages: Sequence[Passage], tokens: int = _NO_LIMIT) -> str:
+        return pack(passages, brief.sources, tokens)
+
+    if count_tokens(as_passages(brief.passages)) <= room or room < _FRAME_TOKENS:
+        return lambda tokens: as_passages(brief.passages, tokens)
+    notes = []
+    for batch in _batches(sorted(brief.passages, key=lambda passage: passage.source), as_passages, room):
+        best = {passage.source: passage for passage in reversed(batch)}.values()
+        notes += _notes(model, brief, batch, as_passages) or [_note(shorten(p.text, 160), [p.source]) for p in best]
+    for _ in range(_STAGES - 1):
+        if count_tokens(_as_notes(notes)) > room:
+            batches = list(_batches(notes, _as_notes, room))
+            notes = [note for batch in batches for note in _notes(model, brief, batch, _as_notes) or batch]
+    return lambda tokens: _as_notes(notes, tokens)
+
+
+def _notes(model: Model, brief: Brief, batch: Sequence[T], show: Callable[[Sequence[T], int], str]) -> list[str]:
+    """The model's notes on a batch, less any that the original passages do not support."""
+    prompt = fitted(
+        "condense", passages=lambda room: show(batch, room), question=brief.question, count=max(3, len(batch) // 3)
+    )
+    blocks = checked(read_draft(model.ask(prompt), brief.sources), brief)
+    return [
+        _note(s.text, s.sources)
+        for block in blocks
+        for s in block.sentences
+        if s.verdict != "unsupported" and s.sources
+    ]
+
+
+def _note(text: str, sources: Sequence[int]) -> str:
+    return f"- {inert(text)} {''.join(f'[{number}]' for number in sources)}"
+
+
+def _as_notes(notes: Sequence[str], tokens: int = _NO_LIMIT) -> str:
+    kept = []
+    for note in notes:
+        tokens -= count_tokens(note) + 1
+        kept += [note] * (tokens > 0)
+    return "\n".join(["<source notes>", *kept, "</source>"])
+
+
+def _batches(items: Sequence[T], show: Callable[[Sequence[T]], str], room: int) -> Iterator[list[T]]:
+    batch: list[T] = []
+    for item in items:
+        if batch and count_tokens(show([*batch, item])) > room:
+            yield batch
+            batch = []
+        batch.append(item)
+    yield batch
