@@ -1,4 +1,4 @@
-"""Finding skills: the built-in ones, installed packages' entry points, and the folders that the user names."""
+"""Finding skills: the built-in ones, packages' entry points, and the folders and MCP servers that the user names."""
 
 import hashlib
 import inspect
@@ -12,7 +12,7 @@ from contextlib import redirect_stdout
 from functools import partial
 from importlib import import_module
 from importlib.metadata import entry_points
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,6 +20,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ods_agent.config import Settings
+from ods_agent.config.settings import McpServer
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.skills import builtin
 from ods_agent.skills.contract import PERMISSIONS, Skill
@@ -40,7 +41,7 @@ def discover(settings: Settings) -> tuple[list[Skill], list[str]]:
         for origin, load in _origins(settings):
             for skill in _load(origin, load):
                 if isinstance(skill, str):
-                    problems.append(skill)
+                    problems.append(settings.redactor.text(skill))
                 elif skill.name in found:
                     problems.append(f"Skipped {skill.name} in {origin}: the name is taken by {found[skill.name][1]}.")
                 else:
@@ -61,6 +62,16 @@ def _origins(settings: Settings) -> Iterator[Origin]:
         for path in sorted(folder.glob("*.py")):
             if not path.name.startswith(("_", ".", "test_", "conftest")):
                 yield str(path), partial(import_file, path)
+    for name, server in settings.mcp_servers.items():
+        yield f"the MCP server {name}", partial(_mcp_skills, name, server)
+
+
+def _mcp_skills(name: str, server: McpServer) -> list[Skill]:
+    if not find_spec("mcp"):
+        raise OdsError(ErrorKind.MISCONFIGURED, "It needs the mcp extra. Run: pip install 'ods-agent[mcp]'")
+    from ods_agent.skills.mcp_tools import skills_of  # importing mcp takes over a second
+
+    return skills_of(name, server)
 
 
 def import_file(path: Path) -> ModuleType:
@@ -78,13 +89,15 @@ def _load(origin: str, load: Callable[[], Any]) -> Iterator[Skill | str]:
         loaded = load()
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == origin]
-        yield f"Could not load {origin}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}"
+        reason = error.message if isinstance(error, OdsError) else f"{type(error).__name__}: {error}"
+        yield f"Could not load {origin}{f', line {lines[-1]}' if lines else ''}: {reason}"
         return
     for item in _declared(loaded):
         try:
             yield _checked(item() if inspect.isclass(item) else item)
-        except Exception as error:
-            yield f"Could not load {getattr(item, '__name__', 'a skill')} from {origin}: {error}"
+        except (Exception, SystemExit) as error:
+            label = getattr(item, "__name__", None) or getattr(item, "name", "a skill")
+            yield f"Could not load {label} from {origin}: {error}"
 
 
 def _declared(loaded: Any) -> Iterable[Any]:
