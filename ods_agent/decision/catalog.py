@@ -8,6 +8,7 @@ from ods_agent.decision.shortlist import Shortlist
 from ods_agent.errors import OdsError
 from ods_agent.records import Record
 from ods_agent.skills.context import Context
+from ods_agent.skills.contract import Skill
 
 SHORT_LIST, WIDE_LIST = 5, 20
 
@@ -30,11 +31,14 @@ class Catalog:
 
         def look() -> list[Offer]:
             registry, offers = self._context.wiring.registry, []
-            for candidate in self._shortlist().rank(question)[start:end]:
+            for candidate in self._shortlist().rank(question, self._context.recorder.warn)[start:end]:
                 skill = registry.get(candidate.name)
                 with suppress(OdsError):  # one whose schema is broken cannot be offered
                     schema = registry.input_of(skill.name, self._context).schema
-                    about = {"description": skill.description, "side_effects": "side_effects" in skill.permissions}
+                    about = {
+                        "description": skill.description,
+                        "side_effects": _has_effects(skill.name, registry.skills),
+                    }
                     offers.append(Offer.model_validate({**vars(candidate), **about, "input_schema": schema}))
             return offers
 
@@ -48,8 +52,18 @@ class Catalog:
                 self._context.wiring.registry.input_of(skill, self._context).parse(arguments)
             except OdsError as error:
                 return error.message
+            except Exception:  # the skill's own check is broken; calling it reports that, with the traceback
+                return ""
             return ""
 
         return self._context.recorder.step(
             "observation", "check_arguments", {"skill": skill, "arguments": arguments}, str, look
         )
+
+
+def _has_effects(name: str, skills: Mapping[str, Skill], path: tuple[str, ...] = ()) -> bool:
+    """Of its own, or through a skill that it requires."""
+    if name not in skills or name in path:
+        return False
+    through_others = (_has_effects(other, skills, (*path, name)) for other in skills[name].requires_skills)
+    return "side_effects" in skills[name].permissions or any(through_others)

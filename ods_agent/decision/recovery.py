@@ -22,10 +22,10 @@ class Recovery(Decision):
 
 def recover(kind: ErrorKind, failed: list[str], *, side_effects: bool) -> Recovery:
     """`failed` names the skill of each failed call so far."""
-    if side_effects:
-        return Recovery(action="stop", reason=f"stop: after {kind}, its side effect may already have happened")
     if kind in _FOR_THE_USER:
         return Recovery(action="stop", reason=f"stop: only the user can mend {kind}")
+    if side_effects:
+        return Recovery(action="stop", reason=f"stop: after {kind}, its side effect may already have happened")
     if kind in _MAY_PASS and failed.count(failed[-1]) == 1:
         return Recovery(action="retry", reason=f"retry: {kind} may pass")
     if len(set(failed)) < _MOST_SKILLS:

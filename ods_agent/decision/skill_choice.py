@@ -17,7 +17,7 @@ def pick_skill(
 ) -> tuple[Offer, dict[str, Any]] | None:
     """From the shortlist or, if the model says "none of these", from one wider list."""
     picked = _pick(model, catalog, request, [offer for offer in offers if offer.name not in failed])
-    if picked or len(offers) < SHORT_LIST:
+    if picked or not offers:
         return picked
     wider = catalog.offers(request.question, SHORT_LIST, WIDE_LIST)
     return _pick(model, catalog, request, [offer for offer in wider if offer.name not in failed])
