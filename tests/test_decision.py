@@ -21,7 +21,7 @@ DIRECT = {"lane": "direct", "queries": []}
 
 
 def rules():
-    agent = Agent()
+    agent = Agent(no_model=True)
     return agent._decider(agent._context(agent._settings, Recorder()))
 
 
@@ -158,5 +158,10 @@ def test_an_unusable_assessment_falls_back_too(model):
 
 
 def test_a_models_queries_are_capped_and_lose_their_addresses(model, web):
-    model.queue({"lane": "research", "queries": [f"tower {web.url}/ferry", "lamp", "lens", "stairs"]})
-    assert Agent().route(QUESTION).queries == ["tower", "lamp", "lens"]
+    model.queue({"lane": "research", "queries": [f"Larkspur tower {web.url}/ferry", "lamp", "lens", "stairs"]})
+    assert Agent().route(QUESTION).queries == ["Larkspur tower", "lamp", "lens"]
+
+
+def test_the_question_itself_is_searched_when_a_models_queries_stray_from_it(model):
+    model.queue({"lane": "research", "queries": ["tower", "lamp", "lens"]})
+    assert Agent().route(QUESTION).queries == ["tower", "lamp", QUESTION]
