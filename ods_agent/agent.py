@@ -87,7 +87,19 @@ class Agent:
         if settings.research.web or not settings.research.sources:
             clients.get(WebSearch)
         if settings.model.name:
-            clients.get(ChatClient)
+            price = clients.get(ChatClient).price
+            names = {
+                settings.model.name,
+                settings.model.plan_name,
+                settings.model.write_name,
+                settings.model.review_name,
+            }
+            if settings.research.max_cost is not None and any(price(name, 1, 1) is None for name in names if name):
+                message = (
+                    "--max-cost cannot be kept, because the model's price is unknown. Set ODS_MODEL__INPUT_PRICE and "
+                    "ODS_MODEL__OUTPUT_PRICE, in dollars for a million tokens, or use --max-tokens."
+                )
+                raise OdsError(ErrorKind.MISCONFIGURED, message)
 
     def _clients_for(self, settings: Settings) -> Clients:
         connections = repr(settings.revealed() | {"research": None})

@@ -30,6 +30,14 @@ _PHRASES = {
         "Research stopped at the limit of rounds ({0}), so this may be incomplete. --max-rounds allows more.",
         "已达到搜索轮数上限（{0}），结果可能不完整。可用 --max-rounds 增加轮数。",
     ),
+    "limit": (
+        "The run reached its limit of --{0}, so this is what it had by then.",
+        "已达到 --{0} 的上限，以上是此前得到的结果。",
+    ),
+    "out_of_scope": (
+        "Left out by --site, --exclude-site or --since: {0}",
+        "因 --site、--exclude-site 或 --since 而排除：{0} 个",
+    ),
     "nothing_new": ("Research stopped because a further search found nothing new.", "再次搜索没有新发现，因此停止。"),
     "no_hits": (
         "The search found nothing. Try other words, or give a page or folder with --source.",
@@ -115,6 +123,9 @@ _PHRASES = {
     "partly_found": ("only part of this was found in the source", "来源中只找到部分内容"),
     "too_short": ("it says too little to check", "内容太少，无法核对"),
     "own_code": ("this code is not in the sources", "来源中没有这段代码"),
+    "no_citation": ("it cites no source", "没有标注来源"),
+    "not_listed": ("the report lists no source {0}", "报告没有列出来源 {0}"),
+    "source_unread": ("source {0} could not be read", "无法读取来源 {0}"),
     "other_language": ("the source is in another language", "来源使用的是另一种语言"),
     "reattributed": ("the draft did not cite this source", "草稿原本没有标注这个来源"),
 }

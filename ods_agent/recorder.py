@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
+from ods_agent.records import Usage
+
 T = TypeVar("T")
 
 # An observation is anything else that could differ next time, such as today's date.
@@ -36,6 +38,10 @@ class Recorder:
         """Say that the work goes on, but less well than it might have."""
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def usage(self) -> Usage:
+        """What has been spent so far."""
+        return Usage()
 
     def note(self, event: str, **details: Any) -> None:
         """Tell whoever watches or inspects the work. Nothing that happens later may depend on this."""

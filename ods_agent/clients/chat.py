@@ -1,12 +1,13 @@
 """The model client: one request to any OpenAI-compatible server, with its deadline and retries."""
 
-import os
 import re
 import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ods_agent.clients.chat_errors import RejectedError, failure_of
+from ods_agent.clients.presets import endpoint_for
+from ods_agent.clients.prices import cost_of
 from ods_agent.clients.retries import PASSING_FAULTS, with_retries
 from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
@@ -20,11 +21,10 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 Message = dict[str, str]
 
-_OPENAI = "https://api.openai.com/v1"
 _ATTEMPTS = 4
 # Servers differ in what they accept. Each ladder runs from the most wanted to nothing at all.
 _FORMATS = ("json_schema", "json_object", None)
-_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", None)
+_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 _REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
 
 
@@ -45,33 +45,45 @@ class Completion(Record):
 class ChatClient:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.base_url, self._key = _endpoint(settings)
-        self._rungs: dict[str | None, tuple[int, int]] = {}
+        self._endpoint = endpoint_for(settings.model)
+        self.base_url = self._endpoint.base_url
+        preset = self._endpoint.preset
+        fields = dict.fromkeys([preset.limit_field, *_LIMIT_FIELDS] if preset else _LIMIT_FIELDS)
+        self._limit_fields = [*fields, None]
+        self._extras = [(preset.extra_body if preset else {}) | settings.model.extra_body, settings.model.extra_body]
+        self._rungs: dict[str, tuple[int, int, int]] = {}
         self._lock = threading.Lock()
         self._openai: OpenAI | None = None
 
     def complete(self, model: str, messages: list[Message], schema: Json | None, max_tokens: int) -> Completion:
         with time_limit(self._settings.model.timeout):
             reply = self._negotiate({"model": model, "messages": messages}, schema, max_tokens)
-        return _read_completion(reply, model, messages)
+        completion = _read_completion(reply, model, messages)
+        completion.cost_usd = self.price(model, completion.input_tokens, completion.output_tokens)
+        return completion
+
+    def price(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
+        return cost_of(self._settings.model, self._endpoint, model, input_tokens, output_tokens)
 
     def _negotiate(self, body: Json, schema: Json | None, max_tokens: int) -> Json:
         """Step down from what the server rejects, and remember what it accepted."""
-        format_rung, limit_rung = self._rungs.get(body["model"], (0, 0))
+        format_rung, limit_rung, extra_rung = self._rungs.get(body["model"], (0, 0, 0))
         while True:
             wanted = _response_format(_FORMATS[format_rung], schema)
-            limit = {field: max_tokens} if (field := _LIMIT_FIELDS[limit_rung]) else {}
+            limit = {field: max_tokens} if (field := self._limit_fields[limit_rung]) else {}
             try:
-                reply = self._post(body | wanted | limit)
+                reply = self._post(self._extras[extra_rung] | body | wanted | limit)
             except RejectedError as rejection:
-                if wanted and not (field and field in rejection.message):
+                if not extra_rung and any(name in rejection.message for name in self._extras[0]):
+                    extra_rung += 1
+                elif wanted and not (field and field in rejection.message):
                     format_rung += 1
                 elif limit:
                     limit_rung += 1
                 else:
                     raise
             else:
-                self._rungs[body["model"]] = (format_rung, limit_rung)
+                self._rungs[body["model"]] = (format_rung, limit_rung, extra_rung)
                 return reply
 
     def _post(self, body: Json) -> Json:
@@ -113,24 +125,8 @@ class ChatClient:
 
         with self._lock:
             if self._openai is None:
-                self._openai = openai.OpenAI(base_url=self.base_url, api_key=self._key, max_retries=0)
+                self._openai = openai.OpenAI(base_url=self.base_url, api_key=self._endpoint.key, max_retries=0)
             return self._openai
-
-
-def _endpoint(settings: Settings) -> tuple[str, str]:
-    """The address and the key. OPENAI_API_KEY goes only to the address that it is paired with."""
-    key = settings.model.api_key.get_secret_value() if settings.model.api_key else ""
-    if settings.model.base_url:
-        return settings.model.base_url, key or "none"
-    address = os.environ.get("OPENAI_BASE_URL", "").strip() or _OPENAI
-    key = key or os.environ.get("OPENAI_API_KEY", "").strip()
-    if not key and address == _OPENAI:
-        raise OdsError(
-            ErrorKind.MISCONFIGURED,
-            f"The model {settings.model.name} has no address and no key. Set ODS_MODEL__BASE_URL for a local server, "
-            "or OPENAI_API_KEY for OpenAI, or use --no-model.",
-        )
-    return address, key or "none"
 
 
 def _response_format(kind: str | None, schema: Json | None) -> Json:

@@ -1,8 +1,10 @@
 """The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
+from ods_agent.clients.allowance import over_budget, reply_allowance
 from ods_agent.clients.chat import ChatClient, Completion, Message
 from ods_agent.clients.structured import Shape, response_schema, salvage
 from ods_agent.config import Settings
@@ -10,6 +12,7 @@ from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.prompts import Prompt, render
 from ods_agent.recorder import Recorder
 from ods_agent.text import count_tokens
+from ods_agent.threads import time_left
 
 # A prompt that can be built to fit a number of tokens is given as a function of that number.
 Fitted = Callable[[int], Prompt]
@@ -33,7 +36,7 @@ class Model:
         self._name = name or settings.model.write_name or settings.model.name or ""
         self._recorder = recorder
         self._reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
-        self._timed_out: OdsError | None = None
+        self._given_up: OdsError | None = None
         self.room = settings.model.context_tokens - self._reply_tokens
 
     def for_job(self, job: Literal["plan", "review"]) -> "Model":
@@ -109,26 +112,35 @@ class Model:
         raise OdsError(ErrorKind.UNREADABLE, "The model's reply was empty twice.")
 
     def _step(self, name: str, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
-        if self._timed_out:  # waiting as long again for each later call would look like a hang
-            raise self._timed_out
+        if self._given_up:  # waiting as long again for each later call would look like a hang
+            raise self._given_up
+        sent = sum(count_tokens(message["content"]) for message in messages)
         try:
             reply = self._recorder.step(
                 "model",
                 name,
                 {"messages": messages, "reply_as": schema["name"] if schema else "text"},
                 Completion,
-                lambda: self._client().complete(self._name, messages, schema, self._reply_tokens),
+                lambda: self._spend(messages, schema, sent),
             )
         except OdsError as error:
-            self._timed_out = error if error.kind is ErrorKind.TIMEOUT else None
+            self._given_up = error if error.kind is ErrorKind.TIMEOUT else None
             raise
-        sent = sum(count_tokens(message["content"]) for message in messages)
         if sent > 1000 and reply.input_tokens < sent * 0.45:
             self._recorder.warn(
                 "The model's server seems to cut prompts short. Set ODS_MODEL__CONTEXT_TOKENS to its real window, "
                 "or widen that (OLLAMA_CONTEXT_LENGTH for Ollama)."
             )
         return reply
+
+    def _spend(self, messages: list[Message], schema: dict[str, Any] | None, prompt_tokens: int) -> Completion:
+        client, limits = self._client(), self._settings.research
+        price = partial(client.price, self._name)
+        most = reply_allowance(limits, self._recorder.usage(), prompt_tokens, self._reply_tokens, price)
+        try:
+            return client.complete(self._name, messages, schema, most)
+        except OdsError as error:
+            raise error if time_left() else over_budget("max_seconds") from None
 
 
 def _follow_up(sent: Prompt, reply: Completion, follow_up: Prompt) -> list[Message]:

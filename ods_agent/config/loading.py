@@ -16,7 +16,7 @@ Tree = dict[str, Any]
 
 # Options are named after the flags of `ods ask`. Any key of the research section is an option too.
 _OPTIONS = {"model": "model.name", "search": "search.providers", "source": "research.sources", "runs_dir": "runs_dir"}
-_OPTIONS |= {"skills_dir": "skills_dirs"}
+_OPTIONS |= {"skills_dir": "skills_dirs", "site": "research.sites", "exclude_site": "research.exclude_sites"}
 _LIST_KEYS = {"research.sources", "skills_dirs"}  # one path may hold a comma
 _NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
 

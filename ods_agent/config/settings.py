@@ -1,6 +1,9 @@
 """Every setting, with its default. `config.example.toml` explains them."""
 
+import json
 import os
+import re
+from datetime import date
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -8,7 +11,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, SecretStr
 
 from ods_agent.redaction import Redactor, secrets_in
 from ods_agent.text import is_web_address
@@ -39,6 +42,27 @@ def _check_key(value: SecretStr) -> SecretStr:
     return value
 
 
+def _host(site: str) -> str:
+    host = urlsplit(site if "//" in site else f"//{site}").hostname or ""
+    if not re.fullmatch(r"[\w.:-]+", host := host.removeprefix("*").strip(".")):
+        raise ValueError("it must be a host, such as sqlite.org")
+    return host.encode("idna").decode()
+
+
+def _days_or_date(value: Any) -> Any:
+    """A number of days back, or a date. Year first is the only order that cannot be misread."""
+    text = str(value).strip().lower()
+    if back := re.fullmatch(r"(\d{1,5}) ?(d|w|m|y)(?:ays?|eeks?|onths?|ears?)?", text):
+        return min(36_500, int(back[1]) * {"d": 1, "w": 7, "m": 30, "y": 365}[back[2]])
+    if day := re.fullmatch(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?))?)?[年月日]?", text):
+        return date(*(int(part or 1) for part in day.groups()))
+    raise ValueError("it must be a span such as 7d, 2w, 6m or 1y, or a date with the year first, such as 2026-01-31")
+
+
+def _span_or_date(since: int | date) -> str:
+    return f"{since}d" if isinstance(since, int) else since.isoformat()
+
+
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -51,6 +75,9 @@ Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 Network = Annotated[IPv4Network | IPv6Network, BeforeValidator(lambda value: ip_network(str(value), strict=False))]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Count = Annotated[int, Field(ge=1)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Hosts = Annotated[list[Annotated[str, AfterValidator(_host)]], Commas]
+PresetName = Literal["openai", "deepseek", "qwen", "openrouter", "ollama", "llamacpp", "vllm", "lmstudio"]
 
 
 class Section(BaseModel):
@@ -58,6 +85,7 @@ class Section(BaseModel):
 
 
 class ModelSettings(Section):
+    preset: Annotated[PresetName, BeforeValidator(lambda name: re.sub(r"[\W_]", "", str(name)).lower())] | None = None
     name: str | None = None
     plan_name: str | None = None
     write_name: str | None = None
@@ -66,6 +94,9 @@ class ModelSettings(Section):
     api_key: Key | None = None
     context_tokens: Annotated[int, Field(ge=1024)] = 16_384
     timeout: Seconds = 180
+    extra_body: Annotated[dict[str, Any], BeforeValidator(lambda v: json.loads(v) if isinstance(v, str) else v)] = {}
+    input_price: Dollars | None = None  # for a million tokens
+    output_price: Dollars | None = None
 
 
 class SearchSettings(Section):
@@ -92,6 +123,12 @@ class ResearchSettings(Section):
     web: bool = False
     lang: Annotated[str, Lower, Field(pattern=r"^[a-z]{2,3}([-_][a-z]{2,4})?$")] | None = None
     style: Annotated[str, Field(max_length=1000)] | None = None
+    since: Annotated[int | date, BeforeValidator(_days_or_date), PlainSerializer(_span_or_date)] | None = None
+    sites: Hosts = []
+    exclude_sites: Hosts = []
+    max_seconds: Seconds | None = None
+    max_tokens: Count | None = None
+    max_cost: Dollars | None = None
     strict: bool = False
     review: bool = True
 
@@ -153,4 +190,5 @@ class Settings(Section):
     @cached_property
     def redactor(self) -> Redactor:
         for_servers = [value for server in self.mcp_servers.values() for value in server.revealed_env().values()]
-        return Redactor([*secrets_in(self.revealed()), *for_servers, os.environ.get("OPENAI_API_KEY", "")])
+        customary = [value.strip() for name, value in os.environ.items() if name.endswith("_API_KEY")]
+        return Redactor([*secrets_in(self.revealed()), *for_servers, *customary])

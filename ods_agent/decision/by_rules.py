@@ -9,6 +9,7 @@ from ods_agent.decision.lanes import Ruling, rule_on
 from ods_agent.decision.queries import first_queries
 from ods_agent.decision.recency import since_when
 from ods_agent.decision.review import review_by_rule
+from ods_agent.decision.scope import Scope
 from ods_agent.decision.sufficiency import assess_by_rule
 from ods_agent.evidence.question import ADDRESS, analyse
 from ods_agent.evidence.words import language_of
@@ -49,7 +50,7 @@ class RuleDecider:
             reason=ruling.reason,
             language=options.lang or language_of(ADDRESS.sub("", request.question)),
             queries=first_queries(request.question, topics) if ruling.lane == "research" else [],
-            since=since_when(request.question, request.today),
+            since=Scope(options, request.today).since or since_when(request.question, request.today),
             addresses=[*filter(is_web_address, options.sources), *ADDRESS.findall(request.question)],
             web=options.web or not options.sources,
             candidates=[offer.name for offer in offers],

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Mapping
 
 from ods_agent.errors import OdsError
+from ods_agent.orchestrator.budget import on_the_clock
 from ods_agent.orchestrator.ending import Interrupted, conclude, stop
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.states import fetch_detail, need_more_check, report, search, task_parse
@@ -26,7 +27,8 @@ def drive(run: Run, handlers: Mapping[State, Callable[[Run], State]] = HANDLERS)
     try:
         while state is not State.DONE:
             run.journal.enter(state)
-            following = handlers[state](run)
+            with on_the_clock(run):
+                following = handlers[state](run)
             if following not in TRANSITIONS[state]:
                 raise RuntimeError(f"{state} may not lead to {following}")
             state = following

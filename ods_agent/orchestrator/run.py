@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from ods_agent.config.settings import ResearchSettings
 from ods_agent.decision.decider import Assessment, Decider, Plan, Request
+from ods_agent.decision.scope import Scope
 from ods_agent.evidence.reading import Reading
 from ods_agent.records import Envelope, Hit, Passage, Status
 from ods_agent.report import Report
@@ -31,6 +32,7 @@ class Run:
     searches: list[tuple[str, str]] = field(default_factory=list)  # to do next: the skill and the query
     searched: list[tuple[str, str]] = field(default_factory=list)
     rankings: list[list[Hit]] = field(default_factory=list)  # this round's hits, query by query
+    out_of_scope: set[str] = field(default_factory=set)
     # fetch_detail
     tried: set[str] = field(default_factory=set)
     lost: dict[str, str] = field(default_factory=dict)  # address: why it could not be read
@@ -49,6 +51,10 @@ class Run:
     @property
     def options(self) -> ResearchSettings:
         return self.context.settings.research
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.options, self.request.today)
 
     @property
     def queries(self) -> list[str]:

@@ -50,6 +50,7 @@ class Journal(Recorder):
         self._last_number = max((step.number for step in self._steps.values()), default=0)
         self._asked: Counter[str] = Counter()
         self._failed_in_state: list[Step] = []
+        self.failures: list[Failure] = []
         self._inside: ContextVar[tuple[Step, ...]] = ContextVar("inside", default=())
         self._lock = threading.RLock()
         self._began = time.monotonic() - info.usage.seconds
@@ -74,6 +75,7 @@ class Journal(Recorder):
             self._perform(step, perform)
         if step.error:
             self._failed_in_state.append(step)
+            self.failures.append(step.error)
             raise OdsError(step.error.kind, step.error.message)
         # Even a fresh result is read back from its record, so a first run sees just what a second one will.
         return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]

@@ -51,5 +51,8 @@ def _take_in(run: Run, hit: Hit, reply: Envelope) -> None:
         snippet = "" if is_wall(hit.snippet) else hit.snippet
         page = Page(url=hit.url, title=hit.title or hit.url, text=snippet, published=hit.published, snippet_only=True)
     run.tried |= {page_key(hit.url), page_key(page.url)}
-    if page.text and not any(page.text == r.page.text or page.url == r.page.url for r in run.readings):
+    if hit not in run.given and (objection := run.scope.objection(page.url, page.published)):  # also after redirects
+        run.out_of_scope.add(hit.url)
+        run.journal.warn(f"Left out {hit.url}: {objection}")
+    elif page.text and not any(page.text == r.page.text or page.url == r.page.url for r in run.readings):
         run.readings.append(Reading(len(run.readings) + 1, page))

@@ -2,6 +2,7 @@
 
 from ods_agent.decision.decider import Assessment, Progress
 from ods_agent.decision.queries import safe_for_web, vetted
+from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
 
@@ -20,6 +21,8 @@ def handle(run: Run) -> State:
 
 def _obstacle(run: Run) -> str:
     """Why no further round can follow, if none can."""
+    if limit := limit_reached(run):
+        return limit
     if not run.rounds:
         return "sources_read"
     if run.rounds > 1 and not run.found_new:

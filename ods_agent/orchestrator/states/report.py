@@ -1,5 +1,6 @@
 """Write the report, and say what it lacks."""
 
+from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.gate import pass_gate
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_lane import skill_report
@@ -14,6 +15,9 @@ _MOST_LISTED = 15
 def handle(run: Run) -> State:
     write = {"direct": _direct, "skill": skill_report}.get(run.plan.lane, _from_evidence)
     run.report = pass_gate(run, write(run) or _no_evidence(run))
+    if run.status != "withheld" and (limit := limit_reached(run)):
+        run.status, run.stop_reason = "partial" if run.status == "answered" else run.status, limit
+        run.report.notes.append(say(run.plan.language, "limit", limit.replace("_", "-")))
     return State.DONE
 
 
@@ -66,6 +70,7 @@ def _no_evidence(run: Run) -> Report:
     run.status, run.stop_reason = "no_evidence", "no_answer" if read else "no_pages" if run.lost else "no_hits"
     tried = [say(language, "searched", query) for query in run.queries]
     tried += [say(language, "read", page.title) for page in read[:_MOST_LISTED]] + _lost(run)
+    tried += [say(language, "out_of_scope", len(run.out_of_scope))] * bool(run.out_of_scope)
     body = [Block(kind="paragraph", text=say(language, run.stop_reason))]
     body += [Block(kind="heading", text=say(language, "tried")), *(Block(kind="item", text=line) for line in tried)]
     return Report(

@@ -1,5 +1,6 @@
 """Run this round's queries side by side."""
 
+from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
 from ods_agent.records import Envelope, Hits
@@ -8,21 +9,25 @@ from ods_agent.threads import side_by_side
 
 def handle(run: Run) -> State:
     # "Recent" is our guess at a date. If a round under it found no evidence, the next goes without.
-    since = run.plan.since if run.passages or not run.rounds else None
+    since = run.scope.since or (run.plan.since if run.passages or not run.rounds else None)
+    filters = {"since": since, "sites": run.options.sites, "exclude_sites": run.options.exclude_sites}
 
     def search(wanted: tuple[str, str]) -> Envelope:
         skill, query = wanted
-        return run.call(skill, query=query, **({"since": since} if since and skill == "search" else {}))
+        return run.call(
+            skill, query=query, **{name: value for name, value in filters.items() if value and skill == "search"}
+        )
 
     run.rounds += 1
     run.searched += run.searches
     replies = side_by_side(search, run.searches)
-    if not (run.given or run.passages or any(reply.success for reply in replies)):
+    if not (run.given or run.passages or any(reply.success for reply in replies) or limit_reached(run)):
         replies[0].unwrap()  # there is nothing to go on with, and only the user can mend that
     run.rankings = []
     for reply in replies:
         found = Hits(**reply.data) if reply.success else Hits(hits=[], notes=[reply.message])
-        run.rankings.append(found.hits)
+        run.out_of_scope |= {hit.url for hit in found.hits if run.scope.objection(hit.url, hit.published)}
+        run.rankings.append([hit for hit in found.hits if hit.url not in run.out_of_scope])
         for note in found.notes:
             run.journal.warn(note)
     return State.FETCH_DETAIL

@@ -1,0 +1,62 @@
+"""Where a model is served, and with which key."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from ods_agent.config.settings import ModelSettings
+from ods_agent.errors import ErrorKind, OdsError
+
+
+@dataclass(frozen=True)
+class Preset:
+    base_url: str
+    key_variable: str | None = None  # a server on the user's own machine needs no key
+    priced_as: str | None = None  # the provider's id in genai-prices
+    limit_field: str = "max_tokens"
+    extra_body: dict[str, Any] = field(default_factory=dict)
+
+
+PRESETS = {
+    "openai": Preset("https://api.openai.com/v1", "OPENAI_API_KEY", "openai", "max_completion_tokens"),
+    "deepseek": Preset(
+        "https://api.deepseek.com", "DEEPSEEK_API_KEY", "deepseek", extra_body={"thinking": {"type": "disabled"}}
+    ),
+    "qwen": Preset(
+        "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY", extra_body={"enable_thinking": False}
+    ),
+    "openrouter": Preset("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter"),
+    "ollama": Preset("http://localhost:11434/v1"),
+    "llamacpp": Preset("http://127.0.0.1:9931/v1"),
+    "vllm": Preset("http://localhost:8000/v1"),
+    "lmstudio": Preset("http://localhost:1234/v1"),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    key: str = field(repr=False)
+    preset: Preset | None
+
+
+def endpoint_for(model: ModelSettings) -> Endpoint:
+    """A key from a provider's customary variable goes only to the address that it belongs with."""
+    preset = PRESETS.get(model.preset or "")
+    paired = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
+    if not (model.base_url or preset):
+        preset = None if paired else PRESETS["openai"]
+    address = model.base_url or (preset.base_url if preset else paired)
+    preset = preset or next((known for known in PRESETS.values() if known.base_url == address), None)
+    own_address = preset is not None and address == preset.base_url
+    variable = preset.key_variable if preset and own_address else None
+    if variable in (None, "OPENAI_API_KEY") and (model.base_url or paired):
+        variable = "OPENAI_API_KEY" if address == paired and not model.base_url else None
+    key = model.api_key.get_secret_value() if model.api_key else os.environ.get(variable or "", "").strip()
+    if not key and preset and own_address and preset.key_variable:
+        raise OdsError(
+            ErrorKind.MISCONFIGURED,
+            f"The model {model.name} at {address} needs a key: set {variable or 'ODS_MODEL__API_KEY'}. "
+            "For another server, set ODS_MODEL__PRESET or ODS_MODEL__BASE_URL. Or use --no-model.",
+        )
+    return Endpoint(address, key or "none", preset)
