@@ -50,6 +50,9 @@ class _ScriptedChat:
     def __init__(self, replies: Iterable[str]) -> None:
         self._replies = iter(replies)
 
+    def price(self, *_: Any) -> float:
+        return 0
+
     def complete(self, model: str, *_: Any) -> Completion:
         if (text := next(self._replies, None)) is None:
             raise OdsError(ErrorKind.MISCONFIGURED, "The scripted model has no reply left. Add one to `replies`.")

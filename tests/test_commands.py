@@ -1,6 +1,4 @@
-"""`ods route` and `ods skill`."""
-
-from pages import ANSWER
+"""`ods route`."""
 
 
 def test_route_decides_and_does_nothing(ods, web, tmp_path):
@@ -18,12 +16,3 @@ def test_a_config_in_the_current_folder_gets_a_hint_and_is_not_used(ods, tmp_pat
     assert "--config config.toml" in unused.stderr
     assert ["language", "en"] in [line.split() for line in unused.stdout.splitlines()]
     assert (used.json["language"], used.stderr) == ("zh", "")
-
-
-def test_skill_list(ods):
-    assert {skill["name"] for skill in ods("skill", "list", "--json").json} >= {"search", "fetch_page", "write_report"}
-
-
-def test_skill_run(ods, web):
-    assert ANSWER in ods("skill", "run", "fetch_page", f"url={web.url}/lighthouse", "--json").json["data"]["text"]
-    assert ods("skill", "run", "fetch_page", "--json", status=2).json["error"] == "invalid_input"

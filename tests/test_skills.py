@@ -5,11 +5,8 @@ from pages import ANSWER, ANSWER_ZH, PAGES, QUESTION, QUESTION_ZH
 from pydantic import BaseModel
 from servers import article, refusal
 
-from ods_agent import Agent, Context, Skill
-from ods_agent.config import load_settings
-from ods_agent.recorder import Recorder
-from ods_agent.skills.context import Clients
-from ods_agent.skills.registry import Registry
+from ods_agent import Agent, Skill
+from ods_agent.testing import try_skill
 
 TEXT = "\n\n".join(PAGES["/lighthouse"][1:])
 
@@ -107,9 +104,7 @@ def test_a_skill_that_crashes_gives_an_envelope():
         def run(self, args, context):
             return {"inverse": 1 / args.value}
 
-    settings = load_settings()
-    context = Context(settings, Recorder(), Registry([Invert()]), Clients(settings))
-    assert context.run_skill("invert", {"value": "4"}).data == {"inverse": 0.25}
-    crashed = context.run_skill("invert", {"value": 0})
+    assert try_skill(Invert(), {"value": "4"}).data == {"inverse": 0.25}
+    crashed = try_skill(Invert(), {"value": 0})
     assert (crashed.success, crashed.error) == (False, "internal")
     assert "ZeroDivisionError" in crashed.message

@@ -1,0 +1,91 @@
+"""ods skill run"""
+
+import re
+import sys
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import typer
+
+from ods_agent.cli.options import Config, Json, ModelName, NoModel, SkillsDirs, Sources
+from ods_agent.cli.output import complain, exit_status_of, print_json
+from ods_agent.cli.skill.loading import SkillName, loaded
+from ods_agent.errors import OdsError
+from ods_agent.text import printable
+
+
+def run(
+    name: SkillName,
+    pairs: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Dots reach into objects; commas make lists.")
+    ] = None,
+    given: Annotated[
+        str, typer.Option("--input", metavar="JSON", help="The arguments as a JSON object.", show_default=False)
+    ] = "{}",
+    source: Sources = None,
+    model: ModelName = None,
+    no_model: NoModel = False,
+    as_json: Json = False,
+    skills_dir: SkillsDirs = None,
+    config: Config = None,
+) -> None:
+    """\b
+    Examples:
+      ods skill run search query="SQLite WAL"
+      ods skill run fetch_page --input '{"url": "https://sqlite.org/wal.html"}' --json
+      ods skill run search_files query=retention --source notes/
+
+    Run one skill. In a terminal, it asks for the required fields that you leave out.
+    """
+    from ods_agent.cli.skill.arguments import ask_for_missing, read_arguments
+    from ods_agent.records import Envelope
+
+    try:
+        arguments = read_arguments(given, pairs or [])
+        with loaded(config, skills_dir, source=source, model=model, no_model=no_model) as context:
+            if sys.stdin and sys.stdin.isatty():
+                ask_for_missing(context, name, arguments)
+            envelope = context.run_skill(name, arguments)
+    except OdsError as error:
+        now = datetime.now(UTC)
+        envelope = Envelope(success=False, message=error.message, error=error.kind, timestamp=now, seconds=0)
+    if as_json:
+        print_json(envelope)
+    elif envelope.success:
+        print(printable(envelope.message))
+        if _hides(envelope.message, envelope.data):
+            print(printable("\n".join(["", *_outline(envelope.data)])))
+    if envelope.error:
+        complain(envelope.message)
+        raise typer.Exit(exit_status_of(envelope.error))
+
+
+def _hides(message: str, data: Any) -> bool:
+    """Whether the message leaves out most of the data's words, as "5 found" does."""
+    words = re.findall(r"\w+", " ".join(_values(data)).lower())
+    said = set(re.findall(r"\w+", message.lower()))
+    return sum(len(word) for word in words if word not in said) > sum(map(len, words)) / 2
+
+
+def _values(data: Any) -> Iterator[str]:
+    if isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _values(item)
+    elif data is not None:
+        yield str(data)
+
+
+def _outline(data: Any) -> list[str]:
+    if isinstance(data, list):
+        return [("  " if row else "- ") + line for item in data for row, line in enumerate(_outline(item))]
+    if not isinstance(data, dict):
+        return [] if data is None else str(data).splitlines()
+    lines = []
+    for key, item in data.items():
+        inner = _outline(item)
+        if len(inner) == 1 and not isinstance(item, dict | list):
+            lines.append(f"{key}: {inner[0]}")
+        elif inner:
+            lines += [f"{key}:", *(f"  {line}".rstrip() for line in inner)]
+    return lines
