@@ -21,6 +21,8 @@ class SearchInput(BaseModel):
         description="Such as us-en or cn-zh; by default the query's language decides",
     )
     since: date | None = Field(None, description="Prefer pages from this day on")
+    sites: list[str] = Field([], description="Prefer pages on these hosts")
+    exclude_sites: list[str] = Field([], description="Avoid pages on these hosts")
 
 
 class Search(Skill):
@@ -32,7 +34,8 @@ class Search(Skill):
 
     def run(self, args: SearchInput, context: Context) -> Hits:
         region = args.region or _REGIONS[language_of(args.query)]
-        query = Query(args.query, region, context.settings.search.hits_per_query, args.since)
+        count = context.settings.search.hits_per_query
+        query = Query(args.query, region, count, args.since, args.sites, args.exclude_sites)
         return context.client(WebSearch).search(query)
 
     def describe(self, data: dict[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -17,6 +17,8 @@ class Query:
     region: str = "us-en"  # country, then language
     count: int = 5
     since: date | None = None
+    sites: list[str] = field(default_factory=list)
+    exclude_sites: list[str] = field(default_factory=list)
 
     @property
     def language(self) -> str:
