@@ -25,6 +25,31 @@ _PHRASES = {
     "page": ("page {0}", "第 {0} 页"),
     "paragraph": ("paragraph {0}", "第 {0} 段"),
     "snippet_only": ("search snippet only; the page was not read", "仅为搜索摘要，未能读取网页"),
+    "read_on": ("read on {0}", "读取于 {0}"),
+    # Steering
+    "what_about": (
+        "What is this about? Name the product, subject or thing that you mean.",
+        "你问的是哪个产品、主题或事物？",
+    ),
+    "assumed": (
+        "The question is vague, and no reply came to “{0}” It was taken to mean: {1}",
+        "问题不够明确，且“{0}”没有得到回答，因此按以下理解搜索：{1}",
+    ),
+    "edit_plan": (
+        "Press Enter to go on. Or type new queries, 2=words to change one, 2= to drop it, +words to add; ; separates:",
+        "按回车继续；或输入新的查询，用 2=词语 修改、2= 删除、+词语 添加，多项用分号隔开：",
+    ),
+    # Refresh
+    "unchanged": ("Nothing has changed since {0}.", "自 {0} 以来没有变化。"),
+    "unchanged_as_seen": ("Nothing that could be read has changed since {0}.", "能读取的内容自 {0} 以来没有变化。"),
+    "changes": ("Since {0}: {1} new, {2} changed, {3} gone.", "自 {0} 以来：新增 {1} 条，变化 {2} 条，消失 {3} 条。"),
+    "new": ("New", "新增"),
+    "changed": ("Changed", "变化"),
+    "gone": ("Gone", "消失"),
+    "today": ("The answer today", "目前的回答"),
+    "was": ("It used to say: “{0}”", "原先是：“{0}”"),
+    "was_at": ("“{0}” is no longer in {1}, {2}", "“{0}”已不在 {1}（{2}）中"),
+    "not_compared": ("{0} could not be read this time, so it was not compared.", "这次未能读取 {0}，因此没有比较。"),
     # Why a run ended
     "max_rounds": (
         "Research stopped at the limit of rounds ({0}), so this may be incomplete. --max-rounds allows more.",

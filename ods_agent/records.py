@@ -45,6 +45,7 @@ class Page(Record):
     text: str
     published: date | None = None
     snippet_only: bool = False
+    read_on: date | None = None  # if it was read by an earlier run
 
 
 class Source(Record):
@@ -56,6 +57,7 @@ class Source(Record):
     published: date | None = None
     cited: bool = False
     snippet_only: bool = False
+    read_on: date | None = None
 
 
 class Topic(Record):
@@ -100,6 +102,19 @@ class Claim(Record):
     place: str | None = None
 
 
+class Earlier(Record):
+    """What a follow-up or a refresh knows of the run before it."""
+
+    run_id: str
+    day: date
+    question: str
+    answer: str
+    claims: list[Claim]
+    sources: list[Source]
+    pages: list[Page]
+    queries: list[str]
+
+
 class Usage(Record):
     model_calls: int = 0
     input_tokens: int = 0
@@ -140,6 +155,7 @@ class Route(Record):
     language: str
     queries: list[str] = []
     since: date | None = None
+    clarification: str | None = None
     candidates: list[str] = []
     skill: str | None = None
     arguments: dict[str, Any] | None = None

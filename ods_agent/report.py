@@ -19,12 +19,14 @@ class Block(Record):
 
 class Report(Record):
     title: str
+    question: str = ""  # as it was understood, after a follow-up or a clarification
     language: str
     body: list[Block]  # empty if the sources do not answer the question
     gaps: list[str] = []
     notes: list[str] = []
     sources: list[Source] = []
     removed: list[Sentence] = []  # by --strict
+    carried: list[Sentence] = []  # not shown by a refresh, because they have not changed
     complete: bool = True
 
     @property
@@ -32,7 +34,9 @@ class Report(Record):
         return [sentence for block in self.body for sentence in block.sentences]
 
     def claims(self) -> list[Claim]:
-        return [Claim(**sentence.model_dump(exclude={"label"})) for sentence in self.sentences + self.removed]
+        shown = self.sentences + self.removed
+        unseen = {s.quote: s for s in self.carried if all(s.quote != other.quote for other in shown)}
+        return [Claim(**sentence.model_dump(exclude={"label"})) for sentence in [*shown, *unseen.values()]]
 
     def without_unsupported(self) -> "Report":
         body = [

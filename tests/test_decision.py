@@ -22,7 +22,7 @@ DIRECT = {"lane": "direct", "queries": []}
 
 def rules():
     agent = Agent(no_model=True)
-    return agent._decider(agent._context(agent._settings, Recorder()))
+    return agent._parts.decider(agent._context(Recorder()))
 
 
 def plan(question, **options):

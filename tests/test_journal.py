@@ -8,19 +8,13 @@ from pages import QUESTION, QUESTION_ZH
 from servers import refusal
 
 from ods_agent import Agent, ask
-from ods_agent.config import load_settings
-from ods_agent.orchestrator.machine import drive
-from ods_agent.orchestrator.run import Run
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.journal import Journal
 
 
 def drive_again(result):
-    folder, settings = RunFolder(Path(result.run_dir)), load_settings()
-    journal = Journal(folder, folder.info(), settings.redactor, past=folder.steps())
-    agent = Agent()
-    context = agent._context(settings, journal)
-    return drive(Run(result.question, journal, agent._decider(context), context))
+    folder = RunFolder(Path(result.run_dir))
+    folder.save_info(folder.info().model_copy(update={"status": "running"}))
+    return Agent().resume(result.run_id)
 
 
 def timeless(result):

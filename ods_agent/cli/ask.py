@@ -28,6 +28,9 @@ def ask(
     style: Annotated[str | None, Option(metavar="TEXT", help="Tell the model how to write.")] = None,
     strict: Annotated[bool, Option("--strict", help="Remove unsupported sentences instead of marking them.")] = False,
     no_review: Annotated[bool, Option("--no-review", help="Skip the model's review of the report.")] = False,
+    plan: Annotated[bool, Option("--plan", help="Show the plan, and let you edit its queries first.")] = False,
+    after: Annotated[str | None, Option(metavar="RUN", help="Follow up on this run, reusing what it read.")] = None,
+    recall: Annotated[bool, Option("--recall", help="Start from what earlier runs found.")] = False,
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")] = None,
     as_json: Json = False,
     skills_dir: SkillsDirs = None,
@@ -66,6 +69,13 @@ def ask(
         style=style,
         strict=strict or None,
         no_review=no_review,
+        recall=recall or None,
         ask_user=user_prompt(),
     )
-    follow(lambda on_event: agent.ask(" ".join(question), on_event=on_event), as_json=as_json, output=output)
+    follow(
+        lambda on_event: agent.ask(" ".join(question), after=after, plan=plan, on_event=on_event),
+        as_json=as_json,
+        output=output,
+        config=config,
+        skills_dir=skills_dir,
+    )

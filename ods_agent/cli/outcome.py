@@ -1,5 +1,6 @@
 """Following a run and showing its result, for every command that makes one."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -16,7 +17,14 @@ from ods_agent.runs.journal import Listener
 EXIT_STATUS = {"answered": 0, "partial": 0, "failed": 1, "no_evidence": 3, "withheld": 4}
 
 
-def follow(start: Callable[[Listener], Result], *, as_json: bool, output: Path | None = None) -> None:
+def follow(
+    start: Callable[[Listener], Result],
+    *,
+    as_json: bool,
+    output: Path | None = None,
+    config: Path | None = None,
+    skills_dir: list[Path] | None = None,
+) -> None:
     if output:
         check_writable(output)
     try:
@@ -34,6 +42,9 @@ def follow(start: Callable[[Listener], Result], *, as_json: bool, output: Path |
         output.write_text(result.report, encoding="utf-8", newline="")
     if result.error:
         complain(result.error)
+        # A run's folder never says which files to load, so the command must name them again.
+        flags = [f"--config={config}"] * bool(config) + [f"--skills-dir={folder}" for folder in skills_dir or []]
+        tell(f"The work so far is saved. To go on: {shlex.join(['ods', 'runs', 'resume', result.run_id, *flags])}")
     saved = f"Wrote {output}. " if output and not result.error else ""
     tell(f"\n{saved}{result.status} ({result.stop_reason}), {usage_line(result.usage)}. Run: {result.run_dir}", "dim")
     raise typer.Exit(status)

@@ -24,6 +24,10 @@ def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
         match event["event"]:
             case "state_entered":
                 tell(event["state"], "bold")
+            case "plan":
+                tell(f"  Plan: {event['lane']}{f', since {since}' if (since := event['since']) else ''}", "bold")
+                for number, query in enumerate(event["queries"], 1):
+                    tell(f"    {number}. {query}")
             case "warning":
                 tell(f"  warning: {event['message']}", "yellow")
             case "step_started":

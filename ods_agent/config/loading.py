@@ -1,6 +1,7 @@
 """Where settings come from: options, then the environment, then one file."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ods_agent.config.settings import Section, Settings, split_commas, user_folder
+from ods_agent.config.typos import NOT_UTF8, WINDOWS_PATH, is_mangled_path, syntax_advice, unquoted, variable_value
 from ods_agent.errors import ErrorKind, OdsError, did_you_mean
 
 Tree = dict[str, Any]
@@ -18,6 +20,7 @@ Tree = dict[str, Any]
 _OPTIONS = {"model": "model.name", "search": "search.providers", "source": "research.sources", "runs_dir": "runs_dir"}
 _OPTIONS |= {"skills_dir": "skills_dirs", "site": "research.sites", "exclude_site": "research.exclude_sites"}
 _LIST_KEYS = {"research.sources", "skills_dirs"}  # one path may hold a comma
+_PATH_KEYS = {*_LIST_KEYS, "runs_dir", "working_dir", "neural.embedding_model", "neural.reranker_model"}
 _NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
 
 
@@ -34,42 +37,72 @@ def variable_for(key: str) -> str:
 
 
 def config_path(config: str | Path | None = None) -> Path:
-    return Path(config or os.environ.get("ODS_CONFIG") or user_folder("config") / "config.toml").expanduser()
+    return Path(config or unquoted(os.environ.get("ODS_CONFIG", "")) or user_folder("config") / "config.toml").expanduser()
 
 
 def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
     path = config_path(config)
-    named = config or os.environ.get("ODS_CONFIG")
+    named = config or unquoted(os.environ.get("ODS_CONFIG", ""))
     layers = {str(path): _read_file(path) if named or path.exists() else {}, "the environment": _read_environment()}
     return _validate(layers | {"the options": _read_options(options)})
 
 
 def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
-    changes = _read_options(options)
+    return with_changes(settings, _read_options(options))
+
+
+def with_changes(settings: Settings, changes: Tree) -> Settings:
     return _validate({"the settings": settings.revealed(), "the options": changes}) if changes else settings
+
+
+def settings_from(tree: Tree, origin: str) -> Settings:
+    """These settings alone, with no file or environment beneath them."""
+    return _validate({origin: tree})
 
 
 def _read_file(path: Path) -> Tree:
     try:
-        tree = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        tree = _respelled(tomllib.loads(text))
+    except OSError as error:
+        problem = f"{error.strerror}. Check --config and ODS_CONFIG, or write one with: ods init"
+    except UnicodeError:
+        problem = NOT_UTF8
+    except tomllib.TOMLDecodeError as error:
+        problem = f"{error}. {syntax_advice(text, str(error))}"
+    except ValueError as error:
+        problem = str(error)
+    else:
         # Code is loaded from these, so they must not depend on where ods happens to be run.
         if isinstance(folders := split_commas(tree.get("skills_dirs")), list):
             tree["skills_dirs"] = [path.absolute().parent / Path(str(folder)).expanduser() for folder in folders]
         return tree
-    except OSError as error:
-        problem = f"{error.strerror}. Check --config and ODS_CONFIG."
-    except UnicodeError:
-        problem = "it is not UTF-8 text. Save it as UTF-8."
-    except tomllib.TOMLDecodeError as error:
-        problem = f"{error}. Write each setting as key = \"value\", and a Windows path in 'single quotes'."
     raise OdsError(ErrorKind.MISCONFIGURED, f"Cannot read the settings file {path}: {problem}")
+
+
+def _respelled(tree: Tree, prefix: str = "") -> Tree:
+    """Our own keys in any letter case and with dashes. Names that belong to skills and servers stay as they are."""
+    names = list(setting_names())
+    tidy: Tree = {}
+    for written, value in tree.items():
+        key = written.lower().replace("-", "_")
+        if key in tidy:
+            raise ValueError(f"{prefix}{key} is given twice. Keep one.")
+        if prefix + key in _PATH_KEYS and is_mangled_path(value):
+            raise ValueError(f"{prefix}{key} holds a control character. {WINDOWS_PATH}")
+        if isinstance(value, dict) and any(name.startswith(f"{prefix}{key}.") for name in names):
+            value = _respelled(value, f"{prefix}{key}.")
+        if value != "":  # left blank, so unset
+            tidy[key] = value
+    return tidy
 
 
 def _read_environment() -> Tree:
     known = [*map(variable_for, setting_names()), *_NOT_SETTINGS]
     tree: Tree = {}
-    for name, value in os.environ.items():
-        if not name.startswith("ODS_") or name in _NOT_SETTINGS or not value.strip():
+    for written, text in os.environ.items():
+        name, value = written.upper().strip(), variable_value(text)
+        if not name.startswith("ODS_") or name in _NOT_SETTINGS or value == "":
             continue
         if "__" in name or name in known:
             tree = _merge(tree, _nest(name.removeprefix("ODS_").lower().replace("__", "."), value))
@@ -126,12 +159,24 @@ def _explain(problem: ErrorDetails, layers: dict[str, Tree]) -> str:
     origin = next((name for name, layer in reversed(layers.items()) if _holds(layer, path)), "the settings")
     spell = variable_for if origin == "the environment" else str
     key = spell(".".join(path))
-    if unknown:
-        hint = did_you_mean(key, map(spell, setting_names()), cutoff=0.3)
-        return f"Unknown setting {key} in {origin}.{hint}"
-    reason = "it must be a [section] of keys" if problem["type"] == "model_type" else problem["msg"]
-    reason = reason.removeprefix("Value error, ")
-    return f"Bad value for {key} in {origin}: {reason[:1].lower()}{reason[1:]}. Correct it, or leave it out."
+    if not unknown:
+        return f"Bad value for {key} in {origin}: {_reason(problem)}. Correct it, or leave it out."
+    homes = [name.rpartition(".")[0] for name in setting_names() if name.rpartition(".")[2] == path[-1]]
+    if homes and spell is str:
+        places = " or ".join(f"under [{home}]" if home else "above the first [section]" for home in homes)
+        return f"The setting {path[-1]} is misplaced in {origin}. Put it {places}."
+    return f"Unknown setting {key} in {origin}.{did_you_mean(key, map(spell, setting_names()), cutoff=0.3)}"
+
+
+def _reason(problem: ErrorDetails) -> str:
+    if problem["type"] == "model_type":
+        return "it must be a [section] of keys"
+    if problem["loc"][-1:] == ("lang",):
+        return "it must be a language code in plain letters, such as en or zh"
+    reason = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "value_error":  # a library's complaint may quote the value
+        reason = re.sub(r"""'.*'|".*\"""", "the value", reason)
+    return reason[:1].lower() + reason[1:]
 
 
 def _holds(tree: Any, path: list[str]) -> bool:

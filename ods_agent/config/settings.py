@@ -131,6 +131,7 @@ class ResearchSettings(Section):
     max_cost: Dollars | None = None
     strict: bool = False
     review: bool = True
+    recall: bool = False
 
     @property
     def rounds_allowed(self) -> int:

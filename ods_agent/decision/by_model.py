@@ -6,20 +6,22 @@ from typing import TypeVar
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.decision.by_rules import RuleDecider
 from ods_agent.decision.catalog import Offer
-from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Request, Review
+from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Request, Review, Understanding
 from ods_agent.decision.forms import as_topics
 from ods_agent.decision.model_review import review_by_model
 from ods_agent.decision.queries import anchored, first_queries, vetted
-from ods_agent.decision.replies import AssessmentReply, DeepPlanReply, PlanReply
+from ods_agent.decision.replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
 from ods_agent.decision.skill_choice import pick_skill
 from ods_agent.errors import OdsError
-from ods_agent.evidence.packing import pack
-from ods_agent.evidence.question import ADDRESS
+from ods_agent.evidence.packing import inert, pack
+from ods_agent.evidence.question import ADDRESS, analyse
+from ods_agent.evidence.words import terms
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted, render
 from ods_agent.recorder import Recorder
+from ods_agent.records import Earlier
 from ods_agent.report import Report
-from ods_agent.text import shorten
+from ods_agent.text import is_web_address, shorten
 
 D = TypeVar("D", bound=Decision)
 
@@ -33,8 +35,28 @@ class ModelDecider:
         self._reviewer = model.for_job("review")
         self._recorder = recorder
 
+    def understand(self, request: Request, earlier: Earlier) -> Understanding:
+        by_rule, asked = self._rules.understand(request, earlier), set(analyse(request.question).terms)
+
+        def check(reply: QuestionReply) -> None:
+            if ADDRESS.search(reply.question) or len(asked.intersection(terms(reply.question))) * 2 < max(
+                1, len(asked)
+            ):
+                raise ValueError("question: it must keep the follow-up's own words, and hold no address")
+
+        # The rewritten question becomes web queries, so an answer from the user's files must not shape it.
+        answer = inert(earlier.answer) if all(is_web_address(page.url) for page in earlier.pages) else ""
+        try:
+            prompt = render("understand", question=request.question, earlier=earlier.question, answer=answer)
+            question = (
+                shorten(self._model.ask_for(QuestionReply, prompt, check).question, 400) if asked else by_rule.question
+            )
+        except OdsError as error:
+            return self._fall_back(by_rule, error, "read the follow-up")
+        return Understanding(decided_by="model", reason=f"it is taken to mean: {question}", question=question)
+
     def plan(self, request: Request) -> Plan:
-        offers = self._rules.catalog.offers(request.question)
+        offers = self._rules.offers(request)
         plain, firm = self._rules.without_skills(request, offers), self._rules.ruling(request).firm
         by_rule = self._rules.with_matching_skill(plain, request, offers)
         if firm and plain.lane != "research":
@@ -53,12 +75,16 @@ class ModelDecider:
             return plain.model_copy(update={**opinion, "lane": "direct", "queries": []})
         queries = anchored(reply.queries, request.question)
         since = plain.since or reply.since_date(request.today)
+        vague = reply.lane == "clarify" and reply.clarification and request.may_clarify and not firm
+        asking = (
+            {"lane": "clarify", "clarification": shorten(reply.clarification or "", 200)}
+            if vague
+            else {"lane": "research", "clarification": None}
+        )
         topics = as_topics(getattr(reply, "sections", [])) or plain.topics
         if request.options.depth == "deep":
             queries = list(dict.fromkeys([*queries[:1], *first_queries(request.question, topics)[1:]]))
-        return plain.model_copy(
-            update={**opinion, "lane": "research", "queries": queries, "since": since, "topics": topics}
-        )
+        return plain.model_copy(update={**opinion, **asking, "queries": queries, "since": since, "topics": topics})
 
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         try:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ods_agent.decision.catalog import Catalog, Offer
-from ods_agent.decision.decider import Assessment, Plan, Progress, Request, Review
+from ods_agent.decision.decider import Assessment, Plan, Progress, Request, Review, Understanding
+from ods_agent.decision.follow_on import standing_alone
 from ods_agent.decision.forms import form_of
 from ods_agent.decision.lanes import Ruling, rule_on
 from ods_agent.decision.queries import first_queries
@@ -13,6 +14,8 @@ from ods_agent.decision.scope import Scope
 from ods_agent.decision.sufficiency import assess_by_rule
 from ods_agent.evidence.question import ADDRESS, analyse
 from ods_agent.evidence.words import language_of
+from ods_agent.phrases import say
+from ods_agent.records import Earlier
 from ods_agent.report import Report
 from ods_agent.text import is_web_address
 
@@ -25,10 +28,17 @@ class RuleDecider:
         question, has_sources = request.question, bool(request.options.sources or ADDRESS.search(request.question))
         if has_sources and not analyse(question).terms:
             return Ruling("summarize", "it gives sources and asks nothing in particular")
-        return rule_on(question, has_sources=has_sources)
+        return rule_on(question, has_sources=has_sources, may_clarify=request.may_clarify)
+
+    def understand(self, request: Request, earlier: Earlier) -> Understanding:
+        question = standing_alone(request.question, earlier.question)
+        return Understanding(reason=f"it is taken to mean: {question}", question=question)
+
+    def offers(self, request: Request) -> list[Offer]:
+        return [] if request.follows_up else self.catalog.offers(request.question)
 
     def plan(self, request: Request) -> Plan:
-        offers = self.catalog.offers(request.question)
+        offers = self.offers(request)
         return self.with_matching_skill(self.without_skills(request, offers), request, offers)
 
     def with_matching_skill(self, plan: Plan, request: Request, offers: Sequence[Offer]) -> Plan:
@@ -42,14 +52,16 @@ class RuleDecider:
 
     def without_skills(self, request: Request, offers: Sequence[Offer]) -> Plan:
         ruling, options = self.ruling(request), request.options
+        language = options.lang or language_of(ADDRESS.sub("", request.question))
         form, topics = form_of(request.question, deep=options.depth == "deep")
         return Plan(
             form="summary" if ruling.lane == "summarize" else form,
             topics=topics if ruling.lane == "research" else [],
             lane=ruling.lane,
             reason=ruling.reason,
-            language=options.lang or language_of(ADDRESS.sub("", request.question)),
-            queries=first_queries(request.question, topics) if ruling.lane == "research" else [],
+            language=language,
+            queries=first_queries(request.question, topics) if ruling.lane in ("research", "clarify") else [],
+            clarification=say(language, "what_about") if ruling.lane == "clarify" else None,
             since=Scope(options, request.today).since or since_when(request.question, request.today),
             addresses=[*filter(is_web_address, options.sources), *ADDRESS.findall(request.question)],
             web=options.web or not options.sources,

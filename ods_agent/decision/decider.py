@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from ods_agent.config.settings import ResearchSettings
 from ods_agent.decision.catalog import Offer
 from ods_agent.evidence.reading import Reading
-from ods_agent.records import DecidedBy, Form, Lane, Passage, Record, Topic
+from ods_agent.records import DecidedBy, Earlier, Form, Lane, Passage, Record, Topic
 from ods_agent.report import Report
 
 
@@ -17,6 +17,8 @@ class Request:
     question: str
     today: date
     options: ResearchSettings
+    may_clarify: bool = True
+    follows_up: bool = False  # then its words may come from a page, and so may not choose a skill
 
 
 class Decision(Record):
@@ -28,6 +30,10 @@ class Decision(Record):
         return self.reason
 
 
+class Understanding(Decision):
+    question: str
+
+
 class Plan(Decision):
     lane: Lane
     language: str  # of the report
@@ -35,6 +41,7 @@ class Plan(Decision):
     topics: list[Topic] = []
     queries: list[str] = []
     since: date | None = None
+    clarification: str | None = None  # what to ask the user; `queries` are then what is assumed
     addresses: list[str] = []  # given by the user, and so always read
     web: bool = False  # whether the web may be searched
     candidates: list[str] = []  # the shortlisted skills
@@ -79,6 +86,8 @@ class Review(Decision):
 
 
 class Decider(Protocol):
+    def understand(self, request: Request, earlier: Earlier) -> Understanding: ...
+
     def plan(self, request: Request) -> Plan: ...
 
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:

@@ -50,6 +50,10 @@ class SkillReply(Record):
     arguments: Annotated[dict[str, Any], BeforeValidator(_as_object)] = {}
 
 
+class QuestionReply(Record):
+    question: str
+
+
 class DeepPlanReply(PlanReply):
     sections: Texts = []
 

@@ -47,7 +47,7 @@ def _result(run: Run, error: str | None) -> Result:
     return Result(
         run_id=run.journal.folder.id,
         run_dir=str(run.journal.folder.path),
-        question=run.question,
+        question=run.journal.info.question,
         status=run.status,
         stop_reason=run.stop_reason,
         lane=run.plan.lane if hasattr(run, "plan") else "research",

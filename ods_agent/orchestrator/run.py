@@ -8,8 +8,9 @@ from ods_agent.config.settings import ResearchSettings
 from ods_agent.decision.decider import Assessment, Decider, Plan, Request
 from ods_agent.decision.scope import Scope
 from ods_agent.evidence.reading import Reading
-from ods_agent.records import Envelope, Hit, Passage, Status
+from ods_agent.records import Earlier, Envelope, Hit, Page, Passage, Status
 from ods_agent.report import Report
+from ods_agent.runs.format import Task
 from ods_agent.runs.journal import Journal
 from ods_agent.skills.context import Caller, Context
 
@@ -18,7 +19,6 @@ T = TypeVar("T")
 
 @dataclass
 class Run:
-    question: str
     journal: Journal
     decider: Decider
     context: Context
@@ -26,16 +26,18 @@ class Run:
     # task_parse
     request: Request = field(init=False)
     plan: Plan = field(init=False)
+    earlier: Earlier | None = None
     given: list[Hit] = field(default_factory=list)
     # search
     rounds: int = 0
     searches: list[tuple[str, str]] = field(default_factory=list)  # to do next: the skill and the query
     searched: list[tuple[str, str]] = field(default_factory=list)
+    searched_before: set[str] = field(default_factory=set)  # by the run that this one follows up
     rankings: list[list[Hit]] = field(default_factory=list)  # this round's hits, query by query
     out_of_scope: set[str] = field(default_factory=set)
     # fetch_detail
     tried: set[str] = field(default_factory=set)
-    lost: dict[str, str] = field(default_factory=dict)  # address: why it could not be read
+    lost: dict[str, Envelope] = field(default_factory=dict)  # by address
     readings: list[Reading] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     found_new: bool = False
@@ -45,8 +47,18 @@ class Run:
     # report
     stop_reason: str = ""
     status: Status = "failed"
+    notes: list[str] = field(default_factory=list)
     risks: list[str] = field(default_factory=list)
     report: Report = field(init=False)
+
+    @property
+    def task(self) -> Task:
+        return self.journal.info.task
+
+    @property
+    def question(self) -> str:
+        """As it is now understood."""
+        return self.request.question if hasattr(self, "request") else self.journal.info.question
 
     @property
     def options(self) -> ResearchSettings:
@@ -73,8 +85,19 @@ class Run:
         wiring = replace(self.context.wiring, caller=caller, question=self.question, evidence=tuple(self.passages))
         return replace(self.context, wiring=wiring)
 
+    def add_reading(self, page: Page) -> None:
+        """A page gets one number for the whole run. Reading it whole replaces what was remembered of it."""
+        for at, known in enumerate(self.readings):
+            if page.url == known.page.url and known.page.read_on and not page.snippet_only:
+                self.readings[at] = Reading(known.number, page)
+            if page.url == known.page.url or page.text == known.page.text:
+                return
+        self.readings.append(Reading(len(self.readings) + 1, page))
+
     def line_up(self, for_files: list[str], for_web: list[str]) -> None:
         """Set the next round's searches, leaving out any that was made before."""
         wanted = [("search_files", query) for query in for_files if self.options.local_sources]
         wanted += [("search", query) for query in for_web if self.plan.web]
-        self.searches = [search for search in wanted if search not in self.searched]
+        self.searches = [
+            search for search in wanted if search not in self.searched and search[1] not in self.searched_before
+        ]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import islice
 from pathlib import Path
 
 from ods_agent.errors import ErrorKind, OdsError
@@ -22,7 +23,10 @@ def run_ids(runs_dir: Path) -> list[str]:
 def find_run(runs_dir: Path, wanted: str) -> RunFolder:
     """By `last`, an id, a unique prefix of one, or the path of a run's folder."""
     ids = run_ids(runs_dir)
-    found = ids[:1] if wanted == "last" else [run_id for run_id in ids if wanted and run_id.startswith(wanted)]
+    if wanted == "last":  # a process killed as it began may have left an empty folder
+        found = list(islice((run_id for run_id in ids if (runs_dir / run_id / "run.json").exists()), 1))
+    else:
+        found = [run_id for run_id in ids if wanted and run_id.startswith(wanted)]
     if len(found) == 1:
         return RunFolder(runs_dir / found[0])
     if found:

@@ -2,17 +2,20 @@
 
 import hashlib
 import json
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Result
+from ods_agent.records import Record, Result
 from ods_agent.report import Report
 from ods_agent.runs.format import FORMAT_VERSION, RunInfo, Step
 from ods_agent.storage import write_json, write_whole
+
+R = TypeVar("R", bound=Record)
 
 
 class FolderError(BaseException):
@@ -70,6 +73,49 @@ class RunFolder:
         except (OSError, ValueError, LookupError, TypeError):
             raise OdsError(ErrorKind.UNREADABLE, f"{self.path / 'run.json'} is missing or damaged.") from None
 
+    def finished_info(self) -> RunInfo:
+        if not (info := self.info()).finished:
+            raise OdsError(ErrorKind.INVALID_INPUT, f"Run {self.id} did not finish. First: ods runs resume {self.id}")
+        return info
+
+    def result(self) -> Result:
+        return self._report_file("report.json", Result).model_copy(update={"run_dir": str(self.path)})
+
+    def outline(self) -> Report:
+        return self._report_file("outline.json", Report)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Only one may write a run at a time. SQLite's lock serves, since it is portable and dies with its process."""
+        with ExitStack() as held:
+            try:
+                lock = held.enter_context(closing(sqlite3.connect(self.path / ".lock", timeout=0.2)))
+                lock.executescript("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE")
+            except sqlite3.Error as error:
+                busy = error.sqlite_errorname == "SQLITE_BUSY"
+                why = (
+                    "another process is running it. Wait for that one to end" if busy else f"{error}. Check its folder"
+                )
+                raise OdsError(ErrorKind.UNAVAILABLE, f"Cannot take up run {self.id}: {why}.") from None
+            yield
+
+    def is_running(self) -> bool:
+        """False for a run whose process was killed, though its run.json still says "running"."""
+        try:
+            with closing(sqlite3.connect(f"{(self.path / '.lock').absolute().as_uri()}?mode=ro", 0, uri=True)) as lock:
+                lock.execute("PRAGMA schema_version")
+        except sqlite3.Error as error:
+            return error.sqlite_errorname == "SQLITE_BUSY"
+        return False
+
+    def tidy(self) -> None:
+        """Clear away what a kill or a full disk left half written."""
+        with suppress(OSError):
+            for draft in self.path.rglob(".*.tmp"):
+                draft.unlink()
+            with (self.path / "events.jsonl").open("rb+") as events:
+                events.truncate(events.read().rfind(b"\n") + 1)
+
     def steps(self) -> list[Step]:
         """In the order of starting. A step whose file is damaged counts as not done."""
         steps = []
@@ -77,6 +123,16 @@ class RunFolder:
             with suppress(OSError, ValueError):
                 steps.append(Step.model_validate(json.loads(path.read_bytes(), object_hook=self._take_page_back)))
         return sorted(steps, key=lambda step: step.number)
+
+    def _report_file(self, name: str, kind: type[R]) -> R:
+        try:
+            return kind.model_validate_json((self.path / name).read_bytes())
+        except FileNotFoundError:
+            raise OdsError(
+                ErrorKind.NOT_FOUND, f"Run {self.id} has no report. Try: ods runs resume {self.id}"
+            ) from None
+        except (OSError, ValueError):
+            raise OdsError(ErrorKind.UNREADABLE, f"{self.path / name} is damaged. See report.md beside it.") from None
 
     def _put_pages_aside(self, value: Any) -> Any:
         """A page's full text goes to pages/, where a person can read it, and the step points to it."""

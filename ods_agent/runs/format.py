@@ -36,6 +36,15 @@ class Step(Record):
     output: Any = None
 
 
+class Task(Record):
+    """What was asked for besides the question and the settings."""
+
+    after: str | None = None
+    refreshes: str | None = None
+    edit_plan: bool = False
+    flags: dict[str, Any] = {}
+
+
 class RunInfo(Record):
     """run.json"""
 
@@ -43,6 +52,7 @@ class RunInfo(Record):
     ods_version: str = __version__
     run_id: str
     question: str
+    task: Task
     started: datetime
     status: Status | Literal["running", "interrupted"] = "running"
     state: str = ""
@@ -50,3 +60,7 @@ class RunInfo(Record):
     error: str | None = None
     usage: Usage
     settings: dict[str, Any]
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in ("running", "interrupted", "failed")

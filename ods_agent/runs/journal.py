@@ -67,12 +67,7 @@ class Journal(Recorder):
         pure: bool = False,
     ) -> T:
         step, known = self._look_up(kind, name, self._plain(given))
-        if known and known.finished and not pure:
-            step = known
-            for warning in step.warnings:
-                self.warn(warning)
-        else:
-            self._perform(step, perform)
+        step = self._settle(step, known, perform, pure=pure)
         if step.error:
             self._failed_in_state.append(step)
             self.failures.append(step.error)
@@ -149,6 +144,14 @@ class Journal(Recorder):
             number=number, kind=kind, name=name, key=key, input=given, started=datetime.now(UTC), **where
         ), known
 
+    def _settle(self, step: Step, known: Step | None, perform: Callable[[], Any], *, pure: bool) -> Step:
+        if known and known.finished and not pure:
+            for warning in known.warnings:
+                self.warn(warning)
+            return known
+        self._perform(step, perform)
+        return step
+
     def _perform(self, step: Step, perform: Callable[[], Any]) -> None:
         about = {"step": step.number, "kind": step.kind, "name": step.name, "input": input_summary(step)}
         self.note("step_started", **about)
@@ -179,8 +182,11 @@ class Journal(Recorder):
         )
 
     def _keep(self, step: Step) -> None:
-        self.folder.save_step(step)
-        self._steps[step.key] = step
+        """A pure step that came out as before keeps its first record, and so its true times."""
+        known = self._steps.get(step.key)
+        if not (known and known.finished and (known.output, known.error) == (step.output, step.error)):
+            self.folder.save_step(step)
+            self._steps[step.key] = step
 
     def _plain(self, value: Any) -> Any:
         return self._redactor.data(to_jsonable_python(value, fallback=str))

@@ -49,9 +49,13 @@ def discover(settings: Settings) -> tuple[list[Skill], list[str]]:
     return [skill for skill, _ in found.values()], problems
 
 
+def built_in() -> list[Skill]:
+    modules = pkgutil.iter_modules(builtin.__path__, f"{builtin.__name__}.")
+    return [kind() for module in modules for kind in _declared(import_module(module.name))]
+
+
 def _origins(settings: Settings) -> Iterator[Origin]:
-    for module in pkgutil.iter_modules(builtin.__path__, f"{builtin.__name__}."):
-        yield "a built-in skill", partial(import_module, module.name)
+    yield "a built-in skill", built_in
     for point in entry_points(group=ENTRY_POINTS):
         yield f"the entry point {point.value}", point.load
     for folder in dict.fromkeys((settings.working_dir / folder).resolve() for folder in settings.skills_dirs):

@@ -97,4 +97,5 @@ def source_facts(source: Source, report: Report) -> list[str]:
     numbered = sorted((unit, int(number)) for unit, _, number in (place.partition(" ") for place in places))
     facts = [say(report.language, unit, number) for unit, number in numbered]
     facts += [str(source.published)] if source.published else []
+    facts += [say(report.language, "read_on", source.read_on)] if source.read_on else []
     return facts + [say(report.language, "snippet_only")] * source.snippet_only

@@ -3,7 +3,6 @@
 from functools import partial
 
 from ods_agent.decision.choosing import PageChoice, PassageChoice, choose_pages, choose_passages, page_key
-from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.walls import is_wall
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_lane import call_chosen_skill
@@ -21,7 +20,7 @@ def handle(run: Run) -> State:
     chosen = run.decide(
         "choose_pages",
         PageChoice,
-        lambda: choose_pages(run.question, run.given, run.rankings, run.tried, count),
+        lambda: choose_pages(run.question, run.given, run.rankings, run.tried, count, run.passages),
         round=run.rounds,
     ).hits
     known = len(run.readings)
@@ -38,7 +37,9 @@ def handle(run: Run) -> State:
 
 
 def _read(run: Run, hit: Hit) -> Envelope:
-    return run.call("fetch_page", url=hit.url) if is_web_address(hit.url) else run.call("read_file", path=hit.url)
+    if not is_web_address(hit.url):
+        return run.call("read_file", path=hit.url)
+    return run.call("fetch_page", url=hit.url, **({"fresh": True} if run.task.refreshes else {}))
 
 
 def _take_in(run: Run, hit: Hit, reply: Envelope) -> None:
@@ -46,7 +47,7 @@ def _take_in(run: Run, hit: Hit, reply: Envelope) -> None:
         page = Page(**reply.data)
         page.published = page.published or hit.published
     else:
-        run.lost[hit.url] = reply.message
+        run.lost[hit.url] = reply
         run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
         snippet = "" if is_wall(hit.snippet) else hit.snippet
         page = Page(url=hit.url, title=hit.title or hit.url, text=snippet, published=hit.published, snippet_only=True)
@@ -54,5 +55,5 @@ def _take_in(run: Run, hit: Hit, reply: Envelope) -> None:
     if hit not in run.given and (objection := run.scope.objection(page.url, page.published)):  # also after redirects
         run.out_of_scope.add(hit.url)
         run.journal.warn(f"Left out {hit.url}: {objection}")
-    elif page.text and not any(page.text == r.page.text or page.url == r.page.url for r in run.readings):
-        run.readings.append(Reading(len(run.readings) + 1, page))
+    elif page.text:
+        run.add_reading(page)

@@ -14,7 +14,8 @@ def handle(run: Run) -> State:
     run.assessment = verdict = run.decide(
         "assess", Assessment, lambda: run.decider.assess(progress), round=run.rounds, passages=len(run.passages)
     )
-    run.line_up(verdict.queries, vetted(safe_for_web(verdict.queries, progress), run.request, run.queries))
+    if run.rounds or not run.searches:  # or else the plan's own searches are still to come
+        run.line_up(verdict.queries, vetted(safe_for_web(verdict.queries, progress), run.request, run.queries))
     run.stop_reason = "sufficient" if verdict.sufficient else obstacle or ("" if run.searches else "no_new_queries")
     return State.REPORT if run.stop_reason else State.SEARCH
 
@@ -23,7 +24,7 @@ def _obstacle(run: Run) -> str:
     """Why no further round can follow, if none can."""
     if limit := limit_reached(run):
         return limit
-    if not run.rounds:
+    if not (run.rounds or run.searches):
         return "sources_read"
     if run.rounds > 1 and not run.found_new:
         return "nothing_new"

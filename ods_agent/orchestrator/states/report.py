@@ -2,6 +2,7 @@
 
 from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.gate import pass_gate
+from ods_agent.orchestrator.refresh import with_changes_first
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_lane import skill_report
 from ods_agent.orchestrator.transitions import State
@@ -14,7 +15,11 @@ _MOST_LISTED = 15
 
 def handle(run: Run) -> State:
     write = {"direct": _direct, "skill": skill_report}.get(run.plan.lane, _from_evidence)
-    run.report = pass_gate(run, write(run) or _no_evidence(run))
+    report = write(run) or _no_evidence(run)
+    report.question, report.notes = run.question, run.notes + report.notes
+    if run.earlier and run.task.refreshes:
+        report = with_changes_first(run, report, run.earlier)
+    run.report = pass_gate(run, report)
     if run.status != "withheld" and (limit := limit_reached(run)):
         run.status, run.stop_reason = "partial" if run.status == "answered" else run.status, limit
         run.report.notes.append(say(run.plan.language, "limit", limit.replace("_", "-")))
@@ -83,4 +88,4 @@ def _no_evidence(run: Run) -> Report:
 
 
 def _lost(run: Run) -> list[str]:
-    return [say(run.plan.language, "not_read", url, why) for url, why in list(run.lost.items())[:_MOST_LISTED]]
+    return [say(run.plan.language, "not_read", url, why.message) for url, why in list(run.lost.items())[:_MOST_LISTED]]

@@ -1,29 +1,84 @@
-"""Pick the lane, the language and the first queries."""
+"""Understand the question, then pick the lane, the language and the first queries."""
 
+from dataclasses import replace
 from datetime import date
 
-from ods_agent.decision.decider import Plan, Request
+from ods_agent.decision.choosing import page_key
+from ods_agent.decision.decider import Plan, Request, Understanding
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.orchestrator import steering
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
-from ods_agent.records import Hit, Hits
+from ods_agent.records import Earlier, Hit, Hits, Page
+from ods_agent.runs.catalog import find_run
+from ods_agent.runs.earlier import earlier_run
 
 MOST_GIVEN = 500
 
 
 def handle(run: Run) -> State:
     run.request = Request(run.question, run.observe("today", date, date.today), run.options)
-    run.plan = run.decide("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
+    for problem in run.context.wiring.registry.problems:
+        run.journal.warn(problem)
+    if run.options.style and not run.context.has_model:
+        run.journal.warn("--style needs a model. Without one, the report quotes its sources as they are.")
+    _look_back(run)
+    _make_plan(run)
     if run.plan.lane == "direct":
         return State.REPORT
     if run.plan.lane == "skill":
         return State.FETCH_DETAIL
+    _list_given(run)
+    if run.options.recall and run.plan.lane == "research" and not run.task.refreshes:
+        for page in run.call("recall", query=run.question).unwrap()["pages"]:
+            if not run.scope.objection((page := Page(**page)).url, page.published):
+                run.add_reading(page)
+    run.line_up(run.plan.queries, run.plan.queries)
+    # What is already at hand is weighed before anything is searched for, unless the question is about what is recent.
+    at_hand = run.readings and not run.plan.since
+    return State.SEARCH if run.searches and not at_hand else State.FETCH_DETAIL
+
+
+def _look_back(run: Run) -> None:
+    """Take over what a follow-up or a refresh needs from the run before it."""
+    if not (name := run.task.after or run.task.refreshes):
+        return
+    runs_dir = run.journal.folder.path.parent
+    run.earlier = earlier = run.observe("earlier_run", Earlier, lambda: earlier_run(find_run(runs_dir, name)), run=name)
+    if run.task.after:
+        understood = run.decide(
+            "understand", Understanding, lambda: run.decider.understand(run.request, earlier), question=run.question
+        )
+        run.request = replace(run.request, question=understood.question, follows_up=True, may_clarify=False)
+        run.searched_before = set(earlier.queries)
+        for page in earlier.pages:
+            run.tried.add(page_key(page.url))
+            if not run.scope.objection(page.url, page.published):
+                run.add_reading(page)
+
+
+def _make_plan(run: Run) -> None:
+    def plan() -> Plan:
+        return run.decide("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
+
+    run.plan = plan()
+    if run.plan.lane == "clarify" and (reply := steering.clarification(run)):
+        run.request = replace(run.request, question=f"{run.question} ({reply})", may_clarify=False)
+        run.plan = plan()
+    if run.plan.lane == "clarify":
+        run.plan = steering.on_assumption(run)
+    if run.task.edit_plan:
+        run.plan = steering.as_edited(run)
+
+
+def _list_given(run: Run) -> None:
     run.given = [Hit(url=address) for address in run.plan.addresses]
     if run.options.local_sources:
-        listed = run.call("list_files", in_folders=run.plan.lane == "summarize")
-        run.given += Hits(**listed.unwrap()).hits
+        run.given += Hits(**run.call("list_files", in_folders=run.plan.lane == "summarize").unwrap()).hits
     if len(run.given) > MOST_GIVEN:
         message = f"{len(run.given):,} sources are given, and at most {MOST_GIVEN} can be read whole. Give fewer."
         raise OdsError(ErrorKind.TOO_LARGE, message)
-    run.line_up(run.plan.queries, run.plan.queries)
-    return State.SEARCH if run.searches else State.FETCH_DETAIL
+    if run.earlier and run.task.refreshes:  # only a second look at a page can tell whether a fact is gone from it
+        cited = {number for claim in run.earlier.claims for number in claim.sources}
+        known = {hit.url for hit in run.given}
+        run.given += [Hit(url=s.url) for s in run.earlier.sources if s.id in cited and s.url not in known]

@@ -1,18 +1,15 @@
-"""ods runs"""
+"""ods runs list and show."""
 
 from typing import Annotated
 
 import typer
 
-from ods_agent.cli.options import Config, Json, RunName, group
+from ods_agent.cli.options import Config, Json, RunName
 from ods_agent.cli.output import print_json, print_table, tell
 from ods_agent.errors import OdsError
 from ods_agent.text import printable, shorten
 
-app = group("Inspect earlier runs.")
 
-
-@app.command("list")
 def list_runs(
     limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="How many to show; 0 for all.")] = 20,
     as_json: Json = False,
@@ -40,7 +37,6 @@ def list_runs(
         tell(f'No runs in {runs_dir} yet. Make one with: ods ask "your question"')
 
 
-@app.command()
 def show(run: RunName = "last", as_json: Json = False, config: Config = None) -> None:
     """Show a run's steps."""
     from ods_agent.config import load_settings

@@ -1,0 +1,41 @@
+"""Making a follow-up such as "and on Windows?" into a question that stands alone, by rule."""
+
+import re
+
+from ods_agent.evidence.question import analyse
+from ods_agent.evidence.words import is_han, terms
+
+_ELLIPSIS = re.compile(
+    r"(?i)\W*(?:(?:and|but|what about|how about|also)\b[ ,]*|那么?|还有)+(.+?)[\s呢?？.。]*|(.+?)呢\W*"
+)
+_PREPOSITION = re.compile(r"(?i)(on|in|for|with|under|at|from|since|before|after) ")
+_ASKS = re.compile(r"(?i)(wh\w+|how|is|are|does|do|did|can|was|were)\b|.*(什么|怎么|如何|哪|多少|谁|吗)")
+_POINTS_BACK = re.compile(r"(?i)\b(it|its|they|them|their|that|this|those|he|she|his|her|there)\b|[它他她这该其]")
+
+
+def standing_alone(follow_up: str, earlier: str) -> str:
+    before = analyse(earlier)
+    match = _ELLIPSIS.fullmatch(follow_up)
+    rest = (match[1] or match[2]).strip() if match else follow_up
+    if match and not _ASKS.match(rest):
+        return _swapped(earlier, rest)
+    if analyse(rest).names and not _POINTS_BACK.search(rest):
+        return follow_up
+    subject = " ".join(before.names or before.keywords[: 1 if is_han(earlier) else None][-3:])
+    return f"{rest[0].upper()}{rest[1:].rstrip('?？ ')} ({subject})?"
+
+
+def _swapped(earlier: str, new: str) -> str:
+    """The earlier question with `new` in place of its counterpart, or added if it has none."""
+    stem, names = earlier.rstrip("?？.。 "), analyse(earlier).names
+    mark = earlier[len(stem) :].strip()
+    if preposition := _PREPOSITION.match(new):
+        # The last phrase with the same preposition.
+        if old := re.fullmatch(rf"(?is)(.*)\b{preposition[1]} (?:the )?\S+(?-i:(?: [A-Z\d]\S*)*)(.*)", stem):
+            return f"{old[1]}{new}{old[2]}{mark}"
+    elif (new_names := analyse(f"of {new}").names) and names:
+        alike = [name for name in names if name[0].isdigit() == new_names[0][0].isdigit()]
+        if alike and set(terms(new)).isdisjoint(terms(earlier)):
+            head, _, tail = stem.rpartition(alike[-1])
+            return f"{head}{new_names[0] if is_han(new[-1]) else new}{tail}{mark}"
+    return f"{stem} {new}{mark}"

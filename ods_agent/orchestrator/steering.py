@@ -1,0 +1,51 @@
+"""Where the user may steer a run before anything is searched. Their replies are recorded like any other effect."""
+
+import re
+
+from ods_agent.decision.decider import Plan
+from ods_agent.orchestrator.run import Run
+from ods_agent.phrases import say
+from ods_agent.text import one_line
+
+_LONGEST_REPLY, _MOST_QUERIES = 400, 10
+
+
+def clarification(run: Run) -> str:
+    """The user's reply to the plan's one question, or nothing."""
+    return _ask(run, "clarify", run.plan.clarification or "")
+
+
+def on_assumption(run: Run) -> Plan:
+    """With nobody to ask, say what was assumed and go on."""
+    assumption = say(run.plan.language, "assumed", run.plan.clarification, "; ".join(run.plan.queries))
+    run.notes.append(assumption)
+    run.journal.warn(assumption)
+    return run.plan.model_copy(update={"lane": "research"})
+
+
+def as_edited(run: Run) -> Plan:
+    plan = run.plan
+    run.journal.note("plan", lane=plan.lane, since=plan.since, queries=plan.queries)
+    if plan.lane != "research":
+        return plan
+    reply = _ask(run, "edit_plan", say(plan.language, "edit_plan"))
+    queries = list(plan.queries)
+    own = []
+    for edit in filter(None, map(str.strip, re.split("[;；]", reply))):
+        numbered = re.fullmatch(r"(\d)[=:：] ?(.*)", edit)
+        if numbered and 0 < int(numbered[1]) <= len(queries):
+            queries[int(numbered[1]) - 1] = numbered[2]
+        elif edit.startswith("+"):
+            queries.append(edit[1:].strip())
+        else:
+            own.append(edit)
+    edited = list(dict.fromkeys(filter(None, own + queries[len(plan.queries) :] if own else queries)))
+    return plan.model_copy(update={"queries": edited[:_MOST_QUERIES] or plan.queries})
+
+
+def _ask(run: Run, name: str, prompt: str) -> str:
+    ask_user = run.context.wiring.ask_user
+    reply = run.observe(
+        name, str, lambda: one_line(ask_user(prompt))[:_LONGEST_REPLY] if ask_user else "", prompt=prompt
+    )
+    return "" if reply.lower() in ("y", "yes", "ok") and name == "edit_plan" else reply

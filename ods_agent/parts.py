@@ -1,0 +1,64 @@
+"""Builds the three layers from the settings. What is costly to make is kept for the next question."""
+
+from functools import cached_property
+
+from ods_agent.clients import neural
+from ods_agent.clients.chat import ChatClient
+from ods_agent.config import Settings
+from ods_agent.decision.by_model import ModelDecider
+from ods_agent.decision.by_rules import RuleDecider
+from ods_agent.decision.catalog import Catalog
+from ods_agent.decision.decider import Decider
+from ods_agent.decision.shortlist import Shortlist
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.orchestrator.run import Run
+from ods_agent.recorder import Recorder
+from ods_agent.runs.journal import Journal
+from ods_agent.skills.context import AskUser, Clients, Context, connect
+from ods_agent.skills.registry import Registry
+from ods_agent.sources.search import WebSearch
+
+
+class Parts:
+    def __init__(self, settings: Settings, registry: Registry, ask_user: AskUser | None = None) -> None:
+        self.registry = registry
+        self._settings = settings
+        self._ask_user = ask_user
+        self._clients: dict[str, Clients] = {}
+
+    def run(self, journal: Journal, settings: Settings) -> Run:
+        context = self.context(settings, journal)
+        return Run(journal, self.decider(context), context)
+
+    def context(self, settings: Settings, recorder: Recorder) -> Context:
+        return connect(settings, recorder, self.registry, self._clients_for(settings), self._ask_user)
+
+    def decider(self, context: Context) -> Decider:
+        rules = RuleDecider(Catalog(context, lambda: self._shortlist))
+        return ModelDecider(rules, context.model, context.recorder) if context.has_model else rules
+
+    def check(self, settings: Settings) -> None:
+        """Raise now for what would otherwise stop a run halfway."""
+        clients, model = self._clients_for(settings), settings.model
+        if settings.research.web or not settings.research.sources:
+            clients.get(WebSearch)
+        if not model.name:
+            return
+        price = clients.get(ChatClient).price
+        names = filter(None, (model.name, model.plan_name, model.write_name, model.review_name))
+        if settings.research.max_cost is not None and any(price(name, 1, 1) is None for name in names):
+            message = (
+                "--max-cost cannot be kept, because the model's price is unknown. Set ODS_MODEL__INPUT_PRICE and "
+                "ODS_MODEL__OUTPUT_PRICE, in dollars for a million tokens, or use --max-tokens."
+            )
+            raise OdsError(ErrorKind.MISCONFIGURED, message)
+
+    def _clients_for(self, settings: Settings) -> Clients:
+        connections = repr(settings.revealed() | {"research": None})
+        return self._clients.setdefault(connections, Clients(settings))
+
+    @cached_property
+    def _shortlist(self) -> Shortlist:
+        descriptions = {name: skill.description for name, skill in self.registry.skills.items() if skill.routable}
+        use_neural = descriptions and self._settings.neural.enabled and neural.installed()
+        return Shortlist(descriptions, neural.Encoder(self._settings) if use_neural else None)
