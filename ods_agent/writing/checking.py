@@ -1,31 +1,27 @@
-"""Code owns citations: each sentence of a draft is checked against the passages of the sources that it cites."""
+"""Code owns citations: each sentence of a draft is checked against the passages, and cites those that bear it out."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 
-from ods_agent.evidence.claims import Finding, check
+from ods_agent.evidence.claims import Finding, Support, with_title
+from ods_agent.evidence.numbers import numbers_in
+from ods_agent.evidence.wording import names
 from ods_agent.evidence.words import comparable
 from ods_agent.phrases import say
-from ods_agent.records import Passage
 from ods_agent.report import Block, Sentence
-from ods_agent.writing.draft import ANY_ADDRESS, DraftPart, DraftSentence
+from ods_agent.text import columns
+from ods_agent.writing.draft import ANY_ADDRESS, INVENTED, DraftPart, DraftSentence
 from ods_agent.writing.writer import Brief
+
+_LEAD_IN_COLUMNS, _HEADING_COLUMNS = 80, 30
+_NUMBERING = re.compile(r"^(?:\d{1,2}[.)] |[\d一二三四五六七八九十]{1,2}、|(?i:step|part) \d{1,2}[.:] )")
 
 
 def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
-    body: list[Block] = []
-    seen: set[str] = set()
-    for part in parts:
-        drafts = [DraftSentence(_without_addresses(s.text, brief.passages), s.cites) for s in part.sentences]
-        if part.kind == "heading":
-            body += [Block(kind="heading", text=draft.text) for draft in drafts]
-            continue
-        sentences = []
-        for draft in drafts:
-            if comparable(draft.text) not in seen:  # small models repeat themselves
-                seen.add(comparable(draft.text))
-                sentences.append(_checked_sentence(draft, brief))
-        body += [Block(kind=part.kind, sentences=sentences)] if sentences else []
-    return without_empty_sections(body)
+    checker = _Checker(brief)
+    return without_empty_sections([block for part in parts for block in checker.blocks(part)])
 
 
 def without_empty_sections(body: list[Block]) -> list[Block]:
@@ -35,24 +31,111 @@ def without_empty_sections(body: list[Block]) -> list[Block]:
     return kept[1:] if kept and kept[0].kind == "heading" else kept
 
 
-def _without_addresses(text: str, passages: Sequence[Passage]) -> str:
-    """Only code can still hold an address. It may stay if a source has it too."""
-    return ANY_ADDRESS.sub(lambda found: found[0] if any(found[0] in p.text for p in passages) else "…", text)
+class _Checker:
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+        self._sources = {source.id: source for source in brief.sources}
+        self._passages = [with_title(p, self._sources[p.source]) for p in brief.passages if p.source in self._sources]
+        self._support = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
+        texts = [*(passage.text for passage in brief.passages), *(source.url for source in brief.sources)]
+        self._addresses = {address for text in texts for address in ANY_ADDRESS.findall(text)}
+        self._seen: set[str] = set()
 
+    def blocks(self, part: DraftPart) -> Iterator[Block]:
+        drafts = [self._without_addresses(draft) for draft in part.sentences]
+        if part.kind == "code":
+            yield from [Block(kind="code", sentences=[self._code(drafts[0])])] if drafts[0].text.strip() else []
+            return
+        last = drafts[-1]
+        if part.kind == "heading" or (last.text.endswith((":", "：")) and columns(last.text) <= _LEAD_IN_COLUMNS):
+            title = _NUMBERING.sub("", last.text).rstrip(":：")
+            if INVENTED not in last.cites and self._states_no_new_number(title):
+                if part.kind == "heading" or (len(drafts) == 1 and columns(title) <= _HEADING_COLUMNS):
+                    yield Block(kind="heading", text=title)
+                    return
+                if not last.cites and not self._check(last.text, list(self._sources)).holds:
+                    drafts.pop()  # it only announces what follows
+        sentences = []
+        for at, draft in enumerate(drafts):
+            if comparable(draft.text) not in self._seen or INVENTED in draft.cites:  # small models repeat themselves
+                self._seen.add(comparable(draft.text))
+                sentences.append(self._sentence(draft, next((later.cites for later in drafts[at:] if later.cites), ())))
+        if sentences:
+            yield Block(kind="paragraph" if part.kind == "heading" else part.kind, sentences=sentences)
 
-def _checked_sentence(draft: DraftSentence, brief: Brief) -> Sentence:
-    known = {source.id for source in brief.sources}
-    cited = [number for number in draft.cites if number in known]
-    finding = check(draft.text, [passage for passage in brief.passages if passage.source in cited])
-    if len(cited) < len(draft.cites):
-        finding = Finding("unsupported", finding.passage, "invented")
-    elif not cited:
-        finding = Finding("unsupported", None, "uncited")
-    return Sentence(
-        text=draft.text,
-        sources=cited,
-        verdict=finding.verdict,
-        quote=(finding.passage.cells or finding.passage.text) if finding.passage else None,
-        place=(finding.passage.place or None) if finding.passage else None,
-        reason=say(brief.language, finding.reason, finding.detail) if finding.reason else None,
-    )
+    def _states_no_new_number(self, title: str) -> bool:
+        """A heading carries no verdict, so one with a number of its own is treated as a sentence."""
+        known = [self._brief.question, *(source.title for source in self._brief.sources)]
+        known += [label for passage in self._brief.passages for label in passage.labels]
+        given = {number.value for text in dict.fromkeys(known) for number in numbers_in(text)}
+        if all(n.value in given and not (n.unit or n.percent) for n in numbers_in(title) if n.certain):
+            return True
+        return self._check(title, list(self._sources)).holds
+
+    def _without_addresses(self, draft: DraftSentence) -> DraftSentence:
+        """Only code can still hold an address. It may stay if a source has it too."""
+        text = ANY_ADDRESS.sub(lambda found: found[0] if found[0] in self._addresses else "…", draft.text)
+        cites = [number if number in self._sources else INVENTED for number in draft.cites]
+        return DraftSentence(text, tuple(dict.fromkeys(cites + [INVENTED] * (text != draft.text))))
+
+    def _check(self, text: str, sources: Sequence[int]) -> Finding:
+        return self._support(frozenset(sources)).check(text)
+
+    def _sentence(self, draft: DraftSentence, next_marks: tuple[int, ...]) -> Sentence:
+        """`next_marks` are its own, or else the next in its paragraph: a writer may cite once for several sentences."""
+        cited = [number for number in next_marks if number != INVENTED]
+        finding = self._check(draft.text, cited)
+        if INVENTED in draft.cites:
+            return self._made(draft, replace(finding, verdict="unsupported", reason="invented"), cited)
+        if not finding.holds and (better := self._elsewhere(draft.text, finding)):
+            finding, cited = better
+        elif not draft.cites and finding.verdict == "unsupported":
+            anywhere = self._check(draft.text, list(self._sources))
+            specific = anywhere.reason == "too_short" or (
+                anywhere.verdict == "unsupported" and anywhere.reason != "not_in_source"
+            )
+            return self._made(draft, anywhere if specific else Finding("unsupported", None, "uncited"), [])
+        if finding.holds:
+            cited = [n for n in cited if n in finding.sources or self._check(draft.text, [n]).holds]
+            finding = finding if set(cited) <= set(draft.cites) else replace(finding, reason="reattributed")
+        elif finding.verdict == "unchecked":
+            cited = [n for n in cited if self._check(draft.text, [n]).verdict != "unsupported"] or cited
+        return self._made(draft, finding, cited)
+
+    def _elsewhere(self, text: str, finding: Finding) -> tuple[Finding, list[int]] | None:
+        """Other sources that bear the sentence out, one if possible."""
+        alone = [(self._check(text, [number]), [number]) for number in self._sources]
+        if holding := [pair for pair in alone if pair[0].holds]:
+            return max(holding, key=lambda pair: (pair[0].verdict == "quoted", pair[0].coverage))
+        together = self._check(text, list(self._sources))
+        if together.holds:
+            return together, sorted(together.sources)
+        if finding.verdict == "unchecked":
+            return None
+        # A translation can be traced only by its numbers and names.
+        traceable = any(number.certain for number in numbers_in(text)) or any(names(text))
+        agreeing = [pair for pair in alone if pair[0].reason == "other_language"]
+        return max(agreeing, key=lambda pair: pair[0].coverage, default=None) if traceable else None
+
+    def _code(self, draft: DraftSentence) -> Sentence:
+        """Code is either copied from a source or the writer's own example, which nothing here can judge."""
+        if INVENTED in draft.cites:
+            return self._made(draft, Finding("unsupported", None, "invented"), [])
+        for number in [*draft.cites, *self._sources]:
+            finding = self._support(frozenset([number])).check_code(draft.text)
+            if finding.holds:
+                return self._made(draft, finding, [number])
+        return self._made(draft, Finding("unchecked", None, "own_code"), [])
+
+    def _made(self, draft: DraftSentence, finding: Finding, cited: list[int]) -> Sentence:
+        closest = finding.passage
+        return Sentence(
+            text=draft.text,
+            sources=sorted(
+                cited, key=lambda number: not closest or number != closest.source
+            ),  # `place` is in the first
+            verdict=finding.verdict,
+            quote=finding.quote,
+            place=(closest.place or None) if closest else None,
+            reason=say(self._brief.language, finding.reason, finding.detail) if finding.reason else None,
+        )

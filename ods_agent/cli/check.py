@@ -1,0 +1,101 @@
+"""ods check"""
+
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ods_agent.cli.options import Config, Json
+from ods_agent.cli.output import FAILED, console, print_json
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.text import one_line, shorten
+
+if TYPE_CHECKING:
+    from ods_agent.writing.audit import Audit
+
+LARGEST_REPORT = 500_000
+_STYLES = {
+    "quoted": "green",
+    "matches": "green",
+    "unchecked": "yellow",
+    "unsupported": "bold red",
+    "dead link": "bold red",
+}
+
+
+def check(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Markdown of up to 500 kB, or - for standard input.")],
+    source: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Let the report cite this file or folder. Repeatable.")
+    ] = None,
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """\b
+    Examples:
+      ods check report.md
+      ods check report.md --source notes/ --json
+
+    Check the citations of any Markdown report. Exits with 1 if a claim is unsupported or a link is dead.
+    """
+    from ods_agent.agent import Agent
+    from ods_agent.writing.audit import audit
+
+    markdown = _read(file)
+    agent = Agent(config, source=source, no_model=True)
+    for path in source or []:
+        if not Path(path).expanduser().exists():
+            raise OdsError(ErrorKind.INVALID_INPUT, f"--source {path} does not exist. Name a local file or folder.")
+    found = audit(markdown, agent.run_skill, Path(file).parent)
+    if as_json:
+        print_json(found)
+    else:
+        _show(found)
+    raise typer.Exit(0 if found.clean else FAILED)
+
+
+def _read(file: str) -> str:
+    from w3lib.encoding import html_to_unicode
+
+    name = "Standard input" if file == "-" else file
+    try:
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
+            body = stream.read(LARGEST_REPORT + 1)
+    except OSError as error:
+        raise OdsError(
+            ErrorKind.INVALID_INPUT, f"Cannot read {file}: {error.strerror}. Name a Markdown file."
+        ) from None
+    if len(body) > LARGEST_REPORT:
+        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is over {LARGEST_REPORT:,} bytes. Check it in parts.")
+    text = html_to_unicode("text/markdown; charset=utf-8", body)[1]
+    if "\0" in text or text.count("\ufffd") > body.count("\ufffd".encode()):
+        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is not UTF-8 text. Save the report as Markdown in UTF-8.")
+    return text
+
+
+def _show(found: "Audit") -> None:
+    for claim in found.claims:
+        notes = [claim.reason] if claim.reason else []
+        if claim.quote and claim.verdict != "quoted":
+            notes.append(f"closest: {shorten(claim.quote, 200)}")
+        _entry(claim.verdict, f"{claim.text} {''.join(f'[{number}]' for number in claim.sources)}", notes)
+    for source in found.sources:
+        if source.reason:
+            _entry(
+                "dead link" if source.dead else "not read",
+                f"[{source.id}] {source.url or source.title}",
+                [source.reason],
+            )
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(c.verdict for c in found.claims).items())
+    sources = Counter("dead" if s.dead else "not read" if s.reason else "read" for s in found.sources)
+    print(f"\nClaims: {verdicts}. Sources: {', '.join(f'{n} {state}' for state, n in sources.items()) or 'none'}.")
+
+
+def _entry(word: str, text: str, notes: list[str]) -> None:
+    console().print(f"{word:13}", style=_STYLES.get(word, "yellow"), end="")
+    console().print(one_line(text), soft_wrap=True)
+    for note in notes:
+        console().print(" " * 13 + one_line(note), style="dim", soft_wrap=True)

@@ -1,0 +1,67 @@
+"""Which words and numbers stand in which passages: read once, to check any number of claims."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+from ods_agent.evidence.numbers import Number, numbers_in
+from ods_agent.evidence.words import terms
+from ods_agent.records import Passage, Verdict
+
+Doubt = tuple[Verdict, str, str]  # with the name of a phrase, and its detail
+
+_FOOTNOTE = re.compile(r"\[\d{1,3}\]")
+_FILLER = frozenset(terms("yes no not however additionally furthermore moreover overall according source 是的 不是"))
+
+
+def plain(text: str) -> str:
+    return _FOOTNOTE.sub("", unicodedata.normalize("NFKC", text))
+
+
+def content_words(text: str) -> frozenset[str]:
+    """The terms of a text other than its numbers, which are compared by value."""
+    text = unicodedata.normalize("NFKC", text)
+    kept, end = [], 0
+    for number in numbers_in(text):
+        if number.certain and not re.match("[A-Za-z_]", text[number.start - 1 : number.start]):
+            kept.append(text[end : number.start])
+            end = number.end
+    return frozenset(terms(" ".join([*kept, text[end:]]))) - _FILLER
+
+
+class Concordance:
+    """A passage goes by its index. Its labels count as part of it."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.passages = passages
+        self.texts = [plain(passage.text) for passage in passages]
+        self.words_of = cache(content_words)
+        self.numbers_of = cache(lambda text: list(numbers_in(text)))
+        self.holding: dict[str, list[int]] = defaultdict(list)
+        self._places = {(passage.source, passage.position): at for at, passage in enumerate(passages)}
+        for at in range(len(passages)):
+            for word in self.words_at(at):
+                self.holding[word].append(at)
+
+    def words_at(self, at: int) -> frozenset[str]:
+        return self.words_of(self.texts[at]).union(*map(self.words_of, self.passages[at].labels))
+
+    def around(self, at: int) -> list[int]:
+        """A passage and those on either side of it in its source."""
+        places = [(self.passages[at].source, self.passages[at].position + step) for step in (-1, 1)]
+        return [at, *(self._places[place] for place in places if place in self._places)]
+
+    def words_around(self, at: int) -> frozenset[str]:
+        return frozenset().union(*map(self.words_at, self.around(at)))
+
+    @cached_property
+    def numbers(self) -> list[tuple[int, str, Number]]:
+        """Each number, with its passage and the text or label that it stands in."""
+        return [
+            (at, text, number)
+            for at, passage in enumerate(self.passages)
+            for text in (self.texts[at], *passage.labels)
+            for number in self.numbers_of(text)
+        ]

@@ -1,0 +1,111 @@
+"""Checking the citations of a finished report, whoever wrote it. Unlike a draft, it is judged as it stands."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import unquote
+
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.claims import Finding, Support, with_title
+from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.words import language_of
+from ods_agent.phrases import say
+from ods_agent.records import Claim, Envelope, Page, Passage, Record, Source
+from ods_agent.text import is_web_address, shorten
+from ods_agent.threads import side_by_side
+from ods_agent.writing.draft import INVENTED, DraftSentence
+from ods_agent.writing.references import read_report
+
+RunSkill = Callable[[str, Mapping[str, Any]], Envelope]
+
+# A page that refuses us, or that we decline to read, may be fine in a browser.
+_DEAD = (ErrorKind.NOT_FOUND, ErrorKind.UNREACHABLE, ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.INVALID_INPUT)
+
+
+class CheckedSource(Source):
+    dead: bool = False
+    error: ErrorKind | None = None
+    reason: str | None = None  # why it was not read
+
+
+class Audit(Record):
+    claims: list[Claim]
+    sources: list[CheckedSource]
+
+    @property
+    def clean(self) -> bool:
+        return not any(claim.verdict == "unsupported" for claim in self.claims) and not any(
+            s.dead for s in self.sources
+        )
+
+
+def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
+    """`folder` is the report's own, from which its relative links start."""
+    report = read_report(markdown)
+    drafts = [
+        (part.kind, draft)
+        for part in report.parts
+        for draft in part.sentences
+        if draft.cites or part.kind in ("paragraph", "item")
+    ]
+    if not drafts:
+        raise OdsError(ErrorKind.INVALID_INPUT, "The report holds no sentence to check. Give a Markdown report.")
+    addresses = list(dict.fromkeys(filter(None, report.addresses.values())))
+    replies = dict(
+        zip(addresses, side_by_side(lambda address: _read(address, run_skill, folder), addresses), strict=True)
+    )
+    cited = {number for _, draft in drafts for number in draft.cites}
+    sources: dict[int, CheckedSource] = {}
+    passages: dict[int, list[Passage]] = {}
+    for number, address in sorted(report.addresses.items()):
+        title = shorten(report.titles[number] or address, 160)
+        source = sources[number] = CheckedSource(id=number, url=address, title=title, cited=number in cited)
+        if not address:
+            source.reason = "The report gives no address for it."
+        elif (reply := replies[address]).error:
+            source.dead, source.error, source.reason = reply.error in _DEAD, reply.error, reply.message
+        else:
+            page = Page(**reply.data)
+            source.title, source.published = page.title, page.published
+            found = passages_of(page.text, number, lines=not is_web_address(address))
+            passages[number] = [with_title(passage, source) for passage in found]
+    support = cache(lambda numbers: Support([passage for number in numbers for passage in passages[number]]))
+
+    def judge(kind: str, draft: DraftSentence) -> Finding:
+        if not draft.cites:
+            return Finding("unchecked", None, "no_citation")
+        if unlisted := [number for number in draft.cites if number not in sources]:
+            return Finding("unsupported", None, "not_listed", "[^…]" if unlisted[0] == INVENTED else f"[{unlisted[0]}]")
+        read = support(tuple(sorted(number for number in draft.cites if number in passages)))
+        finding = read.check_code(draft.text) if kind == "code" else read.check(draft.text)
+        unread = [number for number in draft.cites if number not in passages]
+        return (
+            Finding("unchecked", None, "source_unread", f"[{unread[0]}]") if unread and not finding.holds else finding
+        )
+
+    language = language_of(markdown)
+    claims = [_claim(draft, judge(kind, draft), language) for kind, draft in drafts]
+    return Audit(claims=claims, sources=list(sources.values()))
+
+
+def _read(address: str, run_skill: RunSkill, folder: PurePath) -> Envelope:
+    if is_web_address(address):
+        return run_skill("fetch_page", {"url": address})
+    path = unquote(address.removeprefix("file://")) if address.startswith("file://") else address
+    reply = run_skill("read_file", {"path": path})  # which reads only within --source
+    if reply.success:
+        return reply
+    beside_report = run_skill("read_file", {"path": str(folder / path)})
+    return reply if beside_report.error == ErrorKind.DENIED else beside_report
+
+
+def _claim(draft: DraftSentence, finding: Finding, language: str) -> Claim:
+    return Claim(
+        text=draft.text,
+        sources=[number for number in draft.cites if number != INVENTED],
+        verdict=finding.verdict,
+        quote=finding.quote,
+        reason=say(language, finding.reason, finding.detail) if finding.reason else None,
+        place=(finding.passage.place or None) if finding.passage else None,
+    )

@@ -1,0 +1,92 @@
+"""The check_claim skill: one sentence against one source."""
+
+import pytest
+
+from ods_agent import Agent
+
+SOURCE = """# Larkspur lighthouse
+
+The Larkspur lighthouse is 47 metres tall. Its lamp was first lit on 9 March 1871 and burned whale oil.
+An electric motor has turned the lens since 1932. The tower was designed by Edith Marlow for the harbour board.
+
+Visits rose by 41% last summer, to 12,000. The keeper called it "a stubborn old candle". Dogs are not allowed inside.
+The cellar stays at -5 degrees in winter. The log is kept with version 3.37.0 of the `tidebook` program.
+
+The shop on the quay sells 71 kinds of postcard, and 250 kinds of shell.
+"""
+SOURCE_ZH = "青岚大桥全长1860米。大桥于2009年5月建成通车，由林望舒设计。去年车流量增长了41%。桥面不允许自行车通行。"
+
+
+def checked(claim, source=SOURCE):
+    return Agent().run_skill("check_claim", {"claim": claim, "source": source}).unwrap()
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict", "shown"),
+    [
+        ("The Larkspur lighthouse is 47 metres tall.", "quoted", "47 metres"),
+        ("The lighthouse stands forty-seven meters tall.", "matches", "47 metres"),
+        ("Last summer visits rose 41 percent, to 12000.", "matches", "41%"),
+        ("The lamp was first lit on March 9, 1871.", "matches", "1871"),
+        ("The shop sells two hundred and fifty kinds of shell.", "matches", "250"),
+        ("The log is kept with version 3.37 of `tidebook`.", "matches", "3.37.0"),
+        ("Dogs aren't allowed inside.", "matches", "Dogs"),
+        ("The lighthouse is 47 metres tall and its lens has been turned by a motor since 1932.", "matches", ""),
+        ("Visits rose by 14% last summer.", "unsupported", "14%"),
+        ("Visits rose by 71% last summer.", "unsupported", "71%"),  # 71 is there, but of postcards
+        ("The lamp was first lit in 1932.", "unsupported", "1932"),  # the very next sentence
+        ("The lamp was first lit on 9 April 1871.", "unsupported", "April"),
+        ("The Larkspur lighthouse is 47 feet tall.", "unsupported", "47 feet"),
+        ("The cellar stays at 5 degrees in winter.", "unsupported", "5"),
+        ('The keeper called it "a faithful old candle".', "unsupported", "faithful"),
+        ("The tower was designed by Hugh Pell for the harbour board.", "unsupported", "Hugh Pell"),
+        ("The tower was designed by Hugh Marlow.", "unsupported", "Hugh Marlow"),
+        ("Dogs are allowed inside.", "unsupported", "negation"),
+        ("The tower was not designed by Edith Marlow.", "unsupported", "negation"),
+        ("The Larkspur lighthouse is haunted by a drowned sailor.", "unsupported", "does not say"),
+        ("Visits fell by 41% last summer.", "unchecked", "fell"),
+        ("Visits rose last summer to about 12,500.", "unchecked", "near"),
+        ("灯塔高四十七米。", "unchecked", "另一种语言"),
+        ("灯塔高五十米。", "unsupported", "五十"),
+        ("Der Leuchtturm ist 47 Meter hoch und wurde 1871 eröffnet.", "unchecked", "another language"),
+    ],
+)
+def test_english_source(claim, verdict, shown):
+    data = checked(claim)
+    assert data["verdict"] == verdict
+    assert shown in (data["reason"] or data["quote"])
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("青岚大桥全长1860米。", "quoted"),
+        ("青岚大桥的全长是一千八百六十米。", "matches"),
+        ("去年的车流量增长百分之四十一。", "matches"),
+        ("大桥在二〇〇九年五月通车。", "matches"),
+        ("去年车流量增长了百分之七十一。", "unsupported"),
+        ("大桥于2009年6月建成通车。", "unsupported"),
+        ("桥面允许自行车通行。", "unsupported"),
+        ("这种茶适合用温水冲泡。", "unsupported"),
+        ("大桥于2009年5月建成通车，由赵天明设计。", "unchecked"),
+        ("The bridge is 1,860 metres long.", "unchecked"),
+        ("The bridge is 1,680 metres long.", "unsupported"),
+    ],
+)
+def test_chinese_source(claim, verdict):
+    assert checked(claim, SOURCE_ZH)["verdict"] == verdict
+
+
+def test_a_number_far_from_the_words_is_no_support_in_a_long_source():
+    source = (
+        SOURCE
+        + "\n# Stores\n\n"
+        + "\n\n".join(f"Crate {number} holds spare rope for the boats." for number in range(5000))
+    )
+    assert checked("The lighthouse has a height of 52.", source)["verdict"] == "unsupported"
+    assert checked("The Larkspur lighthouse is 47 metres tall.", source)["verdict"] == "quoted"
+
+
+def test_an_empty_source_supports_nothing_and_an_empty_claim_is_refused():
+    assert checked("The tower is tall.", "")["verdict"] == "unsupported"
+    assert Agent().run_skill("check_claim", {"claim": " ", "source": SOURCE}).error == "invalid_input"
