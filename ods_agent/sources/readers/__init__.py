@@ -1,32 +1,51 @@
 """Bytes in, a page's outline out. One module a format, imported when it is first needed."""
 
 import re
-from collections.abc import Callable
-
-from w3lib.encoding import html_to_unicode
 
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.records import Page
+from ods_agent.sources.readers.decoding import decode, is_binary
 from ods_agent.text import is_web_address, printable, shorten
 
 _MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b", re.I | re.S)
+# A PDF may begin with junk. Its comment of high bytes or its first object tells it from a text about PDFs.
+_PDF = re.compile(rb"\A\s*%PDF-|\A.{1,1024}?%PDF-\d\.\d\s+(%[\x80-\xff]|\d+ \d+ obj.*%%EOF\s*\Z)", re.S)
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapper of a DOCX that has a password
 
 
 def read_page(url: str, body: bytes, content_type: str) -> Page:
     """What the bytes are counts for more than what they are called."""
-    kind = content_type.partition(";")[0].strip().lower()
-    text = html_to_unicode(content_type, body)[1].replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text[:4096]:
-        raise OdsError(ErrorKind.UNREADABLE, f"It is not a kind of document that ods reads ({kind or 'binary'}).")
-    read: Callable[[str, str], Page]
-    if "html" in kind or _MARKUP.match(text[:2048]):
-        from ods_agent.sources.readers.html import read_html as read
-    else:
-        from ods_agent.sources.readers.plain import read_markdown, read_text
-
-        read = read_markdown if "markdown" in kind or url.lower().endswith(".md") else read_text
-    page = read(url, text)
+    page = _read(url, body, content_type)
     if not page.text.strip():
         raise OdsError(ErrorKind.UNREADABLE, "It has no text.")
     name = url if is_web_address(url) else url.rpartition("/")[2]
-    return page.model_copy(update={"title": shorten(page.title or name, 160), "text": printable(page.text)})
+    return page.model_copy(
+        update={"title": shorten(page.title, 160) or shorten(name, 160), "text": printable(page.text)}
+    )
+
+
+def _read(url: str, body: bytes, content_type: str) -> Page:
+    if _PDF.match(body) and not _MARKUP.match(body[:2048].decode("latin-1")):
+        from ods_agent.sources.readers.pdf import read_pdf
+
+        return read_pdf(url, body)
+    if body.startswith(_ZIP):
+        from ods_agent.sources.readers.docx import read_docx
+
+        return read_docx(url, body)
+    if body.startswith(_OLD_OFFICE):
+        if "EncryptedPackage".encode("utf-16-le") in body:
+            raise OdsError(ErrorKind.UNREADABLE, "The document is encrypted. Save a copy without its password.")
+        raise OdsError(ErrorKind.UNREADABLE, "It is in an old Office format. Save it as DOCX or PDF.")
+    kind = content_type.partition(";")[0].strip().lower()
+    text = decode(body, content_type)
+    if is_binary(text):
+        raise OdsError(ErrorKind.UNREADABLE, "It is not text, HTML, PDF or DOCX, which are what ods reads.")
+    if "html" in kind or _MARKUP.match(text[:2048]):
+        from ods_agent.sources.readers.html import read_html
+
+        return read_html(url, text)
+    from ods_agent.sources.readers.plain import read_markdown, read_text
+
+    return (read_markdown if "markdown" in kind or url.lower().endswith(".md") else read_text)(url, text)

@@ -1,46 +1,94 @@
 """Plain text and Markdown. Both keep their lines, so that a citation can name one."""
 
 import re
+from html import unescape
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from ods_agent.evidence.passages import PLACE_MARK
 from ods_agent.records import Page
 
-_FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n(?:[ \t-].*\n)*?)+?---\n")
-_BLOCK_PREFIX = re.compile(r"[ \t>]*(?:(?:[-*+:]|\d{1,3}[.)]) +)?")
-_INLINE_MARKUP = re.compile(r"[*_`\[<&\\]")
-_parser = MarkdownIt("commonmark").enable("table")
+_FRONT_MATTER = re.compile(
+    r"(?s)\s*(---|\+\+\+)[ \t]*\n(?=(?:#[^\n]*\n)*[\w-]+ ?[:=])(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)"
+)
+_STATED_TITLE = re.compile(r"(?m)^title ?[:=] *[\"']?(\w.*?)[\"']? *$")
+_HTML_MARKUP = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|</?[a-z][^<>]*>")
+_TASK_BOX = re.compile(r"^\[[ xX]\] +")
+_BOLD_IN_CHINESE = re.compile(
+    r"\*\*([^*]+[。！？：，）”])\*\*"
+)  # CommonMark wants a space after it, and Chinese has none
+_LINE_END = "\u205f"  # a rare kind of space: unlike a newline, it survives inside a code span
+_blocks = MarkdownIt("commonmark").enable("table").disable("inline")
+_inline = MarkdownIt("commonmark")
 
 
 def read_text(url: str, text: str) -> Page:
-    return Page(url=url, title="", text=text)
+    return Page(url=url, title="", text=_without_place_marks(text))
 
 
 def read_markdown(url: str, text: str) -> Page:
-    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
-    lines = text.split("\n")
     title = ""
+    if front := _FRONT_MATTER.match(text):
+        title = stated[1] if (stated := _STATED_TITLE.search(front[2])) else ""
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    lines = text.split("\n")
     links: dict[str, object] = {}
-    tokens = _parser.parse(text, links)
+    tokens = _blocks.parse(text, links)
     outline = [""] * len(lines)  # link definitions belong to no block, and so drop out
-    for token in tokens:
+    depth, bullet = 0, False
+    for at, token in enumerate(tokens):
         first, end = token.map or (0, 0)
-        if token.type in ("fence", "code_block"):
-            outline[first:end] = lines[first:end]
-        elif token.type in ("paragraph_open", "heading_open", "html_block", "table_open"):
-            outline[first:end] = [_without_inline_markup(line, links, token) for line in lines[first:end]]
-            title = title or (outline[first].strip("# ") if token.tag == "h1" else "")
-    return Page(url=url, title=title, text="\n".join(outline))
+        written: list[str] = []
+        match token.type:
+            case "list_item_open" | "list_item_close":
+                depth, bullet = depth + token.nesting, token.nesting > 0
+            case "heading_open":
+                heading = " ".join(_plain_lines(tokens[at + 1].content, links))
+                written = [f"{'#' * int(token.tag[1])} {heading}"] * bool(heading)
+                title = title or heading * (token.tag == "h1")
+            case "paragraph_open":
+                written = ["  " * depth + line for line in _plain_lines(tokens[at + 1].content, links)]
+                if bullet:
+                    written[0] = f"{'  ' * (depth - 1)}- {_TASK_BOX.sub('', written[0].lstrip())}"
+                bullet = False
+            case "tr_open":
+                written = _row(tokens, at, links)
+            case "fence":
+                written = ["````", *token.content.split("\n")[:-1], "````"]
+            case "code_block":
+                written = lines[first:end]
+            case "html_block":
+                written = unescape(_HTML_MARKUP.sub(lambda tag: "\n" * tag[0].count("\n") or " ", token.content)).split(
+                    "\n"
+                )
+        outline[first : first + len(written)] = written
+    return Page(url=url, title=title, text=_without_place_marks("\n".join(outline)))
 
 
-def _without_inline_markup(line: str, links: dict[str, object], block: Token) -> str:
-    prefix = _BLOCK_PREFIX.match(line)[0]  # type: ignore[index]
-    rest = line.removeprefix(prefix)
-    if _INLINE_MARKUP.search(rest):
-        rest = rest.replace("\\|", "\ue000")  # an escaped bar must stay escaped
-        parts = _parser.parseInline(rest, links)[0].children or []
-        rest = "".join(part.content for part in parts if part.type in ("text", "code_inline")).replace("\ue000", "\\|")
-    if block.type == "table_open" and not rest.startswith("|"):
-        rest = f"| {rest} |"
-    return prefix.replace(">", "").replace(":", " ") + rest
+def _plain_lines(markdown: str, links: dict[str, object]) -> list[str]:
+    """The lines without their inline markup, which may run from one line into the next."""
+    joined = _LINE_END.join(line.removesuffix("\\") for line in markdown.replace(_LINE_END, " ").split("\n"))
+    pieces = []
+    for part in _inline.parseInline(joined, links)[0].children or []:
+        if part.type == "text":
+            pieces.append(_BOLD_IN_CHINESE.sub(r"\1", part.content))
+        elif part.type == "code_inline":
+            pieces.append(part.content)
+        else:
+            unseen = f"{part.content}{part.attrs.get('title', '')}"
+            pieces.append(_LINE_END * unseen.count(_LINE_END) or " " * unseen.startswith("<br"))
+    return [line.strip() for line in "".join(pieces).replace("\n", " ").split(_LINE_END)]
+
+
+def _row(tokens: list[Token], at: int, links: dict[str, object]) -> list[str]:
+    cells = []
+    while tokens[at := at + 1].type != "tr_close":
+        if tokens[at].type == "inline":
+            cells.append(" ".join(_plain_lines(tokens[at].content, links)).replace("|", "\\|"))
+    return [f"| {' | '.join(cells)} |", *["| --- |"] * (tokens[at - 1].type == "th_close")]
+
+
+def _without_place_marks(text: str) -> str:
+    """A file must not be able to say that its words stand somewhere else."""
+    return PLACE_MARK.sub("", text)
