@@ -7,6 +7,7 @@ from ddgs.exceptions import DDGSException, TimeoutException
 from servers import Response
 
 from ods_agent import Agent
+from ods_agent.sources.providers import Rate
 
 WIKI_HITS = {
     "query": {"search": [{"title": "Larkspur Light", "snippet": 'A <span class="match">tower</span> &amp; lamp'}]}
@@ -22,10 +23,10 @@ def ddgs(monkeypatch):
     """ddgs cannot be pointed at loopback, so its class is replaced."""
 
     class Scripted:
-        outcome, calls = [], []
+        outcome, calls, proxies = [], [], []
 
-        def __init__(self, **options):
-            pass
+        def __init__(self, proxy):
+            self.proxies.append(proxy)
 
         def text(self, query, **options):
             self.calls.append({"query": query, **options})
@@ -34,6 +35,7 @@ def ddgs(monkeypatch):
             return self.outcome
 
     monkeypatch.setattr("ddgs.DDGS", Scripted)
+    monkeypatch.setattr("ods_agent.sources.providers.ddgs.Ddgs.rate", Rate(3, 0))
     return Scripted
 
 
@@ -102,7 +104,33 @@ def test_wikipedia_stands_in_when_ddgs_gives_nothing(web, ddgs, monkeypatch, err
     web.route("/en/w/api.php", WIKI_HITS)
     assert search("ddgs").error == kind
     found = search(None).data
-    assert (found["provider"], len(found["notes"])) == ("wikipedia", 1 if kind else 0)
+    assert found["provider"] == "wikipedia"
+    assert ("Used wikipedia" if kind else "cannot tell that from being blocked") in found["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    ("variables", "proxy"),
+    [
+        ({"HTTPS_PROXY": "127.0.0.1:7890"}, "http://127.0.0.1:7890"),
+        ({"ALL_PROXY": "socks5h://127.0.0.1:1080"}, "socks5h://127.0.0.1:1080"),
+        ({"ALL_PROXY": "socks://127.0.0.1:1080"}, "socks5h://127.0.0.1:1080"),
+        ({"HTTPS_PROXY": "http://127.0.0.1:7890", "NO_PROXY": "duckduckgo.com"}, None),
+    ],
+)
+def test_ddgs_is_given_the_proxy_and_the_sites(ddgs, monkeypatch, variables, proxy):
+    monkeypatch.delenv("DDGS_PROXY")
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    search("ddgs", sites=["a.test"])
+    assert (ddgs.proxies, ddgs.calls[0]["query"]) == ([proxy], "Larkspur lighthouse site:a.test")
+
+
+def test_a_suspended_engine_does_not_rest_searxng(web):
+    agent, working = Agent(), web.routes["/search"]
+    web.route("/search", {"results": [], "unresponsive_engines": [["one", "Suspended: CAPTCHA"]]})
+    assert agent.run_skill("search", {"query": "xyzzy"}).error == "throttled"
+    web.route("/search", working)
+    assert agent.run_skill("search", {"query": "Larkspur"}).data["hits"]
 
 
 def test_when_every_provider_fails_each_is_named(web):

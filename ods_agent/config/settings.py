@@ -105,12 +105,24 @@ class SearchSettings(Section):
     timeout: Seconds = 15
     searxng_url: Address | None = None
     wikipedia_url: Address = "https://{language}.wikipedia.org"
+    tavily_url: Address = "https://api.tavily.com"
+    tavily_api_key: Key | None = None
+    brave_url: Address = "https://api.search.brave.com"
+    brave_api_key: Key | None = None
+    bocha_url: Address = "https://api.bochaai.com"
+    bocha_api_key: Key | None = None
+    arxiv_url: Address = "https://export.arxiv.org"
+    github_url: Address = "https://api.github.com"
+    github_token: Key | None = None
 
 
 class FetchSettings(Section):
     timeout: Seconds = 15
     max_bytes: Count = 25_000_000
     allow_networks: Annotated[list[Network], Commas] = []
+    per_host: Count = 4
+    cache_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 6
+    cache_bytes: Annotated[int, Field(ge=0, le=10**15)] = 200_000_000
 
 
 class ResearchSettings(Section):
@@ -149,6 +161,10 @@ class PermissionSettings(Section):
     deny_skills: Annotated[list[str], Commas] = []
 
 
+class MemorySettings(Section):
+    enabled: bool = True
+
+
 class NeuralSettings(Section):
     enabled: bool = True  # if the extra is installed
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -174,6 +190,7 @@ class Settings(Section):
     fetch: FetchSettings = Field(default_factory=FetchSettings)
     research: ResearchSettings = Field(default_factory=ResearchSettings)
     permissions: PermissionSettings = Field(default_factory=PermissionSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
     neural: NeuralSettings = Field(default_factory=NeuralSettings)
     skills: dict[Annotated[str, Lower], dict[str, Any]] = Field(default={}, repr=False)  # each skill's own section
     mcp_servers: dict[Annotated[str, Lower], McpServer] = {}

@@ -1,55 +1,115 @@
 """Searching the web: each provider in turn, until one has hits."""
 
-from importlib import import_module
+import time
+from xml.etree.ElementTree import ParseError
 
+from ods_agent.clients.retries import with_retries
 from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.records import Hit, Hits
-from ods_agent.sources.providers.base import Provider, Query
+from ods_agent.sources.providers import Provider, Query
+from ods_agent.sources.providers.base import QueryFailure
+from ods_agent.sources.providers.loading import UnknownProvider, load_provider
+from ods_agent.sources.providers.pacing import NoTurn
 from ods_agent.text import is_web_address
-from ods_agent.threads import time_limit
+from ods_agent.threads import before_deadline, time_limit
 
-_PROVIDERS = ("ddgs", "searxng", "wikipedia")
+_ATTEMPTS = 2
+# Seconds for which a provider is left alone after a failure that asking again would only repeat.
+_RESTS = {ErrorKind.THROTTLED: 60} | dict.fromkeys(
+    (ErrorKind.MISCONFIGURED, ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.BLOCKED), 300
+)
+_LONGEST_REST = 3600
 
 
 class WebSearch:
     def __init__(self, settings: Settings) -> None:
+        """Raises if a provider's name is unknown, or if none of them is set up."""
         self._settings = settings
-        self._providers = {name: _provider(name, settings) for name in settings.search.providers}
+        self._providers: dict[str, _Tended] = {}
+        self._unusable: dict[str, OdsError] = {}
+        for name in settings.search.providers:
+            try:
+                self._providers[name] = _Tended(load_provider(name, settings))
+            except UnknownProvider:
+                raise
+            except OdsError as problem:
+                self._unusable[name] = problem
+        if not self._providers:
+            raise OdsError(ErrorKind.MISCONFIGURED, " ".join(map(str, self._unusable.values())))
 
     def search(self, query: Query) -> Hits:
         """Raises only if no provider could look. Finding nothing is a result."""
-        failures: list[OdsError] = []
-        for name, provider in self._providers.items():
+        notes = [f"Skipped the provider {name}. {problem}" for name, problem in self._unusable.items()]
+        failures: dict[str, OdsError] = {}
+        off_site = Hits(hits=[])
+        for name, tended in self._providers.items():
             try:
-                hits = self._ask(name, provider, query)
+                hits = tended.search(query)
             except OdsError as failure:
-                failures.append(failure)
+                failures[name] = failure
+                notes.append(str(failure))
                 continue
+            if hits and query.admits(hits[0].url):
+                # A note of its own, so that a failure reads the same, and is shown once, whatever followed it.
+                instead = [f"Used {name} instead of {' and '.join(failures)}."] if failures else []
+                return Hits(hits=hits, provider=name, notes=notes + instead)
             if hits:
-                return Hits(hits=hits, provider=name, notes=[f"{failure} Used {name} instead." for failure in failures])
+                off_site = Hits(hits=hits, provider=name)
+            elif tended.provider.note_when_empty:
+                notes.append(tended.provider.note_when_empty)
         if len(failures) == len(self._providers):
-            reasons = " ".join(map(str, failures))
-            raise OdsError(failures[0].kind, f"No search provider works. {reasons} Or use --search or --source.")
-        return Hits(hits=[], notes=list(map(str, failures)))
+            kind = next(iter(failures.values())).kind
+            raise OdsError(kind, f"No search provider works. {' '.join(notes)} Or use --search or --source.")
+        return off_site.model_copy(update={"notes": notes})
 
-    def _ask(self, name: str, provider: Provider, query: Query) -> list[Hit]:
+    def probe(self, name: str) -> int:
+        """How many hits this provider alone has for a common query. Raises `OdsError` if it cannot look."""
+        provider = load_provider(name, self._settings)
+        return len(_Tended(provider).search(Query("database", count=self._settings.search.hits_per_query)))
+
+
+class _Tended:
+    """A provider under a deadline and its rate limit, retried once, and rested after it fails."""
+
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+        self._rest: tuple[float, ErrorKind, str] = (0.0, ErrorKind.INTERNAL, "")  # until when, and why
+
+    def search(self, query: Query) -> list[Hit]:
+        """Its hits, with those on the wanted sites first."""
+        self._refuse_while_resting()
         try:
-            with time_limit(self._settings.search.timeout):
-                hits = provider.search(query)
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            with time_limit(self.provider.timeout):
+                hits = with_retries(lambda: self._attempt(query), _ATTEMPTS)
+        except OdsError as failure:
+            self._refuse_while_resting()  # another query failed first, and its words stand for both
+            if failure.kind in _RESTS and not isinstance(failure, QueryFailure):
+                seconds = min(max(_RESTS[failure.kind], failure.retry_after or 0), _LONGEST_REST)
+                self._rest = (time.monotonic() + seconds, failure.kind, failure.message)
+            raise
+        return sorted(hits, key=lambda hit: not query.admits(hit.url))[: query.count]
+
+    def _attempt(self, query: Query) -> list[Hit]:
+        provider, name = self.provider, self.provider.service
+        too_slow = OdsError(ErrorKind.TIMEOUT, f"{name} did not answer in time. Check the network.")
+        try:
+            with provider.rate.turn((type(provider), provider.url), self._refuse_while_resting):
+                found = before_deadline(lambda: list(provider.search(query)))
+            return [hit for hit in found if is_web_address(hit.url)]
+        except OdsError as failure:
+            raise too_slow if failure.kind == ErrorKind.TIMEOUT else failure from None
+        except TimeoutError:
+            raise too_slow from None
+        except NoTurn:
+            message = f"{name}'s rate limit left no time for a query. Wait a while, or raise ODS_SEARCH__TIMEOUT."
+            raise QueryFailure(ErrorKind.THROTTLED, message) from None
+        except (LookupError, TypeError, AttributeError, ValueError, ParseError) as error:
             raise OdsError(ErrorKind.UNREADABLE, f"{name} sent a reply of an unexpected shape.") from error
-        return [hit for hit in hits if is_web_address(hit.url)][: query.count]
+        except (Exception, SystemExit) as error:  # a package's own provider may raise anything
+            raise OdsError(ErrorKind.INTERNAL, f"The provider {name} failed with {type(error).__name__}.") from error
 
-
-def _provider(name: str, settings: Settings) -> Provider:
-    if name not in _PROVIDERS:
-        hint = did_you_mean(name, _PROVIDERS)
-        raise OdsError(
-            ErrorKind.MISCONFIGURED, f"Unknown search provider {name}.{hint} Choose from {', '.join(_PROVIDERS)}."
-        )
-    if name == "searxng" and not settings.search.searxng_url:
-        raise OdsError(ErrorKind.MISCONFIGURED, "The provider searxng needs an address. Set ODS_SEARCH__SEARXNG_URL.")
-    provider: Provider = getattr(import_module(f"ods_agent.sources.providers.{name}"), name.title())(settings)
-    provider.timeout = settings.search.timeout
-    return provider
+    def _refuse_while_resting(self) -> None:
+        until, kind, message = self._rest
+        if time.monotonic() < until:
+            raise OdsError(kind, message)

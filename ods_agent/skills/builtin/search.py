@@ -3,11 +3,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from ods_agent.config.settings import Hosts
 from ods_agent.evidence.words import language_of
 from ods_agent.records import Hits
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.providers.base import Query
+from ods_agent.sources.providers import Query
 from ods_agent.sources.search import WebSearch
 
 _REGIONS = {"en": "us-en", "zh": "cn-zh"}
@@ -21,8 +22,8 @@ class SearchInput(BaseModel):
         description="Such as us-en or cn-zh; by default the query's language decides",
     )
     since: date | None = Field(None, description="Prefer pages from this day on")
-    sites: list[str] = Field([], description="Prefer pages on these hosts")
-    exclude_sites: list[str] = Field([], description="Avoid pages on these hosts")
+    sites: Hosts = Field([], description="Prefer pages on these hosts")
+    exclude_sites: Hosts = Field([], description="Avoid pages on these hosts")
 
 
 class Search(Skill):

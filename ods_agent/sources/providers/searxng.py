@@ -5,19 +5,21 @@ import re
 from ods_agent.clients.http import Reply
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.records import Hit
-from ods_agent.sources.providers.base import Provider, Query, hit
+from ods_agent.sources.providers import Provider, Query, hit
+from ods_agent.sources.providers.base import QueryFailure
 
 _COMMAND = re.compile(r"(?<!\S)[!:<]+")  # SearXNG would obey a word that starts with one of these
 
 
 class Searxng(Provider):
     service = "SearXNG"
+    url_setting = "searxng_url"
 
     def search(self, query: Query) -> list[Hit]:
         reply = self.get_json(
-            f"{self.settings.search.searxng_url}".removesuffix("/search") + "/search",
+            self.url.removesuffix("/search") + "/search",
             {
-                "q": _COMMAND.sub("", query.text),
+                "q": _COMMAND.sub("", query.with_operators()),
                 "format": "json",
                 "language": query.language,
                 "time_range": query.period(),
@@ -27,7 +29,8 @@ class Searxng(Provider):
             reasons = ", ".join(f"{engine}: {reason}" for engine, reason, *_ in down[:5])
             throttled = re.search("(?i)too many|captcha|suspended", reasons)
             kind = ErrorKind.THROTTLED if throttled else ErrorKind.UNAVAILABLE
-            raise OdsError(
+            # Some engine is nearly always suspended, so another query may well find something.
+            raise QueryFailure(
                 kind, f"SearXNG's engines {'are throttled' if throttled else 'failed'} ({reasons}). Wait a while."
             )
         return [hit(r.get("url"), r.get("title"), r.get("content"), r.get("publishedDate")) for r in reply["results"]]

@@ -3,18 +3,18 @@
 from urllib.parse import quote
 
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.evidence.question import analyse
 from ods_agent.records import Hit
-from ods_agent.sources.providers.base import Provider, Query, hit, text_of
+from ods_agent.sources.providers import Provider, Query, Rate, hit
+from ods_agent.sources.providers.base import text_of
 
 
 class Wikipedia(Provider):
-    service = "Wikipedia"
+    url_setting = "wikipedia_url"
+    rate = Rate(3, 0.9)  # three at once, 200 a minute
 
     def search(self, query: Query) -> list[Hit]:
-        site = self.settings.search.wikipedia_url.replace("{language}", query.language)
-        # It wants every word to match, which a whole question rarely does.
-        keywords = " ".join(analyse(query.text).keywords) or query.text
+        site = self.url.replace("{language}", query.language)
+        keywords = " ".join(query.keywords)
         reply = self.get_json(
             f"{site}/w/api.php",
             {"action": "query", "list": "search", "format": "json", "srsearch": keywords[:300], "srlimit": query.count},

@@ -1,0 +1,34 @@
+"""Papers on arXiv. It needs no key."""
+
+from datetime import date, timedelta
+from xml.etree import ElementTree
+
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.records import Hit
+from ods_agent.sources.providers import Provider, Query, Rate, hit
+
+_ATOM = "{http://www.w3.org/2005/Atom}"
+_MOST_KEYWORDS = 8
+
+
+class Arxiv(Provider):
+    service = "arXiv"
+    url_setting = "arxiv_url"
+    rate = Rate(1, 3)
+
+    def search(self, query: Query) -> list[Hit]:
+        parts = [f"all:{word.lower()}" for word in query.keywords[:_MOST_KEYWORDS]]
+        if query.since:
+            until = max(query.since, date.today()) + timedelta(1)  # its clock is GMT, which may be a day ahead
+            parts.append(f"submittedDate:[{query.since:%Y%m%d}0000 TO {until:%Y%m%d}2359]")
+        params = {"search_query": " AND ".join(parts), "max_results": query.count, "sortBy": "relevance"}
+        feed = ElementTree.fromstring(self.request("GET", f"{self.url}/api/query", params=params).body)
+        if feed.tag != f"{_ATOM}feed":
+            raise ValueError("not a feed")
+        hits = [
+            hit(*(entry.findtext(_ATOM + name) for name in ("id", "title", "summary", "published")))
+            for entry in feed.findall(f"{_ATOM}entry")
+        ]
+        if [found.title for found in hits] == ["Error"]:
+            raise OdsError(ErrorKind.INVALID_INPUT, "arXiv rejected the query. Try other words.")
+        return hits
