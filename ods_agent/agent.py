@@ -9,6 +9,7 @@ from ods_agent.config import Settings, load_settings, with_options
 from ods_agent.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up
 from ods_agent.decision.decider import Request
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.memory.store import Memory, entry_for
 from ods_agent.orchestrator.machine import drive
 from ods_agent.parts import Parts
 from ods_agent.recorder import Recorder
@@ -64,8 +65,8 @@ class Agent:
         """Research a question. `after` names the run that it follows up; `plan` lets the user edit the queries."""
         settings = with_options(self._settings, options)
         if after:
-            before = self._find(after).finished_info()
-            settings, after = for_follow_up(settings, before.settings), before.run_id
+            before = self._find(after)
+            settings, after = for_follow_up(settings, before.finished_info().settings), self._name_of(before)
         flags = {name: value for name, value in (self._options | options).items() if name in KEPT_OPTIONS and value}
         return self._start(
             _checked(question, settings), Task(after=after, edit_plan=plan, flags=flags), settings, on_event
@@ -82,7 +83,7 @@ class Agent:
             self._parts.check(settings)
             folder.tidy()
             info = info.model_copy(update={"status": "running", "stop_reason": None, "error": None})
-            return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps()), settings)
+            return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps()), settings, on_event)
 
     def replay(self, run: str = "last", *, on_event: Listener | None = None) -> Result:
         """Work a run's report out again from its record alone. Raises if today's code comes to something else."""
@@ -92,7 +93,7 @@ class Agent:
         """Ask a run's question again, past the cache, and lead with what differs."""
         folder = self._find(run)
         info = folder.finished_info()
-        task = Task(refreshes=info.run_id, flags=info.task.flags)
+        task = Task(refreshes=self._name_of(folder), flags=info.task.flags)
         return self._start(folder.outline().question or info.question, task, self._settings_of(info), on_event)
 
     def route(self, question: str, **options: Any) -> Route:
@@ -112,6 +113,10 @@ class Agent:
     def _find(self, run: str) -> RunFolder:
         return find_run(self._settings.runs_dir, run)
 
+    def _name_of(self, folder: RunFolder) -> str:
+        """Unlike `last`, this will name the same run later."""
+        return folder.id if folder.path.parent == self._settings.runs_dir else str(folder.path.absolute())
+
     def _settings_of(self, info: RunInfo) -> Settings:
         given = {name: value for name, value in self._options.items() if value}
         return for_continuing(self._settings, info.settings, info.task.flags | given)
@@ -125,10 +130,20 @@ class Agent:
             run_id=folder.id, question=question, task=task, started=datetime.now(UTC), usage=Usage(), settings=shown
         )
         with folder.locked():
-            return self._drive(Journal(folder, info, settings.redactor, on_event), settings)
+            return self._drive(Journal(folder, info, settings.redactor, on_event), settings, on_event)
 
-    def _drive(self, journal: Journal, settings: Settings) -> Result:
-        return drive(self._parts.run(journal, settings))
+    def _drive(self, journal: Journal, settings: Settings, on_event: Listener | None) -> Result:
+        run = self._parts.run(journal, settings)
+        result = drive(run)
+        entry = entry_for(result, run.report.question, run.passages, settings.working_dir)
+        if entry and settings.memory.enabled:
+            try:
+                Memory().remember(entry)
+            except OdsError as error:  # the report matters more
+                result.warnings.append(f"The run was not remembered. {error}")
+                if on_event:
+                    on_event({"event": "warning", "message": result.warnings[-1]})
+        return result
 
 
 def ask(question: str, **options: Any) -> Result:

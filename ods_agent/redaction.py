@@ -10,6 +10,7 @@ _SECRET_NAME = re.compile(
     r"(?i)(api|access|private|secret|license|subscription)[-_ ]?key|secret|passw(or)?d|passphrase|credential"
     r"|authorization|cookie|token$|^(pwd|auth)$"
 )
+_JSON_FIELD = re.compile(r'("([\w -]{1,64})"\s*:\s*)"(?:[^"\\]|\\.)+"')
 
 
 def is_secret_name(name: str) -> bool:
@@ -49,4 +50,6 @@ class Redactor:
             }
         if isinstance(value, list):
             return [self.data(item, by_name=by_name) for item in value]
+        if by_name and isinstance(value, str) and value.startswith(("{", "[")):  # an argument given as JSON text
+            value = _JSON_FIELD.sub(lambda m: f'{m[1]}"{REDACTED}"' if is_secret_name(m[2]) else m[0], value)
         return self.text(value) if isinstance(value, str) else value

@@ -36,7 +36,7 @@ def test_the_example_config_gives_every_key_a_valid_value(tmp_path):
     uncommented = re.sub(r"(?m)^# (?=\w+ = )", "", read("config.example.toml"))
     named = set()
     for name, value in tomllib.loads(uncommented).items():
-        named |= {f"{name}.{key}" for key in value} if isinstance(value, dict) else {name}
+        named |= {f"{name}.{key}" for key in value} if name not in set(setting_names()) else {name}
     assert named == set(setting_names())
 
     (tmp_path / "all.toml").write_text(uncommented, encoding="utf-8")

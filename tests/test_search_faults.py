@@ -50,10 +50,7 @@ def test_searxng_without_json_gets_one_message_and_no_retry(web, two_rounds, rep
     assert len(web.queries) == len(set(web.queries)) <= 3
 
 
-CUT_OFF = pytest.mark.xfail(reason="an operator at the end of a model's long query is cut off", strict=True)
-
-
-@pytest.mark.parametrize("echoed", [False, pytest.param(True, marks=CUT_OFF)])
+@pytest.mark.parametrize("echoed", [False, True])
 def test_a_long_question_gives_short_queries_that_keep_the_operator(web, model, echoed):
     background = " ".join(f"On day {day} of our trip we walked further along the coast." for day in range(28))
     question = f"{background} {QUESTION} site:127.0.0.1"

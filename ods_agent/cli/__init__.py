@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from ods_agent import __version__
-from ods_agent.cli import ask, check, route, runs, skill
+from ods_agent.cli import ask, check, doctor, init, memory, route, runs, skill
+from ods_agent.cli.listing import Listing
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
 from ods_agent.errors import OdsError
@@ -29,6 +30,9 @@ app.command()(route.route)
 app.command()(check.check)
 app.add_typer(skill.app, name="skill")
 app.add_typer(runs.app, name="runs")
+app.add_typer(memory.app, name="memory")
+app.command()(init.init)
+app.command()(doctor.doctor)
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,7 +41,7 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(cls=Listing)
 def _before_any_command(
     config: Config = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
@@ -49,7 +53,7 @@ def _before_any_command(
 def main() -> None:
     prepare_streams()
     try:
-        app(prog_name="ods")
+        app(prog_name="ods", windows_expand_args=False)  # or a question's %NAME%, $NAME and * would be replaced
     except OdsError as error:
         complain(error.message)
         sys.exit(exit_status_of(error.kind))

@@ -76,8 +76,8 @@ def safe_for_web(queries: Sequence[str], progress: Progress) -> list[str]:
 
 
 def _with_operators(query: str, question: str) -> str:
-    operators = [operator for operator in OPERATOR.findall(question)[:3] if operator not in query]
-    return " ".join([shorten(query, _LONGEST_QUERY).removesuffix("…"), *operators])[:400]
+    query = shorten(query, _LONGEST_QUERY).removesuffix("…")
+    return " ".join([query, *(operator for operator in OPERATOR.findall(question)[:3] if operator not in query)])[:400]
 
 
 def _identity(query: str) -> frozenset[str]:

@@ -7,12 +7,15 @@ from ods_agent.runs.folder import RunFolder
 def earlier_run(folder: RunFolder) -> Earlier:
     info, result, steps = folder.finished_info(), folder.result(), folder.steps()
     read: dict[str, Page] = {}
+    queries = [step.input["query"] for step in steps if step.name in ("search", "search_files") and not step.error]
     for step in steps:
         if step.kind == "skill" and step.name in ("fetch_page", "read_file") and step.output:
             page = Page(**step.output["data"])
             read[page.url] = page.model_copy(update={"read_on": page.read_on or step.started.astimezone().date()})
         elif step.name == "earlier_run" and step.output:
-            read |= {page.url: page for page in Earlier(**step.output).pages}
+            before = Earlier(**step.output)
+            read |= {page.url: page for page in before.pages}
+            queries += before.queries
     return Earlier(
         run_id=info.run_id,
         day=info.started.astimezone().date(),
@@ -21,5 +24,5 @@ def earlier_run(folder: RunFolder) -> Earlier:
         claims=[claim for claim in result.claims if claim.verdict != "unsupported"],
         sources=result.sources,
         pages=[read[source.url] for source in result.sources if source.url in read],
-        queries=[step.input["query"] for step in steps if step.name in ("search", "search_files") and not step.error],
+        queries=list(dict.fromkeys(queries)),
     )

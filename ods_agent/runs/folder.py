@@ -113,6 +113,10 @@ class RunFolder:
         with suppress(OSError):
             for draft in self.path.rglob(".*.tmp"):
                 draft.unlink()
+            whole = {f"{step.number:03}" for step in self.steps()}
+            for path in self.path.glob("steps/[0-9]*.json"):
+                if path.name.partition("-")[0] not in whole:
+                    path.unlink()
             with (self.path / "events.jsonl").open("rb+") as events:
                 events.truncate(events.read().rfind(b"\n") + 1)
 

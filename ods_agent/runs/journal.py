@@ -162,7 +162,8 @@ class Journal(Recorder):
             step.error = Failure(kind=error.kind, message=self._redactor.text(error.message))
             step.summary = step.error.message
         else:
-            step.output = self._plain(output)
+            # Only a skill can bring in a new secret. Other results must stay usable, as a field named "token" may be.
+            step.output = self._plain(output, by_name=step.kind == "skill")
             step.summary = shorten(self._redactor.text(str(getattr(output, "summary", step.output))), _SUMMARY_COLUMNS)
             step.decided_by = getattr(output, "decided_by", None)
         finally:
@@ -188,8 +189,8 @@ class Journal(Recorder):
             self.folder.save_step(step)
             self._steps[step.key] = step
 
-    def _plain(self, value: Any) -> Any:
-        return self._redactor.data(to_jsonable_python(value, fallback=str))
+    def _plain(self, value: Any, *, by_name: bool = True) -> Any:
+        return self._redactor.data(to_jsonable_python(value, fallback=str), by_name=by_name)
 
 
 def input_summary(step: Step) -> str:

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from ods_agent.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.records import Envelope, Record
 from ods_agent.redaction import Redactor, secrets_in
+from ods_agent.skills.coercion import check_depth
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.hooks import Call, Hook
@@ -61,7 +62,11 @@ class Registry:
         def perform() -> Outcome:
             return self._between_hooks(Call(self.get(name), arguments, _inside(self.get(name), context)))
 
-        return _enveloped(lambda: context.recorder.step("skill", name, arguments, Outcome, perform, pure=pure))
+        def record() -> Outcome:
+            check_depth(dict(arguments))  # before anything walks them
+            return context.recorder.step("skill", name, arguments, Outcome, perform, pure=pure)
+
+        return _enveloped(record)
 
     def _between_hooks(self, call: Call) -> Outcome:
         redactor = Redactor([*call.context.settings.redactor.keys, *secrets_in(dict(call.arguments))])

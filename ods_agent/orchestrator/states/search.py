@@ -1,22 +1,30 @@
 """Run this round's queries side by side."""
 
+from ods_agent.evidence.words import language_of
 from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
 from ods_agent.records import Envelope, Hits
+from ods_agent.skills.builtin.search import REGIONS
 from ods_agent.threads import side_by_side
 
 
 def handle(run: Run) -> State:
     # "Recent" is our guess at a date. If a round under it found no evidence, the next goes without.
     since = run.scope.since or (run.plan.since if run.passages or not run.rounds else None)
-    filters = {"since": since, "sites": run.options.sites, "exclude_sites": run.options.exclude_sites}
+    filters: dict[str, object] = {
+        "since": since,
+        "sites": run.options.sites,
+        "exclude_sites": run.options.exclude_sites,
+    }
+    # The region follows the question, but for a query put in another language beside one in its own.
+    language = language_of(run.question)
+    in_own_language = any(language_of(query) == language for _, query in run.searches)
+    filters["region"] = None if in_own_language else REGIONS[language]
 
     def search(wanted: tuple[str, str]) -> Envelope:
         skill, query = wanted
-        return run.call(
-            skill, query=query, **{name: value for name, value in filters.items() if value and skill == "search"}
-        )
+        return run.call(skill, query=query, **{k: value for k, value in filters.items() if value and skill == "search"})
 
     run.rounds += 1
     run.searched += run.searches

@@ -11,7 +11,7 @@ from ods_agent.skills.contract import Skill
 from ods_agent.sources.providers import Query
 from ods_agent.sources.search import WebSearch
 
-_REGIONS = {"en": "us-en", "zh": "cn-zh"}
+REGIONS = {"en": "us-en", "zh": "cn-zh"}
 
 
 class SearchInput(BaseModel):
@@ -34,7 +34,7 @@ class Search(Skill):
     routable = False
 
     def run(self, args: SearchInput, context: Context) -> Hits:
-        region = args.region or _REGIONS[language_of(args.query)]
+        region = args.region or REGIONS[language_of(args.query)]
         count = context.settings.search.hits_per_query
         query = Query(args.query, region, count, args.since, args.sites, args.exclude_sites)
         return context.client(WebSearch).search(query)

@@ -1,0 +1,1 @@
+"""Long-term memory. `store` is the only code that reads or writes it."""

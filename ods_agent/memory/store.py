@@ -1,0 +1,154 @@
+"""What finished runs found, in one SQLite file that several processes may share."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import date
+from pathlib import Path
+
+from ods_agent.config.settings import user_folder
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.private import private_parts
+from ods_agent.evidence.question import analyse
+from ods_agent.evidence.words import terms
+from ods_agent.records import Page, Passage, Record, Result
+from ods_agent.text import is_web_address, one_line
+
+SCHEMA_VERSION = 1  # raise it, with a migration, also if `terms` changes: the index is made of them
+_SCHEMA = [
+    "CREATE TABLE runs (id INTEGER PRIMARY KEY, run_id TEXT UNIQUE NOT NULL, entry TEXT NOT NULL)",
+    """CREATE VIRTUAL TABLE words USING fts5(question, facts, tokenize = "ascii tokenchars '._'")""",
+    f"PRAGMA user_version = {SCHEMA_VERSION}",
+]
+_RELATED = 0.5  # the share of a query's terms that an entry must have
+_WEIGHED = 200
+
+
+class Fact(Record):
+    """A claim that passed its check, with the passage and the source behind it."""
+
+    text: str
+    quote: str
+    labels: list[str] = []
+    place: str | None = None
+    url: str
+    title: str
+    published: date | None = None
+    snippet_only: bool = False
+    read_on: date
+
+
+class Entry(Record):
+    run_id: str
+    day: date
+    question: str
+    facts: list[Fact]
+
+    def indexed(self) -> tuple[str, str]:
+        said = (" ".join([fact.text, fact.quote, fact.title, *fact.labels]) for fact in self.facts)
+        return " ".join(terms(self.question)), " ".join(terms(" ".join(said)))
+
+
+def entry_for(result: Result, question: str, passages: Sequence[Passage], working_dir: Path) -> Entry | None:
+    """What is worth keeping of a run: never an unsupported claim, and nothing of a withheld report."""
+    sources, labels = {s.id: s for s in result.sources}, {p.cells or p.text: p.labels for p in passages}
+    facts = [
+        Fact(
+            **source.model_dump(include={"title", "published", "snippet_only"}),
+            text=claim.text,
+            quote=claim.quote,
+            labels=[label for label in labels.get(claim.quote, ())[-1:] if not private_parts(label)],
+            place=claim.place,
+            url=source.url if is_web_address(source.url) else (working_dir / Path(source.url).expanduser()).as_posix(),
+            read_on=source.read_on or date.today(),
+        )
+        for claim in result.claims
+        if claim.verdict != "unsupported" and claim.quote and claim.sources and (source := sources[claim.sources[0]])
+    ]
+    keep = facts and result.status in ("answered", "partial")
+    return Entry(run_id=result.run_id, day=date.today(), question=question, facts=facts) if keep else None
+
+
+class Memory:
+    def __init__(self) -> None:
+        self.path = user_folder("data") / "memory.sqlite"
+
+    def remember(self, entry: Entry) -> None:
+        with self._open(writing=True) as db:
+            sql = "INSERT INTO runs (run_id, entry) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET entry = ?2 RETURNING id"
+            [(row,)] = db.execute(sql, [entry.run_id, entry.model_dump_json()])
+            db.execute(
+                "INSERT OR REPLACE INTO words (rowid, question, facts) VALUES (?, ?, ?)", [row, *entry.indexed()]
+            )
+
+    def entries(self, limit: int | None = None, prefix: str = "") -> list[Entry]:
+        """Newest first."""
+        with self._open() as db:
+            sql = "SELECT entry FROM runs WHERE instr(run_id, ?) = 1 ORDER BY run_id DESC LIMIT ?"
+            return [Entry.model_validate_json(entry) for (entry,) in db.execute(sql, [prefix, limit or -1])]
+
+    def search(self, query: str, limit: int | None = 10, *, every_word: bool = False) -> list[Entry]:
+        """Best first."""
+        wanted = set(analyse(query).terms[:200])
+        match = (" AND " if every_word else " OR ").join(f'"{term}"' for term in sorted(wanted))
+        sql = """SELECT entry, question || ' ' || facts FROM words JOIN runs ON runs.id = words.rowid
+                 WHERE words MATCH ? ORDER BY bm25(words, 2, 1), run_id DESC LIMIT ?"""
+        with self._open() as db:
+            rows = db.execute(sql, [match, -1 if every_word else _WEIGHED]).fetchall() if wanted else []
+        related = [entry for entry, words in rows if len(wanted.intersection(words.split())) >= _RELATED * len(wanted)]
+        return [Entry.model_validate_json(entry) for entry in related[:limit]]
+
+    def recall(self, query: str) -> list[Page]:
+        """The passages of related runs, as pages of their original sources. Of two readings, the later holds."""
+        by_url: dict[str, list[Fact]] = {}
+        for entry in self.search(query, 5):
+            for fact in entry.facts:
+                by_url.setdefault(fact.url, []).append(fact)
+        return [_as_page(facts) for facts in by_url.values()]
+
+    def forget(self, run_ids: Sequence[str]) -> None:
+        with self._open(writing=True) as db:
+            for run_id in run_ids:
+                db.execute("DELETE FROM words WHERE rowid = (SELECT id FROM runs WHERE run_id = ?)", [run_id])
+                db.execute("DELETE FROM runs WHERE run_id = ?", [run_id])
+            db.execute("INSERT INTO words (words) VALUES ('rebuild')")  # or old segments would still hold the words
+
+    @contextmanager
+    def _open(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+        """One transaction. There is no write-ahead log, in which forgotten words would linger."""
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
+                db.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL")
+                db.execute("BEGIN IMMEDIATE" if writing or not _version(db) else "BEGIN")
+                if _version(db) > SCHEMA_VERSION:
+                    raise OdsError(ErrorKind.UNREADABLE, f"{self.path} was made by a newer ods. Upgrade to use it.")
+                for statement in [] if _version(db) else _SCHEMA:
+                    db.execute(statement)
+                yield db
+                db.execute("COMMIT")
+        except (OSError, sqlite3.Error) as error:
+            message = f"Cannot use the memory in {self.path}: {error}. Mend or move that file, or set ODS_HOME."
+            raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _as_page(facts: list[Fact]) -> Page:
+    latest = max(facts, key=lambda fact: fact.read_on)
+    parts = dict.fromkeys(
+        "\n\n".join(
+            [
+                f"# {one_line(' '.join(fact.labels)) or fact.title}",
+                *[f"<!-- {fact.place} -->"] * bool(fact.place),
+                fact.quote,
+            ]
+        )
+        for fact in facts
+        if fact.read_on == latest.read_on
+    )
+    return Page(
+        text="\n\n".join(parts), **latest.model_dump(include={"url", "title", "published", "snippet_only", "read_on"})
+    )

@@ -1,0 +1,106 @@
+"""--plan, clarifying questions, follow-ups and refreshes."""
+
+from datetime import date
+
+import pytest
+from pages import ANSWER, PAGES, QUESTION
+
+from ods_agent import Agent, ask
+from ods_agent.decision.follow_on import standing_alone
+
+
+@pytest.mark.parametrize(
+    ("typed", "searched"),
+    [
+        ("", [QUESTION]),
+        ("lighthouse height; granite tower", ["granite tower", "lighthouse height"]),
+        ("1=lighthouse height", ["lighthouse height"]),
+        ("+granite tower", [QUESTION, "granite tower"]),
+    ],
+)
+def test_the_plan_is_shown_and_edited_before_any_search(web, typed, searched):
+    events = []
+
+    def user(prompt):
+        assert (events[-2]["queries"], web.requests) == ([QUESTION], [])
+        return typed
+
+    result = ask(QUESTION, plan=True, ask_user=user, on_event=events.append, depth="quick")
+    assert sorted(web.queries) == searched
+    assert Agent().replay().report == result.report
+
+
+def test_with_no_terminal_the_plan_is_only_shown(ods):
+    done = ods("ask", QUESTION, "--plan")
+    assert (f"1. {QUESTION}" in done.stderr, ANSWER in done.stdout) == (True, True)
+
+
+def test_a_vague_question_gets_one_question_back(model):
+    model.defaults["PlanReply"] = {"lane": "clarify", "queries": [QUESTION], "clarification": "Which tower?"}
+    prompts = []
+    result = ask("How tall is it?", ask_user=lambda prompt: prompts.append(prompt) or "the Larkspur lighthouse")
+    assert (prompts, ANSWER in result.answer) == (["Which tower?"], True)
+
+
+@pytest.mark.parametrize("question", ["How does it work?", "哪个更好？"])
+def test_with_nobody_to_ask_it_states_its_assumption_and_goes_on(web, question):
+    assert Agent().route(question).lane == "clarify"
+    result = ask(question)
+    assert (result.lane, web.queries[0]) == ("research", question)
+    assert result.warnings[0] in result.report
+
+
+@pytest.mark.parametrize(
+    ("earlier", "follow_up", "meant"),
+    [
+        ("Which shell is the default on macOS?", "and on Windows?", "Which shell is the default on Windows?"),
+        ("What is new in Wren 2.1?", "what about 3.0?", "What is new in Wren 3.0?"),
+        ("How tall is Larkspur Light?", "And who built it?", "Who built it (Larkspur Light)?"),
+        ("How tall is Larkspur Light?", "How long is the Wren Bridge?", "How long is the Wren Bridge?"),
+        ("Debian 的默认编辑器是什么？", "那 Ubuntu 呢？", "Ubuntu 的默认编辑器是什么？"),
+    ],
+)
+def test_a_follow_up_is_made_to_stand_alone(earlier, follow_up, meant):
+    assert standing_alone(follow_up, earlier) == meant
+
+
+def test_a_follow_up_reuses_the_evidence_and_searches_only_for_what_is_new(web):
+    web.page("/mac", "Wren on macOS", "Install notes.", "On macOS, Wren keeps its settings in the Library folder.")
+    ask("What keeps Wren settings on macOS?")
+    earlier = web.queries
+    web.page("/win", "Wren on Windows", "Install notes.", "On Windows, Wren keeps its settings in the Registry.")
+    web.requests.clear()
+    result = ask("and on Windows?", after="last")
+    assert ("Registry" in result.answer, web.fetched) == (True, ["/win"])
+    assert not set(earlier) & set(web.queries)
+    web.requests.clear()
+    assert ("Library" in ask("and on macOS?", after="last").answer, web.requests) == (True, [])
+
+
+def test_a_follow_up_to_a_private_run_stays_off_the_web(web, tmp_path):
+    (tmp_path / "notes.txt").write_text("Project Heron ships in March. Project Heron is led by Ines.")
+    ask("When does Project Heron ship?", source="notes.txt")
+    assert ("Ines" in ask("who leads it?", after="last").answer, web.requests) == (True, [])
+
+
+def test_a_refresh_says_in_a_line_that_nothing_changed_and_later_what_did(web, ods):
+    ask(QUESTION)
+    same = ods("runs", "refresh", "last", "--json").json
+    assert same["report"].splitlines()[2] == same["answer"] == f"Nothing has changed since {date.today()}."
+    assert ANSWER not in same["report"]
+    web.page("/lighthouse", *(text.replace("47", "49") for text in PAGES["/lighthouse"]))
+    changed = Agent().refresh()
+    assert "0 new, 1 changed, 0 gone" in changed.answer
+    assert "49 metres tall. [1]\n- It used to say: “The Larkspur lighthouse is 47 metres tall.”" in changed.report
+    assert Agent().replay().report == changed.report
+
+
+def test_a_refresh_tells_gone_from_unreadable_and_shows_what_is_new(web):
+    first = ask(QUESTION)
+    web.route("/lighthouse", status=403)
+    assert "not compared" in Agent().refresh(first.run_id).gaps[-1]
+    web.route("/lighthouse", status=404)
+    web.page("/survey", "Coast survey", "A report.", "With its new mast, the Larkspur lighthouse is 50 metres tall.")
+    result = Agent().refresh(first.run_id)
+    assert "1 new, 0 changed, 1 gone" in result.answer
+    assert f"is no longer in Larkspur lighthouse, `{web.url}/lighthouse`" in result.report
