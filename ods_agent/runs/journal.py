@@ -91,7 +91,7 @@ class Journal(Recorder):
             if not self._closed:
                 self.folder.add_event(entry)
                 if self._listener:
-                    self._listener(entry)
+                    self._listener(entry | {"run_id": self.info.run_id})
 
     def enter(self, state: str) -> None:
         self._failed_in_state = []
