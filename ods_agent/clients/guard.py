@@ -12,6 +12,8 @@ from urllib3.exceptions import NewConnectionError
 from urllib3.util import parse_url
 from urllib3.util.connection import create_connection
 
+from ods_agent.clients.http import HttpClient, proxy_for
+from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
 
 Address = IPv4Address | IPv6Address
@@ -26,19 +28,21 @@ class Guard:
     def __init__(self, allowed: Sequence[IPv4Network | IPv6Network]) -> None:
         self._allowed = tuple(allowed)
 
-    def check_url(self, url: str) -> None:
+    def check_url(self, url: str, *, proxied: bool) -> None:
         """What can be told without DNS. Behind a proxy, which resolves names itself, this is the whole check."""
         host = (parse_url(url).host or "").strip("[]").rstrip(".").lower()
         if address := _literal("127.0.0.1" if f".{host}".endswith(".localhost") else host):
             self._check(host, address, self._allowed)
-        elif not self._allowed and ("." not in host or host.endswith(_LOCAL_SUFFIXES)):
+        elif _is_local(host) and proxied:
+            raise _refusal(host, "it to NO_PROXY and its network")
+        elif _is_local(host) and not self._allowed:
             raise _refusal(host, "its network")
 
     def resolve(self, host: str, port: int) -> list[str]:
         """The addresses of `host`, provided that all of them may be read."""
         found = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
         for address in found:
-            self._check(host, ip_address(address), self._allowed + _FAKE_IP)
+            self._check(host, ip_address(address), self._allowed + (() if _is_local(host) else _FAKE_IP))
         return found
 
     def _check(self, host: str, address: Address, allowed: Sequence[IPv4Network | IPv6Network]) -> None:
@@ -52,6 +56,11 @@ class Guard:
 
 def _refusal(host: str, network: str) -> OdsError:
     return OdsError(ErrorKind.DENIED, f"{host} is private. To read it, add {network} to ODS_FETCH__ALLOW_NETWORKS.")
+
+
+def _is_local(host: str) -> bool:
+    name = host.rstrip(".").lower()
+    return "." not in name or name.endswith(_LOCAL_SUFFIXES)
 
 
 def _literal(host: str) -> Address | None:
@@ -87,3 +96,22 @@ class GuardedAdapter(HTTPAdapter):
 
         pools = {"http": guarded(HTTPConnectionPool), "https": guarded(HTTPSConnectionPool)}
         self.poolmanager.pool_classes_by_scheme = pools
+
+
+class GuardedClient(HttpClient):
+    """For addresses that strangers chose: it keeps to the fetch settings and sends no credential."""
+
+    anonymous = True
+
+    def __init__(self, settings: Settings) -> None:
+        self._guard = Guard(settings.fetch.allow_networks)
+        self.timeout = settings.fetch.timeout
+        self.max_bytes = settings.fetch.max_bytes
+        super().__init__(settings)
+
+    def _make_adapter(self) -> HTTPAdapter:
+        return GuardedAdapter(self._guard)
+
+    def _admit(self, url: str) -> None:
+        super()._admit(url)
+        self._guard.check_url(url, proxied=bool(proxy_for(url)))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,14 +20,17 @@ from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.text import is_web_address
 from ods_agent.threads import before_deadline, time_left, time_limit
 
-USER_AGENT = f"ods-agent/{__version__} (command-line research agent; reads pages for the person who runs it)"
+PRODUCT = "ods-agent"
+USER_AGENT = f"{PRODUCT}/{__version__} (command-line research agent; reads pages for the person who runs it)"
 MAX_REDIRECTS = 10
 _CHUNK_BYTES = 65_536
+_CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _STATUSES = {
     401: (ErrorKind.BAD_KEY, "refused the key", " Check it."),
     402: (ErrorKind.NO_CREDIT, "says that the account has no credit", " Add some."),
     403: (ErrorKind.BLOCKED, "refused the request", ""),
     404: (ErrorKind.NOT_FOUND, "has nothing at that address", ""),
+    407: (ErrorKind.UNREACHABLE, "lies behind a proxy that wants a login", " Put it in the proxy's address."),
     408: (ErrorKind.TIMEOUT, "timed out", ""),
     410: (ErrorKind.NOT_FOUND, "has removed what was at that address", ""),
     413: (ErrorKind.TOO_LARGE, "finds the request too large", ""),
@@ -49,6 +53,12 @@ class Reply:
             raise OdsError(ErrorKind.UNREADABLE, f"{host} did not answer with JSON. Check the address.") from None
 
 
+def proxy_for(url: str) -> str | None:
+    """The proxy that the environment names for `url`. A SOCKS proxy is handed the name, as an HTTP one is."""
+    proxy = requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
+    return re.sub(r"(?i)^socks5?:", "socks5h:", proxy).replace("socks4:", "socks4a:") if proxy else None
+
+
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Leave redirects to us: requests would read their bodies whole, past any limit."""
@@ -61,6 +71,7 @@ class HttpClient:
     timeout: float = 15  # seconds for the whole call, redirects and retries included
     max_bytes: int = 25_000_000  # after decompression
     attempts: int = 3
+    anonymous: bool = False  # whether a name and password in an address are left out
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -124,8 +135,6 @@ class HttpClient:
             raise OdsError(ErrorKind.TIMEOUT, f"{name} did not finish answering in {allowed:.2g} s.") from None
         except requests.exceptions.SSLError:
             raise OdsError(ErrorKind.UNREACHABLE, f"{name} has no certificate that this machine trusts.") from None
-        except requests.exceptions.ProxyError:
-            raise OdsError(ErrorKind.UNREACHABLE, f"The proxy did not reach {name}. Check HTTPS_PROXY.") from None
         except ValueError:
             raise OdsError(ErrorKind.INVALID_INPUT, "That is not a valid address.") from None
         except (OSError, urllib3.exceptions.HTTPError):
@@ -140,14 +149,13 @@ class HttpClient:
         session.headers["User-Agent"] = USER_AGENT
         session.mount("http://", self._adapter)
         session.mount("https://", self._adapter)
-        verify = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE") or True
         for _ in range(MAX_REDIRECTS + 1):
-            self._admit(request.url)
+            if self.anonymous:
+                request.url = re.sub(r"^(\s*\w+://)[^/?#\\]*@", r"\1", request.url)
             prepared = session.prepare_request(request)
             url = str(prepared.url)
-            proxies = requests.utils.get_environ_proxies(url)
-            # The socket outlasts the deadline a little, so that the deadline is what gets reported.
-            with session.send(prepared, stream=True, timeout=time_left() + 1, proxies=proxies, verify=verify) as got:
+            self._admit(url)  # in the spelling that will be sent
+            with self._open(session, prepared) as got:
                 opened.append(got)
                 if not got.is_redirect:
                     return Reply(url, got.status_code, self._read(got), got.headers)
@@ -156,6 +164,21 @@ class HttpClient:
             method, body = (request.method, request.json) if got.status_code in (307, 308) else ("GET", None)
             request = requests.Request(method, target, headers, json=body)
         raise OdsError(ErrorKind.UNREADABLE, f"{self._name(url)} redirects more than {MAX_REDIRECTS} times.")
+
+    def _open(self, session: requests.Session, request: requests.PreparedRequest) -> requests.Response:
+        proxy = proxy_for(str(request.url))
+        verify = next(filter(None, map(os.environ.get, _CERTIFICATE_VARIABLES)), True)
+        try:
+            # The socket outlasts the deadline a little, so that the deadline is what gets reported.
+            return session.send(
+                request, stream=True, timeout=time_left() + 1, proxies={"all": proxy} if proxy else {}, verify=verify
+            )
+        except (requests.ConnectionError, ValueError) as error:
+            if not proxy or isinstance(error, requests.exceptions.SSLError | requests.Timeout):
+                raise
+            name = self._name(str(request.url))
+            message = f"Cannot reach {name} through the proxy. Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY."
+            raise OdsError(ErrorKind.UNREACHABLE, message) from None
 
     def _read(self, response: requests.Response) -> bytes:
         body = bytearray()

@@ -13,6 +13,7 @@ from ods_agent.sources.pages import PageClient
 class FetchInput(BaseModel):
     url: str = Field(pattern="^[Hh][Tt][Tt][Pp][Ss]?://", description="An http or https address")
     query: str | None = Field(None, description="Keep only the passages that bear on this")
+    fresh: bool = Field(False, description="Read the page anew, even if it is in the cache")
 
 
 class FetchPage(Skill):
@@ -23,7 +24,7 @@ class FetchPage(Skill):
     routable = False
 
     def run(self, args: FetchInput, context: Context) -> Page:
-        page = context.client(PageClient).read(args.url)
+        page = context.client(PageClient).read(args.url, fresh=args.fresh)
         if not args.query:
             return page
         kept = sorted(select(args.query, [Reading(1, page)]), key=lambda passage: passage.position)
