@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from rich.console import RenderableType
+from rich.progress_bar import ProgressBar
 from rich.status import Status
+from rich.table import Table
 from rich.text import Text
 
 from ods_agent.cli.output import console, tell
@@ -17,12 +20,20 @@ _VERBS = {"search": "search", "search_files": "search", "fetch_page": "read", "r
 
 @contextmanager
 def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
-    """A line for each state, query, page and decision. In a terminal, a spinner names what is awaited."""
+    """A line for each state, query, page and decision. In a terminal, a spinner or a bar shows what is awaited."""
     waiting: dict[int, str] = {}
+    counting: dict[str, Any] | None = None  # the last word on a long job that is under way
 
     def show(event: dict[str, Any]) -> None:
+        nonlocal counting
         match event["event"]:
+            case "progress":
+                finished = event["done"] >= event["total"]
+                if finished or not (console(stderr=True).is_interactive or _quarter(counting) == _quarter(event)):
+                    tell(f"  {_count(event)}", "dim")
+                counting = None if finished else event
             case "state_entered":
+                counting = None
                 tell(event["state"], "bold")
             case "plan":
                 tell(f"  Plan: {event['lane']}{f', since {since}' if (since := event['since']) else ''}", "bold")
@@ -38,7 +49,8 @@ def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
                 waiting.pop(event["step"], None)
                 if line := _line(event):
                     tell(f"  {line}", "dim")
-        spinner.update(Text(printable(next(reversed(waiting.values()), "")), no_wrap=True, overflow="ellipsis"))
+        awaited = Text(printable(next(reversed(waiting.values()), "")), no_wrap=True, overflow="ellipsis")
+        spinner.update(_bar(counting) if counting else awaited)
 
     spinner = _spinner()
     with spinner:
@@ -61,6 +73,20 @@ def user_prompt() -> Callable[[str], str] | None:
 @cache
 def _spinner() -> Status:
     return console(stderr=True).status("")
+
+
+def _count(event: dict[str, Any]) -> str:
+    return printable(f"{event['done']:,} of {event['total']:,} {event['what']}")
+
+
+def _quarter(event: dict[str, Any] | None) -> int | None:
+    return 4 * event["done"] // event["total"] if event else None
+
+
+def _bar(event: dict[str, Any]) -> RenderableType:
+    row = Table.grid(padding=(0, 1))
+    row.add_row(ProgressBar(event["total"], event["done"], width=30), Text(_count(event), no_wrap=True))
+    return row
 
 
 def _line(event: dict[str, Any]) -> str:

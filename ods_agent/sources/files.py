@@ -1,10 +1,15 @@
 """The files and folders that the user named with --source. Nothing outside them can be read."""
 
 import os
+import re
+import stat
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from ods_agent.config import Settings
+from ods_agent.config.settings import user_folder
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.records import Page
 from ods_agent.sources.readers import read_page
@@ -13,57 +18,165 @@ _TYPES = {
     **dict.fromkeys((".txt", ".text", ".rst"), "text/plain"),
     **dict.fromkeys((".md", ".markdown"), "text/markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
+    ".pdf": "application/pdf",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
+_ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # its path as the user would type it: the source as given, then the way down from there
+    path: str  # with every link resolved
+    stamp: str  # this changes whenever reading it could give another text
+    skimmed: bool
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    reason: str
 
 
 class GivenFiles:
-    """A file goes by its path as the user would type it: the source as given, then the way down from there."""
-
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._roots = [PurePath(source).as_posix() for source in settings.research.local_sources]
+        roots = [_spelt(PurePath(source).as_posix()) for source in settings.research.local_sources]
+        self._roots = {root: self._resolve(root) for root in roots}
+        self._cache = os.path.realpath(user_folder("cache"))
 
     def check(self) -> None:
-        for root in self._roots:
-            if not self.locate(root).exists():
+        for root, path in self._roots.items():
+            if not os.path.lexists(path):
                 message = f"--source {root} does not exist. Check the path; an address starts with http:// or https://."
                 raise OdsError(ErrorKind.INVALID_INPUT, message)
             if next(self._under(root), None) is None:
-                message = f"--source {root} holds no file that ods reads ({' '.join(_TYPES)}). Name another folder."
+                message = (
+                    f"--source {root} holds no file that ods reads ({' '.join(_TYPES)}), hidden files and its own runs "
+                    "aside. Name another folder."
+                )
                 raise OdsError(ErrorKind.INVALID_INPUT, message)
-
-    def locate(self, name: str) -> Path:
-        return Path(os.path.abspath(self._settings.working_dir / os.path.expanduser(name)))  # noqa: PTH100, PTH111
 
     def named(self) -> list[str]:
         """The files that were given themselves, not by their folder."""
-        return [root for root in self._roots if not self.locate(root).is_dir()]
+        return [root for root, path in self._roots.items() if not os.path.isdir(path)]  # noqa: PTH112 (never raises)
 
-    def names(self) -> list[str]:
-        return list({self.locate(name): name for root in self._roots for name in self._under(root)}.values())
+    def scan(self) -> tuple[list[File], list[Skipped]]:
+        """Every file once, in a fixed order, and what must be passed over."""
+        files: dict[str, File] = {}
+        skipped = []
+        for root in dict.fromkeys([*self.named(), *self._roots]):
+            for found in self._under(root):
+                if isinstance(found, File):
+                    files.setdefault(found.path, found)
+                else:
+                    skipped.append(found)
+        return list(files.values()), skipped
 
-    def read(self, name: str) -> Page:
-        path = self.locate(name)
-        if not any(path.resolve().is_relative_to(self.locate(root).resolve()) for root in self._roots):
+    def find(self, name: str) -> File:
+        path = self._resolve(name)
+        if not self._holds(path):
             raise OdsError(ErrorKind.DENIED, "It lies outside the files and folders given with --source.")
-        limit = self._settings.fetch.max_bytes
-        try:
-            if path.stat().st_size > limit:
-                raise OdsError(ErrorKind.TOO_LARGE, f"It is over the limit of {limit:,} bytes (ODS_FETCH__MAX_BYTES).")
-            body = path.read_bytes()
-        except OSError as error:
-            raise OdsError(ErrorKind.UNREADABLE, f"{error.strerror}.") from None
-        return read_page(name, body, _TYPES.get(path.suffix.lower(), ""))
+        return self._file(name, path)
 
-    def _under(self, root: str) -> Iterator[str]:
-        top = self.locate(root)
-        if not top.is_dir():
-            yield root
-        for folder, folders, files in os.walk(top):
-            if "run.json" in files and "steps" in folders:  # one of our own runs: a report must not cite a report
-                folders.clear()
-                continue
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for path in (Path(folder, name) for name in sorted(files) if not name.startswith((".", "~$"))):
-                if path.suffix.lower() in _TYPES and path.is_file():
-                    yield (root / path.relative_to(top)).as_posix()
+    def _resolve(self, name: str) -> str:
+        path = self._settings.working_dir / os.path.expanduser(name)  # noqa: PTH111 (never raises)
+        raw = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), str(path))
+        return os.path.realpath(path if os.path.lexists(path) else raw)
+
+    def _holds(self, path: str) -> bool:
+        return any(PurePath(path).is_relative_to(root) for root in self._roots.values())
+
+    def _file(self, name: str, path: str) -> File:
+        with _as_unreadable():
+            status = os.stat(path)  # noqa: PTH116 (a Path for each file would double the time of a scan)
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe or a device might never end
+            raise OdsError(ErrorKind.UNREADABLE, "It is not a regular file. Save its text to one.")
+        if status.st_size > (limit := self._settings.fetch.max_bytes):
+            raise OdsError(ErrorKind.TOO_LARGE, f"It is over the limit of {limit:,} bytes (ODS_FETCH__MAX_BYTES).")
+        skimmed = _type_of(name) == "text/html" and path not in self._roots.values()
+        # The change time also moves with permissions, and when a tool sets the modification time back.
+        return File(name, path, f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {skimmed}", skimmed)
+
+    def _under(self, root: str) -> Iterator[File | Skipped]:
+        waiting = [(root, self._roots[root])]
+        while waiting:
+            name, path = waiting.pop()
+            try:
+                if os.path.isdir(path):  # noqa: PTH112
+                    entries, links = self._entries(path)
+                    prefix = "" if name == "." else name.removesuffix("/") + "/"
+                    waiting += [(prefix + _spelt(entry.name), entry.path) for entry in reversed(entries)]
+                    for link in links:
+                        yield Skipped(prefix + _spelt(link), "It links out of the sources. Give it with --source.")
+                else:
+                    yield self._file(name, path)
+            except OdsError as error:
+                yield Skipped(name, error.message)
+
+    def _entries(self, folder: str) -> tuple[list[os.DirEntry[str]], list[str]]:
+        """What to visit in a folder, and the links that lead outside. Following none rules out loops and repeats."""
+        with _as_unreadable(), os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+            if folder == self._cache or {"run.json", "steps"} <= {entry.name for entry in entries}:
+                return [], []  # a report must not cite an earlier report
+            wanted = [e for e in entries if (_type_of(e.name) or os.path.isdir(e)) and not _is_hidden(e)]  # noqa: PTH112
+            links = [entry for entry in wanted if _is_link(entry)]
+            outward = [link.name for link in links if not self._holds(os.path.realpath(link))]
+            return [entry for entry in wanted if not _is_link(entry)], outward
+
+
+def bytes_of(file: File) -> bytes:
+    with _as_unreadable():
+        return Path(file.path).read_bytes()
+
+
+def page_of(file: File, body: bytes) -> Page:
+    if file.skimmed:
+        from ods_agent.sources.skim import skim_html
+
+        if page := skim_html(file.name, body):
+            return page
+    return read_page(file.name, body, _type_of(file.name))
+
+
+def warning_about(skipped: list[Skipped]) -> str:
+    """One warning, however many there are."""
+    lines = sorted({f"{item.name}: {item.reason}" for item in skipped})
+    if len(lines) == 1:
+        return f"Skipped {lines[0]}"
+    rest = f" And {len(lines) - _MOST_NAMED:,} more." * (len(lines) > _MOST_NAMED)
+    return f"Skipped {len(lines):,} files. {' '.join(lines[:_MOST_NAMED])}{rest}"
+
+
+@contextmanager
+def _as_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OdsError(ErrorKind.UNREADABLE, f"{error.strerror}.") from None
+
+
+def _type_of(name: str) -> str:
+    return _TYPES.get(name[name.rfind(".") :].lower(), "")
+
+
+def _spelt(name: str) -> str:
+    r"""A name that can be printed and stored: bytes that are not text become \xe9 and the like."""
+    return re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", name)
+
+
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
+    """By its name, as Word's lock files too, or by the attribute that Windows uses."""
+    return entry.name.startswith((".", "~$")) or bool(
+        _on_windows(entry, "st_file_attributes") & stat.FILE_ATTRIBUTE_HIDDEN
+    )
+
+
+def _is_link(entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() or _on_windows(entry, "st_reparse_tag") == 0xA0000003  # a junction
+
+
+def _on_windows(entry: os.DirEntry[str], attribute: str) -> int:
+    return int(getattr(entry.stat(follow_symlinks=False), attribute)) if hasattr(os.stat_result, attribute) else 0

@@ -1,91 +1,167 @@
 """A full-text index of the user's files, which reads again only what has changed."""
 
+import os
 import sqlite3
 import threading
+import time
+import zlib
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
+from pathlib import Path
+from weakref import WeakKeyDictionary
 
+from ods_agent import evidence, sources
 from ods_agent.config import Settings
 from ods_agent.config.settings import user_folder
-from ods_agent.errors import OdsError
+from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.words import terms
+from ods_agent.recorder import Recorder
 from ods_agent.records import Hit, Hits, Page
-from ods_agent.sources.files import GivenFiles
+from ods_agent.sources.files import File, GivenFiles, Skipped, bytes_of, page_of, warning_about
+from ods_agent.sources.index_store import Entry, Store, discard_store, is_damage, open_store
+from ods_agent.threads import time_left
 
-_FILE = "index-1.sqlite"  # it is only a cache: when terms or tables change, take the next name
-_SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp TEXT, title TEXT, problem TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS parts USING fts5(labels, body, tokenize = "ascii tokenchars '._'");
-"""
-_PART_TERMS = 150
-_PARTS_A_FILE = 1 << 20  # a part's rowid is its file's id times this, plus its number
+_PART_TERMS, _OVERLAP = 150, 20
+_MOST_QUERY_TERMS = 100
+_SECONDS_BETWEEN_NOTES = 0.5
+
+
+@dataclass
+class _Survey:
+    """What one look at the sources found. All the searches of a run share it."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    entries: dict[str, Entry] | None = None  # by name
+    notes: list[str] = field(default_factory=list)
 
 
 class FileIndex:
     def __init__(self, settings: Settings) -> None:
-        self._path = user_folder("cache") / _FILE
-        self._lock = threading.Lock()
+        self._folder = user_folder("cache") / "index"
+        self._surveys: WeakKeyDictionary[Recorder, _Survey] = WeakKeyDictionary()
 
-    def search(self, files: GivenFiles, query: str, count: int) -> Hits:
+    def search(self, files: GivenFiles, query: str, count: int, recorder: Recorder) -> Hits:
         """The files whose best part matches best."""
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._lock, closing(sqlite3.connect(self._path, timeout=60)) as db:
-            db.executescript(_SCHEMA)
-            current, notes = _update(db, files)
-            match = " OR ".join(f'"{term}"' for term in analyse(query).terms[:200])
-            found: dict[int, Hit] = {}
-            sql = "SELECT rowid FROM parts WHERE parts MATCH ? ORDER BY bm25(parts, 2, 1), rowid"
-            for (part,) in db.execute(sql, [match]) if match else []:
-                if len(found) == count:
-                    break
-                if hit := current.get(part // _PARTS_A_FILE):
-                    found.setdefault(part // _PARTS_A_FILE, hit)
-        return Hits(hits=list(found.values()), provider="files", notes=notes)
+        survey = self._surveys.setdefault(recorder, _Survey())
+        with survey.lock:
+            try:
+                try:
+                    return self._search(files, query, count, recorder, survey)
+                except sqlite3.Error as error:
+                    if not is_damage(error):
+                        raise
+                discard_store(self._folder)
+                survey.entries, survey.notes = None, ["The index of your files was damaged, and was built again."]
+                return self._search(files, query, count, recorder, survey)
+            except (sqlite3.Error, OSError) as error:
+                message = (
+                    f"Cannot keep the index of your files in {self._folder}: {getattr(error, 'strerror', error)}. "
+                    "Make room or remove that folder, or set ODS_HOME to a writable one."
+                )
+                raise OdsError(ErrorKind.MISCONFIGURED, message) from None
+
+    def read(self, file: File) -> Page:
+        """The text that was kept, if the file is unchanged. Reading works without an index, too."""
+        with suppress(sqlite3.Error, OSError, zlib.error):
+            if self._folder.is_dir():
+                with open_store(self._folder) as store:
+                    if page := store.page(file.path, _stamp(file)):
+                        return page.model_copy(update={"url": file.name})
+        return page_of(file, bytes_of(file))
+
+    def _search(self, files: GivenFiles, query: str, count: int, recorder: Recorder, survey: _Survey) -> Hits:
+        with open_store(self._folder) as store:
+            if survey.entries is None:
+                survey.entries = _update(store, files, recorder, survey.notes)
+            entries = survey.entries
+            scores = store.scores(analyse(query).terms[:_MOST_QUERY_TERMS], entries.values())
+        ranked = sorted((-scores[entry.id], name) for name, entry in entries.items() if entry.id in scores)
+        hits = [Hit(url=name, title=entries[name].title) for _, name in ranked[:count]]
+        return Hits(hits=hits, provider="files", notes=survey.notes)
 
 
-def _update(db: sqlite3.Connection, files: GivenFiles) -> tuple[dict[int, Hit], list[str]]:
-    current, notes = {}, []
-    for name in files.names():
-        with suppress(FileNotFoundError):  # it was removed this instant
-            path = files.locate(name)
-            status = path.stat()
-            stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
-            sql = "SELECT id, title, problem FROM files WHERE path = ? AND stamp = ?"
-            number, title, problem = db.execute(sql, [bytes(path), stamp]).fetchone() or _store(db, files, name, stamp)
-            current[number] = Hit(url=name, title=title)
-            notes += [f"Skipped {name}: {problem}"] if problem else []
-    return current, notes
+def _update(store: Store, given: GivenFiles, recorder: Recorder, notes: list[str]) -> dict[str, Entry]:
+    files, skipped = given.scan()
+    for path in store.paths() - {file.path for file in files}:
+        if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+            store.forget(path)
+    known = {file: _current(store, file) for file in files}
+    stale = [file for file in files if not known[file]]
+    for done, file in enumerate(_with_progress(stale, recorder)):
+        if not time_left():
+            notes.append(f"Time ran out with {len(stale) - done:,} files not yet indexed. Ask again to go on.")
+            break
+        try:
+            known[file] = _current(store, file) or _add(store, file)  # another process may have got there first
+        except OdsError as error:
+            store.forget(file.path)
+            skipped.append(Skipped(file.name, error.message))
+    skipped += [Skipped(file.name, entry.problem) for file, entry in known.items() if entry and entry.problem]
+    named = given.named()  # these are read in any case, and their problems are reported then
+    if skipped := [item for item in skipped if item.name not in named]:
+        notes.append(warning_about(skipped))
+    return {file.name: entry for file, entry in known.items() if entry}
 
 
-def _store(db: sqlite3.Connection, files: GivenFiles, name: str, stamp: str) -> tuple[int, str, str | None]:
+def _with_progress(files: list[File], recorder: Recorder) -> Iterator[File]:
+    due = 0.0
+    for done, file in enumerate(files):
+        if time.monotonic() >= due:
+            recorder.note("progress", done=done, total=len(files), what="files indexed")
+            due = time.monotonic() + _SECONDS_BETWEEN_NOTES
+        yield file
+    if files:
+        recorder.note("progress", done=len(files), total=len(files), what="files indexed")
+
+
+def _current(store: Store, file: File) -> Entry | None:
+    entry = store.entry(file.path)
+    return entry if entry and entry.stamp == _stamp(file) else None
+
+
+def _add(store: Store, file: File) -> Entry | None:
+    """Only a problem with the bytes themselves is remembered. Any other may be cured while the file stays the same."""
+    body = bytes_of(file)
     try:
-        page, problem = files.read(name), None
+        page, problem = page_of(file, body), None
     except OdsError as error:
-        page, problem = Page(url=name, title="", text=""), str(error)
-    parts = list(_parts(page))
-    with db:
-        (number,) = db.execute(
-            "INSERT INTO files (path, stamp, title, problem) VALUES (?1, ?2, ?3, ?4) "
-            "ON CONFLICT (path) DO UPDATE SET stamp = ?2, title = ?3, problem = ?4 RETURNING id",
-            [bytes(files.locate(name)), stamp, page.title, problem],
-        ).fetchone()
-        first = number * _PARTS_A_FILE
-        db.execute("DELETE FROM parts WHERE rowid >= ? AND rowid < ?", [first, first + _PARTS_A_FILE])
-        rows = [(first + at, *part) for at, part in enumerate(parts)]
-        db.executemany("INSERT INTO parts (rowid, labels, body) VALUES (?, ?, ?)", rows)
-    return number, page.title, problem
+        if error.kind != ErrorKind.UNREADABLE:
+            raise
+        page, problem = Page(url=file.name, title="", text=""), error.message
+    except Exception as error:  # one file that trips a parser must not cost the whole folder
+        raise OdsError(ErrorKind.INTERNAL, f"Reading it failed ({type(error).__name__}).") from error
+    store.put(file.path, _stamp(file), page, _parts(page), problem)
+    return store.entry(file.path)
 
 
-def _parts(page: Page) -> Iterator[tuple[str, str]]:
+def _parts(page: Page) -> Iterator[tuple[str, list[str]]]:
     """A long page is indexed in parts, so that one paragraph on the subject can outrank a page that drifts past it."""
     about = f"{page.title} {page.url.rpartition('/')[2].rpartition('.')[0]}"
     for labels, passages in groupby(passages_of(page.text), key=lambda passage: passage.labels):
         heading = " ".join(dict.fromkeys(terms(" ".join([about, *labels]))))
         body = [term for passage in passages for term in terms(passage.text)]
         for start in range(0, len(body), _PART_TERMS):
-            yield heading, " ".join(body[start : start + _PART_TERMS + 20])
+            yield heading, body[start : start + _PART_TERMS + _OVERLAP]
+
+
+def _stamp(file: File) -> str:
+    return f"{file.stamp} {_code_checksum()}"
+
+
+@cache
+def _code_checksum() -> int:
+    """Of the code that turns bytes into terms. After an upgrade that changes it, files are read again."""
+    here, there = Path(sources.__path__[0]), Path(evidence.__path__[0])
+    modules = [
+        *here.glob("readers/*.py"),
+        here / "skim.py",
+        here / "index.py",
+        there / "words.py",
+        there / "passages.py",
+    ]
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(modules) if path.exists()))

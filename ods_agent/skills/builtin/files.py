@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from ods_agent.records import Hit, Hits, Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.files import GivenFiles
+from ods_agent.sources.files import GivenFiles, warning_about
 from ods_agent.sources.index import FileIndex
 
 
@@ -24,7 +24,13 @@ class ListFiles(Skill):
 
     def run(self, args: ListInput, context: Context) -> Hits:
         files = GivenFiles(context.settings)
-        return Hits(hits=[Hit(url=name) for name in (files.names() if args.in_folders else files.named())])
+        names = files.named()
+        if args.in_folders:
+            found, skipped = files.scan()
+            names = [file.name for file in found]
+            if skipped:
+                context.recorder.warn(warning_about(skipped))
+        return Hits(hits=[Hit(url=name) for name in names])
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['hits'])} listed"
@@ -43,7 +49,7 @@ class SearchFiles(Skill):
 
     def run(self, args: SearchInput, context: Context) -> Hits:
         count = context.settings.search.hits_per_query
-        return context.client(FileIndex).search(GivenFiles(context.settings), args.query, count)
+        return context.client(FileIndex).search(GivenFiles(context.settings), args.query, count, context.recorder)
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['hits'])} found"
@@ -61,7 +67,7 @@ class ReadFile(Skill):
     routable = False
 
     def run(self, args: ReadInput, context: Context) -> Page:
-        return GivenFiles(context.settings).read(args.path)
+        return context.client(FileIndex).read(GivenFiles(context.settings).find(args.path))
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['text']):,} characters"

@@ -7,7 +7,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ods_agent.evidence.passages import PLACE_MARK
+from ods_agent.evidence.sentences import sentence_spans
 from ods_agent.records import Page
+from ods_agent.text import columns, one_line
 
 _FRONT_MATTER = re.compile(
     r"(?s)\s*(---|\+\+\+)[ \t]*\n(?=(?:#[^\n]*\n)*[\w-]+ ?[:=])(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)"
@@ -18,13 +20,16 @@ _TASK_BOX = re.compile(r"^\[[ xX]\] +")
 _BOLD_IN_CHINESE = re.compile(
     r"\*\*([^*]+[。！？：，）”])\*\*"
 )  # CommonMark wants a space after it, and Chinese has none
+_PARAGRAPH = re.compile(r"(?m)^\S.*(?:\n\S.*)+")
+_NOT_PROSE = re.compile(r"(?m)^(?:[#|]|[-=~`]{3}|(?:[-*+•]|\d+[.)]) )")
+_NARROW = range(20, 66)  # in columns; text that is wrapped wider is recognised when it is cut into passages
 _LINE_END = "\u205f"  # a rare kind of space: unlike a newline, it survives inside a code span
 _blocks = MarkdownIt("commonmark").enable("table").disable("inline")
 _inline = MarkdownIt("commonmark")
 
 
 def read_text(url: str, text: str) -> Page:
-    return Page(url=url, title="", text=_without_place_marks(text))
+    return Page(url=url, title="", text=_tidied(text))
 
 
 def read_markdown(url: str, text: str) -> Page:
@@ -59,11 +64,10 @@ def read_markdown(url: str, text: str) -> Page:
             case "code_block":
                 written = lines[first:end]
             case "html_block":
-                written = unescape(_HTML_MARKUP.sub(lambda tag: "\n" * tag[0].count("\n") or " ", token.content)).split(
-                    "\n"
-                )
+                bare = _HTML_MARKUP.sub(lambda tag: "\n" * tag[0].count("\n") or " ", token.content)
+                written = [one_line(unescape(line)) for line in bare.split("\n")]
         outline[first : first + len(written)] = written
-    return Page(url=url, title=title, text=_without_place_marks("\n".join(outline)))
+    return Page(url=url, title=title, text=_tidied("\n".join(outline)))
 
 
 def _plain_lines(markdown: str, links: dict[str, object]) -> list[str]:
@@ -89,6 +93,22 @@ def _row(tokens: list[Token], at: int, links: dict[str, object]) -> list[str]:
     return [f"| {' | '.join(cells)} |", *["| --- |"] * (tokens[at - 1].type == "th_close")]
 
 
-def _without_place_marks(text: str) -> str:
-    """A file must not be able to say that its words stand somewhere else."""
-    return PLACE_MARK.sub("", text)
+def _tidied(text: str) -> str:
+    text = PLACE_MARK.sub(" ", text)  # a file must not be able to say that its words stand somewhere else
+    return _PARAGRAPH.sub(lambda paragraph: _unwrapped(paragraph[0]), text)
+
+
+def _unwrapped(paragraph: str) -> str:
+    """In prose that is wrapped narrowly, each sentence moves whole to the line on which it starts."""
+    widths = [columns(line) for line in paragraph.split("\n")]
+    wrapped = max(widths) in _NARROW and min(widths[:-1]) >= 0.6 * max(widths)
+    if not wrapped or _NOT_PROSE.search(paragraph) or not paragraph.rstrip("\"'”’)） ").endswith(tuple(".!?。！？")):
+        return paragraph
+    lines = [""] * len(widths)
+    at = 0
+    for start, end in sentence_spans(paragraph):
+        sentence = paragraph[start:end]
+        first = at + sentence.count("\n", 0, len(sentence) - len(sentence.lstrip()))
+        lines[first] = f"{lines[first]} {one_line(sentence)}".lstrip()
+        at += sentence.count("\n")
+    return "\n".join(lines)

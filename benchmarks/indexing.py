@@ -1,0 +1,85 @@
+"""Measure indexing and asking again, as whole commands: python benchmarks/indexing.py FOLDER... (needs a Unix)"""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+QUESTION = "What is the default size of the cache?"
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+    result: dict[str, Any]
+
+
+def ask(question: str, folders: list[Path], home: Path) -> Cost:
+    command = [sys.executable, "-m", "ods_agent", "ask", question, "--no-model", "--json"]
+    command += [f"--source={folder}" for folder in folders]
+    settings = {"ODS_HOME": str(home), "ODS_RUNS_DIR": str(home / "runs"), "ODS_NEURAL__ENABLED": "false"}
+    began = time.monotonic()
+    with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+        printed = run.stdout.read() if run.stdout else b""
+        usage = os.wait4(run.pid, 0)[2]
+    result = json.loads(printed)
+    if result["error"]:
+        sys.exit(result["error"])
+    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, peak, result)
+
+
+def measure(label: str, folders: list[Path], home: Path) -> None:
+    first, again = ask(QUESTION, folders, home), ask(QUESTION, folders, home)
+    size = sum(path.stat().st_size for path in (home / "cache" / "index").iterdir()) / 1e6
+    print(
+        f"| {label} | {first.wall:.1f} s | {first.cpu:.1f} s | {first.megabytes:.0f} MB | {size:.0f} MB "
+        f"| {again.wall:.2f} s | {again.cpu:.2f} s |",
+        flush=True,
+    )
+
+
+def answer_all(questions: Path, folders: list[Path], home: Path) -> None:
+    rows = [row for row in map(json.loads, questions.read_text(encoding="utf-8").splitlines()) if row["answerable"]]
+    costs = [ask(row["question"], folders, home) for row in rows]
+    found = led = 0
+    for row, cost in zip(rows, costs, strict=True):
+        found += any(source["url"].endswith(tuple(row["gold"])) for source in cost.result["sources"])
+        led += any(answer.lower() in cost.result["answer"].lower() for answer in row["answers"])
+    print(f"\nOf {len(rows)} new questions: the right page was read for {found}, and the lead holds {led} answers.")
+    for name, seconds in (("Wall", [cost.wall for cost in costs]), ("CPU", [cost.cpu for cost in costs])):
+        print(f"{name} time: median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--sample", type=int, default=250, help="how many HTML pages the small folder has")
+    parser.add_argument("--questions", type=Path, help="JSON lines with question, answers, gold and answerable")
+    options = parser.parse_args()
+    pages = sorted(page for folder in options.folders for page in folder.rglob("*.html") if page.is_file())
+    sample = random.Random(0).sample(pages, min(options.sample, len(pages)))
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        (scratch / "sample").mkdir()
+        for number, page in enumerate(sample):
+            shutil.copy(page, scratch / "sample" / f"{number}-{page.name}")
+        print("| HTML pages | First time | CPU | Peak memory | Index | Again | CPU |\n|-|-|-|-|-|-|-|")
+        for label, chosen, folders in (("small", sample, [scratch / "sample"]), ("whole", pages, options.folders)):
+            megabytes = sum(page.stat().st_size for page in chosen) / 1e6
+            measure(f"{len(chosen):,} ({megabytes:.0f} MB)", folders, scratch / label)
+        if options.questions:
+            answer_all(options.questions, options.folders, scratch / "whole")
+
+
+if __name__ == "__main__":
+    main()
