@@ -16,7 +16,6 @@ from ods_agent.text import one_line, shorten
 if TYPE_CHECKING:
     from ods_agent.writing.audit import Audit
 
-LARGEST_REPORT = 500_000
 _STYLES = {
     "quoted": "green",
     "matches": "green",
@@ -59,6 +58,8 @@ def check(
 
 def _read(file: str) -> str:
     from w3lib.encoding import html_to_unicode
+
+    from ods_agent.writing.audit import LARGEST_REPORT
 
     name = "Standard input" if file == "-" else file
     try:

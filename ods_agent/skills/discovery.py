@@ -72,7 +72,7 @@ def _origins(settings: Settings) -> Iterator[Origin]:
 
 def _mcp_skills(name: str, server: McpServer) -> list[Skill]:
     if not find_spec("mcp"):
-        raise OdsError(ErrorKind.MISCONFIGURED, "It needs the mcp extra. Run: pip install 'ods-agent[mcp]'")
+        raise OdsError(ErrorKind.MISCONFIGURED, "It needs the mcp extra. In the checkout, run: pip install '.[mcp]'")
     from ods_agent.skills.mcp_tools import skills_of  # importing mcp takes over a second
 
     return skills_of(name, server)

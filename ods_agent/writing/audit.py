@@ -22,6 +22,8 @@ RunSkill = Callable[[str, Mapping[str, Any]], Envelope]
 # A page that refuses us, or that we decline to read, may be fine in a browser.
 _DEAD = (ErrorKind.NOT_FOUND, ErrorKind.UNREACHABLE, ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.INVALID_INPUT)
 
+LARGEST_REPORT = 500_000
+
 
 class CheckedSource(Source):
     dead: bool = False

@@ -1,0 +1,27 @@
+"""ods mcp"""
+
+from importlib.util import find_spec
+
+from ods_agent.cli.options import Config, ModelName, NoModel, SkillsDirs, Sources
+from ods_agent.errors import ErrorKind, OdsError
+
+
+def mcp(
+    source: Sources = None,
+    model: ModelName = None,
+    no_model: NoModel = False,
+    skills_dir: SkillsDirs = None,
+    config: Config = None,
+) -> None:
+    """\b
+    Example, in an MCP host's settings:
+      {"mcpServers": {"ods": {"command": "ods", "args": ["mcp"]}}}
+
+    Serve research, report checking and the permitted skills over stdio.
+    """
+    if not find_spec("mcp"):
+        raise OdsError(ErrorKind.MISCONFIGURED, "This needs the mcp extra. In the checkout, run: pip install '.[mcp]'")
+    from ods_agent.agent import Agent
+    from ods_agent.mcp_server import serve
+
+    serve(Agent(config, source=source, model=model, no_model=no_model, skills_dir=skills_dir))

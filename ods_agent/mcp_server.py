@@ -1,0 +1,130 @@
+"""Research, report checking and the permitted skills, served over stdio to an MCP host."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import PurePath
+from typing import Any, Literal
+
+import anyio
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ods_agent import __version__
+from ods_agent.agent import Agent
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.recorder import Recorder
+from ods_agent.skills.context import Context
+from ods_agent.skills.contract import Skill
+from ods_agent.writing.audit import LARGEST_REPORT, audit
+
+Progress = Callable[[str], None]
+_OPEN_BUILT_INS = ("search", "fetch_page", "check_claim")
+
+
+class Research(BaseModel):
+    """Search, read, and write a short report in which every sentence cites a passage that was read."""
+
+    # No sources: a client must not name paths. The user gives those when starting the server.
+    model_config = ConfigDict(extra="forbid")
+    question: str = Field(description="In English or Chinese")
+    depth: Literal["quick", "standard", "deep"] | None = None
+    lang: str | None = Field(None, description="The report's language, such as en or zh")
+    since: str | None = Field(None, description="Leave out older pages: a span such as 7d, or a date")
+    site: list[str] | None = Field(None, description="Use only these hosts")
+
+
+class CheckReport(BaseModel):
+    """Fetch the sources that a Markdown report cites, and check each sentence against them."""
+
+    model_config = ConfigDict(extra="forbid")
+    markdown: str = Field(max_length=LARGEST_REPORT)
+
+
+_OWN_TOOLS: dict[str, type[BaseModel]] = {"research": Research, "check_report": CheckReport}
+
+
+def serve(agent: Agent) -> None:
+    async def list_tools(request: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=await anyio.to_thread.run_sync(lambda: list(_tools(agent))))
+
+    async def call_tool(
+        request: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        steps, loop = count(1), anyio.lowlevel.current_token()
+
+        def progress(message: str) -> None:
+            with suppress(RuntimeError):  # the host has gone
+                anyio.from_thread.run(request.session.report_progress, next(steps), None, message, token=loop)
+
+        call = partial(_call, agent, params.name, params.arguments or {}, progress)
+        try:
+            text, data, failed = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
+        except OdsError as error:
+            text, data, failed = error.message, None, True
+        except ValidationError as error:
+            problems = "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
+            text, data, failed = f"Bad input for {params.name}. {problems}.", None, True
+        structured = data.model_dump(mode="json") if data else None
+        return types.CallToolResult(
+            content=[types.TextContent(text=text)], structured_content=structured, is_error=failed
+        )
+
+    async def run() -> None:
+        server = Server("ods", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _tools(agent: Agent) -> Iterator[types.Tool]:
+    for name, shape in _OWN_TOOLS.items():
+        yield types.Tool(name=name, description=shape.__doc__, input_schema=shape.model_json_schema())
+    context = _as_model(agent)
+    for name, skill in context.wiring.registry.skills.items():
+        with suppress(OdsError):  # one whose schema is broken cannot be offered
+            if _is_offered(skill, context):
+                schema = {"type": "object", **context.wiring.registry.input_of(name, context).schema}
+                hints = types.ToolAnnotations(read_only_hint="side_effects" not in skill.permissions)
+                yield types.Tool(name=name, description=skill.description, input_schema=schema, annotations=hints)
+
+
+def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progress) -> tuple[str, BaseModel, bool]:
+    """Text for the host's model, the same as data, and whether the call failed."""
+    context = _as_model(agent)
+    if name == "research":
+        options = Research.model_validate(arguments).model_dump()
+        result = agent.ask(**options, on_event=partial(_tell, progress))
+        return result.report, result, result.status == "failed"
+    if name == "check_report":
+        found = audit(CheckReport.model_validate(arguments).markdown, context.run_skill, PurePath())
+        return found.model_dump_json(), found, False
+    if not _is_offered(context.wiring.registry.get(name), context):
+        raise OdsError(ErrorKind.DENIED, f"The skill {name} is not served. See the permissions in the settings.")
+    envelope = context.run_skill(name, arguments)
+    return envelope.model_dump_json() if envelope.success else envelope.message, envelope, not envelope.success
+
+
+def _tell(progress: Progress, event: Mapping[str, Any]) -> None:
+    if event["event"] == "state_entered":
+        progress(event["state"])
+    elif event["event"] == "step_started" and event["name"] in ("search", "search_files", "fetch_page", "read_file"):
+        progress(f"{event['name']} {event['input']}")
+
+
+def _as_model(agent: Agent) -> Context:
+    """Behind a host stands a model, and here nobody can be asked for consent."""
+    context = agent._context(Recorder())
+    return replace(context, wiring=replace(context.wiring, caller="model"))
+
+
+def _is_offered(skill: Skill, context: Context) -> bool:
+    allowed = context.settings.permissions
+    permitted = all(getattr(allowed, need) == "allow" for need in skill.permissions)
+    open_to_models = skill.routable or skill.name in _OPEN_BUILT_INS
+    return permitted and open_to_models and skill.name not in (*allowed.deny_skills, *_OWN_TOOLS)
