@@ -105,7 +105,7 @@ def test_a_missing_extra_is_a_named_problem(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     agent = Agent(configured())
     [problem] = agent.route("hello").warnings
-    assert "server notes" in problem and "ods-agent[mcp]" in problem
+    assert "server notes" in problem and ".[mcp]" in problem
     assert agent.run_skill("search", {"query": "quince"}).success
 
 

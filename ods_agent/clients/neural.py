@@ -73,7 +73,7 @@ class _LazyModel:
 
     def load(self) -> "Bert":
         if not installed():
-            raise OdsError(ErrorKind.MISCONFIGURED, "This needs the neural extra: pip install 'ods-agent[neural]'")
+            raise OdsError(ErrorKind.MISCONFIGURED, "Install the neural extra: pip install '.[neural]'")
         from ods_agent.clients.bert import Bert
 
         with self._lock:
