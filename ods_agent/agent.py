@@ -133,6 +133,7 @@ class Agent:
             return self._drive(Journal(folder, info, settings.redactor, on_event), settings, on_event)
 
     def _drive(self, journal: Journal, settings: Settings, on_event: Listener | None) -> Result:
+        self._parts.preload(settings)
         run = self._parts.run(journal, settings)
         result = drive(run)
         entry = entry_for(result, run.report.question, run.passages, settings.working_dir)

@@ -1,6 +1,8 @@
 """Builds the three layers from the settings. What is costly to make is kept for the next question."""
 
+import sys
 from functools import cached_property
+from importlib import import_module
 
 from ods_agent.clients import neural
 from ods_agent.clients.chat import ChatClient
@@ -17,6 +19,9 @@ from ods_agent.runs.journal import Journal
 from ods_agent.skills.context import AskUser, Clients, Context, connect
 from ods_agent.skills.registry import Registry
 from ods_agent.sources.search import WebSearch
+from ods_agent.threads import start
+
+_LATER = ["ods_agent.sources.readers.html", "ods_agent.writing.prose"]
 
 
 class Parts:
@@ -52,6 +57,12 @@ class Parts:
                 "ODS_MODEL__OUTPUT_PRICE, in dollars for a million tokens, or use --max-tokens."
             )
             raise OdsError(ErrorKind.MISCONFIGURED, message)
+
+    def preload(self, settings: Settings) -> None:
+        """Import what the run will need, in the order that it will, while it waits for its first replies."""
+        modules = ["openai", *_LATER] if settings.model.name else _LATER
+        if not sys.modules.keys() >= set(modules):
+            start(lambda: [import_module(module) for module in modules])
 
     def _clients_for(self, settings: Settings) -> Clients:
         connections = repr(settings.revealed() | {"research": None})

@@ -1,5 +1,6 @@
 """The command line: one module a command. Each imports what it needs when it runs, so that help is quick."""
 
+import gc
 import os
 import sys
 import traceback
@@ -52,6 +53,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 20)  # imports and parsing make many objects and few cycles
     prepare_streams()
     try:
         app(prog_name="ods", windows_expand_args=False)  # or a question's %NAME%, $NAME and * would be replaced

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cache
 
 from ods_agent.evidence.matching import Matcher
 from ods_agent.evidence.question import analyse
@@ -55,54 +56,63 @@ def survey(
     return chosen
 
 
-def _on_subject(topic: Topic, reading: Reading, matcher: Matcher, form: Form, since: date | None) -> Iterator[Passage]:
-    """A topic's own words must be in or above a sentence. Its context, such as a product's name, may be anywhere."""
-    asked = frozenset(matcher.weights)
-    own, on_page = asked.intersection(terms(topic.words)), asked & reading.vocabulary
-    if not own or not all(terms(name)[0] in reading.vocabulary for name in matcher.question.names):
-        return
-    said = [asked.intersection(found) for found in reading.passage_terms]
-    counts = Counter(term for found in said for term in found)
-    given = frozenset(
-        t for t in on_page if t not in own or (not t[0].isdigit() and counts[t] >= max(4, _THROUGHOUT * len(said)))
-    )
-    given |= asked.intersection(terms(reading.page.url))
+class _Sections:
+    """How a page's headings stand to a topic."""
 
-    def fit(label: str) -> float:
-        """How nearly a heading or term names the topic, and nothing else. Parts of identifiers do not count."""
-        whole_words = {
-            term for word in words(label.partition("(")[0]) for term in terms(word)[: None if is_han(word) else 1]
-        }
-        found = whole_words | (reading.label_terms[label] & own if len(own) > 1 else set())
-        if not found & own:
+    def __init__(self, topic: Topic, reading: Reading, matcher: Matcher) -> None:
+        self._reading, self._share, self.asked = reading, matcher.share, frozenset(matcher.weights)
+        self.own = self.asked.intersection(terms(topic.words))
+        often = max(4, _THROUGHOUT * len(reading.passages))
+        # What holds for the whole page: the topic's context, such as a product's name, and what the page is all about.
+        self.given = self.asked.intersection(terms(reading.page.url)).union(
+            term
+            for term in self.asked & reading.vocabulary
+            if term not in self.own or (not term[0].isdigit() and len(reading.positions.get(term, ())) >= often)
+        )
+        self.of = cache(self._of)
+
+    def _of(self, labels: tuple[str, ...]) -> tuple[frozenset[str], float, bool]:
+        """The topic's terms above a passage, how nearly a heading names the topic, and whether one announces news."""
+        title = self._reading.page.title
+        path = [title, *(label for label in labels if label != title)]
+        above = [self.asked & self._reading.label_terms[label] for label in path]
+        fits = [self._fit(label) if found & self.own else 0 for label, found in zip(path, above, strict=True)]
+        nearest = max(fit * 0.85**depth for depth, fit in enumerate(reversed(fits)))
+        return frozenset[str]().union(*above), nearest, any(map(_NEWS_HEADING.search, path[1:] or path))
+
+    def _fit(self, label: str) -> float:
+        """High if it names the topic and nothing else. A part of an identifier does not name a topic of one word."""
+        found = {term for word in words(label.partition("(")[0]) for term in terms(word)[: None if is_han(word) else 1]}
+        found |= self._reading.label_terms[label] & self.own if len(self.own) > 1 else set()
+        if not found & self.own:
             return 0
-        named, alone = (matcher.share(own & some) / matcher.share(own) for some in (found | given, found))
-        return named**2 * (0.3 + 0.4 * alone + 0.3 * len(found & asked) / len(found))
+        named, alone = (self._share(self.own & some) / self._share(self.own) for some in (found | self.given, found))
+        return named**2 * (0.3 + 0.4 * alone + 0.3 * len(found & self.asked) / len(found))
 
-    fits, published = {label: fit(label) for label in reading.label_terms}, reading.page.published
+
+def _on_subject(topic: Topic, reading: Reading, matcher: Matcher, form: Form, since: date | None) -> Iterator[Passage]:
+    if not all(terms(name)[0] in reading.vocabulary for name in matcher.question.names):
+        return
+    sections, published = _Sections(topic, reading, matcher), reading.page.published
     base = 0.1 / reading.number + (0.2 * (1 if published >= since else -1) if since and published else 0)
     into_section: Counter[tuple[str, ...]] = Counter()
-    for at, passage in enumerate(reading.passages):
-        telling = bool(_TELLING.get(form, _DEFINES).search(passage.text))
-        listed = passage.kind == "fragment" and form == "news" and telling
+    for passage, own_terms in zip(reading.passages, reading.passage_terms, strict=True):
+        above, heading, announces = sections.of(passage.labels)
+        said, text = sections.asked.intersection(own_terms), passage.text
         if (
-            not (passage.kind == "sentence" or listed)
-            or columns(passage.text) < 35
-            or _SAYS_NOTHING.search(passage.text)
+            not sections.own & (above | said)
+            or (coverage := matcher.share(above | said | sections.given)) < _ON_SUBJECT
         ):
             continue
-        path = [reading.page.title, *(label for label in passage.labels if label != reading.page.title)]
-        above = asked.intersection(term for label in path for term in reading.label_terms[label])
-        coverage = matcher.share(above | said[at] | given)
-        if coverage < _ON_SUBJECT or not own & (above | said[at]):
+        telling = bool(_TELLING.get(form, _DEFINES).search(text))
+        listed = passage.kind == "fragment" and form == "news" and telling
+        if not (passage.kind == "sentence" or listed) or columns(text) < 35 or _SAYS_NOTHING.search(text):
             continue
-        heading = max(fits[label] * 0.85**depth for depth, label in enumerate(reversed(path)))
-        score = base + coverage + 1.2 * heading + 0.3 * matcher.share(said[at]) - 0.05 * math.log(1 + at)
-        score += 0.35 / (1 + into_section[passage.labels] / 2) + (0.6 if form == "comparison" else 0.25) * telling
-        score += 0.3 * (form == "news" and any(map(_NEWS_HEADING.search, path[1:] or path)))
-        score -= 0.3 * (leans_back(passage.text) and into_section[passage.labels] > 0) + 0.15 * (
-            columns(passage.text) > 320
-        )
+        earlier = into_section[passage.labels]
         into_section[passage.labels] += 1
+        score = base + coverage + 1.2 * heading + 0.3 * matcher.share(said) + 0.3 * (form == "news" and announces)
+        score += 0.35 / (1 + earlier / 2) - 0.05 * math.log(1 + passage.position)
+        score += (0.6 if form == "comparison" else 0.25) * telling
+        score -= 0.3 * (earlier > 0 and leans_back(text)) + 0.15 * (columns(text) > 320)
         confidence = coverage if heading >= 0.4 else min(coverage, IN_PASSING)
         yield replace(passage, score=round(score, 3), coverage=round(coverage, 3), confidence=round(confidence, 3))
