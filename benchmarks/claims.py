@@ -6,18 +6,26 @@ import os
 import random
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from math import sqrt
 from pathlib import Path
-from statistics import mean
+from statistics import fmean, mean
 from typing import Any
+from unittest.mock import patch
 
 from ods_agent import Agent
+from ods_agent.evidence import claims
+from ods_agent.evidence.passages import passages_of
 
+Row = dict[str, Any]
+
+THRESHOLDS = [percent / 100 for percent in range(30, 80, 5)]
+FOLDS, REPEATS = 5, 10
 HOLDS = ("quoted", "matches")
 NUMBER = re.compile(r"(?<![\w.,])\d+(?:,\d{3})*(?!\w)")
 
 
-def changed_numbers(row: dict[str, Any]) -> Iterator[str]:
+def changed_numbers(row: Row) -> Iterator[str]:
     """The claim once for each of its numbers, with that number moved by 1 to 9."""
     claim, luck = row["claim"], random.Random(row["id"])
     for match in NUMBER.finditer(claim):
@@ -27,20 +35,48 @@ def changed_numbers(row: dict[str, Any]) -> Iterator[str]:
 
 
 def share(outcomes: Iterable[bool]) -> str:
+    """With its standard error, which says how far a sample of this size may stray."""
     counted = list(outcomes)
-    return f"{mean(counted):.1%} of {len(counted)}" if counted else "none"
+    if not counted:
+        return "none"
+    rate = mean(counted)
+    return f"{rate:.1%} ± {100 * sqrt(rate * (1 - rate) / len(counted)):.1f} of {len(counted)}"
 
 
-def balanced_accuracy(rows: list[dict[str, Any]]) -> str:
-    sides = [[(row["verdict"] in HOLDS) == side for row in rows if row["supported"] == side] for side in (True, False)]
-    return f"{mean(map(mean, sides)):.1%} of {len(rows)}" if all(sides) else "none"
+def balanced_accuracy(rows: list[Row], passes: Callable[[Row], bool] = lambda row: row["verdict"] in HOLDS) -> float:
+    sides = [[passes(row) == side for row in rows if row["supported"] == side] for side in (True, False)]
+    return fmean(fmean(side) for side in sides if side)
 
 
-def figures(rows: list[dict[str, Any]], origins: list[str], labels: list[str]) -> dict[str, str]:
+def cross_validated(rows: list[Row]) -> float:
+    """Balanced accuracy when each row is judged with the threshold that suits the other folds best."""
+    for row in rows:
+        support = claims.Support(passages_of(row["source"]))
+        row["passes"] = {}
+        for threshold in THRESHOLDS:
+            with patch.object(claims, "MATCHES", threshold):
+                row["passes"][threshold] = support.check(row["claim"]).holds
+    judged = []
+    for repeat in range(REPEATS):
+        shuffled = random.Random(repeat).sample(rows, len(rows))
+        for fold in range(FOLDS):
+            best = best_threshold([row for at, row in enumerate(shuffled) if at % FOLDS != fold])
+            judged += [row | {"held": row["passes"][best]} for row in shuffled[fold::FOLDS]]
+    return balanced_accuracy(judged, lambda row: row["held"])
+
+
+def best_threshold(rows: list[Row]) -> float:
+    return max(THRESHOLDS, key=lambda threshold: balanced_accuracy(rows, lambda row: row["passes"][threshold]))
+
+
+def figures(rows: list[Row]) -> dict[str, str]:
     supported = [row for row in rows if row["supported"]]
+    origins = sorted({row["origin"] for row in rows})
+    labels = sorted({row["label"] for row in rows if not row["supported"]})
     return {
-        "Balanced accuracy (target 70%)": balanced_accuracy(rows),
-        **{f"  {name}": balanced_accuracy([row for row in rows if row["origin"] == name]) for name in origins},
+        "Balanced accuracy (target 70%)": f"{balanced_accuracy(rows):.1%} of {len(rows)}",
+        **{f"  {name}": f"{balanced_accuracy([r for r in rows if r['origin'] == name]):.1%}" for name in origins},
+        "  cross-validated": f"{cross_validated(rows):.1%}",
         "Supported, called unsupported (15%)": share(row["verdict"] == "unsupported" for row in supported),
         "Supported, left unchecked": share(row["verdict"] == "unchecked" for row in supported),
         "Changed number, called unsupported (95%)": share(v == "unsupported" for r in supported for v in r["changed"]),
@@ -48,7 +84,7 @@ def figures(rows: list[dict[str, Any]], origins: list[str], labels: list[str]) -
     }
 
 
-def measure(rows: list[dict[str, Any]]) -> None:
+def measure(rows: list[Row]) -> None:
     agent = Agent(no_model=True)
 
     def verdict(claim: str, source: str) -> str:
@@ -57,13 +93,8 @@ def measure(rows: list[dict[str, Any]]) -> None:
     for row in rows:
         row["verdict"] = verdict(row["claim"], row["source"])
         row["changed"] = [verdict(claim, row["source"]) for claim in changed_numbers(row)] if row["supported"] else []
-    origins = sorted({row["origin"] for row in rows})
-    labels = sorted({row["label"] for row in rows if not row["supported"]})
-    parts = {"All": rows, "Tuned on": [row for at, row in enumerate(rows) if at % 3], "The rest": rows[::3]}
-    columns = [figures(part, origins, labels) for part in parts.values()]
-    print(" " * 42 + "".join(f"{name:16}" for name in parts))
-    for name in columns[0]:
-        print(f"{name:42}" + "".join(f"{column[name]:16}" for column in columns))
+    for name, figure in figures(rows).items():
+        print(f"{name:42}{figure}")
 
 
 def main() -> None:

@@ -17,6 +17,12 @@ class Block(Record):
     text: str = ""
 
 
+def without_empty_sections(body: list[Block]) -> list[Block]:
+    """The blocks, less any heading that has nothing under it."""
+    following = [*(block.kind for block in body[1:]), "heading"]
+    return [block for block, after in zip(body, following, strict=False) if not block.kind == after == "heading"]
+
+
 class Report(Record):
     title: str
     question: str = ""  # as it was understood, after a follow-up or a clarification
@@ -44,10 +50,10 @@ class Report(Record):
             for block in self.body
             if (kept := [s for s in block.sentences if s.verdict != "unsupported"]) or not block.sentences
         ]
-        following = [*(block.kind for block in body[1:]), "heading"]
-        body = [block for block, after in zip(body, following, strict=False) if not block.kind == after == "heading"]
         removed = [sentence for sentence in self.sentences if sentence.verdict == "unsupported"]
-        return self.model_copy(update={"body": body, "removed": removed, "notes": list(self.notes)})
+        return self.model_copy(
+            update={"body": without_empty_sections(body), "removed": removed, "notes": list(self.notes)}
+        )
 
     def marked_sources(self) -> list[Source]:
         cited = {number for sentence in self.sentences for number in sentence.sources}

@@ -77,6 +77,25 @@ def test_chinese_source(claim, verdict):
     assert checked(claim, SOURCE_ZH)["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ('Edith Marlow wrote "Salt Harbour: The Early Years" on the island.', "unchecked"),
+        ('Edith Marlow wrote "Winter Harbour" on the island.', "unsupported"),
+        ('Edith Marlow wrote "salt is everywhere" on the island.', "unsupported"),
+    ],
+)
+def test_a_fuller_title_is_doubted_but_another_title_or_other_speech_is_false(claim, verdict):
+    source = 'Edith Marlow wrote "Salt Harbour" on the island in her early years.'
+    assert checked(claim, source)["verdict"] == verdict
+
+
+def test_a_right_number_helps_a_paraphrase_but_cannot_carry_a_claim():
+    assert checked("An electric drive has rotated the optics and lens since 1932.")["verdict"] == "matches"
+    assert checked("An electric drive has rotated the optics and lens.")["verdict"] == "unchecked"
+    assert checked("The lamp exploded during a violent storm on 9 March 1871.")["verdict"] == "unsupported"
+
+
 def test_a_number_far_from_the_words_is_no_support_in_a_long_source():
     source = (
         SOURCE

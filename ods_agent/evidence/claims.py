@@ -8,14 +8,13 @@ from functools import cached_property
 from ods_agent.evidence.concordance import Concordance, Doubt, content_words, plain
 from ods_agent.evidence.figures import doubts_of_numbers
 from ods_agent.evidence.numbers import numbers_in
-from ods_agent.evidence.wording import denies, language, names, quotations, replacements
+from ods_agent.evidence.wording import denies, is_title, language, names, quotations, replacements
 from ods_agent.evidence.words import comparable, is_han
 from ods_agent.records import Passage, Source, Verdict
 
 # Shares of a claim's words.
-_MATCHES = 0.5
-_IN_ONE_PLACE = 0.45  # in the closest passage and its neighbours: scattered words prove little
-_NEARLY_ALL = 0.9  # unless nearly all are found, as when a sentence joins two sources
+MATCHES = 0.5
+_NUMBER_CREDIT = 0.1  # a number in the right place is evidence too
 _UNSUPPORTED = 0.25
 _CLOSE = 0.8  # a passage with this share says the same thing, so a difference from it counts
 _MOST_PASSAGES = 4
@@ -126,7 +125,8 @@ class Support(Concordance):
             yield "unsupported", "not_in_source", ""
         for quotation in quotations(claim):
             if comparable(quotation) not in self._whole:
-                yield "unsupported", "quotation_missing", quotation
+                # Pages often shorten a title. One that takes another's place is caught as a name.
+                yield "unchecked" if is_title(quotation) else "unsupported", "quotation_missing", quotation
         yield from doubts_of_numbers(claim, wanted, self)
         if denies(claim, closest) or denies(closest, claim):
             yield "unsupported" if close else "unchecked", "negation", ""
@@ -137,8 +137,9 @@ class Support(Concordance):
             alone = swapped <= unsaid if is_han(new) else swapped == unsaid  # Chinese loses pairs at its edges too
             if len(new) > 1 and swapped and alone and content_words(old) - wanted:
                 yield "unchecked", "other_words", new
-        together = _share(wanted & self.words_around(best), wanted) >= _IN_ONE_PLACE or coverage >= _NEARLY_ALL
-        if coverage < _MATCHES or not together or only_the_subject:
+        together = _share(wanted & self.words_around(best), wanted)  # scattered words prove less, so count for half
+        credit = _NUMBER_CREDIT * any(number.certain for number in self.numbers_of(claim))
+        if (coverage + together) / 2 + credit < MATCHES or only_the_subject:
             yield "unchecked", "partly_found" if wanted else "too_short", ""
 
     def _doubts_of_names(self, claim: str, wanted: frozenset[str], best: int) -> Iterator[Doubt]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ods_agent.evidence.numbers import MONTH
-from ods_agent.evidence.words import STOP_WORDS, comparable, language_of, stem, terms
+from ods_agent.evidence.words import STOP_WORDS, comparable, language_of, stem, terms, words
 from ods_agent.text import HAN
 
 _QUOTATION = re.compile(r'"([^"]+)"|“([^“”]+)”|「([^「」]+)」|(?<!\w)[‘\']([^‘’\']+ [^‘’\']+)[’\'](?!\w)')
@@ -40,6 +40,12 @@ def quotations(sentence: str) -> Iterator[str]:
     for match in _QUOTATION.finditer(_CODE.sub("", sentence)):
         pieces = re.split(r"\.\.\.|…+|\[[^\[\]]*\]", match[match.lastindex or 0])
         yield from (piece.strip() for piece in pieces if comparable(piece).strip())
+
+
+def is_title(quotation: str) -> bool:
+    """Whether quoted words are capitalised like the name of a work, rather than like speech."""
+    main = [word for word in words(quotation) if word not in STOP_WORDS and not word.isdigit()]
+    return len(main) > 1 and all(word[0].isupper() for word in main)
 
 
 def names(sentence: str) -> Iterator[str]:

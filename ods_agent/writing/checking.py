@@ -10,7 +10,7 @@ from ods_agent.evidence.numbers import numbers_in
 from ods_agent.evidence.wording import names
 from ods_agent.evidence.words import comparable
 from ods_agent.phrases import say
-from ods_agent.report import Block, Sentence
+from ods_agent.report import Block, Sentence, without_empty_sections
 from ods_agent.text import columns
 from ods_agent.writing.draft import ANY_ADDRESS, INVENTED, DraftPart, DraftSentence
 from ods_agent.writing.writer import Brief
@@ -21,14 +21,8 @@ _NUMBERING = re.compile(r"^(?:\d{1,2}[.)] |[\d一二三四五六七八九十]{1,
 
 def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
     checker = _Checker(brief)
-    return without_empty_sections([block for part in parts for block in checker.blocks(part)])
-
-
-def without_empty_sections(body: list[Block]) -> list[Block]:
-    """The blocks, less any heading that has nothing under it or stands above the lead."""
-    following = [*(block.kind for block in body[1:]), "heading"]
-    kept = [block for block, after in zip(body, following, strict=False) if not block.kind == after == "heading"]
-    return kept[1:] if kept and kept[0].kind == "heading" else kept
+    body = without_empty_sections([block for part in parts for block in checker.blocks(part)])
+    return body[1:] if body and body[0].kind == "heading" else body  # nothing stands above the lead
 
 
 class _Checker:
