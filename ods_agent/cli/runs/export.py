@@ -1,0 +1,113 @@
+"""ods runs export and view"""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ods_agent.cli.options import Config, Json, RunName
+from ods_agent.cli.output import check_writable, print_json, tell
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.text import printable
+
+if TYPE_CHECKING:
+    from ods_agent.runs.folder import RunFolder
+
+
+class Format(StrEnum):
+    HTML = "html"
+    MD = "md"
+    JSON = "json"
+
+
+_SUFFIXES = {f".{form}": form for form in Format} | {".htm": Format.HTML, ".markdown": Format.MD}
+_TEXT_BROWSERS = {"www-browser", "sensible-browser", "links", "links2", "elinks", "lynx", "w3m"}
+
+
+def export(
+    run: RunName = "last",
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="A .html, .md or .json file.")
+    ] = None,
+    form: Annotated[
+        Format | None, typer.Option("--format", help="By default that of FILE, or md on standard output.")
+    ] = None,
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """\b
+    Examples:
+      ods runs export last -o report.html
+      ods runs export last --format md
+
+    Write a run's report as one self-contained page, as Markdown or as JSON.
+    """
+    from ods_agent.config import load_settings
+    from ods_agent.runs.catalog import find_run
+
+    folder = find_run(load_settings(config).runs_dir, run)
+    if not output:
+        if as_json and form not in (None, Format.JSON):
+            raise OdsError(ErrorKind.INVALID_INPUT, f"--json and --format {form} cannot both be printed. Add -o FILE.")
+        sys.stdout.write(printable(_rendered(folder, form or (Format.JSON if as_json else Format.MD))))
+        return
+    if not (form := form or _SUFFIXES.get(output.suffix.lower())):
+        message = f"Cannot tell a format from the name {output}. End it in .html, .md or .json, or give --format."
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
+    check_writable(output)
+    output.write_text(_rendered(folder, form), encoding="utf-8", errors="replace", newline="")
+    if as_json:
+        print_json({"run_id": folder.id, "path": output, "format": form})
+    tell(f"Wrote {output}.")
+
+
+def view(run: RunName = "last", as_json: Json = False, config: Config = None) -> None:
+    """\b
+    Example:
+      ods runs view last
+
+    Open a run in the browser: the report, the passage behind each citation, and the timeline.
+    """
+    import tempfile
+
+    from ods_agent.config import load_settings
+    from ods_agent.runs.catalog import find_run
+    from ods_agent.storage import write_whole
+
+    folder = find_run(load_settings(config).runs_dir, run)
+    page, path = _rendered(folder, Format.HTML), folder.path.absolute() / "report.html"
+    try:
+        write_whole(path, page)
+    except OSError:  # someone else's run, or a read-only copy
+        write_whole(path := Path(tempfile.mkdtemp(prefix="ods-"), path.name), page)
+    if as_json:
+        print_json({"run_id": folder.id, "path": path, "format": Format.HTML})
+    else:
+        print(path, flush=True)
+    if not _open_in_browser(path):
+        tell("No browser could be started. Open that file in one.", "yellow")
+
+
+def _rendered(folder: "RunFolder", form: Format) -> str:
+    from ods_agent.view.saved import saved_json, saved_markdown
+
+    if form is not Format.HTML:
+        return saved_json(folder) if form is Format.JSON else saved_markdown(folder)
+    from ods_agent.view.page import page_of
+
+    return page_of(folder, warn=lambda message: tell(f"warning: {message}", "yellow"))
+
+
+def _open_in_browser(path: Path) -> bool:
+    import webbrowser
+
+    try:
+        browser = webbrowser.get()
+        in_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+        if not in_terminal and _TEXT_BROWSERS & {Path(word).name for word in browser.name.split()}:
+            return False  # it would wait for keys that never come
+        return browser.open(path.as_uri())
+    except webbrowser.Error:
+        return False

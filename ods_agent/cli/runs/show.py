@@ -1,0 +1,125 @@
+"""ods runs show"""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ods_agent.cli.options import Config, Json, RunName
+from ods_agent.cli.output import console, print_json, tell
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.text import one_line, printable, shorten
+
+if TYPE_CHECKING:
+    from ods_agent.runs.format import RunInfo, Step
+    from ods_agent.runs.timeline import Entry, Stage
+
+_STYLES = {"done": "", "failed": "red", "unfinished": "yellow", "damaged": "yellow"}
+_MARGIN = 16  # a step's number and time
+
+
+def show(
+    run: RunName = "last",
+    step: Annotated[int | None, typer.Option(metavar="N", help="Show this step in full.")] = None,
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """\b
+    Examples:
+      ods runs show last
+      ods runs show last --step 3
+
+    Show a run as a timeline: who decided and why, what each step took, and what failed.
+    """
+    from ods_agent.config import load_settings
+    from ods_agent.runs.catalog import current_info, find_run
+    from ods_agent.runs.timeline import timeline, without_words
+
+    folder = find_run(load_settings(config).runs_dir, run)
+    info, steps = current_info(folder), folder.steps()
+    if step is not None:
+        found = next((known for known in steps if known.number == step), None)
+        if not found:
+            message = f"Run {folder.id} has no record of a step {step}. See: ods runs show {folder.id}"
+            raise OdsError(ErrorKind.NOT_FOUND, message)
+        return print_json(found) if as_json else _print_step(found)
+    stages = timeline(folder, steps)
+    if info.status == "withheld":
+        stages = without_words(stages)
+        tell("The report was withheld, so the steps' words are left out. --step N shows one.", "yellow")
+    if as_json:
+        warnings = [{"state": stage.state, "message": warning} for stage in stages for warning in stage.warnings]
+        return print_json(info.model_dump() | {"steps": [s for st in stages for s in st.steps], "warnings": warnings})
+    _print_timeline(info, stages)
+    if not info.finished and info.status != "running":
+        tell(f"\nTo go on: ods runs resume {folder.id}", "dim")
+    return None
+
+
+def _print_timeline(info: "RunInfo", stages: list["Stage"]) -> None:
+    from ods_agent.cli.outcome import usage_line
+
+    _line(info.question, "bold")
+    _line(f"{info.run_id}, started {info.started.astimezone():%Y-%m-%d %H:%M:%S}", "dim")
+    _line(f"{info.status} ({info.stop_reason or info.state}), {usage_line(info.usage)}")
+    if info.error:
+        _line(info.error, "red")
+    for stage in stages:
+        print()
+        _line(f"{stage.state} ({stage.seconds:.2f} s)", "bold")
+        for entry in stage.steps:
+            seconds = "" if entry.seconds is None else f"{entry.seconds:.2f} s"
+            indent = "  " * entry.depth
+            margin = f"{entry.number:>4} {seconds:>9}  {indent}"
+            _line(_account(entry, running=info.status == "running"), _STYLES[entry.outcome], margin)
+            for note in [*(f"removed: {text}" for text in entry.removed), *(f"warning: {w}" for w in entry.warnings)]:
+                _line(note, "yellow", " " * _MARGIN + indent + "  ")
+        for warning in stage.warnings:
+            _line(f"warning: {warning}", "yellow", " " * _MARGIN)
+
+
+def _account(entry: "Entry", *, running: bool) -> str:
+    head = f"{'model ' * (entry.kind == 'model')}{entry.name} {entry.subject}".strip()
+    if entry.decided_by:
+        head += f" by {entry.decided_by}"
+    if usage := entry.usage:
+        cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+        head += f" ({usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost})"
+    outcome = {
+        "done": entry.summary if entry.decided_by else shorten(entry.summary, 100),
+        "failed": f"failed ({entry.error}) {entry.summary}",
+        "unfinished": "still running" if running else "started, never finished",
+        "damaged": "finished, but its record is missing or damaged",
+    }[entry.outcome]
+    return head + f" -> {outcome}" * bool(outcome) + f", {len(entry.unread)} never read" * bool(entry.unread)
+
+
+def _line(text: str, style: str = "", margin: str = "") -> None:
+    """One line, so that text from a page cannot pass for a step. A terminal wraps it clear of the margin."""
+    from rich.text import Text
+
+    for part in Text(one_line(text), style).wrap(console(), max(console().width - len(margin), 20)):
+        part.rstrip()
+        console().print(Text.assemble((margin, "dim"), part), soft_wrap=True)
+        margin = " " * (len(margin) + 2 * bool(margin.strip()))
+
+
+def _print_step(step: "Step") -> None:
+    print(printable("\n".join(_outline(step.model_dump(mode="json", exclude={"key"}, exclude_defaults=True)))))
+
+
+def _outline(value: Any) -> Iterator[str]:
+    """Data as indented lines, with long text as it was written rather than escaped."""
+    if not value or not isinstance(value, dict | list):
+        yield from (value.splitlines() if value and isinstance(value, str) else [json.dumps(value)])
+        return
+    named = isinstance(value, dict)
+    for name, item in value.items() if isinstance(value, dict) else (("-", item) for item in value):
+        first, *rest = _outline(item)
+        if named and (rest or (item and isinstance(item, dict | list))):
+            yield f"{one_line(name)}:"
+            rest.insert(0, first)
+        else:
+            yield f"{one_line(name)}{':' * named} {first}"
+        yield from (f"  {line}".rstrip() for line in rest)

@@ -1,0 +1,159 @@
+"""A run's steps and events, arranged for reading: by state, each step under the one that it ran inside."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import groupby
+from typing import Any, Literal
+
+from pydantic import AwareDatetime
+
+from ods_agent.records import DecidedBy, Record, Usage
+from ods_agent.runs.folder import RunFolder
+from ods_agent.runs.format import Step
+
+SEARCHES, READS = ("search", "search_files"), ("fetch_page", "read_file")
+
+
+class Entry(Record):
+    """A step without its full input and output."""
+
+    number: int
+    kind: str
+    name: str
+    state: str
+    parent: int | None = None
+    depth: int = 0
+    started: datetime
+    seconds: float | None = None
+    outcome: Literal["done", "failed", "unfinished", "damaged"] = "done"
+    decided_by: DecidedBy | None = None
+    subject: str = ""  # the query, address or path
+    summary: str = ""
+    error: str | None = None
+    usage: Usage | None = None  # of a model call
+    unread: list[str] = []  # what a search found that the run never opened
+    removed: list[str] = []  # sentences that --strict took out
+    warnings: list[str] = []
+
+
+class Stage(Record):
+    """One stay in a state."""
+
+    state: str
+    steps: list[Entry]
+    warnings: list[str] = []  # those that belong to no step
+
+    @property
+    def seconds(self) -> float:
+        """While any of its steps ran: calls side by side count once, and the wait for a resume not at all."""
+        total = until = 0.0
+        for start, seconds in sorted((step.started.timestamp(), step.seconds or 0.0) for step in self.steps):
+            total += max(0.0, start + seconds - max(start, until))
+            until = max(until, start + seconds)
+        return total
+
+
+class _Event(Record):
+    time: AwareDatetime
+    event: str
+    state: str = ""
+    step: int = 0
+    kind: str = ""
+    name: str = ""
+    input: str = ""
+    message: str = ""
+
+
+def timeline(folder: RunFolder, steps: list[Step]) -> list[Stage]:
+    events = list(_events(folder))
+    opened = {next(iter(step.input.values()), None) for step in steps if step.name in READS}
+    entries = [_entry(step, opened) for step in steps] + list(_unrecorded(events, steps))
+    ordered = _nested(sorted(entries, key=lambda entry: (entry.number, entry.started)))
+    stages = [Stage(state=state, steps=list(group)) for state, group in groupby(ordered, lambda entry: entry.state)]
+    told = {warning for step in steps for warning in step.warnings}
+    for event in events:
+        if event.event == "warning" and event.message not in told and stages:
+            told.add(event.message)
+            fitting = [stage for stage in stages if stage.state == event.state] or stages
+            begun = [stage for stage in fitting if stage.steps[0].started <= event.time]
+            (begun or fitting[:1])[-1].warnings.append(event.message)
+    return stages
+
+
+def without_words(stages: list[Stage]) -> list[Stage]:
+    """Only what happened and what it took. Any text could repeat what a review held back."""
+    blank = {"subject": "", "summary": "", "unread": [], "removed": [], "warnings": []}
+    return [Stage(state=stage.state, steps=[s.model_copy(update=blank) for s in stage.steps]) for stage in stages]
+
+
+def _entry(step: Step, opened: set[Any]) -> Entry:
+    entry = Entry(**step.model_dump(include=set(Entry.model_fields) - {"error"}))
+    if step.name in SEARCHES + READS:
+        entry.subject = str(next(iter(step.input.values()), ""))
+    if step.error:
+        entry.outcome, entry.error = "failed", step.error.kind
+    with suppress(LookupError, TypeError, ValueError):  # a failed step has no output, and another release's may differ
+        if step.kind == "model":
+            entry.usage = Usage(**step.output, model_calls=1, seconds=step.seconds)
+            entry.summary = step.summary.partition(": ")[2]
+        elif step.name in SEARCHES:
+            entry.unread = [hit["url"] for hit in step.output["data"]["hits"] if hit["url"] not in opened]
+        elif step.name == "review":
+            entry.removed = [sentence["text"] for sentence in step.output["report"]["removed"]]
+    return entry
+
+
+def _unrecorded(events: list[_Event], steps: list[Step]) -> Iterator[Entry]:
+    """The steps that only the events know: they never finished, or their file is damaged."""
+    saved = {(step.number, step.name): step.started for step in steps}
+    begun: list[Entry] = []
+    running: dict[int, Entry] = {}
+    for event in events:
+        if event.event == "state_entered":
+            running = {}
+        elif event.event == "step_started":
+            callers = [entry.number for entry in running.values() if entry.kind != "model"]
+            running[event.step] = Entry(
+                **event.model_dump(include={"kind", "name", "state"}),
+                number=event.step,
+                parent=callers[-1] if callers and event.kind == "model" else None,
+                started=event.time,
+                outcome="unfinished",
+                subject=event.input * (event.name in SEARCHES + READS),
+            )
+            begun.append(running[event.step])
+        elif event.event == "step_finished" and event.step in running:
+            running.pop(event.step).outcome = "damaged"
+    for entry in begun:
+        recorded = saved.get((entry.number, entry.name))
+        # A resumed run may give the number of an unfinished step to its second try.
+        if not recorded or (entry.outcome == "unfinished" and (recorded - entry.started).total_seconds() > 0.001):
+            yield entry
+
+
+def _nested(entries: list[Entry]) -> Iterator[Entry]:
+    """Each step, then those inside it. A warning stays with the innermost step that has it."""
+    inside: dict[int, list[Entry]] = {}
+    outermost: list[Entry] = []
+    for entry in entries:
+        inside.get(entry.parent or 0, outermost).append(entry)
+        inside.setdefault(entry.number, [])
+
+    def walk(entry: Entry, depth: int) -> Iterator[Entry]:
+        children = inside.pop(entry.number, [])
+        own = [w for w in dict.fromkeys(entry.warnings) if all(w not in child.warnings for child in children)]
+        yield entry.model_copy(update={"depth": depth, "warnings": own})
+        for child in children:
+            yield from walk(child, depth + 1)
+
+    for entry in outermost:
+        yield from walk(entry, 0)
+
+
+def _events(folder: RunFolder) -> Iterator[_Event]:
+    with suppress(OSError):
+        for line in (folder.path / "events.jsonl").read_bytes().splitlines():
+            with suppress(ValueError):  # cut short by a kill
+                yield _Event.model_validate(json.loads(line))
