@@ -8,7 +8,7 @@ from functools import cache
 from ods_agent.evidence.claims import Finding, Support, with_title
 from ods_agent.evidence.numbers import numbers_in
 from ods_agent.evidence.wording import names
-from ods_agent.evidence.words import comparable
+from ods_agent.evidence.words import comparable, language_of
 from ods_agent.phrases import say
 from ods_agent.report import Block, Sentence, without_empty_sections
 from ods_agent.text import columns
@@ -33,6 +33,7 @@ class _Checker:
         self._support = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
         texts = [*(passage.text for passage in brief.passages), *(source.url for source in brief.sources)]
         self._addresses = {address for text in texts for address in ANY_ADDRESS.findall(text)}
+        self._languages = {language_of(passage.text) for passage in brief.passages}
         self._seen: set[str] = set()
 
     def blocks(self, part: DraftPart) -> Iterator[Block]:
@@ -98,10 +99,12 @@ class _Checker:
 
     def _elsewhere(self, text: str, finding: Finding) -> tuple[Finding, list[int]] | None:
         """Other sources that bear the sentence out, one if possible."""
+        together = self._check(text, list(self._sources))
+        if together.reason == "not_in_source" and self._languages <= {language_of(text)}:
+            return None  # what all the sources together lack, no one of them has
         alone = [(self._check(text, [number]), [number]) for number in self._sources]
         if holding := [pair for pair in alone if pair[0].holds]:
             return max(holding, key=lambda pair: (pair[0].verdict == "quoted", pair[0].coverage))
-        together = self._check(text, list(self._sources))
         if together.holds:
             return together, sorted(together.sources)
         if finding.verdict == "unchecked":
