@@ -174,12 +174,19 @@ def test_a_model_cannot_carry_words_of_a_file_into_a_web_query(web, model, sourc
     assert not [word for word in ("zorbl", "quenn", "73519", "鑫", "xylo") if word in " ".join(web.queries).lower()]
 
 
-def test_neither_do_the_rules_or_a_follow_up(web, model):
+def test_the_rules_do_not_follow_a_private_name_onto_the_web(web):
     write("d/xylo.txt", SECRET)
-    ods_agent.ask("Where was the buyer of the Skerry lighthouse born?", source="d", web=True, no_model=True)
-    assert ods_agent.ask("Who was the Skerry lighthouse sold to?", source="d", web=True).status == "answered"
-    model.defaults["PlanReply"] = {"lane": "research", "queries": ["Zorblatt Quenneville age"]}
-    model.defaults["UnderstandingReply"] = {"question": "How old is Zorblatt Quenneville?"}
-    ods_agent.ask("How old is he?", after="last", source="d", web=True)
-    assert web.queries
+    result = ods_agent.ask("Where was the man whom the Skerry lighthouse was sold to born?", source="d", web=True)
+    assert "Zorblatt" in Path(result.run_dir, "events.jsonl").read_text(encoding="utf-8").split("need_more_check", 1)[1]
+    assert result.rounds == 2
     assert "zorbl" not in " ".join(web.queries).lower()
+
+
+def test_a_follow_up_is_planned_without_the_words_of_a_file(model):
+    write("d/xylo.txt", SECRET)
+    assert "Zorblatt" in ods_agent.ask("Who was the Skerry lighthouse sold to?", source="d", no_model=True).answer
+    model.queue({"question": "How old is the buyer of the Skerry lighthouse?"}, kind="QuestionReply")
+    ods_agent.ask("How old is he?", after="last", source="d", web=True)
+    planning = model.prompts("QuestionReply") + model.prompts("PlanReply")  # the first web queries come from these
+    assert planning
+    assert "Zorblatt" not in " ".join(planning)
