@@ -70,7 +70,7 @@ class Topic(Record):
 
     @property
     def question(self) -> str:
-        return f"{self.words} {self.context}".strip()
+        return " ".join(dict.fromkeys(f"{self.words} {self.context}".split()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,11 +87,10 @@ def _form_of_one(question: str) -> tuple[Form, list[Topic]]:
     for match in filter(None, (pattern.fullmatch(plain) for pattern in _COMPARISONS)):
         things = [re.sub(r"(?i)^(the|an?) ", "", thing.strip()) for thing in _BETWEEN.split(match["things"])]
         if 1 < len(things) <= MOST_TOPICS and all(map(terms, things)):
-            aspect = match.groupdict().get("aspect") or ""
-            names = " ".join(name for name in analyse(plain).names if name not in things and not name.isupper())
-            return "comparison", [
-                Topic(heading=t, words=t, context=one_line(f"{aspect} {names}"), open=True) for t in things
-            ]
+            # In "SQLite WAL mode and the rollback journal", the first name holds for both.
+            owner = analyse(f"of {things[0]}").names[:-1][:1]
+            context = " ".join([*owner, match.groupdict().get("aspect") or ""]).strip()
+            return "comparison", [Topic(heading=thing, words=thing, context=context, open=True) for thing in things]
     if _NEWS.search(question) or _OPEN.search(question):
         subject = " ".join(analyse(RECENCY_WORDS.sub(" ", _FILLER.sub(" ", plain))).keywords) or plain
         return "news" if _NEWS.search(question) else "survey", [Topic(heading="", words=subject, open=True)]

@@ -1,4 +1,4 @@
-"""One run's folder: the only code that knows its files."""
+"""One run's folder: the code that writes its files, and reads them back."""
 
 import hashlib
 import json
