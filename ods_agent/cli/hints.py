@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ods_agent.cli.output import tell
 
-_OUR_CONFIG = re.compile(r"^\s*(\[(model|search|fetch|research)\]|runs_dir\b)", re.MULTILINE)
+_OUR_CONFIG = re.compile(r"^\s*(\[(model|search|fetch|research)\]|runs_dir\b)", re.MULTILINE | re.IGNORECASE)
 
 
 def hint_at_unused_files(config: Path | None, skills_dirs: list[Path] | None = None) -> None:
@@ -19,6 +19,9 @@ def hint_at_unused_files(config: Path | None, skills_dirs: list[Path] | None = N
         chosen = config or os.environ.get("ODS_CONFIG") or here.resolve() == config_path().resolve()
         if not chosen and here.is_file() and _OUR_CONFIG.search(here.read_text(encoding="utf-8-sig", errors="replace")):
             tell("Hint: ./config.toml is not loaded by itself. To use it, add --config config.toml", "yellow")
+        misnamed = Path(f"{config_path(config)}.txt")  # as Notepad and TextEdit save it
+        if misnamed.exists() and not config_path(config).exists():
+            tell(f"Hint: {misnamed} is not loaded. Remove .txt from its name.", "yellow")
     if not (skills_dirs or os.environ.get("ODS_SKILLS_DIRS")) and _holds_skills(Path("skills")):
         from ods_agent.config import load_settings
 

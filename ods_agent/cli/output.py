@@ -1,5 +1,6 @@
 """Results to standard output, everything else to standard error. Text from outside stays text."""
 
+import errno
 import io
 import json
 import os
@@ -22,11 +23,27 @@ def exit_status_of(kind: ErrorKind) -> int:
     return WRONG_USAGE if kind in (ErrorKind.INVALID_INPUT, ErrorKind.MISCONFIGURED, ErrorKind.NOT_FOUND) else FAILED
 
 
+class _Pipe(io.FileIO):
+    """A reader that leaves early, as `head` does, must not end a run halfway or change its exit status."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+                raise
+            return len(data)
+
+
 def prepare_streams() -> None:
     """What is piped or redirected is UTF-8, like every file we write. A terminal shows what it can."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream and stream.isatty():
+            stream.reconfigure(errors="replace")
+        elif stream is getattr(sys, f"__{name}__"):
+            pipe = _Pipe(stream.fileno(), "w", closefd=False) if stream else _Pipe(os.devnull, "w")
+            setattr(sys, name, io.TextIOWrapper(io.BufferedWriter(pipe), "utf-8", "replace", line_buffering=True))
 
 
 @cache

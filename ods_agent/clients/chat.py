@@ -1,12 +1,13 @@
 """The model client: one request to any OpenAI-compatible server, with its deadline and retries."""
 
+import os
 import re
 import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ods_agent.clients.chat_errors import RejectedError, failure_of
-from ods_agent.clients.presets import endpoint_for
+from ods_agent.clients.presets import PRESETS, endpoint_for
 from ods_agent.clients.prices import cost_of
 from ods_agent.clients.retries import PASSING_FAULTS, with_retries
 from ods_agent.config import Settings
@@ -22,10 +23,13 @@ Json = dict[str, Any]
 Message = dict[str, str]
 
 _ATTEMPTS = 4
-# Servers differ in what they accept. Each ladder runs from the most wanted to nothing at all.
-_FORMATS = ("json_schema", "json_object", None)
+# Servers differ in what they accept. Of each of these, the first that a server has not refused is sent.
+_FORMATS = ("json_schema", "json_object")
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
-_REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
+_SYSTEM_ROLE = "system"
+_TAG = "(?:think|thinking|thought)>"
+_REASONING = re.compile(rf"\A.*(?<!`)</{_TAG}|(?<!`)<{_TAG}.*\Z", re.DOTALL | re.IGNORECASE)
+_BROKEN_OFF = ("error", "insufficient_system_resource")
 
 
 class Completion(Record):
@@ -36,6 +40,7 @@ class Completion(Record):
     output_tokens: int = 0
     estimated: bool = False
     cost_usd: float | None = None
+    left_out: list[str] = []  # fields of the user's extra_body that the server refused
 
     @property
     def summary(self) -> str:
@@ -48,42 +53,49 @@ class ChatClient:
         self._endpoint = endpoint_for(settings.model)
         self.base_url = self._endpoint.base_url
         preset = self._endpoint.preset
-        fields = dict.fromkeys([preset.limit_field, *_LIMIT_FIELDS] if preset else _LIMIT_FIELDS)
-        self._limit_fields = [*fields, None]
-        self._extras = [(preset.extra_body if preset else {}) | settings.model.extra_body, settings.model.extra_body]
-        self._rungs: dict[str, tuple[int, int, int]] = {}
+        self._limit_fields = [preset.limit_field, *_LIMIT_FIELDS] if preset else [*_LIMIT_FIELDS]
+        self._extras = (preset.extra_body if preset else {}) | settings.model.extra_body
+        own_key = settings.model.api_key or settings.model.base_url
+        self._key_variable = "ODS_MODEL__API_KEY" if own_key else preset.key_variable if preset else "OPENAI_API_KEY"
+        if not re.fullmatch(r"[ !#-&(-~]+", self._endpoint.key):
+            message = f"{self._key_variable} holds a quote or another character that no key has. Copy it again."
+            raise OdsError(ErrorKind.MISCONFIGURED, message)
+        self._refused: dict[str, set[str]] = {}
         self._lock = threading.Lock()
         self._openai: OpenAI | None = None
 
     def complete(self, model: str, messages: list[Message], schema: Json | None, max_tokens: int) -> Completion:
         with time_limit(self._settings.model.timeout):
-            reply = self._negotiate({"model": model, "messages": messages}, schema, max_tokens)
+            reply = self._negotiate(model, messages, schema, max_tokens)
         completion = _read_completion(reply, model, messages)
         completion.cost_usd = self.price(model, completion.input_tokens, completion.output_tokens)
+        completion.left_out = [name for name in self._settings.model.extra_body if name in self._refused[model]]
         return completion
 
     def price(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
         return cost_of(self._settings.model, self._endpoint, model, input_tokens, output_tokens)
 
-    def _negotiate(self, body: Json, schema: Json | None, max_tokens: int) -> Json:
-        """Step down from what the server rejects, and remember what it accepted."""
-        format_rung, limit_rung, extra_rung = self._rungs.get(body["model"], (0, 0, 0))
+    def _negotiate(self, model: str, messages: list[Message], schema: Json | None, max_tokens: int) -> Json:
+        """Step down from what the server rejects. Remember that only once it accepts a plainer request."""
+        refused = set(self._refused.setdefault(model, set()))
         while True:
-            wanted = _response_format(_FORMATS[format_rung], schema)
-            limit = {field: max_tokens} if (field := self._limit_fields[limit_rung]) else {}
+            form = [name for name in _FORMATS if schema and name not in refused][:1]
+            limit = [name for name in self._limit_fields if name not in refused][:1]
+            extras = {name: value for name, value in self._extras.items() if name not in refused}
+            body = extras | {"model": model, "messages": _as_user(messages) if _SYSTEM_ROLE in refused else messages}
+            for kind in form:
+                body["response_format"] = {"type": kind, **({kind: schema} if kind == "json_schema" else {})}
             try:
-                reply = self._post(self._extras[extra_rung] | body | wanted | limit)
+                reply = self._post(body | dict.fromkeys(limit, max_tokens))
             except RejectedError as rejection:
-                if not extra_rung and any(name in rejection.message for name in self._extras[0]):
-                    extra_rung += 1
-                elif wanted and not (field and field in rejection.message):
-                    format_rung += 1
-                elif limit:
-                    limit_rung += 1
-                else:
+                # What the server names goes first. Unless it is named, a field that the user set stays.
+                named = [name for name in (*extras, *limit, _SYSTEM_ROLE) if rejection.names(name)]
+                guessed = [*form, *(name for name in extras if name not in self._settings.model.extra_body), *limit]
+                if not (suspects := [name for name in named + guessed if name not in refused]):
                     raise
+                refused.add(suspects[0])
             else:
-                self._rungs[body["model"]] = (format_rung, limit_rung, extra_rung)
+                self._refused[model] |= refused
                 return reply
 
     def _post(self, body: Json) -> Json:
@@ -107,7 +119,10 @@ class ChatClient:
         except openai.APIStatusError as error:
             response = error.response
         except openai.APIConnectionError as error:
-            if isinstance(error.__cause__, httpx2.ReadError | httpx2.RemoteProtocolError):
+            if isinstance(
+                error.__cause__,
+                httpx2.ReadError | httpx2.WriteError | httpx2.RemoteProtocolError | httpx2.DecodingError,
+            ):
                 raise OdsError(ErrorKind.UNAVAILABLE, "The model's reply broke off.") from None
             message = (
                 f"Cannot reach the model at {self.base_url}. Start it, check ODS_MODEL__BASE_URL, or use --no-model."
@@ -116,23 +131,37 @@ class ChatClient:
         with suppress(ValueError):
             reply = response.json()
             if response.is_success and isinstance(reply, dict) and not reply.get("error"):
-                return reply
+                if _at(reply, "choices", 0, "finish_reason") not in _BROKEN_OFF:
+                    return reply
+                raise OdsError(ErrorKind.UNAVAILABLE, "The model's reply broke off.")
         said = self._settings.redactor.text(response.text)
-        raise failure_of(response.status_code, said, response.headers, body["model"])
+        raise failure_of(response.status_code, said, response.headers, body["model"], self._key_variable)
 
     def _client(self) -> "OpenAI":
         import openai  # takes most of a second, so only runs with a model pay for it
 
         with self._lock:
             if self._openai is None:
-                self._openai = openai.OpenAI(base_url=self.base_url, api_key=self._endpoint.key, max_retries=0)
+                key = self._endpoint.key
+                # The library adds these from OPENAI_* variables, whatever the address.
+                custom = re.findall(r"(?m)^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
+                withheld: Json = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.omit)
+                headers = {} if self._meant_by_openai_variables() else withheld | {"Authorization": f"Bearer {key}"}
+                self._openai = openai.OpenAI(
+                    base_url=self.base_url, api_key=key, max_retries=0, default_headers=headers
+                )
             return self._openai
 
+    def _meant_by_openai_variables(self) -> bool:
+        paired = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
+        return self.base_url == (paired or PRESETS["openai"].base_url)
 
-def _response_format(kind: str | None, schema: Json | None) -> Json:
-    if not (kind and schema):
-        return {}
-    return {"response_format": {"type": kind, **({kind: schema} if kind == "json_schema" else {})}}
+
+def _as_user(messages: list[Message]) -> list[Message]:
+    """For a model with no system role: the instructions open the user's first message."""
+    if len(messages) < 2 or messages[0]["role"] != _SYSTEM_ROLE:
+        return messages
+    return [{"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}, *messages[2:]]
 
 
 def _read_completion(reply: Json, model: str, messages: list[Message]) -> Completion:
@@ -140,7 +169,7 @@ def _read_completion(reply: Json, model: str, messages: list[Message]) -> Comple
     choice = _at(reply, "choices", 0)
     content = _at(choice, "message", "content")
     if isinstance(content, list):
-        content = "".join(str(_at(part, "text") or "") for part in content)
+        content = "".join(str(_at(part, "text") or "") for part in content if _at(part, "type") in ("text", None))
     text = content if isinstance(content, str) else ""
     asked, said = _at(reply, "usage", "prompt_tokens"), _at(reply, "usage", "completion_tokens")
     counted = isinstance(asked, int) and isinstance(said, int) and asked > 0

@@ -11,7 +11,8 @@ from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.text import shorten
 
 _WORDS = {
-    ErrorKind.NO_CREDIT: r"insufficient.(quota|balance|credit)|credit.balance|billing_not_active|spend_limit|arrearage",
+    ErrorKind.NO_CREDIT: r"insufficient.(quota|balance|credit)|credit.balance|billing_not_active|spend_limit|arrearage"
+    r"|余额不足",
     ErrorKind.TOO_LARGE: r"context.(length|size|window)|input length|(prompt|input) is too long|request too large"
     r"|maximum number of tokens|too many (input )?tokens|reduce the length",
     ErrorKind.BLOCKED: r"content.(filter|policy|management|exists risk)|data.?inspection|moderation|flagged",
@@ -31,21 +32,30 @@ _MESSAGES = {
     ErrorKind.NO_CREDIT: "The model's account has no credit{said}. Add some, or use --no-model.",
     ErrorKind.TOO_LARGE: "The prompt is too long for the model{said}. Lower ODS_MODEL__CONTEXT_TOKENS.",
     ErrorKind.BLOCKED: "The model provider's moderation rejected the prompt{said}.",
-    ErrorKind.BAD_KEY: "The model's server refused the key. Check ODS_MODEL__API_KEY, or OPENAI_API_KEY if you use it.",
+    ErrorKind.BAD_KEY: "The model's server refused the key{said}. Check {key_variable}.",
     ErrorKind.NOT_FOUND: "The server has no model {model}{said}. Check ODS_MODEL__NAME and ODS_MODEL__BASE_URL.",
-    ErrorKind.THROTTLED: "The model's server is throttling requests{said}.",
+    ErrorKind.THROTTLED: "The model's server is throttling requests{said}. Try again later.",
     ErrorKind.UNAVAILABLE: "The model's server is failing{said}.",
 }
+_ECHOES = ("input", "flagged_input", "failed_generation")
+_ABOUT_THE_FORMAT = re.compile(r"response_format|json_schema|requested parameters")
 
 
 class RejectedError(OdsError):
     """The server dislikes something in the request, and may accept a plainer one."""
 
+    words = ""  # all that the server said
 
-def failure_of(status: int, body: str, headers: Mapping[str, str], model: str) -> OdsError:
+    def names(self, field: str) -> bool:
+        return bool(re.search(rf"\b{re.escape(field)}\b", self.words, re.IGNORECASE))
+
+
+def failure_of(status: int, body: str, headers: Mapping[str, str], model: str, key_variable: str | None) -> OdsError:
     detail: Any = body
-    with suppress(ValueError):
-        detail = json.loads(body)
+    with suppress(ValueError, RecursionError):
+        # A validation error may echo the request, whose words say nothing about the fault.
+        detail = json.loads(body, object_hook=lambda found: {k: v for k, v in found.items() if k not in _ECHOES})
+    words = str(detail)[:4000]
     detail = detail[0] if isinstance(detail, list) and detail else detail
     detail = detail.get("error", detail) if isinstance(detail, dict) else detail
     if isinstance(detail, dict):
@@ -55,10 +65,18 @@ def failure_of(status: int, body: str, headers: Mapping[str, str], model: str) -
 
     milliseconds = retry_after(headers.get("retry-after-ms"))
     wait = retry_after(headers.get("retry-after")) if milliseconds is None else milliseconds / 1000
-    kind = next((kind for kind, words in _WORDS.items() if re.search(words, body[:4000], re.IGNORECASE)), None)
-    kind = ErrorKind.THROTTLED if status == 402 and wait is not None else kind or _STATUSES.get(status)
-    if kind is None and status in (400, 422):
-        return RejectedError(ErrorKind.INVALID_INPUT, f"The model's server rejected the request{said}.")
-    kind = kind or ErrorKind.UNAVAILABLE
-    message = _MESSAGES[kind].format(said=said, model=model)
+    kind = next((kind for kind, sign in _WORDS.items() if re.search(sign, words, re.IGNORECASE)), None)
+    asked_to_wait = status == 429 and kind is ErrorKind.TOO_LARGE and "too many tokens, please wait" in words.lower()
+    if asked_to_wait or (status == 402 and wait is not None):
+        kind = ErrorKind.THROTTLED
+    if kind is None and (status in (400, 422) or (status in (404, 500, 501) and _ABOUT_THE_FORMAT.search(words))):
+        rejection = RejectedError(ErrorKind.INVALID_INPUT, f"The model's server rejected the request{said}.")
+        rejection.words = words
+        return rejection
+    kind = kind or _STATUSES.get(status, ErrorKind.UNAVAILABLE)
+    if kind is ErrorKind.BAD_KEY and status != 403:  # a 403 may be about the region; the others quote part of the key
+        said = ""
+    message = _MESSAGES[kind].format(said=said, model=model, key_variable=key_variable or "ODS_MODEL__API_KEY")
+    if status == 200 and body.lstrip().startswith("<"):
+        message = "The model's address gave a web page. Check ODS_MODEL__BASE_URL, which usually ends in /v1."
     return OdsError(ErrorKind.MISCONFIGURED if kind is ErrorKind.NOT_FOUND else kind, message, retry_after=wait)

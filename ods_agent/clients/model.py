@@ -1,5 +1,6 @@
 """The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
@@ -11,7 +12,7 @@ from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.prompts import Prompt, render
 from ods_agent.recorder import Recorder
-from ods_agent.text import count_tokens
+from ods_agent.text import HAN, count_tokens
 from ods_agent.threads import time_left
 
 # A prompt that can be built to fit a number of tokens is given as a function of that number.
@@ -109,6 +110,9 @@ class Model:
                 raise OdsError(ErrorKind.BLOCKED, "The model provider's moderation withheld the reply.")
             if reply.text.strip():
                 return reply
+            if reply.finish_reason == "length":  # it would only think as long again
+                message = "The model spent its whole reply on reasoning. Turn that off in model.extra_body."
+                raise OdsError(ErrorKind.UNREADABLE, message)
         raise OdsError(ErrorKind.UNREADABLE, "The model's reply was empty twice.")
 
     def _step(self, name: str, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
@@ -126,7 +130,9 @@ class Model:
         except OdsError as error:
             self._given_up = error if error.kind is ErrorKind.TIMEOUT else None
             raise
-        if sent > 1000 and reply.input_tokens < sent * 0.45:
+        for field in reply.left_out:
+            self._recorder.warn(f"The model's server refused {field} in model.extra_body, so it was left out.")
+        if sent > 1000 and reply.input_tokens < _fewest_tokens(messages):
             self._recorder.warn(
                 "The model's server seems to cut prompts short. Set ODS_MODEL__CONTEXT_TOKENS to its real window, "
                 "or widen that (OLLAMA_CONTEXT_LENGTH for Ollama)."
@@ -141,6 +147,13 @@ class Model:
             return client.complete(self._name, messages, schema, most)
         except OdsError as error:
             raise error if time_left() else over_budget("max_seconds") from None
+
+
+def _fewest_tokens(messages: list[Message]) -> float:
+    """A count that even a thrifty tokenizer should exceed, in any script. Rules and padding count as nothing."""
+    text = re.sub(r"(\W)\1+", r"\1", " ".join(message["content"] for message in messages))
+    chinese = len(re.findall(f"[{HAN}]", text))
+    return chinese * 0.45 + (len(text) - chinese) / 6.5
 
 
 def _follow_up(sent: Prompt, reply: Completion, follow_up: Prompt) -> list[Message]:

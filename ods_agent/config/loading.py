@@ -37,7 +37,9 @@ def variable_for(key: str) -> str:
 
 
 def config_path(config: str | Path | None = None) -> Path:
-    return Path(config or unquoted(os.environ.get("ODS_CONFIG", "")) or user_folder("config") / "config.toml").expanduser()
+    return Path(
+        config or unquoted(os.environ.get("ODS_CONFIG", "")) or user_folder("config") / "config.toml"
+    ).expanduser()
 
 
 def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
