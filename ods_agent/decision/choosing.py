@@ -10,14 +10,15 @@ from w3lib.url import canonicalize_url, url_query_cleaner
 
 from ods_agent.decision.decider import Decision, Plan
 from ods_agent.evidence.question import analyse
-from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.reading import Reading, subject_of
 from ods_agent.evidence.selection import distinct, overview, select
 from ods_agent.evidence.survey import survey
-from ods_agent.evidence.words import terms
+from ods_agent.evidence.words import comparable, terms
 from ods_agent.records import Hit, Passage, Topic
 from ods_agent.text import is_web_address
 
 _A_TOPIC, _OF_THE_WHOLE = 6, 6  # passages
+_LINKING = 8
 _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
 
 
@@ -39,7 +40,12 @@ def page_key(url: str) -> str:
 
 
 def choose_pages(
-    question: str, given: Sequence[Hit], rankings: Sequence[Sequence[Hit]], tried: Collection[str], count: int
+    question: str,
+    given: Sequence[Hit],
+    rankings: Sequence[Sequence[Hit]],
+    tried: Collection[str],
+    count: int,
+    found: Sequence[Passage] = (),
 ) -> PageChoice:
     """All that the user gave, then the `count` untried hits that the queries rank highest between them."""
     hits: dict[str, Hit] = {}
@@ -50,11 +56,18 @@ def choose_pages(
             hits.setdefault(key, hit)
             merit[key] = merit.get(key, 0) + 1 / (rank + 1)
     for key, promise in zip(hits, _promise(question, list(hits.values())), strict=True):
-        merit[key] += promise
+        merit[key] += promise + _named(hits[key], question, found)
     chosen = {key: hit for hit in given if (key := page_key(hit.url)) not in tried}
     fresh = [key for key in sorted(merit, key=lambda key: -merit[key]) if key not in tried and key not in chosen]
     reason = f"{len(fresh[:count])} of {len(fresh)} unread hits" + f", and {len(chosen)} given" * bool(chosen)
     return PageChoice(reason=reason, hits=[*chosen.values(), *(hits[key] for key in fresh[:count])])
+
+
+def _named(hit: Hit, question: str, found: Sequence[Passage]) -> float:
+    """A page about something that the best passages so far name is the next link of a chain."""
+    subject = subject_of(hit.title)
+    texts = [question, *(passage.text for passage in found[:_LINKING])] if found and len(subject) > 4 else []
+    return max((1 / (1 + rank / 4) for rank, text in enumerate(texts) if subject in comparable(text)), default=0)
 
 
 def _promise(question: str, hits: Sequence[Hit]) -> list[float]:

@@ -8,7 +8,7 @@ from ods_agent.evidence.answers import candidates
 from ods_agent.evidence.matching import Matcher
 from ods_agent.evidence.question import Question, analyse
 from ods_agent.evidence.survey import IN_PASSING
-from ods_agent.evidence.words import language_of, terms
+from ods_agent.evidence.words import EVERYDAY, language_of, terms
 from ods_agent.phrases import say
 from ods_agent.records import Passage
 
@@ -103,6 +103,6 @@ def _gaps(question: Question, progress: Progress, *, sure: bool) -> list[str]:
     if sure or not progress.passages[0].coverage:  # the rules cannot judge evidence in another language
         return gaps
     best = progress.passages[0]
-    covered = set(terms(" ".join([progress.readings[best.source - 1].page.title, *best.labels, best.text])))
+    covered = EVERYDAY.union(terms(" ".join([progress.readings[best.source - 1].page.title, *best.labels, best.text])))
     uncovered = [word for word in question.keywords if not covered.issuperset(terms(word))]
     return [*gaps, say(language, "uncovered", listed(uncovered))] if uncovered else gaps

@@ -19,6 +19,7 @@ from itertools import accumulate, zip_longest
 from typing import Literal
 
 from ods_agent.evidence.sentences import sentence_spans
+from ods_agent.evidence.words import STOP_WORDS
 from ods_agent.records import Passage
 from ods_agent.text import columns, one_line
 
@@ -28,6 +29,8 @@ _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}(?=\w*$)")
 _RULE = re.compile(r"[-=~^*_|:+ ]{3,}")
 _ENDS_SENTENCE = re.compile(r"[.!?。！？;；][\"'”’)）\]]*(\[\d+\])*$")
+_TABLE_TITLE = re.compile(r"(Table|表)\s?[A-Z]?[\d.]*\d")
+_TITLE_CASE = re.compile(r"[A-Z][\w-]*(?: (?:[A-Z][\w-]*|of|in|an?|the|and|or|for|to)){2,11}")
 _LONGEST_LABEL = 160
 _WRAPPED_WIDTH = 50  # a shorter line was probably ended on purpose
 _CODE_LINES = 8
@@ -64,8 +67,12 @@ def passages_of(outline: str, source: int = 1, *, lines: bool = False) -> list[P
     blocks = list(_blocks(outline))
     for number, (block, following) in enumerate(zip_longest(blocks, blocks[1:])):
         text = one_line("\n".join(block.lines))
-        if block.kind == "heading":
-            at = _Position([*(h for h in at.headings if h[0] < block.depth), (block.depth, text[:_LONGEST_LABEL])])
+        if block.kind == "heading" and _TABLE_TITLE.match(text):  # it heads its table, not the text after it
+            at.caption = text[:_LONGEST_LABEL]
+            continue
+        if block.kind == "heading" or _heads(blocks[number - 1], block, following):
+            level = block.depth if block.kind == "heading" else 7
+            at = _Position([*(h for h in at.headings if h[0] < level), (level, text[:_LONGEST_LABEL])])
             continue
         at.terms = [term for term in at.terms if term[0] < block.depth]
         at.header = _cells(text) if block.kind == "header" else at.header if block.kind == "row" else []
@@ -80,6 +87,17 @@ def passages_of(outline: str, source: int = 1, *, lines: bool = False) -> list[P
                 label = ""
             at.caption = at.caption if block.listed else label
     return found
+
+
+def _heads(before: _Block, block: _Block, following: _Block | None) -> bool:
+    """Whether it is a heading in all but markup: a title on a line of its own, above a paragraph."""
+    if not following or following.kind != "text" or following.listed or following.depth != block.depth:
+        return False
+    alone = block.kind == "text" and len(block.lines) == 1 and not (before.listed and before.depth == block.depth)
+    return alone and bool(
+        _TITLE_CASE.fullmatch(block.lines[0])
+        and _ENDS_SENTENCE.search(following.lines[-1][-12:] + "." * following.lines[-1].endswith(":"))
+    )
 
 
 def _pieces(
@@ -103,8 +121,14 @@ def _pieces(
         line_ends = list(accumulate(len(line) + 1 for line in block.lines))
         for start, end in sentence_spans(text):
             if sentence := one_line(text[start:end]):
-                complete = _ENDS_SENTENCE.search(sentence[-12:]) or columns(sentence) > 100
+                complete = _ENDS_SENTENCE.search(sentence[-12:]) or (columns(sentence) > 100 and _is_prose(sentence))
                 yield sentence, "sentence" if complete else "fragment", "", bisect_right(line_ends, start + 1)
+
+
+def _is_prose(text: str) -> bool:
+    """As against a run of words, such as an index or a word list."""
+    pieces = text.lower().split()
+    return not text.isascii() or 12 * sum(piece in STOP_WORDS for piece in pieces) >= len(pieces)
 
 
 def _cells(row: str) -> list[str]:

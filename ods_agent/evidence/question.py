@@ -9,7 +9,7 @@ from ods_agent.evidence.sentences import sentences
 from ods_agent.evidence.words import is_han, terms, word_terms, words
 from ods_agent.text import columns, shorten
 
-Wanted = Literal["number", "date", "version", "person", "place", "path", "reason", "value", "anything"]
+Wanted = Literal["number", "date", "version", "person", "place", "path", "command", "reason", "value", "anything"]
 
 _LONG = 240
 ADDRESS = re.compile(
@@ -29,21 +29,25 @@ _REQUEST = (
 REQUEST = re.compile(_REQUEST, re.IGNORECASE)
 _ASKING = re.compile(
     rf"{_REQUEST}|\bhow (?:many|much|long|often|old|far)\b|\bwh(?:at|ich) (?:kind|type|sort)s? of\b|\bplease\b|关于"
+    r"|(?<=\bwhat )happens\b|(?<=\bdefault )(?:value|setting)(?= of| for)"
     r"|为什么|为何|什么时候|是什么|叫什么|有什么|什么样|什么|怎么样|怎么|怎样|如何|是否|是不是|有没有"
-    r"|有?哪[一几]?[个些里儿位种家部项条支所]?|是?多少[个种名位次]?|多[久长大高远]|几[个种名位次]|是?谁|何时|[吗呢]",
+    r"|可以|[中里]?使?用(?=哪|什么)|有?哪[一几]?[个些里儿位种家部项条支所]?|是?多少[个种名位次]?|多[久长大高远]|几[个种名位次]|是?谁|何时|[吗呢]",
     re.IGNORECASE,
 )
+_IDENTIFIER = re.compile(r"\b(?:[A-Za-z]\w*(?:[._][A-Za-z]\w+)+|(?:[A-Z][a-z]+){2,})\b", re.ASCII)
 _WANTED: dict[Wanted, str] = {
-    "version": r"\bwh(at|ich) (\w+ )?(version|release)\b|(哪|什么).{0,2}版本",
+    "version": r"\bwh(at|ich) (\w+ )?(version|release)\b(?! control)|(哪|什么).{0,2}版本",
     "date": r"^\W*when\b|\bwhen (was|did|were|will|is)\b|\bwh(at|ich) (year|date|day|month|century|decade)\b"
     r"|\bdate of\b"
-    r"|什么时[候间]|何时|哪一?[年天]|几[月号]|日期|时间\W*$",
+    r"|什么时[候间]|何时|哪一?[年天]|几[月号]|日期|时间(是.{0,3})?\W*$",
     "value": r"\bdefault\b|默认|缺省",
     "number": r"\bhow (many|much|long|often|old|far|large|big|high|tall|fast)\b"
     r"|\b(percent(age)?|population|number of)\b"
     r"|\b(maximum|minimum|max|limit|size|port)\b|多少|多[久长大高远]|几[个种名位次岁]|第几",
     "person": r"\bwho(m|se)?\b|谁|哪一?位",
-    "path": r"\bwh(at|ich) (\w+ )?(file|directory|folder|path)\b|(哪|什么).{0,4}(文件|目录|路径)",
+    "path": r"\bwh(at|ich) (\w+ )?(file|directory|folder|path)\b|(哪|什么).{0,4}(文件|目录|路径)"
+    r"|(文件|目录|路径)[在是](哪|什么)",
+    "command": r"\bwh(at|ich) (\w+ )?(command|tool|function|method|utility)\b|(哪|什么).{0,2}(命令|工具|函数)",
     "place": r"\bwhere\b|\bwh(at|ich) (city|country|state|county|town)\b|哪里|哪儿|在哪|哪个(城市|国家)|地点"
     r"|[办在]国\W*$",
     "reason": r"\bwhy\b|为什么|为何|原因",
@@ -58,6 +62,7 @@ class Question:
     names: tuple[str, ...]  # the keywords that name something
     wanted: Wanted
     focus: tuple[str, ...]  # the terms next to the asking word, which say what the answer is
+    identifiers: tuple[str, ...]  # such as work_mem or str.find
 
 
 @lru_cache(maxsize=256)
@@ -74,7 +79,15 @@ def analyse(text: str) -> Question:
     )
     wanted = [kind for kind, sign in _WANTED.items() if re.search(sign, text, re.IGNORECASE)]
     every_term = tuple(dict.fromkeys(terms(" ".join(keywords))))
-    return Question(text, keywords, every_term, names, wanted[0] if wanted else "anything", _focus(text))
+    return Question(
+        text,
+        keywords,
+        every_term,
+        names,
+        wanted[0] if wanted else "anything",
+        _focus(text),
+        tuple(_IDENTIFIER.findall(text)),
+    )
 
 
 def _focus(text: str) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from ods_agent.text import HAN
 
 _LETTER = rf"[^\W_{HAN}]"
 WORD = re.compile(rf"[{HAN}]+|{_LETTER}+(?:(?:_+|\.(?=\d)|(?<=\d),(?=\d{{3}}\b)){_LETTER}+)*")
+_ASCII_WORD = re.compile(WORD.pattern.replace(_LETTER, "[A-Za-z0-9]").partition("|")[2])  # the same, but faster
 _PLAIN_WORD = re.compile(rf"[{HAN}]|{_LETTER}+")
 _HAN = re.compile(f"[{HAN}]")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
@@ -32,8 +33,17 @@ _IRREGULAR = dict(
     shown:show sold:sell spent:spend spoke:speak spoken:speak stood:stand taught:teach thought:think threw:throw
     thrown:throw told:tell took:take taken:take went:go women:woman won:win wrote:write written:write""".split()
 )
-_stemmer = Stemmer.Stemmer("english")
+_stemmer = Stemmer.Stemmer("english", 0)  # no cache of its own: `word_terms` has one
 _stemmer_lock = threading.Lock()
+
+
+# Verbs that carry a question along, and that its answer seldom repeats.
+EVERYDAY = frozenset(
+    _stemmer.stemWords(
+        """allow come find get give go happen hit know let look make mean need press put say see take tell try use
+        want""".split()
+    )
+)
 
 
 def is_han(text: str) -> bool:
@@ -46,22 +56,28 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
+    if text.isascii():
+        return [term for word in _ASCII_WORD.findall(text) for term in word_terms(word)]
     return [term for word in words(text) for term in (_han_terms(word) if is_han(word) else word_terms(word))]
 
 
 def stem(word: str) -> str:
-    plain = "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
+    plain = word.casefold()
+    if not plain.isascii():
+        plain = "".join(c for c in unicodedata.normalize("NFD", plain) if not unicodedata.combining(c))
     with _stemmer_lock:
         return str(_stemmer.stemWord(_IRREGULAR.get(plain, plain).replace(",", "")))
 
 
 @lru_cache(maxsize=50_000)
 def word_terms(word: str) -> tuple[str, ...]:
-    """The word's stem, then those of its parts if it is an identifier such as work_mem or TaskGroup."""
+    """The word's stem, then those of its parts if it is an identifier such as work_mem, TaskGroup or MIX4."""
     if word.lower() in STOP_WORDS and (len(word) == 1 or not word.isupper()):
         return ()
+    if word.isalpha() and word[1:].islower():
+        return (stem(word),)
     parts = _PARTS.findall(word) if word.isascii() and "," not in word else []
-    useful = [part for part in parts if len(part) > 2 and part.lower() not in STOP_WORDS] if len(parts) > 1 else []
+    useful = [part for part in parts if (len(part) > 2 or part.isdigit()) and part.lower() not in STOP_WORDS]
     return tuple(dict.fromkeys(map(stem, [word, *useful])))
 
 

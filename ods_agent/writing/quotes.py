@@ -11,7 +11,7 @@ from ods_agent.report import Block, Sentence
 from ods_agent.text import columns, shorten
 
 LEAD_COLUMNS = 400
-_LEAD_QUOTES = 3
+_LEAD_QUOTES = 4
 _LABEL_COLUMNS = 60
 _NEEDS_ITS_TERM = re.compile(r"(?i)(the default|sets?|returns?|specifies|(new|changed) in)\b")
 _SIGNATURE = re.compile(r"^(class|awaitable|coroutine) (?=\S+\.)|(?<=\w)\((?!\d\)).*")
@@ -49,10 +49,13 @@ def tidy(label: str) -> str:
 
 
 def _together(passages: Sequence[Passage]) -> list[list[Passage]]:
-    """Sentences of one paragraph, side by side and in their own order."""
-    groups: dict[tuple[int, int], list[Passage]] = {}
+    """Sentences of one paragraph, side by side and in their own order. Only what it leans on precedes the first."""
+    groups: dict[tuple[int, int, bool], list[Passage]] = {}
     for passage in passages:
-        groups.setdefault((passage.source, passage.block), []).append(passage)
+        first = passages[0]
+        earlier = passage.position < first.position - leans_back(first.text)
+        apart = earlier and (passage.source, passage.block) == (first.source, first.block)
+        groups.setdefault((passage.source, passage.block, apart), []).append(passage)
     return [sorted(group, key=lambda passage: passage.position) for group in groups.values()]
 
 

@@ -14,7 +14,8 @@ from ods_agent.report import Block, Report
 from ods_agent.writing.quotes import fitting, paragraph, section, tidy
 from ods_agent.writing.writer import Brief
 
-_MARGIN = 3.0  # how far below the best score a passage may be and still be quoted
+_MARGIN = 3.5  # how far below the best score a passage may be and still be quoted
+_PLAIN_KINDS = ("number", "date", "version", "path", "value")  # a sentence without one cannot be the answer
 _DETAIL_COVERAGE, _REPEAT = 0.75, 0.65
 _DETAILS, _TOPIC_QUOTES, _SUBJECTS = 3, 3, 6
 _WEIGHED_FOR_CONFLICT = 6
@@ -73,7 +74,7 @@ def _likely_answers(passages: Sequence[Passage], asked: Question) -> list[Passag
     """The best passage, the sentence that it leans on, and those that could nearly as well be the answer."""
     best = passages[0]
     others = [passage for passage in passages[1:] if passage.kind != "code" and passage.score > best.score - _MARGIN]
-    if asked.wanted != "anything" and any(candidates(asked, best.text)):
+    if asked.wanted in _PLAIN_KINDS and any(candidates(asked, best.text)):
         others = [passage for passage in others if any(candidates(asked, passage.text))]
     before = [p for p in passages if (p.source, p.block, p.position + 1) == (best.source, best.block, best.position)]
     return list(dict.fromkeys([best, *(before if leans_back(best.text) else []), *others]))

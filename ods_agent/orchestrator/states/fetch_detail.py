@@ -3,6 +3,7 @@
 from functools import partial
 
 from ods_agent.decision.choosing import PageChoice, PassageChoice, choose_pages, choose_passages, page_key
+from ods_agent.decision.reranking import reranked
 from ods_agent.evidence.walls import is_wall
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_lane import call_chosen_skill
@@ -32,6 +33,7 @@ def handle(run: Run) -> State:
         lambda: choose_passages(run.question, run.plan, run.queries, run.readings),
         round=run.rounds,
     ).passages
+    run.passages = reranked(run.question, run.plan, run.passages, run.context)
     run.found_new = any(passage.source > known for passage in run.passages)
     return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
 

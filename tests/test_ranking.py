@@ -1,0 +1,184 @@
+"""Finding the sentence that answers: ranking, the second round's queries, and the reranker."""
+
+import itertools
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ods_agent import Agent
+from ods_agent.clients.neural import Reranker
+from ods_agent.decision import reranking
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.matching import Matcher
+from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.question import analyse
+from ods_agent.evidence.ranking import rank
+from ods_agent.evidence.reading import Reading
+from ods_agent.records import Page
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def readings(*pages):
+    return [
+        Reading(number, Page(url=f"https://example.org/{number}", title=title, text=text))
+        for number, (title, text) in enumerate(pages, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "pages", "answer"),
+    [
+        (
+            "Which Quill version added the inkwell module?",
+            [
+                ("Quill imports", "Changed in version 3.4: Module specs were reworked in Quill 3.4."),
+                ("inkwell — Mixing ink", "# inkwell — Mixing ink\n\nNew in version 5.2.\n\nThis module mixes ink."),
+            ],
+            "5.2",
+        ),
+        (
+            "quill default line terminator",
+            [("Quill", "The default line width is 80.\n\nDialect.lineterminator\n\n  It defaults to CRLF.")],
+            "CRLF",
+        ),
+        (
+            "What does str.find return if the text is missing?",
+            [
+                (
+                    "Types",
+                    "str.index(sub)\n\n  Like find(), but fail if the text is missing.\n\n"
+                    "str.find(sub)\n\n  Return -1 if sub is missing.",
+                )
+            ],
+            "-1",
+        ),
+        (
+            "What version control system does Quill use?",
+            [
+                (
+                    "Quill",
+                    "Quill does not use the Git version control system.\n\n"
+                    "Quill uses the Fossil version control system.",
+                )
+            ],
+            "Fossil",
+        ),
+        (
+            "用哪个命令可以改变文件的所有者？",
+            [
+                (
+                    "教程",
+                    "文件的所有者可以把文件当做命令运行。\n\nchown(1) 用于修改文件的所有者。\n\n这个命令可以列出文件。",
+                )
+            ],
+            "chown",
+        ),
+    ],
+)
+def test_the_answer_ranks_first(question, pages, answer):
+    assert answer in rank(analyse(question), readings(*pages))[0].text
+
+
+def test_an_answer_that_other_sources_repeat_wins():
+    pages = [
+        (f"Page {n}", f"The Alder bridge opened in {year}.") for n, year in enumerate([1950, 1911, 1932, 1932, 1932])
+    ]
+    years = [passage.text[-5:-1] for passage in rank(analyse("When did the Alder bridge open?"), readings(*pages))]
+    assert years.index("1932") < years.index("1911")
+
+
+def test_a_title_on_its_own_line_heads_what_follows_but_a_table_title_only_its_table():
+    outline = (
+        "# Limits\n\nIntro.\n\n- Maximum Number Of Columns\n\nIt is 2000.\n\n### Table 1. Sizes\n\n| a | b |\n\nAfter."
+    )
+    labels = {passage.text: passage.labels for passage in passages_of(outline)}
+    assert labels["It is 2000."] == labels["After."] == ("Limits", "Maximum Number Of Columns")
+    assert labels["a | b"][-1] == "Table 1. Sizes"
+
+
+def test_a_name_glued_to_its_number_is_the_same_name():
+    pages = readings(("手机", "小米 MIX 4 采用骁龙处理器。"))
+    assert Matcher(analyse("小米MIX4的处理器是什么"), pages).unmentioned == []
+    assert Matcher(analyse("小米MIX5的处理器是什么"), pages).unmentioned == ["MIX5"]
+
+
+def test_a_word_list_does_not_crowd_out_an_article():
+    vocabulary = ["alder", "bridge", "open", "river", "stone", "1900", "toll"]
+    word_list = "\n".join(itertools.islice(itertools.cycle(vocabulary), 50_000))
+    pages = readings(("Words", word_list), ("History", "The bridge over the Alder was finished in 1932."))
+    assert rank(analyse("When did the Alder bridge open?"), pages)[0].source == 2
+
+
+def test_ranking_is_the_same_in_every_process():
+    script = (
+        "from test_ranking import *\n"
+        "pages = readings(*((name, (ROOT / 'docs' / name).read_text('utf-8')) for name in ('runs.md', 'settings.md')))\n"
+        "print([(p.source, p.position, p.score) for p in rank(analyse('Where is a run saved by default?'), pages)])"
+    )
+    printed = {
+        subprocess.check_output(
+            [sys.executable, "-c", script], cwd=ROOT / "tests", env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    }
+    assert len(printed) == 1
+
+
+def test_the_second_round_follows_names_but_not_constants_or_months(web):
+    web.page(
+        "/film",
+        "Salt Harbour",
+        "Salt Harbour is a film directed by Mira Okonkwo in March, with MAX_REELS on DVD.",
+    )
+    Agent().ask("Where was the director of Salt Harbour born?")
+    later = " ".join(web.queries[1:])
+    assert "Mira Okonkwo" in later
+    assert not [junk for junk in ("MAX", "DVD", "March") if junk in later]
+
+
+def test_an_everyday_verb_is_no_gap(tmp_path):
+    (tmp_path / "keys.md").write_text("# Keys\n\nCtrl-C stops the run and keeps its folder.\n\nTab completes a name.")
+    result = Agent().ask("What happens if I press Ctrl-C?", source="keys.md")
+    assert (result.status, result.gaps) == ("answered", [])
+
+
+@pytest.fixture
+def reranker(web, monkeypatch):
+    """Stands in for the model, which tests may not download. It prefers the sentence about the ferry."""
+    web.page("/alder", "Alder", "The Alder crossing opened in 1932.", "A ferry had opened the Alder crossing in 1871.")
+    web.page("/qiao", "赤杨桥", "赤杨桥于1932年通车。")
+    asked = []
+
+    def scores(self, question, texts):
+        asked.append(question)
+        return [9.0 if "ferry" in text else -9.0 for text in texts]
+
+    monkeypatch.setenv("ODS_NEURAL__ENABLED", "true")
+    monkeypatch.setattr(reranking, "installed", lambda: True)
+    monkeypatch.setattr(Reranker, "scores", scores)
+    return asked
+
+
+def test_the_reranker_reorders_english_and_a_replay_needs_no_model(reranker, ods):
+    result = Agent().ask("When did the Alder crossing open?")
+    assert result.answer.startswith("A ferry")
+    assert ods("runs", "replay", "last", "--json").json["answer"] == result.answer
+
+
+def test_the_reranker_is_not_asked_about_chinese(reranker):
+    assert "1932" in Agent().ask("赤杨桥什么时候通车？").answer
+    assert reranker == []
+
+
+def test_a_reranker_that_cannot_load_only_warns(reranker, monkeypatch):
+    def fail(self, question, texts):
+        raise OdsError(ErrorKind.UNREACHABLE, "The model could not be downloaded.")
+
+    monkeypatch.setattr(Reranker, "scores", fail)
+    result = Agent().ask("When did the Alder crossing open?")
+    assert result.answer.startswith("The Alder crossing opened in 1932.")
+    assert result.warnings == ["Passages were ranked without the reranker. The model could not be downloaded."]
