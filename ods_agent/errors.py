@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
 
+from ods_agent.text import printable
+
 
 class ErrorKind(StrEnum):
     INVALID_INPUT = "invalid_input"
@@ -29,7 +31,7 @@ class OdsError(Exception):
     def __init__(self, kind: ErrorKind | str, message: str, *, retry_after: float | None = None) -> None:
         super().__init__(kind, message)
         self.kind = ErrorKind(kind)
-        self.message = message
+        self.message = printable(message)  # it may quote a server
         self.retry_after = retry_after
 
     def __str__(self) -> str:

@@ -38,6 +38,9 @@ class Redactor:
         for key in self.keys:
             text = text.replace(key, REDACTED) if len(key) >= _SHORTEST_KEY else text
             text = text.replace(f":{key}@", f":{REDACTED}@")
+            if key[:_SHORTEST_KEY] in text:  # text may have been shortened in the middle of a key
+                for length in range(_SHORTEST_KEY, len(key)):
+                    text = text.replace(f"{key[:length]}…", f"{REDACTED}…")
         return text
 
     def data(self, value: Any, *, by_name: bool = True) -> Any:

@@ -23,6 +23,7 @@ Json = dict[str, Any]
 Message = dict[str, str]
 
 _ATTEMPTS = 4
+_MOST_TOKENS = 10**9  # a count beyond this is nonsense
 # Servers differ in what they accept. Of each of these, the first that a server has not refused is sent.
 _FORMATS = ("json_schema", "json_object")
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
@@ -128,7 +129,7 @@ class ChatClient:
                 f"Cannot reach the model at {self.base_url}. Start it, check ODS_MODEL__BASE_URL, or use --no-model."
             )
             raise OdsError(ErrorKind.UNREACHABLE, self._settings.redactor.text(message)) from None
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             reply = response.json()
             if response.is_success and isinstance(reply, dict) and not reply.get("error"):
                 if _at(reply, "choices", 0, "finish_reason") not in _BROKEN_OFF:
@@ -172,7 +173,7 @@ def _read_completion(reply: Json, model: str, messages: list[Message]) -> Comple
         content = "".join(str(_at(part, "text") or "") for part in content if _at(part, "type") in ("text", None))
     text = content if isinstance(content, str) else ""
     asked, said = _at(reply, "usage", "prompt_tokens"), _at(reply, "usage", "completion_tokens")
-    counted = isinstance(asked, int) and isinstance(said, int) and asked > 0
+    counted = isinstance(asked, int) and isinstance(said, int) and 0 < asked < _MOST_TOKENS and 0 <= said < _MOST_TOKENS
     return Completion(
         text=printable(_REASONING.sub("", text)),
         finish_reason="content_filter" if _at(choice, "message", "refusal") else str(_at(choice, "finish_reason")),

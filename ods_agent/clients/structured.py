@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from ods_agent.text import printable
+
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _LONGEST_REPLY = 50_000
@@ -44,7 +46,10 @@ def salvage(reply: str, shape: type[Shape]) -> Shape:
     problem = None
     for value in _readings(reply[:_LONGEST_REPLY]):
         try:
-            return shape.model_validate(value)
+            # An escape can spell half a surrogate pair, which no file or later request could hold.
+            return shape.model_validate(json.loads(printable(json.dumps(value, ensure_ascii=False))))
+        except RecursionError:
+            continue
         except ValidationError as error:
             problem = problem or "; ".join(
                 f"{'.'.join(map(str, item['loc'])) or 'reply'}: {item['msg']}" for item in error.errors()[:4]

@@ -1,6 +1,7 @@
 """Searching the web: each provider in turn, until one has hits."""
 
 import time
+from urllib.parse import urlsplit
 from xml.etree.ElementTree import ParseError
 
 from ods_agent.clients.retries import with_retries
@@ -69,6 +70,13 @@ class WebSearch:
         return len(_Tended(provider).search(Query("database", count=self._settings.search.hits_per_query)))
 
 
+def _leads_somewhere(url: str) -> bool:
+    try:
+        return is_web_address(url) and bool(urlsplit(url).hostname) and urlsplit(url).port != 0
+    except ValueError:
+        return False
+
+
 class _Tended:
     """A provider under a deadline and its rate limit, retried once, and rested after it fails."""
 
@@ -96,7 +104,7 @@ class _Tended:
         try:
             with provider.rate.turn((type(provider), provider.url), self._refuse_while_resting):
                 found = before_deadline(lambda: list(provider.search(query)))
-            return [hit for hit in found if is_web_address(hit.url)]
+            return [hit for hit in found if _leads_somewhere(hit.url)]
         except OdsError as failure:
             raise too_slow if failure.kind == ErrorKind.TIMEOUT else failure from None
         except TimeoutError:
