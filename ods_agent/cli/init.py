@@ -40,7 +40,7 @@ def init(
         raise OdsError(ErrorKind.INVALID_INPUT, f"{path} is left as it was. Edit it, or add --force to replace it.")
     interview = Interview(asking)
     interview.about_the_model(preset, model, base_url)
-    interview.about_search(search and ",".join(search), searxng_url)
+    interview.about_search(",".join(search or []), searxng_url)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(to_toml(interview.settings), encoding="utf-8")

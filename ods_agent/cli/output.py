@@ -95,7 +95,7 @@ def check_writable(path: Path) -> None:
     """Find out before anything is spent, and leave the file as it was."""
     existed = os.path.lexists(path)
     try:
-        path.open("a").close()
+        path.open("ab").close()
     except OSError as error:
         raise OdsError(
             ErrorKind.INVALID_INPUT, f"Cannot write {path}: {error.strerror}. Give -o another path."
