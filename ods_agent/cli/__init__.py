@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ods_agent import __version__
-from ods_agent.cli import ask, check, doctor, init, mcp, memory, route, runs, skill
+from ods_agent.cli import ask, batch, check, doctor, init, mcp, memory, route, runs, skill
 from ods_agent.cli.listing import Listing
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
@@ -27,6 +27,7 @@ app = group(
     add_completion=True,
 )
 app.command()(ask.ask)
+app.command()(batch.batch)
 app.command()(route.route)
 app.command()(check.check)
 app.command()(mcp.mcp)

@@ -1,22 +1,58 @@
 """What several commands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer import Option
 
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Read settings from this file.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Config = Annotated[Path | None, Option(metavar="FILE", help="Read settings from this file.")]
 Question = Annotated[list[str], typer.Argument(metavar="QUESTION", help="In English or Chinese.", show_default=False)]
-SkillsDirs = Annotated[
-    list[Path] | None, typer.Option(metavar="DIR", help="Load the skills in this folder. Repeatable.")
-]
+SkillsDirs = Annotated[list[Path] | None, Option(metavar="DIR", help="Load the skills in this folder. Repeatable.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, the start of one, or 'last'.")]
-ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="Use this model.")]
-NoModel = Annotated[bool, typer.Option("--no-model", help="Use no model: plan by rule, and quote the sources.")]
+ModelName = Annotated[str | None, Option("--model", metavar="NAME", help="Use this model.")]
+NoModel = Annotated[bool, Option("--no-model", help="Use no model: plan by rule, and quote the sources.")]
 Sources = Annotated[
-    list[str] | None, typer.Option(metavar="PATH|URL", help="Read this file, folder or page, not the web. Repeatable.")
+    list[str] | None, Option(metavar="PATH|URL", help="Read this file, folder or page, not the web. Repeatable.")
 ]
+Web = Annotated[bool, Option("--web", help="Search the web as well as the given sources.")]
+Search = Annotated[list[str] | None, Option(metavar="PROVIDER", help="Search with this. Repeatable.")]
+Depth = Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")]
+MaxRounds = Annotated[int | None, Option(metavar="N", help="Search at most this many times over.")]
+MaxSeconds = Annotated[float | None, Option(metavar="N", help="Report what there is after this long.")]
+MaxTokens = Annotated[int | None, Option(metavar="N", help="Spend at most this many model tokens.")]
+Since = Annotated[str | None, Option(metavar="7d|DATE", help="Leave out pages known to be older.")]
+Sites = Annotated[list[str] | None, Option(metavar="HOST", help="Use only this site. Repeatable.")]
+ExcludedSites = Annotated[list[str] | None, Option(metavar="HOST", help="Never use this site. Repeatable.")]
+Lang = Annotated[str | None, Option(metavar="CODE", help="Write in this language, such as en or zh.")]
+Style = Annotated[str | None, Option(metavar="TEXT", help="Tell the model how to write.")]
+Strict = Annotated[bool, Option("--strict", help="Remove unsupported sentences instead of marking them.")]
+NoReview = Annotated[bool, Option("--no-review", help="Skip the model's review of the report.")]
+Recall = Annotated[bool, Option("--recall", help="Start from what earlier runs found.")]
+
+_LISTS = ("search", "site", "exclude_site")
+_SWITCHES = ("web", "no_model", "strict", "no_review", "recall")
+_VALUES = (
+    "source",
+    "model",
+    "skills_dir",
+    "depth",
+    "max_rounds",
+    "max_seconds",
+    "max_tokens",
+    "since",
+    "lang",
+    "style",
+)
+
+
+def for_agent(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The research flags that were given, out of a command's arguments. The settings decide the rest."""
+    flags = {name: arguments[name] for name in _VALUES if arguments[name] is not None}
+    flags |= {name: True for name in _SWITCHES if arguments[name]}
+    return flags | {name: ",".join(arguments[name]) for name in _LISTS if arguments[name]}
 
 
 def group(help: str, *, add_completion: bool = False) -> typer.Typer:

@@ -1,0 +1,141 @@
+"""A batch from start to end: keep the runner supplied, book what comes back, and know when to stop."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from ods_agent.batch.cap import Cap
+from ods_agent.batch.jobs import UNFINISHED, Job, Outcome, Runner
+from ods_agent.batch.ledger import Ledger
+from ods_agent.batch.sheet import Sheet, check_target
+from ods_agent.batch.table import Row
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.records import Record
+
+_WOULD_FAIL_THEM_ALL = (ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, "cannot_write")
+_CAP_REACHED = ("max_cost", "What is left of --max-cost would not pay for another question. Raise it to go on.")
+_FAILURES_IN_A_ROW = 20
+_SAVE_SECONDS = 2
+
+
+class Summary(Record):
+    """`ods batch --json`"""
+
+    output: str
+    total: int
+    finished: int
+    failed: int
+    pending: int
+    statuses: dict[str, int]
+    ran: int  # questions worked on this time
+    cost_usd: float  # of the whole batch, earlier runs included
+    seconds: float
+    stop_reason: str | None  # why it stopped early
+    error: str | None
+
+
+@contextmanager
+def open_batch(source: Path, rows: Iterable[Row], output: Path) -> Iterator["Batch"]:
+    """Raises for anything that is wrong with the input or the output, before anything is spent."""
+    check_target(output, source)
+    with closing(Ledger(output.resolve().with_name(f"{output.resolve().name}.ledger"))) as ledger:
+        sheet = Sheet(output, ledger)
+        sheet.check_ours()
+        ledger.load(rows)
+        if output.exists() and ledger.recall("source") not in (None, source.name) and not ledger.knows_any():
+            message = f"{output} holds the answers to {ledger.recall('source')}. Give -o another path."
+            raise OdsError(ErrorKind.INVALID_INPUT, message)
+        ledger.remember("source", source.name)
+        yield Batch(ledger, sheet)
+
+
+class Batch:
+    def __init__(self, ledger: Ledger, sheet: Sheet) -> None:
+        ledger.admit()
+        self.ledger, self._sheet = ledger, sheet
+        self._cap: Cap | None = None
+        self._stop: tuple[str, str] | None = None
+        self._running = self._ran = self._failures = 0
+        self._save_at = 0.0
+
+    def run(
+        self,
+        runner: Runner,
+        jobs: int,
+        max_cost: float | None = None,
+        on_outcome: Callable[[Job, Outcome], None] = lambda job, outcome: None,
+    ) -> Summary:
+        began = time.monotonic()
+        self._save_at = began + _SAVE_SECONDS
+        self._cap = None if max_cost is None else Cap(max_cost, *self.ledger.money())
+        try:
+            while self._supply(runner, jobs):
+                for job, outcome in (ended := runner.collect()):
+                    if self._book(job, outcome):
+                        on_outcome(job, outcome)
+                if ended:
+                    self._save_now_and_then()
+        except KeyboardInterrupt:
+            self._stop = ("interrupted", "It was interrupted.")
+        self._sheet.write()
+        return self._summary(time.monotonic() - began)
+
+    def _supply(self, runner: Runner, jobs: int) -> bool:
+        """Start what there is room and money for. False once nothing is running."""
+        while not self._stop and self._running < jobs and (job := self.ledger.upcoming()):
+            share = self._cap and self._cap.reserve(job, self._running, jobs - self._running)
+            if self._cap and share is None:
+                self._stop = None if self._running else _CAP_REACHED
+                break
+            job = job.model_copy(update={"share": share})
+            self.ledger.begin(job)
+            runner.start(job, partial(self.ledger.note_run, job))
+            self._running += 1
+        return self._running > 0
+
+    def _book(self, job: Job, outcome: Outcome) -> bool:
+        """False if the question goes back in line."""
+        self._running -= 1
+        cost = self.ledger.end(job, outcome)
+        if self._cap:
+            self._cap.settle(job, cost, finished=outcome.status not in UNFINISHED)
+        if outcome.status == "pending":  # its share was too small
+            self.ledger.put_back(job)
+            if self._cap and not self._cap.can_offer_more(job):
+                self._stop = self._stop or _CAP_REACHED
+            return False
+        self._ran += 1
+        if outcome.status != "failed":
+            self._failures = 0
+        elif outcome.stop_reason in _WOULD_FAIL_THEM_ALL:
+            self._stop = self._stop or (outcome.stop_reason, outcome.error or "")
+        elif outcome.stop_reason != ErrorKind.INVALID_INPUT:
+            self._failures += 1
+            if self._failures >= _FAILURES_IN_A_ROW:
+                self._stop = self._stop or ("failing", f"{self._failures} questions failed in a row. {outcome.error}")
+        return True
+
+    def _save_now_and_then(self) -> None:
+        if (began := time.monotonic()) > self._save_at:
+            with suppress(OdsError):  # it may be open in a spreadsheet; the last write reports that
+                self._sheet.write()
+            self._save_at = time.monotonic() + max(_SAVE_SECONDS, 50 * (time.monotonic() - began))
+
+    def _summary(self, seconds: float) -> Summary:
+        counts = self.ledger.counts()
+        stop_reason, error = self._stop or (None, None)
+        return Summary(
+            output=str(self._sheet.path),
+            total=sum(counts.values()),
+            finished=sum(count for status, count in counts.items() if status not in UNFINISHED),
+            failed=counts.get("failed", 0),
+            pending=counts.get("pending", 0),
+            statuses=counts,
+            ran=self._ran,
+            cost_usd=round(self.ledger.money()[0], 6),
+            seconds=round(seconds, 2),
+            stop_reason=stop_reason,
+            error=error,
+        )

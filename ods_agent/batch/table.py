@@ -1,0 +1,211 @@
+"""Reading the questions: a table as spreadsheets save it, JSON Lines, or one question a line."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from w3lib.encoding import html_to_unicode
+
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.text import printable, shorten
+
+# Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
+_NAMES = ("questions?|问题|問題", "query|queries|q|prompt|提问|问句|题目|查询")
+_LOOSE_NAME = r"(\w+ )?question( ?text)?|\w{0,4}问题(内容|描述)?"
+_DELIMITERS = ",;\t|"
+_HEAD = 50  # rows in which to look for the header
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+Cells = dict[str, Any]
+_Found = Iterator[tuple[int, Any, Cells]]  # the line, the question, and the whole row
+
+
+@dataclass(frozen=True)
+class Row:
+    question: str
+    cells: Cells
+
+
+def read_rows(
+    path: Path, column: str | None = None, encoding: str | None = None, warn: Callable[[str], None] = lambda _: None
+) -> Iterator[Row]:
+    try:
+        yield from _rows(path, column, encoding, warn)
+    except (OSError, ValueError) as error:
+        why = f"{error.strerror}. Check the path." if isinstance(error, OSError) else error
+        raise OdsError(ErrorKind.INVALID_INPUT, f"Cannot read {path}: {why}") from None
+
+
+def _rows(path: Path, column: str | None, encoding: str | None, warn: Callable[[str], None]) -> Iterator[Row]:
+    body = path.read_bytes()
+    if body.startswith(_WORKBOOK):
+        raise ValueError("it is a workbook. Save it as CSV.")
+    used, text = html_to_unicode(encoding and f"text/plain; charset={encoding}", body)
+    if "\0" in text:
+        raise ValueError("it is not text. Save it as CSV in UTF-8.")
+    if not text.isascii() and not used.startswith("utf"):
+        warn(f"{path} was read as {used}. If its text comes out garbled, give --encoding or save it as UTF-8.")
+    suffix = path.suffix.lower()
+    if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
+        found = _objects(text, column)
+    else:
+        found = _table(text, column, is_csv=suffix in (".csv", ".tsv"))
+    asked, blank = 0, []
+    for line, value, cells in found:
+        if isinstance(value, dict | list):
+            raise ValueError(f"the question on line {line} is not text. Correct it, or give --column.")
+        if question := printable("" if value is None else str(value)).replace("\xa0", " ").strip():
+            asked += 1
+            yield Row(question, cells)
+        elif any(str(cell or "").strip() for cell in cells.values()):
+            blank.append(line)
+    if not asked:
+        raise ValueError("it holds no questions. Write one on each line, or in a column named question.")
+    if blank:
+        warn(f"Rows with no question are left out: {len(blank)}, the first on line {blank[0]}.")
+
+
+def _objects(text: str, column: str | None) -> _Found:
+    for number, line in _lines(text):
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError):
+            value = None
+        if isinstance(value, str):
+            value = {column or "question": value}
+        if not isinstance(value, dict):
+            raise ValueError(f'line {number} is not a JSON object. Write one a line, such as {{"question": "..."}}')
+        names = list(value)
+        if any(value.values()):
+            yield number, value[names[_question_column(names, column, number)]], value
+
+
+def _table(text: str, column: str | None, *, is_csv: bool) -> _Found:
+    delimiters = _DELIMITERS
+    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])', text):
+        delimiters, text = declared[1], text[declared.end() :]
+    heads = {delimiter: _head(text, delimiter) for delimiter in delimiters}
+    delimiter, header_line, header = _header(heads, column) or _no_header(heads, column, is_csv=is_csv)
+    at = _question_column(header, column, header_line)
+    names = _distinct(header)
+    records = _records(text, delimiter) if is_csv or len(header) > 1 else ((n, [line]) for n, line in _lines(text))
+    for line, cells in records:
+        if len(header) == 1:  # a comma belongs to the question
+            cells = [delimiter.join(cells).rstrip(delimiter)]
+        if line <= header_line or cells == header:
+            continue
+        if _filled(cells[len(header) :]):
+            raise ValueError(
+                f"line {line} has {len(cells)} cells, but the header has {len(header)}. "
+                f"Name every column, and put quotes around text that holds {delimiter!r}."
+            )
+        cells += [""] * (len(header) - len(cells))
+        yield line, cells[at], dict(zip(names, cells, strict=False))
+
+
+_Heads = dict[str, list[tuple[int, list[str]]]]
+_Header = tuple[str, int, list[str]]  # the delimiter, the line, and the names
+
+
+def _header(heads: _Heads, column: str | None) -> _Header | None:
+    """The first row that names the question column. One with a single cell may be a title, so it comes last."""
+    found = [
+        (delimiter, line, cells)
+        for delimiter, head in heads.items()
+        for index, (line, cells) in enumerate(head)
+        if _named(cells, column) and all(_filled(above) < max(3, _filled(cells)) for _, above in head[:index])
+    ]
+    return min(found, key=lambda row: (_filled(row[2]) == 1, row[1], -len(row[2])), default=None)
+
+
+def _no_header(heads: _Heads, column: str | None, *, is_csv: bool) -> _Header:
+    """A list of questions, unless most rows have the same several cells."""
+    for delimiter, head in heads.items():
+        widths = Counter(len(cells) for _, cells in head if _filled(cells) > 1)
+        for width, count in widths.most_common(1):
+            if column and column.isdecimal():
+                return delimiter, 0, [""] * max(widths)
+            if count > len(head) / 2 and (is_csv or column or delimiter == "\t"):
+                return delimiter, *next(row for row in head if len(row[1]) == width)
+    return next(iter(heads)), 0, ["question"]
+
+
+def _question_column(names: Sequence[str], column: str | None, line: int) -> int:
+    found = _named(names, column)
+    if not found and column and column.isdecimal() and 0 < int(column) <= len(names):
+        return int(column) - 1
+    if len(found) == 1:
+        return found[0]
+    if found:
+        both = " and ".join(f"{index + 1} ({names[index]})" for index in found)
+        raise ValueError(f"columns {both} could each hold the question. Choose with --column, or rename one.")
+    there = f"Line {line} has: {shorten(', '.join(names), 200)}. " if line else ""
+    raise ValueError(
+        f"no column is named {column or 'question or 问题'}. {there}Give --column NAME, or --column NUMBER if there "
+        "is no header. If each whole line is a question, name the file .txt."
+    )
+
+
+def _named(names: Sequence[str], column: str | None) -> list[int]:
+    """Where the likeliest names for the question column stand."""
+    if column and column in names and not column.isdecimal():
+        return [index for index, name in enumerate(names) if name == column]
+    patterns = [*_NAMES, *[_LOOSE_NAME] * (_filled(names) > 1)]
+    if column and not column.isdecimal():
+        patterns = [re.escape(_plain(column))]
+    for pattern in patterns:
+        if found := [index for index, name in enumerate(names) if re.fullmatch(pattern, _plain(name))]:
+            return [index for index in found if str(index + 1) == column] if column and column.isdecimal() else found
+    return []
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", printable(name))).strip(' :*"').casefold()
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    names: list[str] = []
+    for number, written in enumerate(header, 1):
+        name = written if written.strip() else f"column_{number}"
+        while name in names or (name != written and name in header):
+            name += f"_{number}"
+        names.append(name)
+    return names
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _head(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    head = []
+    with suppress(ValueError):  # the right delimiter meets it again, and reports it
+        for record in islice(_records(text, delimiter, strict=False), _HEAD):
+            head.append(record)
+    return head
+
+
+def _records(text: str, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not empty, each with the line that it starts on."""
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict), 1
+    try:
+        for cells in reader:
+            if _filled(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ValueError(f'a quote on line {line} does not end with its cell. Inside quotes, write " as "".') from None
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((number, line.strip()) for number, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip())

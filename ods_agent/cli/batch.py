@@ -1,0 +1,119 @@
+"""ods batch"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from ods_agent.cli import options
+from ods_agent.cli.hints import hint_at_unused_files
+from ods_agent.cli.output import FAILED, INTERRUPTED, WRONG_USAGE, complain, console, print_json, tell
+from ods_agent.text import shorten
+
+if TYPE_CHECKING:
+    from ods_agent.batch.jobs import Job, Outcome
+    from ods_agent.batch.loop import Summary
+
+
+def batch(
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, JSON Lines, or one question a line.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .csv or .jsonl file for the answers.")],
+    jobs: Annotated[int, Option("-j", "--jobs", min=1, max=10_000, metavar="N", help="Questions at a time.")] = 4,
+    column: Annotated[str | None, Option(metavar="NAME|NUMBER", help="The column that holds the questions.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as gbk.")] = None,
+    max_cost: Annotated[float | None, Option(metavar="USD", help="One cap for the whole batch, reruns too.")] = None,
+    source: options.Sources = None,
+    web: options.Web = False,
+    search: options.Search = None,
+    model: options.ModelName = None,
+    no_model: options.NoModel = False,
+    depth: options.Depth = None,
+    max_rounds: options.MaxRounds = None,
+    max_seconds: options.MaxSeconds = None,
+    max_tokens: options.MaxTokens = None,
+    since: options.Since = None,
+    site: options.Sites = None,
+    exclude_site: options.ExcludedSites = None,
+    lang: options.Lang = None,
+    style: options.Style = None,
+    strict: options.Strict = False,
+    no_review: options.NoReview = False,
+    recall: options.Recall = False,
+    as_json: options.Json = False,
+    skills_dir: options.SkillsDirs = None,
+    config: options.Config = None,
+) -> None:
+    """\b
+    Examples:
+      ods batch questions.csv -o answers.csv --jobs 16
+      ods batch questions.txt -o answers.jsonl --depth quick --max-cost 5
+
+    Answer a file of questions. Run the same command again to do what is unfinished. Every limit but --max-cost is
+    for each question.
+    """
+    flags = options.for_agent(locals())
+    from ods_agent.agent import Agent
+    from ods_agent.batch.local import ThreadRunner
+    from ods_agent.batch.loop import open_batch
+    from ods_agent.batch.table import read_rows
+    from ods_agent.config import load_settings, with_options
+
+    hint_at_unused_files(config, skills_dir)
+    settings = load_settings(config, **flags)
+    with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
+    rows = read_rows(file, column, encoding, lambda message: tell(f"warning: {message}", "yellow"))
+    with redirect_stdout(sys.stderr):  # a skill may print
+        runner = ThreadRunner(Agent(config, **flags), settings)
+        with open_batch(file, rows, output) as work:
+            if work.ledger.recall("flags") not in (None, repr(flags)):
+                tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
+            work.ledger.remember("flags", repr(flags))
+            with _progress(work.ledger.waiting()) as on_outcome:
+                summary = work.run(runner, jobs, max_cost, on_outcome)
+    if as_json:
+        print_json(summary)
+    raise typer.Exit(_sum_up(summary))
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[["Job", "Outcome"], None]]:
+    """A bar in a terminal. Elsewhere, a line for each twentieth of the work."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    screen, counts, left = console(stderr=True), {"done": 0, "failed": 0}, TimeRemainingColumn()
+    columns = BarColumn(), TextColumn("{task.description}"), left, TextColumn("left")
+    bar = Progress(
+        *columns, console=screen, transient=True, speed_estimate_period=300, disable=not screen.is_interactive
+    )
+
+    def tally() -> str:
+        return f"{counts['done']:,} of {total:,} done, {counts['failed']:,} failed,"
+
+    def show(job: "Job", outcome: "Outcome") -> None:
+        counts["failed" if outcome.error else "done"] += 1
+        if outcome.error:
+            tell(f"failed: {shorten(job.question, 60)} -> {outcome.error}", "yellow")
+        bar.update(task, advance=1, description=tally())
+        if bar.disable and sum(counts.values()) % max(1, total // 20) == 0:
+            tell(f"{tally()} {left.render(bar.tasks[0])} left", "dim")
+
+    task = bar.add_task(tally(), total=total)
+    with bar:
+        yield show
+
+
+def _sum_up(summary: "Summary") -> int:
+    """Say how it went, and give the exit status."""
+    if summary.error:
+        complain(f"The batch stopped early. {summary.error}")
+    statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
+    cost = f" ${summary.cost_usd:.4f} spent in all." if summary.cost_usd else ""
+    tell(f"Wrote {summary.output}: {statuses}. Ran {summary.ran:,} in {summary.seconds:.1f} s.{cost}")
+    if summary.finished == summary.total:
+        return 0
+    tell("Run the same command again to do what is unfinished.")
+    return {"interrupted": INTERRUPTED, "misconfigured": WRONG_USAGE}.get(summary.stop_reason or "", FAILED)
