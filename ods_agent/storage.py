@@ -7,14 +7,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
+
 
 def write_whole(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         draft.write_text(text, encoding="utf-8", errors="replace", newline="")
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+# Windows refuses to replace a file while a reader or a virus scanner has it open.
+@retry(retry=retry_if_exception_type(PermissionError), stop=stop_after_delay(1), wait=wait_fixed(0.05), reraise=True)
+def _replace(draft: Path, path: Path) -> None:
+    draft.replace(path)
 
 
 def write_json(path: Path, value: Any) -> None:

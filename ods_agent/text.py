@@ -1,6 +1,8 @@
 """Small helpers for text that came from outside."""
 
 import re
+from collections.abc import Iterable
+from shlex import quote
 from unicodedata import east_asian_width
 
 HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -46,3 +48,15 @@ def count_tokens(text: str) -> int:
     """A cautious estimate of a model's tokens: one for a Chinese character, or for 3.5 ASCII ones."""
     plain = len(text.encode("ascii", "ignore"))
     return round(plain / 3.5) + len(text) - plain
+
+
+def command_line(words: Iterable[str]) -> str:
+    """A command to show to the user. Double quotes, where they are safe, work in Windows' shells too."""
+    return " ".join(
+        word
+        if re.fullmatch(r"[\w@+=:,./-]+", word)
+        else f'"{word}"'
+        if re.fullmatch(r"[\w@+=:,./ ~-]*", word)
+        else quote(word)
+        for word in words
+    )

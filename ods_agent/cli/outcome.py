@@ -1,6 +1,5 @@
 """Following a run and showing its result, for every command that makes one."""
 
-import shlex
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -13,6 +12,7 @@ from ods_agent.cli.progress import live_progress
 from ods_agent.orchestrator.ending import Interrupted
 from ods_agent.records import Result, Usage
 from ods_agent.runs.journal import Listener
+from ods_agent.text import command_line
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "failed": 1, "no_evidence": 3, "withheld": 4}
 
@@ -44,7 +44,7 @@ def follow(
         complain(result.error)
         # A run's folder never says which files to load, so the command must name them again.
         flags = [f"--config={config}"] * bool(config) + [f"--skills-dir={folder}" for folder in skills_dir or []]
-        tell(f"The work so far is saved. To go on: {shlex.join(['ods', 'runs', 'resume', result.run_id, *flags])}")
+        tell(f"The work so far is saved. To go on: {command_line(['ods', 'runs', 'resume', result.run_id, *flags])}")
     saved = f"Wrote {output}. " if output and not result.error else ""
     tell(f"\n{saved}{result.status} ({result.stop_reason}), {usage_line(result.usage)}. Run: {result.run_dir}", "dim")
     raise typer.Exit(status)

@@ -19,7 +19,7 @@ from ods_agent.text import is_web_address
 
 def user_folder(kind: Literal["config", "data", "cache"]) -> Path:
     if home := os.environ.get("ODS_HOME"):
-        return Path(home).expanduser() / ("cache" if kind == "cache" else "")
+        return Path(home.strip('"')).expanduser() / ("cache" if kind == "cache" else "")
     return Path(getattr(platformdirs, f"user_{kind}_dir")("ods", appauthor=False))
 
 

@@ -39,18 +39,15 @@ class ModelDecider:
         by_rule, asked = self._rules.understand(request, earlier), set(analyse(request.question).terms)
 
         def check(reply: QuestionReply) -> None:
-            if ADDRESS.search(reply.question) or len(asked.intersection(terms(reply.question))) * 2 < max(
-                1, len(asked)
-            ):
+            kept = asked.intersection(terms(reply.question))
+            if ADDRESS.search(reply.question) or 2 * len(kept) < len(asked) or not terms(reply.question):
                 raise ValueError("question: it must keep the follow-up's own words, and hold no address")
 
         # The rewritten question becomes web queries, so an answer from the user's files must not shape it.
         answer = inert(earlier.answer) if all(is_web_address(page.url) for page in earlier.pages) else ""
         try:
             prompt = render("understand", question=request.question, earlier=earlier.question, answer=answer)
-            question = (
-                shorten(self._model.ask_for(QuestionReply, prompt, check).question, 400) if asked else by_rule.question
-            )
+            question = shorten(self._model.ask_for(QuestionReply, prompt, check).question, 400)
         except OdsError as error:
             return self._fall_back(by_rule, error, "read the follow-up")
         return Understanding(decided_by="model", reason=f"it is taken to mean: {question}", question=question)
@@ -70,21 +67,7 @@ class ModelDecider:
                 return with_skill
         except OdsError as error:
             return self._fall_back(by_rule, error, "made the plan")
-        opinion = {} if firm else {"decided_by": "model", "reason": "the model chose it"}
-        if reply.lane == "direct" and not firm:
-            return plain.model_copy(update={**opinion, "lane": "direct", "queries": []})
-        queries = anchored(reply.queries, request.question)
-        since = plain.since or reply.since_date(request.today)
-        vague = reply.lane == "clarify" and reply.clarification and request.may_clarify and not firm
-        asking = (
-            {"lane": "clarify", "clarification": shorten(reply.clarification or "", 200)}
-            if vague
-            else {"lane": "research", "clarification": None}
-        )
-        topics = as_topics(getattr(reply, "sections", [])) or plain.topics
-        if request.options.depth == "deep":
-            queries = list(dict.fromkeys([*queries[:1], *first_queries(request.question, topics)[1:]]))
-        return plain.model_copy(update={**opinion, **asking, "queries": queries, "since": since, "topics": topics})
+        return _amended(plain, reply, request, firm=firm)
 
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         try:
@@ -161,3 +144,22 @@ class ModelDecider:
             raise error
         self._recorder.warn(f"{error} The rules {did} instead.")
         return by_rule.model_copy(update={"decided_by": "fallback"})
+
+
+def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> Plan:
+    """The rules' plan with the model's queries and, unless a rule was firm about it, the model's lane."""
+    topics = as_topics(getattr(reply, "sections", [])) or plan.topics
+    queries = anchored(reply.queries, request.question)
+    if request.options.depth == "deep":
+        queries = list(dict.fromkeys([*queries[:1], *first_queries(request.question, topics)[1:]]))
+    plan = plan.model_copy(
+        update={"queries": queries, "topics": topics, "since": plan.since or reply.since_date(request.today)}
+    )
+    if firm:
+        return plan
+    opinion = {"decided_by": "model", "reason": "the model chose it", "lane": "research", "clarification": None}
+    if reply.lane == "direct":
+        return plan.model_copy(update={**opinion, "lane": "direct", "queries": []})
+    if reply.lane == "clarify" and reply.clarification and request.may_clarify:
+        opinion |= {"lane": "clarify", "clarification": shorten(reply.clarification, 200)}
+    return plan.model_copy(update=opinion)

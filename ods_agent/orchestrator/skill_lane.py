@@ -1,7 +1,6 @@
 """The skill lane's part of `fetch_detail` and `report`: call the chosen skill, and show what it gave."""
 
 import re
-import shlex
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from ods_agent.decision.recovery import Recovery, recover
 from ods_agent.orchestrator.run import Run
 from ods_agent.phrases import say
 from ods_agent.report import Block, Report
+from ods_agent.text import command_line
 from ods_agent.writing.writer import title_for
 
 _MOST_LINES = 200
@@ -62,7 +62,7 @@ def _command(run: Run) -> str:
     values = {field: field.upper() for field in schema.get("required", [])} | _named_choices(schema, run.question)
     fields = [f"{field}={value}" for field, value in values.items()]
     folders = [part for folder in run.context.settings.skills_dirs for part in ("--skills-dir", folder.as_posix())]
-    return shlex.join(["ods", "skill", "run", run.plan.offer.name, *fields, *folders])
+    return command_line(["ods", "skill", "run", run.plan.offer.name, *fields, *folders])
 
 
 def _named_choices(schema: dict[str, Any], question: str) -> dict[str, str]:

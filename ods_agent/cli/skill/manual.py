@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from ods_agent.errors import OdsError
 from ods_agent.skills.context import Context
 from ods_agent.skills.shapes import Shape
-from ods_agent.text import one_line
+from ods_agent.text import command_line, one_line
 
 HEADER = ("Field", "Type", "Required", "Description")
 _DEEPEST = 3  # levels of fields shown
@@ -72,7 +71,7 @@ def entry_for(name: str, context: Context) -> Entry:
         requires_skills=list(skill.requires_skills),
         requires_settings=list(skill.requires_settings),
         routable=skill.routable,
-        usage=shlex.join(["ods", "skill", "run", name, *pairs]),
+        usage=command_line(["ods", "skill", "run", name, *pairs]),
     )
 
 

@@ -3,7 +3,6 @@
 import keyword
 import os
 import re
-import shlex
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
@@ -15,6 +14,7 @@ from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import print_json
 from ods_agent.cli.skill.loading import SkillName, loaded
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.text import command_line
 
 
 def new(
@@ -46,8 +46,8 @@ def new(
         print_json({"name": name, **paths})
         return
     print(f"Wrote {paths['skill']} and {paths['test']}.")
-    print("Run it: ", shlex.join(["ods", "skill", "run", name, "text=one two", "--skills-dir", folder.as_posix()]))
-    print("Test it:", shlex.join(["pytest", paths["test"].as_posix()]))
+    print("Run it: ", command_line(["ods", "skill", "run", name, "text=one two", "--skills-dir", folder.as_posix()]))
+    print("Test it:", command_line(["pytest", paths["test"].as_posix()]))
 
 
 def _module_for(name: str) -> str:
