@@ -91,6 +91,12 @@ def test_an_answer_that_other_sources_repeat_wins():
     assert years.index("1932") < years.index("1911")
 
 
+def test_the_date_of_another_release_is_no_answer():
+    pages = readings(("News", "Quill 3.9 was released on May 5, 2020.\n\nQuill 3.8.0 came out in 2019."))
+    ranked = rank(analyse("When was Quill 3.8 released?"), pages)
+    assert [passage.text for passage in ranked] == ["Quill 3.8.0 came out in 2019."]
+
+
 def test_a_title_on_its_own_line_heads_what_follows_but_a_table_title_only_its_table():
     outline = (
         "# Limits\n\nIntro.\n\n- Maximum Number Of Columns\n\nIt is 2000.\n\n### Table 1. Sizes\n\n| a | b |\n\nAfter."
@@ -132,7 +138,7 @@ def test_the_second_round_follows_names_but_not_constants_or_months(web):
     web.page(
         "/film",
         "Salt Harbour",
-        "Salt Harbour is a film directed by Mira Okonkwo in March, with MAX_REELS on DVD.",
+        "Salt Harbour was directed by Mira Okonkwo in March, with MAX_REELS on DVD.",
     )
     Agent().ask("Where was the director of Salt Harbour born?")
     later = " ".join(web.queries[1:])

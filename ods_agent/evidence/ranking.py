@@ -11,7 +11,7 @@ from ods_agent.evidence.answers import answers_in
 from ods_agent.evidence.matching import Matcher
 from ods_agent.evidence.question import Question
 from ods_agent.evidence.reading import Reading
-from ods_agent.evidence.signs import Match, signs
+from ods_agent.evidence.signs import Match, dates_another_release, signs
 from ods_agent.evidence.words import comparable, is_han
 from ods_agent.records import Passage
 
@@ -63,6 +63,7 @@ def judged(question: Question, readings: Sequence[Reading]) -> list[tuple[Passag
     matcher = Matcher(question, readings)
     matches = [match for reading in readings for match in _matches(reading, matcher)]
     matches = heapq.nlargest(_CANDIDATES, matches, key=lambda match: match.coverage)
+    matches = [match for match in matches if not dates_another_release(match, question)]
     hops = list(_hops(question, matches[:_ANCHORS], readings))
     answers = [answers_in(question, match.passage) for match in matches]
     found = []

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from ods_agent.evidence.matching import Matcher
+from ods_agent.evidence.question import Question
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.words import comparable, is_han, terms
 from ods_agent.records import Passage
@@ -14,6 +15,7 @@ _NEGATED = re.compile(r"\b(not|never|cannot)\b|n[’']t\b")
 _INTRODUCES = re.compile(r"(?i)\b(new in|added|introduced|as of|since|(beginning|starting) (with|in))\b")
 _LIMIT = re.compile(r"(?i)\b(default|limit(ed)?\b|maximum|up to|at most|between|more than)")
 _DEFAULT_OF = re.compile(r"\b[Dd]efault ((?:(?!value|setting)[\w-]+ ){1,4}?)(?:is|of|for|are)\b")
+_RELEASE = re.compile(r"\b([A-Z][A-Za-z]+) (\d+(?:\.\d+)+)")
 _FULL_DATE = re.compile(r"\d ?年 ?\d+ ?月|\d{4}-\d\d|[a-z] \d+, \d{4}|\d [A-Z][a-z]+ \d{4}")
 
 
@@ -28,6 +30,15 @@ class Match(NamedTuple):
     headings: frozenset[str]  # the others, and the page's title
     nearby: frozenset[str]  # the sentences on either side
     paragraph: frozenset[str]
+
+
+def dates_another_release(match: Match, question: Question) -> bool:
+    """Asked when Python 3.8 came out, a sentence on Python 3.9 has nearly every word and the wrong date."""
+    asked = dict(_RELEASE.findall(question.text)) if question.wanted == "date" else {}
+    return any(
+        name in asked and asked[name] not in match.own and not version.startswith(f"{asked[name]}.")
+        for name, version in _RELEASE.findall(match.passage.text)
+    )
 
 
 def signs(match: Match, matcher: Matcher, answers: set[str]) -> dict[str, float]:
