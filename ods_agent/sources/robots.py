@@ -65,6 +65,8 @@ class Robots(GuardedClient):
     def _read(self, response: requests.Response) -> bytes:
         body = b""
         for chunk in response.iter_content(_PARSED_BYTES):
-            if len(body := body + chunk) >= _PARSED_BYTES:
-                return body.rpartition(b"\n")[0]  # half a rule would say something else
+            body += chunk
+            if len(body) >= _PARSED_BYTES:
+                body = body.rpartition(b"\n")[0]  # half a rule would say something else
+                break
         return body

@@ -4,73 +4,94 @@ trafilatura's own output loses many headings and terms, and a sentence in a manu
 """
 
 import re
-from datetime import date
 
+import lxml.html
 import trafilatura
-from trafilatura.metadata import extract_metadata
+from lxml.etree import ParserError
+from lxml.html import HtmlElement
+from trafilatura.settings import Extractor
 
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.evidence.walls import is_wall
 from ods_agent.records import Page
+from ods_agent.sources.readers.about import date_of, title_of
+from ods_agent.sources.readers.clutter import declutter
+from ods_agent.sources.readers.content import content_of
 from ods_agent.sources.readers.markup import Block, blocks_of, to_outline
-from ods_agent.text import is_web_address
+from ods_agent.text import is_web_address, printable
 
+MAX_TAGS = 1_000_000
 _LONGEST_WALL = 600
-_SHINGLE = 12
-_NOT_WORD = re.compile(r"[\W_]+")
+_END = re.compile(r"</(body|html)>", re.I)  # browsers read on past these, and pages count on it
+_ARTICLE = re.compile(r'"(NewsArticle|BlogPosting)"')
+# Beyond these, navigation is a negligible part of a page, and the extractor is slow.
+_MOST_BLOCKS, _MOST_CHARACTERS = 1500, 300_000
+_LONG_MANUAL = 10_000
+_SHORTEST_ARTICLE = 80  # trafilatura's 250 is a whole news item in Chinese, and below it the menus are taken too
 
 
 def read_html(url: str, text: str) -> Page:
-    # trafilatura takes a fragment for no HTML at all
-    tree = trafilatura.load_html(text if "<html" in text[:4096].lower() else f"<html><body>{text}</body></html>")
-    if tree is None:
+    if text.count("<") > MAX_TAGS:
+        raise OdsError(ErrorKind.TOO_LARGE, f"It has over {MAX_TAGS:,} HTML tags. Split it.")
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        tree = lxml.html.document_fromstring(_END.sub("", printable(text)).encode(), parser)
+    except ParserError:
         return Page(url=url, title="", text="")
     local = not is_web_address(url)
-    about = extract_metadata(tree, None if local else url, extensive=False)
+    linked_data = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
+    declutter(tree)
     blocks = blocks_of(tree)
-    extracted = trafilatura.bare_extraction(tree, include_comments=False)
-    body = getattr(extracted, "body", None)
-    content = _content(blocks, _squash("".join(body.itertext()))) if body is not None else []
-    content = content or [block for block in blocks if not block.links > len(block.text) / 2]
-    if not local and sum(len(block.text) for block in content) < _LONGEST_WALL:
-        notices = [about.title, *(block.text for block in content), *(tree.xpath("//noscript//text()") * (not content))]
-        if is_wall(" ".join(map(str, notices))):
-            raise OdsError(ErrorKind.BLOCKED, "It shows a bot check, a login wall or a demand for JavaScript.")
-    return Page(
-        url=url,
-        title=(about.title or "").rstrip("¶"),
-        text=to_outline(content, "line" if local else None),
-        published=date.fromisoformat(about.date) if about.date else None,
+    title = title_of(tree, blocks)
+    published = date_of(url, tree, linked_data, blocks, title)
+    article = bool(_ARTICLE.search(linked_data) or tree.find_class("hentry"))
+    content = _content(tree, blocks, title, replies=not article) or content_of(blocks, None, title)
+    if not local and _is_walled(tree, title, content):
+        raise OdsError(ErrorKind.BLOCKED, "It shows a bot check, a login wall or a demand for JavaScript.")
+    return Page(url=url, title=title, text=to_outline(content, "line" if local else None), published=published)
+
+
+def _content(tree: HtmlElement, blocks: list[Block], title: str, *, replies: bool) -> list[Block]:
+    for main in tree.xpath("(//main|//@role[. = 'main']/..)[1]"):
+        elements = set(main.iter())
+        inside = [block for block in blocks if block.element in elements]
+        technical = sum(block.kind in ("term", "code") for block in inside)
+        if _length(inside) > _LONG_MANUAL and technical > 10:  # a manual that marks its content needs no extractor
+            return content_of(inside, None, title)
+    prose = [block for block in blocks if not block.is_link]
+    if len(prose) > _MOST_BLOCKS or _length(prose) > _MOST_CHARACTERS or len(blocks) > 4 * _MOST_BLOCKS:
+        return []
+    content = content_of(blocks, _extract(tree, fast=True), title, replies=replies)
+    if (
+        _length(content) < _length(list(filter(_is_prose, prose))) / 2
+    ):  # only then are the slower extractors worth their time
+        return content_of(blocks, _extract(tree, fast=False), title, replies=replies)
+    return content
+
+
+def _is_walled(tree: HtmlElement, title: str, content: list[Block]) -> bool:
+    """A wall is short and says so up front. A login box at the foot of a short article is not one."""
+    if _length(content) >= _LONGEST_WALL:
+        return False
+    opening = [title, *(block.text for block in content[:4])]
+    opening += tree.xpath("//noscript//text()") * (not any(map(_is_prose, content)))
+    return is_wall(" ".join(opening)) or _length([b for b in content if is_wall(b.text)]) > _length(content) / 5
+
+
+def _is_prose(block: Block) -> bool:
+    return not block.is_link and (
+        len(block.text) > 80
+        or block.kind == "row"
+        or (block.text.endswith(("。", ".")) and not block.text.endswith("..."))
     )
 
 
-def _squash(text: str) -> str:
-    return _NOT_WORD.sub("", text)
+def _length(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
 
 
-def _content(blocks: list[Block], extracted: str) -> list[Block]:
-    """The blocks whose text was extracted, with the headings and terms that they stand under."""
-    known = {extracted[at : at + _SHINGLE] for at in range(len(extracted) - _SHINGLE + 1)}
-    texts = [_squash(block.text) for block in blocks]
-    kept = [_share_known(text, known) >= 0.6 for text in texts]
-    # A short text could be anywhere, so it counts only if it was extracted next to its neighbour.
-    for order, step in ((range(1, len(blocks)), -1), (range(len(blocks) - 2, -1, -1), 1)):
-        for at in order:
-            if len(texts[at]) < _SHINGLE and not kept[at] and kept[at + step]:
-                around = "".join(texts[max(0, at - 6) : at + 1] if step < 0 else texts[at : at + 7])
-                kept[at] = bool(texts[at]) and (around[-_SHINGLE:] if step < 0 else around[:_SHINGLE]) in known
-    unlabelled = (99, 99)  # the rank of the kept text below that no label has claimed yet
-    for at in reversed(range(len(blocks))):
-        block = blocks[at]
-        if block.rank and (kept[at] or block.rank < unlabelled < (99, 99)):
-            kept[at], unlabelled = True, block.rank
-        elif kept[at]:
-            unlabelled = (7, block.depth)
-        elif at and blocks[at - 1].rank and block.links > len(block.text) / 2:
-            unlabelled = (99, 99)  # the label above belongs to these links
-    return [block for block, keep in zip(blocks, kept, strict=True) if keep]
-
-
-def _share_known(text: str, known: set[str]) -> float:
-    shingles = [text[at : at + _SHINGLE] for at in range(0, len(text) - _SHINGLE + 1, _SHINGLE // 2)]
-    return sum(shingle in known for shingle in shingles) / len(shingles) if shingles else 0
+def _extract(tree: HtmlElement, *, fast: bool) -> str:
+    options = Extractor(output_format="python", comments=False, fast=fast)
+    options.min_extracted_size = _SHORTEST_ARTICLE
+    body = getattr(trafilatura.bare_extraction(tree, options=options), "body", None)
+    return "" if body is None else "".join(body.itertext())

@@ -1,6 +1,5 @@
 """Walking an HTML tree into the blocks of an outline."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,13 +7,14 @@ from lxml.html import HtmlElement
 
 from ods_agent.text import one_line
 
-_UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea".split())
+_UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea title".split())
 _INLINE = frozenset(
     """a abbr acronym b bdi big cite code data del dfn em font i img ins kbd label mark nobr q s samp small span strike
     strong sub sup time tt u var wbr""".split()
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_HIDDEN_STYLE = re.compile(r"display:\s*none")
+_ANCHORS = ("¶", "§", "#", "🔗", "\uf0c1")  # links that stand beside a heading to give its address
+_DEEPEST = 150  # what lies deeper is read as running text
 _LONGEST_TITLE = 120
 
 Kind = Literal["text", "item", "heading", "term", "header", "row", "code"]
@@ -26,8 +26,17 @@ class Block:
     text: str
     depth: int  # how many definitions or lists it lies within
     line: int
+    element: HtmlElement
     level: int = 0  # of a heading
-    links: int = 0  # characters of it that are link text
+    links: int = 0  # letters and digits of it that are link text
+
+    @property
+    def is_link(self) -> bool:
+        """Whether it is little more than a link. A row that holds anything else is data."""
+        if not self.links:
+            return False
+        share = self.links / max(1, _letters(self.text))
+        return share >= (1 if self.kind in ("header", "row") else 0.8 if self.text.endswith((".", "。")) else 0.6)
 
     @property
     def rank(self) -> tuple[int, int] | None:
@@ -37,6 +46,8 @@ class Block:
 
 @dataclass
 class _Walk:
+    element: HtmlElement  # the one whose text is being gathered
+    nesting: int = 0
     blocks: list[Block] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     line: int = 1
@@ -46,25 +57,32 @@ class _Walk:
 
     def visit(self, element: HtmlElement, depth: int) -> None:
         tag = element.tag
-        if not isinstance(tag, str) or tag in _UNSEEN or _is_hidden(element):
+        if not isinstance(tag, str) or tag in _UNSEEN:
+            return
+        if tag == "a" and (element.text or "").strip() in _ANCHORS and element.get("href", "").startswith("#"):
+            return
+        if self.nesting > _DEEPEST:
+            self.parts.append(" ".join(element.itertext()))
             return
         if tag in _INLINE:
             before = len(self.parts)
             self.parts += ["^"] * (tag == "sup" and (element.text or "").isdigit())
             self._children(element, depth)
-            if tag in ("a", "b", "strong"):
-                length = len("".join(self.parts[before:]).strip())
-                self.links, self.bold = self.links + length * (tag == "a"), self.bold + length * (tag != "a")
+            if tag in ("b", "strong"):
+                self.bold += len("".join(self.parts[before:]).strip())
+            elif tag == "a" and element.get("href") is not None:
+                self.links += _letters("".join(self.parts[before:]))
             return
         if tag == "br" and self.bold:  # a bold title may run over several lines
             self.parts.append(" ")
             return
         self.flush(depth)
         self.line = element.sourceline or self.line
+        outer, self.element = self.element, element
         if tag in _HEADINGS:
-            self._add("heading", _text(element), depth, _HEADINGS[tag])
+            self._add("heading", self._text(element), depth, _HEADINGS[tag])
         elif tag == "dt":
-            self._term(_text(element), depth)
+            self._term(self._text(element), depth)
         elif tag == "pre":
             self._add("code", element.text_content().strip("\n"), depth)
         elif tag == "table" and (rows := _data_rows(element)):
@@ -77,6 +95,7 @@ class _Walk:
             self._children(element, inner)
             self.flush(inner)
             self.listed = self.listed and tag != "li"
+        self.element, self.links = outer, 0
 
     def flush(self, depth: int) -> None:
         if self.parts and (text := one_line("".join(self.parts).replace("¶", ""))):
@@ -88,24 +107,36 @@ class _Walk:
 
     def _children(self, element: HtmlElement, depth: int) -> None:
         self.parts.append(element.text or "")
+        self.nesting += 1
         for child in element:
             self.visit(child, depth)
             self.parts.append(child.tail or "")
+        self.nesting -= 1
+
+    def _text(self, element: HtmlElement) -> str:
+        """All that it holds, on one line. Its links count towards the next block."""
+        walk = _Walk(element, self.nesting + 1)
+        walk._children(element, 0)
+        walk.flush(0)
+        self.links += sum(block.links for block in walk.blocks)
+        return " ".join(one_line(block.text) if block.kind == "code" else block.text for block in walk.blocks)
 
     def _add(self, kind: Kind, text: str, depth: int, level: int = 0) -> None:
         if text.strip(" |"):
-            self.blocks.append(Block(kind, text, depth, self.line, level, self.links))
+            self.blocks.append(Block(kind, text, depth, self.line, self.element, level, self.links))
+        self.links = 0
 
     def _term(self, text: str, depth: int) -> None:
         last = self.blocks[-1] if self.blocks else None
         if last and last.kind == "term" and last.depth == depth and len(last.text) < _LONGEST_TITLE:
             last.text += f", {text}"  # several terms share one definition
+            last.links += self.links
         else:
             self._add("term", text, depth)
 
     def _table(self, table: HtmlElement, rows: list[list[HtmlElement]], depth: int) -> None:
         for caption in table.findall("caption"):
-            self._add("text", _text(caption), depth)
+            self._add("text", self._text(caption), depth)
         spanning: dict[int, tuple[int, str]] = {}  # by column: the last row that a cell reaches, and its text
         for number, row in enumerate(rows):
             waiting = row[::-1]
@@ -116,7 +147,7 @@ class _Walk:
                     cells.append(text)
                     continue
                 cell = waiting.pop()
-                text = _text(cell).replace("|", "\\|")
+                text = self._text(cell).replace("|", "\\|")
                 spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text[:_LONGEST_TITLE])
                 cells += [text] + [""] * (_span(cell, "colspan") - 1)
             self.line = row[0].sourceline or self.line
@@ -125,7 +156,7 @@ class _Walk:
 
 
 def blocks_of(tree: HtmlElement) -> list[Block]:
-    walk = _Walk()
+    walk = _Walk(tree)
     walk.visit(tree, 0)
     return walk.blocks
 
@@ -149,17 +180,8 @@ def to_outline(blocks: list[Block], unit: Literal["line", "paragraph"] | None = 
     return "".join(written).lstrip("\n")
 
 
-def _is_hidden(element: HtmlElement) -> bool:
-    # Some sites hide the whole article until a script shows it.
-    hidden = element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style") or "")
-    return bool(hidden) and len(element.text_content()) < 1000
-
-
-def _text(element: HtmlElement) -> str:
-    walk = _Walk()
-    walk._children(element, 0)
-    walk.flush(0)
-    return one_line(" ".join(block.text for block in walk.blocks))
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
 
 
 def _span(cell: HtmlElement, name: str) -> int:

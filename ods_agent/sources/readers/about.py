@@ -1,0 +1,104 @@
+"""A page's title and date. A wrong date is worse than none, so none is taken from the running text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from urllib.parse import urlsplit
+
+from lxml.html import HtmlElement
+
+from ods_agent.sources.readers.markup import Block
+from ods_agent.text import is_web_address, one_line
+
+_SEPARATOR = re.compile(r"$| [-–—·•:»]+ | ?[|｜_]| ?[-–—](?![ -~])|: ")
+_NO_TITLE = re.compile(r"untitled.*|document|index|home|", re.I)
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_YEAR, _DAY = r"(?<!\d)(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?"
+_MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DATES = [
+    re.compile(form, re.I)
+    for form in (
+        rf"{_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?{_DAY}",
+        rf"{_MONTH} {_DAY},? {_YEAR}",
+        rf"\b{_DAY} {_MONTH},? {_YEAR}",
+        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:$|T)",
+    )
+]
+_IN_ADDRESS = re.compile(rf"/{_YEAR}[-/]?(?P<month>[01]\d)[-/]?(?P<day>[0-3]\d)(?=[-/_.]|$)")
+_PUBLISHED = re.compile(r"publish|pub_?date|pub_?time|issued|created|(^|[.:_-])date$", re.I)
+_MODIFIED = re.compile(r"modified|updated?_?time", re.I)
+_BYLINE_CLASS = re.compile(r"byline|dateline|publish|posted|(?<![a-z])(pub|post)?(date|time|meta)(?![a-z])", re.I)
+_BYLINE = re.compile(r"^\W*((first |last )?(published|posted|updated)|by [A-Z]|date:)|发[布表]|來源|来源|作者", re.I)
+_FOOTER = re.compile(
+    r"(last (updated|modified|edited|revised)|最[后後](更新|修改|修订|修訂|编辑))\D{0,12}\d.{0,20}", re.I
+)
+_LONGEST_BYLINE = 120
+
+
+def title_of(tree: HtmlElement, blocks: list[Block]) -> str:
+    """The declared title, less the site's name where a heading shows where that begins."""
+    declared = tree.xpath("//meta[@property='og:title']/@content") + tree.xpath(
+        "(//title[not(ancestor::svg)])[1]/text()"
+    )
+    names = [name for name in map(one_line, declared) if not _NO_TITLE.fullmatch(name)]
+    headings = [block.text for block in sorted(blocks, key=lambda block: block.level) if block.kind == "heading"]
+    for heading in headings[:20]:
+        for name in names:
+            leads = name.startswith(heading) and _SEPARATOR.match(name, len(heading)) and len(heading) > len(name) / 5
+            if leads or (heading in name and len(heading) > len(name) * 0.6):
+                return heading
+    return next(iter(names + headings), "")
+
+
+def date_of(url: str, tree: HtmlElement, linked_data: str, blocks: list[Block], title: str) -> date | None:
+    return next(filter(None, _dates(url, tree, linked_data, blocks, title)), None)
+
+
+def _dates(url: str, tree: HtmlElement, linked_data: str, blocks: list[Block], title: str) -> Iterator[date | None]:
+    yield from map(_parse, _declared(tree, linked_data, _PUBLISHED, "datePublished"))
+    yield from map(_parse, _bylines(blocks, title))
+    if is_web_address(url):
+        yield _date(_IN_ADDRESS.search(urlsplit(url).path))
+    yield from map(_parse, _declared(tree, linked_data, _MODIFIED, "dateModified"))
+    for block in blocks[-12:]:
+        if block.kind in ("text", "item") and (found := _FOOTER.search(block.text[-400:])):
+            yield _parse(found[0])
+
+
+def _declared(tree: HtmlElement, linked_data: str, names: re.Pattern[str], schema_name: str) -> Iterator[str]:
+    for meta in tree.iter("meta"):
+        if names.search(meta.get("property") or meta.get("name") or ""):
+            yield meta.get("content") or ""
+    yield from re.findall(rf'"{schema_name}"\s*:\s*"([^"]+)', linked_data)
+    for element in tree.xpath("(//@itemprop[contains(., $name)])[1]/..", name=schema_name):
+        yield element.get("content") or element.get("datetime") or element.text_content()
+
+
+def _bylines(blocks: list[Block], title: str) -> Iterator[str]:
+    """Short lines beside the headline that are marked or worded as a byline."""
+    headlines = [at for at, block in enumerate(blocks) if block.kind == "heading" and block.text in title]
+    at = min(headlines, key=lambda at: blocks[at].level, default=0)
+    for block in blocks[at + 1 : at + 7] + blocks[max(0, at - 2) : at]:
+        if block.kind in ("text", "item") and len(block.text) <= _LONGEST_BYLINE and block.links < len(block.text):
+            classes = " ".join(block.element.xpath("(..|descendant-or-self::*)/@class")[:20])
+            sentence = block.text.endswith((".", "。")) and not block.text.endswith("m.")
+            stamped = re.match(r"\W*\d{4}\S{4,7} ?\d\d:\d\d", block.text)
+            if not sentence:
+                yield from block.element.xpath("(descendant-or-self::time/@datetime)[1]")
+                yield from [block.text] * bool(stamped or _BYLINE.search(block.text) or _BYLINE_CLASS.search(classes))
+
+
+def _parse(text: str) -> date | None:
+    return next(filter(None, (_date(form.search(one_line(text[:200]))) for form in _DATES)), None)
+
+
+def _date(found: re.Match[str] | None) -> date | None:
+    if found:
+        month = found["month"].lower()
+        with suppress(ValueError):
+            day = date(
+                int(found["year"]), _MONTHS.index(month) + 1 if month in _MONTHS else int(month), int(found["day"])
+            )
+            return day if date(1990, 1, 1) < day <= date.today() + timedelta(days=1) else None
+    return None
