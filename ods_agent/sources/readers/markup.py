@@ -70,7 +70,7 @@ class _Walk:
             self._children(element, depth)
             if tag in ("b", "strong"):
                 self.bold += len("".join(self.parts[before:]).strip())
-            elif tag == "a" and element.get("href") is not None:
+            elif tag == "a" and ("href" in element.attrib or not element.attrib):  # not a named anchor
                 self.links += _letters("".join(self.parts[before:]))
             return
         if tag == "br" and self.bold:  # a bold title may run over several lines
