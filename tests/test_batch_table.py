@@ -38,6 +38,11 @@ def test_the_questions_are_found(name, content, options):
     assert [row.question for row in read(name, content, **options)] == [A, B]
 
 
+def test_a_line_of_a_list_is_not_taken_for_a_header():
+    lines = [A, "Which comes first, query, or index?", "prompt"]
+    assert [row.question for row in read("a.txt", "\n".join(lines))] == lines
+
+
 def test_every_cell_is_kept_whatever_its_header():
     (row,) = read("a.csv", 'note,,note,question\n007," a\r\nb ",c,"Why\nso?"\n')
     assert row.cells == {"note": "007", "column_2": " a\r\nb ", "note_3": "c", "question": "Why\nso?"}

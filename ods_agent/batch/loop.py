@@ -79,6 +79,8 @@ class Batch:
                     self._save_now_and_then()
         except KeyboardInterrupt:
             self._stop = ("interrupted", "It was interrupted.")
+        except OdsError as error:  # the runner is lost, but what it has done is not
+            self._stop = (error.kind, error.message)
         self._sheet.write()
         return self._summary(time.monotonic() - began)
 

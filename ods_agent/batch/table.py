@@ -58,7 +58,7 @@ def _rows(path: Path, column: str | None, encoding: str | None, warn: Callable[[
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
         found = _objects(text, column)
     else:
-        found = _table(text, column, is_csv=suffix in (".csv", ".tsv"))
+        found = _table(text, column, warn, is_csv=suffix in (".csv", ".tsv"))
     asked, blank = 0, []
     for line, value, cells in found:
         if isinstance(value, dict | list):
@@ -89,13 +89,15 @@ def _objects(text: str, column: str | None) -> _Found:
             yield number, value[names[_question_column(names, column, number)]], value
 
 
-def _table(text: str, column: str | None, *, is_csv: bool) -> _Found:
+def _table(text: str, column: str | None, warn: Callable[[str], None], *, is_csv: bool) -> _Found:
     delimiters = _DELIMITERS
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])', text):
         delimiters, text = declared[1], text[declared.end() :]
     heads = {delimiter: _head(text, delimiter) for delimiter in delimiters}
     delimiter, header_line, header = _header(heads, column) or _no_header(heads, column, is_csv=is_csv)
     at = _question_column(header, column, header_line)
+    if any(line < header_line for line, _ in heads[delimiter]):
+        warn(f"Line {header_line} is taken for the header, and what stands above it for a title.")
     names = _distinct(header)
     records = _records(text, delimiter) if is_csv or len(header) > 1 else ((n, [line]) for n, line in _lines(text))
     for line, cells in records:
@@ -122,9 +124,13 @@ def _header(heads: _Heads, column: str | None) -> _Header | None:
         (delimiter, line, cells)
         for delimiter, head in heads.items()
         for index, (line, cells) in enumerate(head)
-        if _named(cells, column) and all(_filled(above) < max(3, _filled(cells)) for _, above in head[:index])
+        if _named(cells, column) and all(_is_title(above, cells) for _, above in head[:index])
     ]
     return min(found, key=lambda row: (_filled(row[2]) == 1, row[1], -len(row[2])), default=None)
+
+
+def _is_title(cells: Sequence[str], header: Sequence[str]) -> bool:
+    return _filled(cells) < max(3, _filled(header)) and not "".join(cells).rstrip().endswith(("?", "？"))
 
 
 def _no_header(heads: _Heads, column: str | None, *, is_csv: bool) -> _Header:

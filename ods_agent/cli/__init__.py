@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ods_agent import __version__
-from ods_agent.cli import ask, batch, check, doctor, init, mcp, memory, route, runs, skill
+from ods_agent.cli import ask, batch, check, doctor, init, mcp, memory, route, runs, skill, worker
 from ods_agent.cli.listing import Listing
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
@@ -28,6 +28,7 @@ app = group(
 )
 app.command()(ask.ask)
 app.command()(batch.batch)
+app.command()(worker.worker)
 app.command()(route.route)
 app.command()(check.check)
 app.command()(mcp.mcp)

@@ -22,10 +22,14 @@ if TYPE_CHECKING:
 def batch(
     file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, JSON Lines, or one question a line.")],
     output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .csv or .jsonl file for the answers.")],
-    jobs: Annotated[int, Option("-j", "--jobs", min=1, max=10_000, metavar="N", help="Questions at a time.")] = 4,
+    jobs: Annotated[
+        int | None,
+        Option("-j", "--jobs", min=1, max=10_000, metavar="N", help="Questions at a time: 4, or 256 in a cluster."),
+    ] = None,
     column: Annotated[str | None, Option(metavar="NAME|NUMBER", help="The column that holds the questions.")] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as gbk.")] = None,
     max_cost: Annotated[float | None, Option(metavar="USD", help="One cap for the whole batch, reruns too.")] = None,
+    cluster: Annotated[bool, Option("--cluster", help="Have the machines that run `ods worker` answer.")] = False,
     source: options.Sources = None,
     web: options.Web = False,
     search: options.Search = None,
@@ -57,6 +61,7 @@ def batch(
     """
     flags = options.for_agent(locals())
     from ods_agent.agent import Agent
+    from ods_agent.batch.cluster import ClusterRunner
     from ods_agent.batch.local import ThreadRunner
     from ods_agent.batch.loop import open_batch
     from ods_agent.batch.table import read_rows
@@ -67,13 +72,15 @@ def batch(
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
     rows = read_rows(file, column, encoding, lambda message: tell(f"warning: {message}", "yellow"))
     with redirect_stdout(sys.stderr):  # a skill may print
-        runner = ThreadRunner(Agent(config, **flags), settings)
+        runner = ClusterRunner(settings, flags) if cluster else ThreadRunner(Agent(config, **flags), settings)
         with open_batch(file, rows, output) as work:
             if work.ledger.recall("flags") not in (None, repr(flags)):
                 tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
             work.ledger.remember("flags", repr(flags))
+            if cluster and work.ledger.waiting():
+                tell("Waiting for the workers. If there are none yet, start one: ods worker", "dim")
             with _progress(work.ledger.waiting()) as on_outcome:
-                summary = work.run(runner, jobs, max_cost, on_outcome)
+                summary = work.run(runner, jobs or (256 if cluster else 4), max_cost, on_outcome)
     if as_json:
         print_json(summary)
     raise typer.Exit(_sum_up(summary))

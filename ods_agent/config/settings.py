@@ -171,6 +171,10 @@ class NeuralSettings(Section):
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
+class ClusterSettings(Section):
+    database_url: SecretStr | None = None
+
+
 class McpServer(Section):
     command: Annotated[str, Field(min_length=1)]
     args: list[str] = []
@@ -192,6 +196,7 @@ class Settings(Section):
     permissions: PermissionSettings = Field(default_factory=PermissionSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     neural: NeuralSettings = Field(default_factory=NeuralSettings)
+    cluster: ClusterSettings = Field(default_factory=ClusterSettings)
     skills: dict[Annotated[str, Lower], dict[str, Any]] = Field(default={}, repr=False)  # each skill's own section
     mcp_servers: dict[Annotated[str, Lower], McpServer] = {}
 
