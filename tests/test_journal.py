@@ -52,7 +52,8 @@ def test_only_the_call_that_stopped_a_run_is_made_again(web, model):
     assert (web.requests, model.kinds) == ([], ["text", "ReviewReply"])
 
 
-def test_a_page_whose_saved_text_was_changed_is_read_again(web):
+def test_a_page_whose_saved_text_was_changed_is_read_again(web, monkeypatch):
+    monkeypatch.setenv("ODS_FETCH__CACHE_HOURS", "0")
     web.rank = lambda query: ["/lighthouse"]
     first = ask(QUESTION)
     [saved] = Path(first.run_dir, "pages").iterdir()

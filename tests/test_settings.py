@@ -89,7 +89,7 @@ def test_a_bad_file_is_named(tmp_path, text, said):
     ("options", "said"),
     [
         ({"max_round": 1}, "Did you mean max_rounds?"),
-        ({"max_rounds": 0}, "max_rounds"),
+        ({"max_rounds": 0}, "--max-rounds"),
         ({"model": "x", "no_model": True}, "--no-model"),
         ({"source": "missing"}, "missing does not exist"),
     ],

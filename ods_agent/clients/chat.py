@@ -148,9 +148,15 @@ class ChatClient:
                 custom = re.findall(r"(?m)^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
                 withheld: Json = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.omit)
                 headers = {} if self._meant_by_openai_variables() else withheld | {"Authorization": f"Bearer {key}"}
-                self._openai = openai.OpenAI(
-                    base_url=self.base_url, api_key=key, max_retries=0, default_headers=headers
-                )
+                try:
+                    self._openai = openai.OpenAI(
+                        base_url=self.base_url, api_key=key, max_retries=0, default_headers=headers
+                    )
+                except ValueError:
+                    message = (
+                        "The model client cannot use the proxy variables. Write a SOCKS proxy as socks5://HOST:PORT."
+                    )
+                    raise OdsError(ErrorKind.MISCONFIGURED, message) from None
             return self._openai
 
     def _meant_by_openai_variables(self) -> bool:

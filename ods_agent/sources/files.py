@@ -77,7 +77,7 @@ class GivenFiles:
     def find(self, name: str) -> File:
         path = self._resolve(name)
         if not self._holds(path):
-            raise OdsError(ErrorKind.DENIED, "It lies outside the files and folders given with --source.")
+            raise OdsError(ErrorKind.DENIED, "It lies outside the given sources. Add it or its folder with --source.")
         return self._file(name, path)
 
     def _resolve(self, name: str) -> str:

@@ -63,7 +63,7 @@ class Robots(GuardedClient):
         return Protego.parse(reply.body.decode("utf-8-sig", "replace") if reply.status < 300 else "")
 
     def _read(self, response: requests.Response) -> bytes:
-        body = b""
+        body: bytes = b""
         for chunk in response.iter_content(_PARSED_BYTES):
             body += chunk
             if len(body) >= _PARSED_BYTES:

@@ -3,6 +3,7 @@
 from lxml import etree, html
 
 from ods_agent.records import Page
+from ods_agent.sources.readers.clutter import declutter
 from ods_agent.sources.readers.decoding import decode
 from ods_agent.sources.readers.markup import blocks_of, to_outline
 from ods_agent.text import printable, shorten
@@ -16,15 +17,16 @@ def skim_html(name: str, body: bytes) -> Page | None:
     tree = etree.fromstring(text.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
     if tree is None:
         return None
+    stated = (tree.findtext("head/title") or "").strip()
+    declutter(tree)
     main = tree.xpath("//main | //*[@role='main']")
     blocks = [
         block
         for block in blocks_of(main[0] if len(main) == 1 else tree)
-        if block.rank or block.links <= len(block.text) * 0.8  # menus and tables of contents
+        if block.rank or not block.is_link  # menus and tables of contents
     ]
     if not blocks:
         return None
     heading = next((block.text for block in blocks if block.kind == "heading" and block.level == 1), "")
-    stated = (tree.findtext("head/title") or "").strip()
     title = heading if heading and (heading in stated or not stated) else stated or name.rpartition("/")[2]
     return Page(url=name, title=shorten(title, 160), text=printable(to_outline(blocks, "line")))
