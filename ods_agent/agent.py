@@ -123,6 +123,8 @@ class Agent:
 
     def _start(self, question: str, task: Task, settings: Settings, on_event: Listener | None) -> Result:
         GivenFiles(settings).check()
+        if isinstance(since := settings.research.since, date) and since > date.today():
+            raise OdsError(ErrorKind.INVALID_INPUT, f"--since {since} is in the future. Give an earlier date.")
         self._parts.check(settings)
         folder = RunFolder.create(settings.runs_dir)
         shown = settings.redactor.data(settings.model_dump(mode="json"))

@@ -32,8 +32,8 @@ _PHRASES = {
         "你问的是哪个产品、主题或事物？",
     ),
     "assumed": (
-        "The question is vague, and no reply came to “{0}” It was taken to mean: {1}",
-        "问题不够明确，且“{0}”没有得到回答，因此按以下理解搜索：{1}",
+        "The question is vague, so it was taken to mean “{1}”. For a better report, say more: {0}",
+        "问题不够明确，因此按“{1}”来搜索。若想得到更好的报告，请补充：{0}",
     ),
     "edit_plan": (
         "Press Enter to go on. Or type new queries, 2=words to change one, 2= to drop it, +words to add; ; separates:",
@@ -48,7 +48,7 @@ _PHRASES = {
     "gone": ("Gone", "消失"),
     "today": ("The answer today", "目前的回答"),
     "was": ("It used to say: “{0}”", "原先是：“{0}”"),
-    "was_at": ("“{0}” is no longer in {1}, {2}", "“{0}”已不在 {1}（{2}）中"),
+    "was_at": ("“{0}” is no longer in {1}", "“{0}”已不在 {1} 中"),
     "not_compared": ("{0} could not be read this time, so it was not compared.", "这次未能读取 {0}，因此没有比较。"),
     # Why a run ended
     "max_rounds": (
@@ -65,16 +65,16 @@ _PHRASES = {
     ),
     "nothing_new": ("Research stopped because a further search found nothing new.", "再次搜索没有新发现，因此停止。"),
     "no_hits": (
-        "The search found nothing. Try other words, or give a page or folder with --source.",
-        "搜索没有任何结果。请换个说法，或用 --source 指定网页或文件夹。",
+        "The search found nothing. Try other words, or other sources with --source.",
+        "搜索没有任何结果。请换个说法，或用 --source 指定其他来源。",
     ),
     "no_pages": (
         "None of the pages could be read. The reasons are below.",
         "所有页面都无法读取，原因见下。",
     ),
     "no_answer": (
-        "Nothing that was read answers this question. Try other words, or give a page or folder with --source.",
-        "读过的资料都没有回答这个问题。请换个说法，或用 --source 指定网页或文件夹。",
+        "Nothing that was read answers this question. Try other words, or other sources with --source.",
+        "读过的资料都没有回答这个问题。请换个说法，或用 --source 指定其他来源。",
     ),
     "failed": ("The run stopped before it could report. {0}", "运行在生成报告前停止。{0}"),
     "searched": ("Searched for “{0}”", "搜索了“{0}”"),
@@ -103,8 +103,8 @@ _PHRASES = {
     "redacted": ("Secrets or personal identifiers were redacted.", "已隐去密钥或个人身份信息。"),
     "sensitive": ("The reviewer notes sensitive content: {0}", "审查提示内容敏感：{0}"),
     "not_reviewed": (
-        "The model's review failed, so only code has reviewed this.",
-        "模型审查失败，本报告只经过程序检查。",
+        "The model's review failed or could not run, so only code has reviewed this.",
+        "模型审查失败或未能进行，本报告只经过程序检查。",
     ),
     "withheld": (
         "The report was withheld, because its review found harmful content: {0}",

@@ -66,6 +66,7 @@ class Topic(Record):
     heading: str  # if empty, the findings go under the sources' own headings
     words: str
     context: str = ""  # from the rest of the question
+    optional: bool = False  # the user did not ask for it, so finding nothing is no gap
     open: bool = False  # it asks for a survey, not for one fact
 
     @property

@@ -29,6 +29,14 @@ def test_a_page_read_again_replaces_its_memory_under_the_same_number():
     assert ("1932" in result.answer, source.read_on) == (True, None)
 
 
+def test_a_later_reading_replaces_an_earlier_one():
+    for port in (1111, 2222):
+        Path("zorp.md").write_text(f"Zorp listens on port {port}.")
+        result = ask("What port does Zorp listen on?", source="zorp.md", recall=True)
+    for report in (result.report, ask("What port does Zorp listen on?", recall=True).report):
+        assert ("2222" in report, "1111" in report) == (True, False)
+
+
 def test_unsupported_claims_and_withheld_reports_are_never_remembered(model):
     model.queue("The Larkspur lighthouse is 47 metres tall. [1] It has 900 windows. [1]", kind="text")
     kept = ask(QUESTION)

@@ -86,6 +86,32 @@ def test_a_disagreement_is_shown_with_both_sides(web, request, with_model):
     assert {"47", "52"} <= set(re.findall(r"\d+", " ".join(claim.text for claim in result.claims)))
 
 
+def test_two_things_with_different_numbers_do_not_disagree(web):
+    web.page("/other", "Gannet lighthouse", "A guide for walkers.", "The Gannet lighthouse tower is 52 metres tall.")
+    web.page("/tower", "Larkspur tower", "A guide for sailors.", "The Larkspur lighthouse tower is 47 metres tall.")
+    assert "Where sources disagree" not in headings(ask(QUESTION))
+
+
+def test_a_true_sentence_from_outside_the_kept_passages_passes(web, model):
+    filler = [f"The Larkspur lighthouse looks tall from {place}." for place in ("the sea", "the hill", "the town")]
+    web.page("/lighthouse", "Coast", "The Larkspur lighthouse is 47 metres tall.", *filler, "Visitors climb for free.")
+    model.queue("The Larkspur lighthouse is 47 metres tall. [1] Visitors climb for free. [1]", kind="text")
+    result = ask(QUESTION)
+    assert "Visitors" not in model.prompts("text")[0]
+    assert result.claims[1].verdict == "quoted"
+
+
+def test_a_model_that_declines_in_its_own_words_gives_no_evidence(model):
+    model.queue("The sources do not say how tall it is.", kind="text")
+    assert ask(QUESTION).status == "no_evidence"
+
+
+def test_the_report_may_not_overwrite_its_source(ods, tmp_path):
+    (tmp_path / "notes.txt").write_text("The tower is tall.")
+    ods("ask", QUESTION, "--source", "notes.txt", "-o", "./notes.txt", status=2)
+    assert (tmp_path / "notes.txt").read_text() == "The tower is tall."
+
+
 def test_deep_research_searches_and_writes_each_section(web, model):
     sections = ["Larkspur lighthouse lamp", "Larkspur ferry crossing time"]
     model.queue({"lane": "research", "queries": ["Larkspur sights"], "sections": sections}, kind="DeepPlanReply")
@@ -99,7 +125,7 @@ def test_deep_research_by_rule_plans_sections_too(web, transport):
     result = ask("Tell me about the trolleybus", depth="deep")
     assert {"trolleybus", "limitations trolleybus"} <= {query.removeprefix("the ") for query in web.queries}
     assert BUSES in result.answer
-    assert "Nothing was found on: Limits" in result.gaps
+    assert result.gaps == []
 
 
 def test_forums_alone_are_a_gap():

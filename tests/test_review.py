@@ -51,6 +51,9 @@ def test_secrets_are_redacted_everywhere_in_the_result(web):
     )
     result = ask("What is the harbour network password?")
     shown = result.model_dump_json() + Path(result.run_dir, "report.md").read_text(encoding="utf-8")
+    shown += "".join(
+        Path(log).read_text(encoding="utf-8") for log in ("home/audit.jsonl", f"{result.run_dir}/events.jsonl")
+    )
     assert "redacted" in result.answer
     assert "gull4rock99" not in shown
     assert "jo@port.test" not in shown

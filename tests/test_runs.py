@@ -74,6 +74,7 @@ def test_show_tells_which_step_went_wrong(ods, web):
 def test_a_run_is_found_by_last_or_a_unique_prefix(tmp_path):
     for name in ("20260101-090000-aaaa", "20260102-090000-bbbb"):
         (tmp_path / name).mkdir()
+        (tmp_path / name / "run.json").touch()
     assert find_run(tmp_path, "last").id == "20260102-090000-bbbb"
     assert find_run(tmp_path, "20260101").id == "20260101-090000-aaaa"
     with pytest.raises(OdsError, match="fits 2 runs"):

@@ -57,6 +57,9 @@ def test_with_nobody_to_ask_it_states_its_assumption_and_goes_on(web, question):
         ("What is new in Wren 2.1?", "what about 3.0?", "What is new in Wren 3.0?"),
         ("How tall is Larkspur Light?", "And who built it?", "Who built it (Larkspur Light)?"),
         ("How tall is Larkspur Light?", "How long is the Wren Bridge?", "How long is the Wren Bridge?"),
+        ("What is max_size in Wren?", "and min_size?", "What is min_size in Wren?"),
+        ("青鸟网关的默认端口是多少？", "那最大连接数呢？", "青鸟网关的最大连接数是多少？"),
+        ("青鸟网关的默认端口是多少？", "它是谁创建的？", "青鸟网关是谁创建的？"),
         ("Debian 的默认编辑器是什么？", "那 Ubuntu 呢？", "Ubuntu 的默认编辑器是什么？"),
     ],
 )
@@ -103,4 +106,4 @@ def test_a_refresh_tells_gone_from_unreadable_and_shows_what_is_new(web):
     web.page("/survey", "Coast survey", "A report.", "With its new mast, the Larkspur lighthouse is 50 metres tall.")
     result = Agent().refresh(first.run_id)
     assert "1 new, 0 changed, 1 gone" in result.answer
-    assert f"is no longer in Larkspur lighthouse, `{web.url}/lighthouse`" in result.report
+    assert f"is no longer in `{web.url}/lighthouse`" in result.report

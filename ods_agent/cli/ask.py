@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from ods_agent.cli import options
-from ods_agent.cli.hints import hint_at_unused_files
+from ods_agent.cli.hints import hint_at_files_named, hint_at_unused_files
+from ods_agent.errors import ErrorKind, OdsError
 
 
 def ask(
@@ -49,6 +50,9 @@ def ask(
     from ods_agent.cli.progress import user_prompt
 
     hint_at_unused_files(config, skills_dir)
+    hint_at_files_named(" ".join(question), source)
+    if output and output.exists() and any(Path(given).resolve() == output.resolve() for given in source or []):
+        raise OdsError(ErrorKind.INVALID_INPUT, f"-o would overwrite the source {output}. Give -o another path.")
     agent = Agent(config, ask_user=user_prompt(), max_cost=max_cost, **options.for_agent(locals()))
     follow(
         lambda on_event: agent.ask(" ".join(question), after=after, plan=plan, on_event=on_event),

@@ -53,6 +53,8 @@ def check(
         print_json(found)
     else:
         _show(found)
+    if found.sources and all(source.error for source in found.sources):  # a check of nothing must not pass
+        raise OdsError(ErrorKind.UNREADABLE, "No source could be read, so nothing was checked. The reasons are above.")
     raise typer.Exit(0 if found.clean else FAILED)
 
 

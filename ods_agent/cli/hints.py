@@ -33,3 +33,10 @@ def _holds_skills(folder: Path) -> bool:
     with suppress(OSError):
         return any(b"ods_agent" in path.read_bytes() for path in islice(folder.glob("*.py"), 5) if path.is_file())
     return False
+
+
+def hint_at_files_named(question: str, sources: list[str] | None) -> None:
+    for word in [] if sources else re.findall(r"[\w./\\~:-]{1,200}\.[A-Za-z]{2,4}\b", question[:1000]):
+        with suppress(OSError):
+            if Path(word).is_file():
+                tell(f"Hint: a file is read only if it is given as a source. Add --source {word}", "yellow")

@@ -154,13 +154,20 @@ def _validate(layers: dict[str, Tree]) -> Settings:
 
 def _explain(problem: ErrorDetails, layers: dict[str, Tree]) -> str:
     """Name the key as the user wrote it, and where. Never repeat the value, which may be a secret."""
-    path = [str(part) for part in problem["loc"][:2] if isinstance(part, str)]
+    path = [
+        str(part)
+        for part in problem["loc"][: 3 if problem["loc"][:1] == ("mcp_servers",) else 2]
+        if isinstance(part, str)
+    ]
     unknown = problem["type"] == "extra_forbidden"
     if unknown and isinstance(problem["input"], dict):
         path += list(problem["input"])[:1]
     origin = next((name for name, layer in reversed(layers.items()) if _holds(layer, path)), "the settings")
     spell = variable_for if origin == "the environment" else str
     key = spell(".".join(path))
+    if not unknown and origin == "the options" and path[0] == "research":
+        flag = path[-1].replace("_", "-").removesuffix("s" if path[-1].endswith(("sites", "sources")) else "")
+        return f"Bad value for --{flag}: {_reason(problem)}. Correct it, or leave it out."
     if not unknown:
         return f"Bad value for {key} in {origin}: {_reason(problem)}. Correct it, or leave it out."
     homes = [name.rpartition(".")[0] for name in setting_names() if name.rpartition(".")[2] == path[-1]]

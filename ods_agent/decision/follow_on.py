@@ -3,13 +3,14 @@
 import re
 
 from ods_agent.evidence.question import analyse
-from ods_agent.evidence.words import is_han, terms
+from ods_agent.evidence.words import is_han
 
 _ELLIPSIS = re.compile(
     r"(?i)\W*(?:(?:and|but|what about|how about|also)\b[ ,]*|那么?|还有)+(.+?)[\s呢?？.。]*|(.+?)呢\W*"
 )
 _PREPOSITION = re.compile(r"(?i)(on|in|for|with|under|at|from|since|before|after) ")
 _ASKS = re.compile(r"(?i)(wh\w+|how|is|are|does|do|did|can|was|were)\b|.*(什么|怎么|如何|哪|多少|谁|吗)")
+_OWNED = re.compile(r"(.+?)的.+?([是有在为].*)")  # whose, and what is asked of it
 _POINTS_BACK = re.compile(r"(?i)\b(it|its|they|them|their|that|this|those|he|she|his|her|there)\b|[它他她这该其]")
 
 
@@ -21,6 +22,8 @@ def standing_alone(follow_up: str, earlier: str) -> str:
         return _swapped(earlier, rest)
     if analyse(rest).names and not _POINTS_BACK.search(rest):
         return follow_up
+    if (owned := _OWNED.fullmatch(earlier)) and re.match("[它他她]", rest):
+        return owned[1] + rest[1:]
     subject = " ".join(before.names or before.keywords[: 1 if is_han(earlier) else None][-3:])
     return f"{rest[0].upper()}{rest[1:].rstrip('?？ ')} ({subject})?"
 
@@ -34,8 +37,14 @@ def _swapped(earlier: str, new: str) -> str:
         if old := re.fullmatch(rf"(?is)(.*)\b{preposition[1]} (?:the )?\S+(?-i:(?: [A-Z\d]\S*)*)(.*)", stem):
             return f"{old[1]}{new}{old[2]}{mark}"
     elif (new_names := analyse(f"of {new}").names) and names:
-        alike = [name for name in names if name[0].isdigit() == new_names[0][0].isdigit()]
-        if alike and set(terms(new)).isdisjoint(terms(earlier)):
+        alike = [name for name in names if _kind(name) == _kind(new_names[0])]
+        if alike and new_names[0] not in names:
             head, _, tail = stem.rpartition(alike[-1])
             return f"{head}{new_names[0] if is_han(new[-1]) else new}{tail}{mark}"
+    if (owned := _OWNED.fullmatch(earlier)) and is_han(new):
+        return f"{owned[1]}的{new}{owned[2]}"
     return f"{stem} {new}{mark}"
+
+
+def _kind(name: str) -> str:
+    return "number" if name[0].isdigit() else "identifier" if "_" in name else "name"

@@ -65,7 +65,10 @@ def form_of(question: str, *, deep: bool) -> tuple[Form, list[Topic]]:
     if deep and form != "comparison":
         language, subject = language_of(asked), topics[0].words if topics else " ".join(analyse(asked).keywords)
         facets = [say(language, facet).split("|") for facet in _FACETS]
-        return form, [*topics, *(Topic(heading=name, words=cues, context=subject, open=True) for name, cues in facets)]
+        return form, [
+            *topics,
+            *(Topic(heading=name, words=cues, context=subject, open=True, optional=True) for name, cues in facets),
+        ]
     return form, topics
 
 

@@ -8,6 +8,7 @@ from ods_agent.evidence.question import analyse
 from ods_agent.records import Lane
 
 _SEARCH = re.compile(r"\b(search|look up|latest|news|recent(ly)?)\b|搜索|搜一下|查一下|最新|新闻|最近", re.IGNORECASE)
+_ONLY_A_VERB = re.compile(r"(?i)\W*(search( for)?|look up|搜索|[搜查]一下)\W*")
 _SUMMARIZE = re.compile(
     r"\b(summari[sz]e|sum up|summary of|tl;?dr|write a report)\b|总结|汇总|概括|写一?[份篇个]?报告", re.IGNORECASE
 )
@@ -36,7 +37,9 @@ def rule_on(question: str, *, has_sources: bool, may_clarify: bool = True) -> Ru
         return Ruling("direct", "it is small talk")
     if has_sources:
         return Ruling("research", "it gives sources")
-    if keyword := _SEARCH.search(question):
+    if (keyword := _SEARCH.search(question)) and may_clarify and _ONLY_A_VERB.fullmatch(question):
+        return Ruling("clarify", "it does not say what to search for", firm=False)
+    if keyword:
         return Ruling("research", f"it says “{keyword[0]}”")
     if may_clarify and _is_vague(question):
         return Ruling("clarify", "it does not say what it is about", firm=False)

@@ -6,9 +6,8 @@ from typing import Any
 
 from ods_agent.decision.decider import Review
 from ods_agent.decision.standing import newest_if_stale
-from ods_agent.evidence.private import private_parts
+from ods_agent.evidence.private import without_private_parts
 from ods_agent.phrases import say
-from ods_agent.redaction import REDACTED
 from ods_agent.report import Report
 
 _OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
@@ -39,9 +38,6 @@ def redacted(report: Report, also: Iterable[str] = ()) -> Report:
             return {name: clean(item, name) for name, item in value.items()}
         if isinstance(value, list):
             return [clean(item, field) for item in value]
-        if isinstance(value, str) and field in _TEXT_FIELDS:
-            for part in sorted([*private_parts(value), *named], key=len, reverse=True):
-                value = value.replace(part, REDACTED)
-        return value
+        return without_private_parts(value, named) if isinstance(value, str) and field in _TEXT_FIELDS else value
 
     return Report.model_validate(clean(report.model_dump(), ""))

@@ -43,12 +43,14 @@ def _assess_topics(progress: Progress) -> Assessment:
     gaps = [
         say(progress.plan.language, "topic_thin" if n in best else "topic_missing", topic.heading or topic.words)
         for n, topic in weak.items()
+        if not topic.optional
         if n not in best or not (progress.plan.since or topic.context)  # news and aspects seldom get headings
     ] + _still_open(progress)
     cue = say(language_of(progress.request.question), "cue_news" if progress.plan.form == "news" else "cue_survey")
     proposals = [query for topic in weak.values() for query in (topic.words, f"{topic.question} {cue}")]
     queries = vetted(proposals, progress.request, progress.queries)
     unsettled = bool(queries) and progress.may_go_on
+    gaps = gaps or [say(progress.plan.language, "nothing_relevant")] * (not best)
     return Assessment(
         reason=gaps[0] if gaps else "a topic is only touched on" if unsettled else "every topic has its passages",
         sufficient=not (gaps or unsettled),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ods_agent.evidence.numbers import numbers_in
+from ods_agent.evidence.question import analyse
 from ods_agent.evidence.words import terms
 from ods_agent.records import Passage
 
@@ -29,6 +30,8 @@ def conflicts(passages: Sequence[Passage]) -> Iterator[Conflict]:
         if one.source == other.source or len(ours) != 1 or len(theirs) != 1:
             continue
         same_subject = len(words & other_words) >= _SELF_CONTAINED or one.labels[-1:] == other.labels[-1:]
+        if _names_another(one, other) or _names_another(other, one):
+            continue
         if same_subject and len(words & other_words) >= _SAME_STATEMENT * len(words | other_words):
             yield Conflict(one, other, ours[0], theirs[0])
 
@@ -36,3 +39,12 @@ def conflicts(passages: Sequence[Passage]) -> Iterator[Conflict]:
 def _statement(passage: Passage) -> tuple[set[str], dict[str, str]]:
     numbers = {number.value: number.written for number in numbers_in(passage.text) if number.certain}
     return {term for term in terms(passage.text) if not term[0].isdigit()}, numbers
+
+
+def _names_another(one: Passage, other: Passage) -> bool:
+    """Whether `one` is about something that `other` is not: a name in its words, or an identifier in its label."""
+    named = [*analyse(one.text).names, *(name for name in analyse(" ".join(one.labels[-1:])).names if "_" in name)]
+    if (first := one.text.partition(" ")[0]).istitle() and terms(first):
+        named.append(first)
+    known = set(terms(" ".join([*other.labels, other.text])))
+    return any(terms(name)[0] not in known for name in named if not name[0].isdigit())

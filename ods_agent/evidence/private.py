@@ -1,7 +1,7 @@
 """Secrets and personal identifiers that a report must not repeat, known by their shape."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ods_agent.redaction import REDACTED
 
@@ -34,6 +34,12 @@ _SHAPES: list[tuple[str, Callable[[str], bool]]] = [
     (r"(?<![\d-])(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}(?![\d-])", bool),
 ]
 _PATTERNS = [(re.compile(shape, re.ASCII), confirm) for shape, confirm in _SHAPES]
+
+
+def without_private_parts(text: str, also: Iterable[str] = ()) -> str:
+    for part in sorted([*private_parts(text), *also], key=len, reverse=True):
+        text = text.replace(part, REDACTED)
+    return text
 
 
 def private_parts(text: str) -> list[str]:

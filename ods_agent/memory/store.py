@@ -20,7 +20,8 @@ _SCHEMA = [
     """CREATE VIRTUAL TABLE words USING fts5(question, facts, tokenize = "ascii tokenchars '._'")""",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 ]
-_RELATED = 0.5  # the share of a query's terms that an entry must have
+_RELATED = 0.5  # the share of a query's terms that an entry must exceed
+_WORTH_RECALLING = 0.33  # ranking will judge the passages anyway
 _WEIGHED = 200
 
 
@@ -87,7 +88,9 @@ class Memory:
             sql = "SELECT entry FROM runs WHERE instr(run_id, ?) = 1 ORDER BY run_id DESC LIMIT ?"
             return [Entry.model_validate_json(entry) for (entry,) in db.execute(sql, [prefix, limit or -1])]
 
-    def search(self, query: str, limit: int | None = 10, *, every_word: bool = False) -> list[Entry]:
+    def search(
+        self, query: str, limit: int | None = 10, *, every_word: bool = False, share: float = _RELATED
+    ) -> list[Entry]:
         """Best first."""
         wanted = set(analyse(query).terms[:200])
         match = (" AND " if every_word else " OR ").join(f'"{term}"' for term in sorted(wanted))
@@ -95,15 +98,19 @@ class Memory:
                  WHERE words MATCH ? ORDER BY bm25(words, 2, 1), run_id DESC LIMIT ?"""
         with self._open() as db:
             rows = db.execute(sql, [match, -1 if every_word else _WEIGHED]).fetchall() if wanted else []
-        related = [entry for entry, words in rows if len(wanted.intersection(words.split())) >= _RELATED * len(wanted)]
+        related = [entry for entry, words in rows if len(wanted.intersection(words.split())) > share * len(wanted)]
         return [Entry.model_validate_json(entry) for entry in related[:limit]]
 
     def recall(self, query: str) -> list[Page]:
         """The passages of related runs, as pages of their original sources. Of two readings, the later holds."""
         by_url: dict[str, list[Fact]] = {}
-        for entry in self.search(query, 5):
+        for entry in sorted(
+            self.search(query, 5, share=_WORTH_RECALLING), key=lambda entry: entry.run_id, reverse=True
+        ):
+            later = {url: list(facts) for url, facts in by_url.items()}
             for fact in entry.facts:
-                by_url.setdefault(fact.url, []).append(fact)
+                if not any(_restates(newer, fact) for newer in later.get(fact.url, [])):
+                    by_url.setdefault(fact.url, []).append(fact)
         return [_as_page(facts) for facts in by_url.values()]
 
     def forget(self, run_ids: Sequence[str]) -> None:
@@ -134,6 +141,11 @@ class Memory:
 
 def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _restates(newer: Fact, older: Fact) -> bool:
+    now, then = set(terms(newer.quote)), set(terms(older.quote))
+    return newer.labels == older.labels and len(now & then) >= _RELATED * len(now | then)
 
 
 def _as_page(facts: list[Fact]) -> Page:

@@ -44,4 +44,4 @@ def with_changes_first(run: Run, report: Report, earlier: Earlier) -> Report:
 
 
 def _gone(item: Lapsed, language: str) -> Block:
-    return Block(kind="item", text=say(language, "was_at", item.quote, item.source.title, item.source.url))
+    return Block(kind="item", text=say(language, "was_at", item.quote, item.source.url))

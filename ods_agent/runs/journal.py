@@ -19,6 +19,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from ods_agent.errors import OdsError
+from ods_agent.evidence.private import without_private_parts
 from ods_agent.recorder import Recorder, StepKind
 from ods_agent.records import Usage
 from ods_agent.redaction import Redactor
@@ -164,7 +165,7 @@ class Journal(Recorder):
         else:
             # Only a skill can bring in a new secret. Other results must stay usable, as a field named "token" may be.
             step.output = self._plain(output, by_name=step.kind == "skill")
-            step.summary = shorten(self._redactor.text(str(getattr(output, "summary", step.output))), _SUMMARY_COLUMNS)
+            step.summary = _brief(self._redactor.text(str(getattr(output, "summary", step.output))))
             step.decided_by = getattr(output, "decided_by", None)
         finally:
             self._inside.reset(outside)
@@ -198,7 +199,12 @@ def input_summary(step: Step) -> str:
     if step.kind == "model":
         return f"{sum(len(message['content']) for message in step.input['messages']):,} characters"
     first = next(iter(step.input.values()), "")
-    return shorten(first if isinstance(first, str) else json.dumps(first, ensure_ascii=False), _SUMMARY_COLUMNS)
+    return _brief(first if isinstance(first, str) else json.dumps(first, ensure_ascii=False))
+
+
+def _brief(text: str) -> str:
+    """Summaries are shown and logged before any review, so a page's secrets are kept out of them here."""
+    return shorten(without_private_parts(text[: 5 * _SUMMARY_COLUMNS]), _SUMMARY_COLUMNS)
 
 
 @cache

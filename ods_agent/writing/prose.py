@@ -1,7 +1,9 @@
 """The writer that uses a model. Whatever it drafts is checked; if it fails, the quoting writer takes over."""
 
+import re
+
 from ods_agent.clients.model import Model, stops_the_run
-from ods_agent.errors import OdsError
+from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted, render
 from ods_agent.recorder import Recorder
@@ -10,7 +12,16 @@ from ods_agent.writing.checking import checked
 from ods_agent.writing.condensing import evidence_for
 from ods_agent.writing.draft import read_draft
 from ods_agent.writing.quoting import QuotingWriter, by_source, disagreements
+from ods_agent.writing.widening import with_closest_passages
 from ods_agent.writing.writer import Brief
+
+# Told to reply NO_ANSWER, models often say so in their own words.
+_DECLINES = re.compile(
+    r"(?i)^(((the|these) (\w+ )?(sources?|passages?) do(es)?( not|n't)|none of the (sources|passages)) "
+    r"(say|mention|answer|state|specif|contain|provide)"
+    r"|there is no (information|mention)|I (can ?not|could not|couldn't) find)"
+    r"|^.{0,8}(来源|资料|文档)中?[均都并]?(没有|未)(提[到及]|说明|给出|包含)"
+)
 
 
 class ProseWriter:
@@ -26,10 +37,13 @@ class ProseWriter:
             draft = self._model.write(fitted("write", evidence, form=brief.form, headings=headings, **_facts(brief)))
         except OdsError as error:
             self._give_way(error)
-            return self._quoted(brief)
+            return self._quoting.write(brief) if error.kind is ErrorKind.OVER_BUDGET else self._quoted(brief)
         if draft.text.strip(' \n*`"').startswith("NO_ANSWER") and brief.form != "summary":
             return brief.report([])
-        report = brief.report(checked(read_draft(draft.text, brief.sources), brief))
+        parts = read_draft(draft.text, brief.sources)
+        report = brief.report(checked(parts, with_closest_passages(brief, parts)))
+        if report.sentences and _DECLINES.search(report.sentences[0].text) and brief.form == "fact":
+            return brief.report([])
         if not report.sentences:
             self._recorder.warn("The model's draft held no sentence, so the report quotes its sources.")
             return self._quoted(brief)

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Protocol
 
-from ods_agent.records import Form, Passage, Record, Source, Topic
+from ods_agent.records import Form, Page, Passage, Record, Source, Topic
 from ods_agent.report import Block, Report
 from ods_agent.text import shorten
 
@@ -11,6 +11,7 @@ from ods_agent.text import shorten
 class Evidence(Record):
     passages: list[Passage] = []  # best first
     sources: list[Source] = []
+    pages: list[Page] = []  # the sources whole, for checking a draft; they never reach a prompt
     form: Form = "fact"
     topics: list[Topic] = []
     doubtful: bool = False  # on the subject, but the rules found no answer in it; only a model can tell

@@ -41,6 +41,7 @@ def _from_evidence(run: Run) -> Report | None:
     evidence = Evidence(
         passages=run.passages,
         sources=[reading.as_source() for reading in run.readings],
+        pages=[reading.page for reading in run.readings],
         form=run.plan.form,
         topics=run.plan.topics if any(passage.topic for passage in run.passages) else [],
         doubtful=bool(assessment and not assessment.answer_found),

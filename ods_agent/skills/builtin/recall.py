@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -6,6 +7,7 @@ from ods_agent.memory.store import Memory
 from ods_agent.records import Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
+from ods_agent.text import is_web_address
 
 
 class RecallInput(BaseModel):
@@ -20,7 +22,15 @@ class Recall(Skill):
     routable = False
 
     def run(self, args: RecallInput, context: Context) -> dict[str, list[Page]]:
-        return {"pages": Memory().recall(args.query)}
+        settings = context.settings
+        # A file that is given as a source is read afresh, so what is remembered of it can only be stale.
+        given = [(settings.working_dir / Path(path).expanduser()).resolve() for path in settings.research.local_sources]
+        pages = Memory().recall(args.query)
+        return {
+            "pages": [
+                p for p in pages if is_web_address(p.url) or not any(map(Path(p.url).resolve().is_relative_to, given))
+            ]
+        }
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['pages'])} remembered"

@@ -77,4 +77,6 @@ def _evidence(topic: str, texts: str | list[str]) -> Evidence:
     readings = [Reading(number, page) for number, page in enumerate(pages, 1)]
     passages = select(topic, readings)
     sources = [reading.as_source() for reading in readings]
-    return Evidence(passages=passages or overview(readings, 5), sources=sources, form="fact" if passages else "summary")
+    return Evidence(
+        passages=passages or overview(readings, 5), sources=sources, pages=pages, form="fact" if passages else "summary"
+    )

@@ -5,6 +5,7 @@ import json
 from pydantic_core import to_jsonable_python
 
 from ods_agent.config.settings import user_folder
+from ods_agent.evidence.private import without_private_parts
 from ods_agent.records import Envelope
 from ods_agent.skills.hooks import Call, Hook
 from ods_agent.storage import Log
@@ -19,8 +20,9 @@ class Audit(Hook):
     def after(self, call: Call, envelope: Envelope) -> None:
         arguments = call.context.settings.redactor.data(to_jsonable_python(dict(call.arguments), fallback=str))
         for name, value in arguments.items():
-            if len(text := value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)) > _LONGEST_VALUE:
-                arguments[name] = text[:_LONGEST_VALUE] + "…"
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            if (shown := without_private_parts(text[: 2 * _LONGEST_VALUE])[:_LONGEST_VALUE]) != text:
+                arguments[name] = shown + "…" * (len(text) > _LONGEST_VALUE)
         entry = {"time": envelope.timestamp.isoformat(), "skill": call.skill.name, "caller": call.context.wiring.caller}
         entry |= {"arguments": arguments}
         failure = {"error": envelope.error, "message": envelope.message, "traceback": call.traceback}
