@@ -50,3 +50,10 @@ def test_an_absurd_count_of_tokens_is_replaced_by_an_estimate(model, monkeypatch
     model.queue(completion({"lane": "research", "queries": [QUESTION]}, prompt_tokens=10**400))
     result = Agent().ask(QUESTION)
     assert ANSWER in result.answer and result.usage.estimated and result.usage.cost_usd < 1
+
+
+def test_a_stray_code_fence_in_a_direct_reply_is_dropped(model):
+    model.queue({"lane": "direct"}, kind="PlanReply")
+    model.queue("Hello.\n```", kind="text")
+    result = Agent().ask("hello")
+    assert result.answer == "Hello." and "```" not in result.report

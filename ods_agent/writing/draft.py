@@ -120,7 +120,8 @@ def _blocks(markdown: str, flatten: Callable[[Token], str]) -> Iterator[tuple[Ki
     for token in parser.parse(markdown):
         within = [*within, token.tag] if token.nesting > 0 else within[:-1] if token.nesting < 0 else within
         if token.type in ("fence", "code_block"):
-            yield "code", printable(token.content).rstrip("\n")
+            if (code := printable(token.content).rstrip("\n")).strip():
+                yield "code", code
         elif token.type == "inline" and "tr" in within:
             cells.append(flatten(token))
         elif token.type == "tr_close":
