@@ -53,7 +53,9 @@ def text_of(body: bytes, content_type: str) -> str:
 
 
 def page_text(folder: Path, row: dict) -> str:
-    return text_of(gzip.decompress((folder / f"{row['id']}.html.gz").read_bytes()), "text/html")
+    # The set `pages` was saved as UTF-8, whatever its meta tags still say. The other keeps its own bytes.
+    content_type = "text/html; charset=utf-8" if folder.name == "pages" else "text/html"
+    return text_of(gzip.decompress((folder / f"{row['id']}.html.gz").read_bytes()), content_type)
 
 
 def score_pages(folder: Path, worst: int) -> bool:
