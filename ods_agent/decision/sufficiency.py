@@ -13,6 +13,7 @@ from ods_agent.phrases import say
 from ods_agent.records import Passage
 
 _ANSWERS, _SURE = 0.4, 0.8  # the best passages' confidence
+_SHORT = 5  # keywords
 _PLAIN_ANSWER = 0.85  # a passage that covers this much leaves nothing to look for
 
 
@@ -72,6 +73,9 @@ def _assess_fact(progress: Progress) -> Assessment:
     question, best = analyse(progress.request.question), progress.passages[:3]
     confidence = max((passage.confidence for passage in best), default=0)
     gaps = _gaps(question, progress, sure=confidence >= _SURE)
+    # In a short question, a name that no page has is the very subject.
+    strange = len(question.keywords) <= _SHORT and Matcher(question, progress.readings).unmentioned
+    found = confidence >= _ANSWERS and not strange
     plain = bool(best) and best[0].coverage >= _PLAIN_ANSWER and confidence >= _SURE and not gaps
     plain = plain and (question.wanted == "anything" or any(candidates(question, best[0].text)))
     queries = [] if plain else vetted(follow_up_queries(question, progress), progress.request, progress.queries)
@@ -86,8 +90,8 @@ def _assess_fact(progress: Progress) -> Assessment:
         conclusions=[passage.text for passage in best if passage.confidence >= _ANSWERS],
         gaps=gaps,
         queries=queries,
-        answer_found=confidence >= _ANSWERS,
-        worth_writing=confidence >= _ANSWERS,
+        answer_found=found,
+        worth_writing=found,
     )
 
 

@@ -11,6 +11,8 @@ from ods_agent.text import is_web_address
 
 _WORDS_A_RUN = 40
 
+NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
+
 
 def subject_of(title: str) -> str:
     """A title in comparable form, less any site name or bracketed aside."""
@@ -55,7 +57,7 @@ class Reading:
     @cached_property
     def label_terms(self) -> dict[str, frozenset[str]]:
         labels = {label for passage in self.passages for label in passage.labels}
-        return {label: frozenset(terms(label)) for label in {self.page.title, *labels}}
+        return {label: frozenset(terms(NUMBERING.sub("", label))) for label in {self.page.title, *labels}}
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

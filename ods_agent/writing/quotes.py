@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ods_agent.evidence.question import Question
+from ods_agent.evidence.reading import NUMBERING
 from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.words import terms
 from ods_agent.records import Passage
@@ -15,7 +16,6 @@ _LEAD_QUOTES = 4
 _LABEL_COLUMNS = 60
 _NEEDS_ITS_TERM = re.compile(r"(?i)(the default|sets?|returns?|specifies|(new|changed) in)\b")
 _SIGNATURE = re.compile(r"^(class|awaitable|coroutine) (?=\S+\.)|(?<=\w)\((?!\d\)).*")
-_NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
 
 
 def fitting(passages: Sequence[Passage], asked: Question) -> list[Passage]:
@@ -45,7 +45,7 @@ def section(heading: str, passages: Sequence[Passage], asked: Question, *, in_or
 
 
 def tidy(label: str) -> str:
-    return shorten(_SIGNATURE.sub("", _NUMBERING.sub("", label)).rstrip(":：;"), _LABEL_COLUMNS)
+    return shorten(_SIGNATURE.sub("", NUMBERING.sub("", label)).rstrip(":：;"), _LABEL_COLUMNS)
 
 
 def _together(passages: Sequence[Passage]) -> list[list[Passage]]:

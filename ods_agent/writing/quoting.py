@@ -76,8 +76,14 @@ def _likely_answers(passages: Sequence[Passage], asked: Question) -> list[Passag
     others = [passage for passage in passages[1:] if passage.kind != "code" and passage.score > best.score - _MARGIN]
     if asked.wanted in _PLAIN_KINDS and any(candidates(asked, best.text)):
         others = [passage for passage in others if any(candidates(asked, passage.text))]
+    if _says_it_all(best, asked):  # then there is no call to hedge with passages that say less
+        others = [p for p in others if _says_it_all(p, asked) or (p.source, p.block) == (best.source, best.block)]
     before = [p for p in passages if (p.source, p.block, p.position + 1) == (best.source, best.block, best.position)]
     return list(dict.fromkeys([best, *(before if leans_back(best.text) else []), *others]))
+
+
+def _says_it_all(passage: Passage, asked: Question) -> bool:
+    return set(terms(" ".join([*passage.labels, passage.text]))).issuperset(asked.terms)
 
 
 def _telling(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passage]:
