@@ -32,7 +32,7 @@ def written():
 
 
 def many(count):
-    return [f"{QUESTION} ({number})" for number in range(count)]
+    return [QUESTION + "?" * number for number in range(count)]
 
 
 @pytest.fixture

@@ -49,7 +49,7 @@ def postgres(isolation, monkeypatch):
 
 
 def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, web):
-    questions = [f"{QUESTION} ({number})" for number in range(6)]
+    questions = [QUESTION + "?" * number for number in range(6)]
     Path("in.txt").write_text("\n".join(questions))
     search, stuck = web.routes["/search"], threading.Event()
     web.route("/search", lambda request: stuck.set() or web.hang(request))
