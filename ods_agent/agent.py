@@ -72,14 +72,18 @@ class Agent:
             _checked(question, settings), Task(after=after, edit_plan=plan, flags=flags), settings, on_event
         )
 
-    def resume(self, run: str = "last", *, on_event: Listener | None = None) -> Result:
-        """Finish a run that stopped, repeating nothing that it had done. A finished one just gives its result."""
+    def resume(self, run: str = "last", *, max_cost: float | None = None, on_event: Listener | None = None) -> Result:
+        """Finish a run that stopped, repeating nothing that it had done. A finished one just gives its result.
+
+        `max_cost` replaces the limit that the run began with.
+        """
         folder = self._find(run)
         with folder.locked():
             info = folder.info()
             if info.finished:
                 return folder.result()
-            settings = self._settings_of(info)
+            settings = with_options(self._settings_of(info), {"max_cost": max_cost})
+            info.settings["research"]["max_cost"] = settings.research.max_cost
             self._parts.check(settings)
             folder.tidy()
             info = info.model_copy(update={"status": "running", "stop_reason": None, "error": None})

@@ -68,6 +68,10 @@ _PHRASES = {
         "The search found nothing. Try other words, or other sources with --source.",
         "搜索没有任何结果。请换个说法，或用 --source 指定其他来源。",
     ),
+    "too_soon": (
+        "The run ended before anything was read. Allow it more.",
+        "运行在读到任何资料之前就结束了，请放宽限制。",
+    ),
     "no_pages": (
         "None of the pages could be read. The reasons are below.",
         "所有页面都无法读取，原因见下。",

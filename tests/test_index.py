@@ -208,3 +208,11 @@ def test_progress_is_a_bar_in_a_terminal(monkeypatch):
     show_counting(500)
     last = next(line for line in reversed(terminal.file.getvalue().split("\r")) if "500 of 1,000" in line)
     assert last.count("━") == 15
+
+
+def test_a_key_in_a_file_stays_out_of_the_index(monkeypatch):
+    monkeypatch.setenv("ODS_MODEL__API_KEY", "plantedkey0123456789")
+    Path("keyring").mkdir()
+    Path("keyring/a.txt").write_text("The gateway key is plantedkey0123456789 for now.")
+    assert Agent(source="keyring").run_skill("search_files", {"query": "gateway"}).data["hits"]
+    assert not [path for path in Path("home").rglob("*.*") if b"plantedkey" in path.read_bytes()]

@@ -57,8 +57,7 @@ def perform(
     limit = min((amount for amount in (allowed, own) if amount is not None), default=None)
     try:
         if folder:
-            _set_limit(folder, limit)
-            result = agent.resume(folder.id)
+            result = agent.resume(folder.id, max_cost=limit)
         else:
             result = agent.ask(job.question, on_event=on_event, **{**options, "max_cost": limit})
     except OdsError as error:
@@ -80,15 +79,6 @@ def _run_of(job: Job, settings: Settings) -> RunFolder | None:
         return folder if folder.info().question == settings.redactor.text(job.question) else None
     except OdsError:  # pruned, or on another machine
         return None
-
-
-def _set_limit(folder: RunFolder, limit: float | None) -> None:
-    """A run is continued under the limit that it has on record, and its share may have changed since."""
-    with folder.locked():
-        info = folder.info()
-        if not info.finished and info.settings["research"]["max_cost"] != limit:
-            info.settings["research"]["max_cost"] = limit
-            folder.save_info(info)
 
 
 def _outcome(result: Result, *, on_a_share: bool) -> Outcome:

@@ -2,6 +2,7 @@
 
 import re
 
+from ods_agent.decision.small_talk import is_greeting
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.words import is_han
 
@@ -20,7 +21,7 @@ def standing_alone(follow_up: str, earlier: str) -> str:
     rest = (match[1] or match[2]).strip() if match else follow_up
     if match and not _ASKS.match(rest):
         return _swapped(earlier, rest)
-    if analyse(rest).names and not _POINTS_BACK.search(rest):
+    if is_greeting(earlier) or (analyse(rest).names and not _POINTS_BACK.search(rest)):
         return follow_up
     if (owned := _OWNED.fullmatch(earlier)) and re.match("[它他她]", rest):
         return owned[1] + rest[1:]

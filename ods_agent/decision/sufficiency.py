@@ -74,7 +74,8 @@ def _assess_fact(progress: Progress) -> Assessment:
     confidence = max((passage.confidence for passage in best), default=0)
     gaps = _gaps(question, progress, sure=confidence >= _SURE)
     # In a short question, a name that no page has is the very subject.
-    strange = len(question.keywords) <= _SHORT and Matcher(question, progress.readings).unmentioned
+    short = len(question.keywords) <= _SHORT
+    strange = short and not all(map(str.isdigit, Matcher(question, progress.readings).unmentioned))
     found = confidence >= _ANSWERS and not strange
     plain = bool(best) and best[0].coverage >= _PLAIN_ANSWER and confidence >= _SURE and not gaps
     plain = plain and (question.wanted == "anything" or any(candidates(question, best[0].text)))

@@ -41,7 +41,7 @@ class Skipped:
 
 class GivenFiles:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self.redactor = settings, settings.redactor
         roots = [_spelt(PurePath(source).as_posix()) for source in settings.research.local_sources]
         self._roots = {root: self._resolve(root) for root in roots}
         self._cache = os.path.realpath(user_folder("cache"))

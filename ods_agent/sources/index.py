@@ -22,6 +22,7 @@ from ods_agent.evidence.question import analyse
 from ods_agent.evidence.words import terms
 from ods_agent.recorder import Recorder
 from ods_agent.records import Hit, Hits, Page
+from ods_agent.redaction import Redactor
 from ods_agent.sources.files import File, GivenFiles, Skipped, bytes_of, page_of, warning_about
 from ods_agent.sources.index_store import Entry, Store, discard_store, is_damage, open_store
 from ods_agent.threads import time_left
@@ -97,7 +98,9 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, notes: list[str
             notes.append(f"Time ran out with {len(stale) - done:,} files not yet indexed. Ask again to go on.")
             break
         try:
-            known[file] = _current(store, file) or _add(store, file)  # another process may have got there first
+            known[file] = _current(store, file) or _add(
+                store, file, files.redactor
+            )  # another process may have got there first
         except OdsError as error:
             store.forget(file.path)
             skipped.append(Skipped(file.name, error.message))
@@ -124,7 +127,7 @@ def _current(store: Store, file: File) -> Entry | None:
     return entry if entry and entry.stamp == _stamp(file) else None
 
 
-def _add(store: Store, file: File) -> Entry | None:
+def _add(store: Store, file: File, redactor: Redactor) -> Entry | None:
     """Only a problem with the bytes themselves is remembered. Any other may be cured while the file stays the same."""
     body = bytes_of(file)
     try:
@@ -135,6 +138,7 @@ def _add(store: Store, file: File) -> Entry | None:
         page, problem = Page(url=file.name, title="", text=""), error.message
     except Exception as error:  # one file that trips a parser must not cost the whole folder
         raise OdsError(ErrorKind.INTERNAL, f"Reading it failed ({type(error).__name__}).") from error
+    page = Page(**redactor.data(page.model_dump(), by_name=False))  # the user's notes may hold their keys
     store.put(file.path, _stamp(file), page, _parts(page), problem)
     return store.entry(file.path)
 

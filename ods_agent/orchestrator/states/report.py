@@ -77,7 +77,8 @@ def _no_evidence(run: Run) -> Report:
     tried = [say(language, "searched", query) for query in run.queries]
     tried += [say(language, "read", page.title) for page in read[:_MOST_LISTED]] + _lost(run)
     tried += [say(language, "out_of_scope", len(run.out_of_scope))] * bool(run.out_of_scope)
-    body = [Block(kind="paragraph", text=say(language, run.stop_reason))]
+    cut_short = not read and limit_reached(run)  # then nothing is known about what there is to find
+    body = [Block(kind="paragraph", text=say(language, "too_soon" if cut_short else run.stop_reason))]
     body += [Block(kind="heading", text=say(language, "tried")), *(Block(kind="item", text=line) for line in tried)]
     return Report(
         title=title_for(run.question),
