@@ -14,6 +14,7 @@ import pytest
 from rich.console import Console
 
 import ods_agent
+from ods_agent import Agent
 from ods_agent.cli import progress
 from ods_agent.config import load_settings
 from ods_agent.recorder import Recorder

@@ -98,9 +98,8 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, notes: list[str
             notes.append(f"Time ran out with {len(stale) - done:,} files not yet indexed. Ask again to go on.")
             break
         try:
-            known[file] = _current(store, file) or _add(
-                store, file, files.redactor
-            )  # another process may have got there first
+            # Another process may have got there first.
+            known[file] = _current(store, file) or _add(store, file, given.redactor)
         except OdsError as error:
             store.forget(file.path)
             skipped.append(Skipped(file.name, error.message))
