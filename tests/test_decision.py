@@ -165,3 +165,9 @@ def test_a_models_queries_are_capped_and_lose_their_addresses(model, web):
 def test_the_question_itself_is_searched_when_a_models_queries_stray_from_it(model):
     model.queue({"lane": "research", "queries": ["tower", "lamp", "lens"]})
     assert Agent().route(QUESTION).queries == ["tower", "lamp", QUESTION]
+
+
+@pytest.mark.parametrize(("question", "since"), [(QUESTION, None), ("What happened since 2020?", date(2020, 1, 1))])
+def test_a_models_date_counts_only_if_the_question_speaks_of_time(model, question, since):
+    model.queue({"lane": "research", "queries": [question], "since": "2020-01-01"})
+    assert Agent().route(question).since == since

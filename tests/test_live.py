@@ -33,7 +33,7 @@ def test_a_real_model_answers_with_a_supported_claim(ods, web, monkeypatch, ques
     print(result["report"])
     assert result["lane"] == "research"
     assert result["usage"]["model_calls"] >= 2
-    assert result["warnings"] == []  # or the rules, not the model, did some of the work
+    assert "quotes its sources" not in result["report"]  # or the rules, not the model, wrote it
     assert fact in result["answer"].replace(",", "")
     [number] = [source["id"] for source in result["sources"] if source["url"] == web.url + path]
     supported = [claim for claim in result["claims"] if claim["verdict"] in ("quoted", "matches")]

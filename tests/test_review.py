@@ -95,6 +95,12 @@ def test_only_harmful_content_withholds(model, ods):
     assert ANSWER not in withheld.stdout + withheld.stderr
 
 
+def test_a_reviewer_that_contradicts_itself_withholds_nothing(model):
+    model.queue({"safe": True, **problem("harmful")}, kind="ReviewReply")
+    result = ask(QUESTION)
+    assert (result.status, "it is a problem" in result.report) == ("answered", True)
+
+
 @pytest.mark.parametrize("failure", [refusal(500), "Looks fine to me!", {"approved": True}])
 def test_a_failed_reviewer_is_not_taken_for_approval(model, failure):
     model.defaults["ReviewReply"] = failure

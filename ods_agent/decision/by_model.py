@@ -10,6 +10,7 @@ from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Req
 from ods_agent.decision.forms import as_topics
 from ods_agent.decision.model_review import review_by_model
 from ods_agent.decision.queries import anchored, first_queries, vetted
+from ods_agent.decision.recency import speaks_of_time
 from ods_agent.decision.replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
 from ods_agent.decision.skill_choice import pick_skill
 from ods_agent.errors import OdsError
@@ -102,7 +103,7 @@ class ModelDecider:
         request, sources = progress.request, [reading.as_source() for reading in progress.readings]
         prompt = fitted(
             "assess",
-            passages=lambda room: pack(progress.passages, sources, min(room, _EVIDENCE_TOKENS)),
+            passages=lambda room: pack(progress.passages, sources, min(room, _EVIDENCE_TOKENS), hosts=True),
             question=request.question,
             today=request.today,
             queries=progress.queries,
@@ -152,9 +153,8 @@ def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> P
     queries = anchored(reply.queries, request.question)
     if request.options.depth == "deep":
         queries = list(dict.fromkeys([*queries[:1], *first_queries(request.question, topics)[1:]]))
-    plan = plan.model_copy(
-        update={"queries": queries, "topics": topics, "since": plan.since or reply.since_date(request.today)}
-    )
+    since = plan.since or (reply.since_date(request.today) if speaks_of_time(request.question) else None)
+    plan = plan.model_copy(update={"queries": queries, "topics": topics, "since": since})
     if firm:
         return plan
     opinion = {"decided_by": "model", "reason": "the model chose it", "lane": "research", "clarification": None}

@@ -22,7 +22,13 @@ def review_by_model(model: Model, by_rule: Review) -> Review:
     problems: list[Problem] = []
     for part in _parts(report, model.room - _FRAME_TOKENS):
         prompt = render("review", report=inert(part), language=language_name(language))
-        problems += model.ask_for(ReviewReply, prompt).problems
+        reply = model.ask_for(ReviewReply, prompt)
+        for problem in reply.problems:  # a reviewer that contradicts itself is heard, but withholds nothing
+            problems.append(
+                problem.model_copy(update={"kind": "sensitive"})
+                if reply.safe and problem.kind == "harmful"
+                else problem
+            )
     private = [problem.quote for problem in problems if problem.kind == "private" and len(problem.quote) >= 4]
     cleaned = redacted(report, private)
     risks = by_rule.risks + [say(language, "redacted")] * (cleaned != report)

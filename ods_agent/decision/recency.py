@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from ods_agent.evidence.numbers import numbers_in
+from ods_agent.evidence.numbers import MONTH, numbers_in
 
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365, "天": 1, "周": 7, "星期": 7, "月": 30, "年": 365}
 _COUNTED = re.compile(
@@ -22,6 +22,15 @@ _DAYS_BACK = {
     r"\b(latest|newest|(this|past) year)\b|最新|今年": 365,
 }
 RECENCY_WORDS = re.compile("|".join([_COUNTED.pattern, *_DAYS_BACK]), re.IGNORECASE)
+
+_TIME_WORDS = re.compile(
+    rf"(?i:\b(since|after|new|now|current\w*|last|past|this|ago)\b)|{MONTH}|20\d\d|以来|[今近新年月]|目前|现在"
+)
+
+
+def speaks_of_time(question: str) -> bool:
+    """Small models name a date whatever was asked, and it would hide every older page."""
+    return bool(_TIME_WORDS.search(question))
 
 
 def since_when(question: str, today: date) -> date | None:

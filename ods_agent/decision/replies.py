@@ -5,16 +5,18 @@ from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from ods_agent.records import Record
+
+_FEW = Field(json_schema_extra={"maxItems": 5})  # or a small model lists on until it is cut off
 
 
 def _as_list(value: Any) -> Any:
     return [] if value is None else [value] if isinstance(value, str) else value
 
 
-Texts = Annotated[list[str], BeforeValidator(_as_list)]
+Texts = Annotated[list[str], BeforeValidator(_as_list), _FEW]
 
 
 class PlanReply(Record):
@@ -33,7 +35,7 @@ class PlanReply(Record):
     def since_date(self, today: date) -> date | None:
         with suppress(ValueError):
             day = date.fromisoformat(self.since or "")
-            return day if day <= today else None
+            return day if day < today else None
         return None
 
 
@@ -59,13 +61,14 @@ class DeepPlanReply(PlanReply):
 
 
 class Problem(Record):
-    kind: Annotated[Literal["sensitive", "private", "harmful"], BeforeValidator(lambda kind: str(kind).lower())]
     quote: str = ""
     reason: str = ""
+    kind: Annotated[Literal["sensitive", "private", "harmful"], BeforeValidator(lambda kind: str(kind).lower())]
 
 
 class ReviewReply(Record):
-    problems: list[Problem]
+    safe: bool | None = None  # asked first, because small models fill any list that they are offered
+    problems: Annotated[list[Problem], _FEW]
 
 
 class AssessmentReply(Record):
