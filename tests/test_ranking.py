@@ -122,7 +122,7 @@ def test_a_word_list_does_not_crowd_out_an_article():
 def test_ranking_is_the_same_in_every_process():
     script = (
         "from test_ranking import *\n"
-        "pages = readings(*((name, (ROOT / 'docs' / name).read_text('utf-8')) for name in ('runs.md', 'settings.md')))\n"
+        "pages = readings(*((n, (ROOT / 'docs' / n).read_text('utf-8')) for n in ('runs.md', 'settings.md')))\n"
         "print([(p.source, p.position, p.score) for p in rank(analyse('Where is a run saved by default?'), pages)])"
     )
     printed = {
@@ -138,7 +138,7 @@ def test_the_second_round_follows_names_but_not_constants_or_months(web):
     web.page(
         "/film",
         "Salt Harbour",
-        "Salt Harbour was directed by Mira Okonkwo in March, with MAX_REELS on DVD.",
+        "Salt Harbour was directed by Mira Okonkwo in March (MAX_REELS, DVD).",
     )
     Agent().ask("Where was the director of Salt Harbour born?")
     later = " ".join(web.queries[1:])
