@@ -16,7 +16,7 @@ from ods_agent.orchestrator.transitions import TRANSITIONS
 ROOT = Path(__file__).resolve().parent.parent
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def blank_surroundings(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("ODS_")]:
         monkeypatch.delenv(name)
@@ -28,11 +28,11 @@ def read(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
-def test_the_example_config_changes_no_default():
+def test_the_example_config_changes_no_default(blank_surroundings):
     assert load_settings(ROOT / "config.example.toml") == Settings()
 
 
-def test_the_example_config_gives_every_key_a_valid_value(tmp_path):
+def test_the_example_config_gives_every_key_a_valid_value(tmp_path, blank_surroundings):
     uncommented = re.sub(r"(?m)^# (?=\w+ = )", "", read("config.example.toml"))
     named = set()
     for name, value in tomllib.loads(uncommented).items():
