@@ -35,7 +35,8 @@ sys.addaudithook(_allow_only_loopback)
 @pytest.fixture(autouse=True)
 def isolation(tmp_path, monkeypatch, web):
     for name in list(os.environ):
-        if re.match(r"ODS_|OPENAI_|.*_PROXY$|FORCE_COLOR$|TTY_", name.upper()):
+        # With no bytecode, each command that a test starts would compile the package again.
+        if re.match(r"ODS_|OPENAI_|.*_PROXY$|FORCE_COLOR$|TTY_|PYTHONDONTWRITEBYTECODE$", name.upper()):
             monkeypatch.delenv(name)
     settings = {
         "ODS_HOME": tmp_path / "home",
