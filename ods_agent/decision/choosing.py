@@ -1,6 +1,7 @@
 """Which hits to read and which passages to keep. These are always decided by rule."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +20,7 @@ from ods_agent.text import is_web_address
 
 _A_TOPIC, _OF_THE_WHOLE = 6, 6  # passages
 _LINKING = 8
+_NAMESAKES = 2  # more hits with one title are an index or a listing, which has the words of any query
 _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
 
 
@@ -55,8 +57,10 @@ def choose_pages(
             key = page_key(hit.url)
             hits.setdefault(key, hit)
             merit[key] = merit.get(key, 0) + 1 / (rank + 1)
-    for key, promise in zip(hits, _promise(question, list(hits.values())), strict=True):
-        merit[key] += promise + _named(hits[key], question, found)
+    titles = Counter(hit.title for hit in hits.values())
+    for (key, hit), promise in zip(hits.items(), _promise(question, list(hits.values())), strict=True):
+        merit[key] += promise + _named(hit, question, found)
+        merit[key] /= 1 + (titles[hit.title] > _NAMESAKES)
     chosen = {key: hit for hit in given if (key := page_key(hit.url)) not in tried}
     fresh = [key for key in sorted(merit, key=lambda key: -merit[key]) if key not in tried and key not in chosen]
     reason = f"{len(fresh[:count])} of {len(fresh)} unread hits" + f", and {len(chosen)} given" * bool(chosen)
@@ -64,9 +68,9 @@ def choose_pages(
 
 
 def _named(hit: Hit, question: str, found: Sequence[Passage]) -> float:
-    """A page about something that the best passages so far name is the next link of a chain."""
+    """A page about what the question names, or what the best passages so far name: the next link of a chain."""
     subject = subject_of(hit.title)
-    texts = [question, *(passage.text for passage in found[:_LINKING])] if found and len(subject) > 4 else []
+    texts = [question, *(passage.text for passage in found[:_LINKING])] if len(subject) > 4 else []
     return max((1 / (1 + rank / 4) for rank, text in enumerate(texts) if subject in comparable(text)), default=0)
 
 
@@ -128,6 +132,5 @@ def _on_both(plan: Plan, readings: Sequence[Reading]) -> list[Passage]:
         heading="", words=" ".join(topic.words for topic in plan.topics if topic.open), context=plan.topics[0].context
     )
     found = survey(both, readings, 60, form="comparison")
-    return [p for p in found if all(2 * len(mark.intersection(terms(p.text))) >= len(mark) for mark in marks)][
-        :_A_TOPIC
-    ]
+    naming = [p for p in found if all(2 * len(mark.intersection(terms(p.text))) >= len(mark) for mark in marks)]
+    return naming[:_A_TOPIC]

@@ -37,17 +37,19 @@ _NEWS = re.compile(
 )
 _OPEN = re.compile(
     r"^\W*(?:please )?(?:tell me about|describe|summari[sz]e|explain(?! (?:why|wh\w+)\b)|write an? (?:\w+ )?report)\b"
-    r"|\b(?:overview of|introduction to|pros and cons)\b|^how (?:does|do) (?:\S+ ){1,5}work\W*$"
+    r"|\b(?:overview of|introduction to|pros and cons)\b"
+    r"|^how (?:does|do) (?:\S+ ){1,5}work(?: (?:in|on) \S+(?: \S+)?)?\W*$"
     r"|^what are the (?:main )?(?:(?:dis)?advantages|benefits|drawbacks|limitations|features)\b"
     r"|^(?:请|帮我)*(?:介绍|概述|总结|汇总|写一?[份篇个]?(?:关于.*)?报告)|(?:如何|怎样|怎么)工作|工作原理|优缺点",
     re.IGNORECASE,
 )
 _FILLER = re.compile(
     r"\b(?:what|new|changed|happening|features|developments|trends|changes|advances|updates|notable|main|overview"
-    r"|introduction|pros and cons|work(?=\W*$))\b|'s\b"
+    r"|introduction|pros and cons|work(?=\W*$| [io]n ))\b|'s\b"
     r"|新特性|新功能|新变化|动态|进展|值得关注的?|概述|的?报告|的?工作原理",
     re.IGNORECASE,
 )
+_SETTING = re.compile(r" [io]n ([A-Z]\w+)$")
 _ANOTHER_PART = re.compile(r",\s+and (?=(?:wh\w+|how|is|are|does|do|did|can)\b)|[，,](?:以及|另外|还有)", re.IGNORECASE)
 _FACETS = ("facet_overview", "facet_workings", "facet_usage", "facet_limits")
 
@@ -63,7 +65,7 @@ def form_of(question: str, *, deep: bool) -> tuple[Form, list[Topic]]:
         topics += [Topic(heading=part[0].upper() + part[1:], words=part, context=subject) for part in others]
         return "comparison" if form == "comparison" else "parts", topics[:MOST_TOPICS]
     if deep and form != "comparison":
-        language, subject = language_of(asked), topics[0].words if topics else " ".join(analyse(asked).keywords)
+        language, subject = language_of(asked), topics[0].question if topics else " ".join(analyse(asked).keywords)
         facets = [say(language, facet).split("|") for facet in _FACETS]
         return form, [
             *topics,
@@ -96,5 +98,10 @@ def _form_of_one(question: str) -> tuple[Form, list[Topic]]:
             return "comparison", [Topic(heading=thing, words=thing, context=context, open=True) for thing in things]
     if _NEWS.search(question) or _OPEN.search(question):
         subject = " ".join(analyse(RECENCY_WORDS.sub(" ", _FILLER.sub(" ", plain))).keywords) or plain
-        return "news" if _NEWS.search(question) else "survey", [Topic(heading="", words=subject, open=True)]
+        if _NEWS.search(question):
+            return "news", [Topic(heading="", words=subject, open=True)]
+        # In "autovacuum in PostgreSQL", the name only says where to look.
+        setting = _SETTING.search(plain)
+        context = setting[1] if setting and subject.endswith(f" {setting[1]}") else ""
+        return "survey", [Topic(heading="", words=subject.removesuffix(context).strip(), context=context, open=True)]
     return "fact", []

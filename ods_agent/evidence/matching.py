@@ -49,6 +49,7 @@ _KINDS = {
     "date": terms("year date 时间 日期"),
 }
 _SHARED_PREFIX = 6  # postgres and postgresql; also forgives a slip late in a long word
+_MISSPELT = 6  # a shorter word is one slip from too many others
 
 
 class Matcher:
@@ -135,6 +136,12 @@ def _compounds(question: Question, vocabulary: frozenset[str]) -> dict[str, tupl
     return {term: parts for term, parts in joined.items() if term in vocabulary and term not in question.terms}
 
 
+def _one_slip_apart(one: str, other: str) -> bool:
+    """Whether a letter dropped, added, changed or moved turns one word into the other."""
+    shortened = ({word[:at] + word[at + 1 :] for at in range(len(word) + 1)} for word in (one, other))
+    return abs(len(one) - len(other)) < 2 and bool(set.intersection(*shortened))
+
+
 def _spellings(wanted: list[str], vocabulary: frozenset[str]) -> dict[str, tuple[str, ...]]:
     """For each term of the pages that stands for one of the question's: which."""
     by_prefix = {term[:_SHARED_PREFIX]: term for term in wanted if len(term) >= _SHARED_PREFIX and term.isalpha()}
@@ -143,6 +150,9 @@ def _spellings(wanted: list[str], vocabulary: frozenset[str]) -> dict[str, tuple
         for other in vocabulary
         if (term := by_prefix.get(other[:_SHARED_PREFIX])) and other.isalpha() and abs(len(other) - len(term)) <= 3
     }
+    for term in wanted:
+        if term not in vocabulary and term not in spellings.values() and len(term) >= _MISSPELT and term.isalpha():
+            spellings |= {other: term for other in vocabulary if other[0] == term[0] and _one_slip_apart(term, other)}
     spellings |= {other: term for term in wanted for group in _ALIKE if term in group for other in group}
     spellings |= {term: term for term in wanted}
     return {other: (term,) for other, term in spellings.items()}

@@ -15,10 +15,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 from typing import Literal
 
-from ods_agent.evidence.sentences import sentence_spans
+from ods_agent.evidence.sentences import sentence_spans, sentences
 from ods_agent.evidence.words import STOP_WORDS
 from ods_agent.records import Passage
 from ods_agent.text import columns, one_line
@@ -31,7 +31,9 @@ _RULE = re.compile(r"[-=~^*_|:+ ]{3,}")
 _ENDS_SENTENCE = re.compile(r"[.!?。！？;；][\"'”’)）\]]*(\[\d+\])*$")
 _TABLE_TITLE = re.compile(r"(Table|表)\s?[A-Z]?[\d.]*\d")
 _TITLE_CASE = re.compile(r"[A-Z][\w-]*(?: (?:[A-Z][\w-]*|of|in|an?|the|and|or|for|to)){2,11}")
+_SEMICOLON = re.compile(r"(?:;(?=\s+(?!wh|but|however))|；)(?![^(（]{0,200}[)）])")  # not in a contrast or brackets
 _LONGEST_LABEL = 160
+_LONG_SENTENCE = 360
 _WRAPPED_WIDTH = 50  # a shorter line was probably ended on purpose
 _CODE_LINES = 8
 
@@ -81,12 +83,21 @@ def passages_of(outline: str, source: int = 1, *, lines: bool = False) -> list[P
             place = block.place or f"line {block.first_line + line}" * lines
             found.append(Passage(piece, source, kind, labels, cells, place, number, len(found)))
         if block.kind == "text":
-            label = text if len(text) <= _LONGEST_LABEL and not _ENDS_SENTENCE.search(text) else ""
+            label = _lead_in(text)
             if label and following and following.kind != "heading" and following.depth > block.depth:
                 at.terms.append((block.depth, label))
                 label = ""
             at.caption = at.caption if block.listed else label
     return found
+
+
+def _lead_in(text: str) -> str:
+    """The part of a paragraph that could introduce what follows: a bare phrase, or a last sentence with a colon."""
+    if _ENDS_SENTENCE.search(text[-12:]):
+        return ""
+    *before, last = sentences(text) or [""]
+    label = last if text.endswith((":", "：")) else "" if before and last.startswith("(") else text
+    return label if len(label) <= _LONGEST_LABEL else ""
 
 
 def _heads(before: _Block, block: _Block, following: _Block | None) -> bool:
@@ -119,10 +130,17 @@ def _pieces(
     elif block.kind == "text":
         text = "\n".join(block.lines)
         line_ends = list(accumulate(len(line) + 1 for line in block.lines))
-        for start, end in sentence_spans(text):
+        for start, end in _quotable_spans(text):
             if sentence := one_line(text[start:end]):
                 complete = _ENDS_SENTENCE.search(sentence[-12:]) or (columns(sentence) > 100 and _is_prose(sentence))
                 yield sentence, "sentence" if complete else "fragment", "", bisect_right(line_ends, start + 1)
+
+
+def _quotable_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Sentences. One that would fill a lead by itself is cut at its semicolons."""
+    for start, end in sentence_spans(text):
+        cuts = [pause.end() for pause in _SEMICOLON.finditer(text, start, end)]
+        yield from pairwise([start, *(cuts if cuts and columns(text[start:end]) > _LONG_SENTENCE else []), end])
 
 
 def _is_prose(text: str) -> bool:

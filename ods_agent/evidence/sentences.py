@@ -13,7 +13,7 @@ _ABBREVIATION = re.compile(
 _LOWER_CASE_WORD = re.compile(r"\s+[a-z]+\b(?![_.(]\w)")
 _BREAK = re.compile(r".*[;；]\s*|.*[,，]\s*|.*\s", re.DOTALL)
 
-_LEANS = re.compile(r"(?i)(it|its|this|that|these|they|their|he|she|his|her)\b|[它他她该此其这]")
+_LEANS = re.compile(r"(?i)(it|its|(?:all of )?(?:this|these)|that|they|their|he|she|his|her)\b|[它他她该此其这]")
 
 
 def leans_back(sentence: str) -> bool:

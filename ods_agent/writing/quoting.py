@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ods_agent.evidence.answers import candidates
 from ods_agent.evidence.conflicts import conflicts
@@ -99,7 +100,7 @@ def _telling(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Pass
 
 def _by_topic(brief: Brief) -> list[Block]:
     """A lead that speaks to the whole question or else to each topic, then the findings on each."""
-    asked = analyse(brief.question)
+    asked = analyse(brief.topics[0].words if brief.form in ("news", "survey") else brief.question)
     found = [[passage for passage in brief.passages if passage.topic == n] for n in range(len(brief.topics) + 1)]
     firsts = [own[0] for own in found[1:] if own]
     if not found[0]:
@@ -123,14 +124,18 @@ def _by_topic(brief: Brief) -> list[Block]:
 
 
 def _by_subject(brief: Brief, passages: Sequence[Passage], asked: Question) -> list[Block]:
-    """Grouped as the sources group them: by section, or by page. News gets its date."""
+    """Grouped as the sources group them: by section, or by page. News from several pages gets their dates."""
     sources = {source.id: source for source in brief.sources}
+    several = len({passage.source for passage in brief.passages}) > 1
     groups: dict[str, list[Passage]] = {}
     for passage in sorted(passages, key=lambda passage: (passage.source, passage.position)):
         source = sources[passage.source]
         titles = [label for label in passage.labels if not _NO_SUBJECT.search(label)]
-        dated = f" ({source.published})" if brief.form == "news" and source.published else ""
-        groups.setdefault(tidy(titles[-1] if titles else source.title) + dated, []).append(passage)
+        dated = f" ({source.published})" if brief.form == "news" and source.published and several else ""
+        below = passage.labels[passage.labels.index(titles[-1]) + 1 :] if titles else passage.labels
+        groups.setdefault(tidy(titles[-1] if titles else source.title) + dated, []).append(
+            replace(passage, labels=below)
+        )
     best = sorted(groups, key=lambda heading: -max(passage.score for passage in groups[heading]))[:_SUBJECTS]
     return [block for heading in groups if heading in best for block in section(heading, groups[heading], asked)]
 
