@@ -32,7 +32,8 @@ _PHRASES = {
         "你问的是哪个产品、主题或事物？",
     ),
     "assumed": (
-        "The question is vague, so it was taken to mean “{1}”. For a better report, say more: {0}",
+        "The question is vague, so “{1}” was searched for, and the findings may be on another subject. "
+        "For a better report, say more: {0}",
         "问题不够明确，因此按“{1}”来搜索。若想得到更好的报告，请补充：{0}",
     ),
     "edit_plan": (
@@ -49,6 +50,8 @@ _PHRASES = {
     "today": ("The answer today", "目前的回答"),
     "was": ("It used to say: “{0}”", "原先是：“{0}”"),
     "was_at": ("“{0}” is no longer in {1}", "“{0}”已不在 {1} 中"),
+    "unsearched": ("The web could not be searched. {0}", "未能搜索网络。{0}"),
+    "no_reason": ("it gave no reason", "未说明理由"),
     "not_compared": ("{0} could not be read this time, so it was not compared.", "这次未能读取 {0}，因此没有比较。"),
     # Why a run ended
     "max_rounds": (

@@ -26,6 +26,9 @@ FORMS = {
     "no heading": "{tall} [1]. {slow} [2].\n\n1. {a}\n2. {b}",
     "brackets": "{tall} \\[1\\]. {slow} [2].\n\n**Sources:**\n\n- **[1]** Tower\n  {a}\n- [2] Ferry: {b}",
     "table": "{tall} [[1]](#r1). {slow} [2].\n\n# Sources\n\n| # | Link |\n|-|-|\n| 1 | {a} |\n| 2 | {b} |",
+    "named in brackets": "{tall}. ([larkspur.test][1])\n\n{slow} ([ferry.test][2]).\n\n[1]: {a}\n[2]: {b}",
+    "flattened": "{tall}.1 {slow}.²\n\n## Works cited\n\n1. Tower, {a}\n2. Ferry, {b}",
+    "worded": "{tall} (Source 1). {slow} (source 2).\n\nSources:\n\n1. {a}\n2. {b}",
     "chinese": "{tall}【1】。{slow}［2］。\r\n\r\n参考资料：\r\n1、灯塔（{a}）\r\n【2】{b}",
 }
 
@@ -112,3 +115,16 @@ def test_bad_input_exits_with_2(ods, content, message):
     if content is not None:
         Path("report.md").write_bytes(content)
     assert message in ods("check", "report.md", status=2).stderr
+
+
+def test_a_paragraphs_only_mark_holds_for_the_sentences_that_the_source_speaks_of(web):
+    found = audited(
+        f"{TALL.replace('47', '74')}. Pears ripen early. Its lamp burned whale oil [1].\n\n[1] {web.url}/lighthouse"
+    )
+    assert [claim.sources for claim in found.claims] == [[1], [], [1]]
+    assert verdicts(found)[:2] == ["unsupported", "unchecked"]
+
+
+def test_a_source_list_that_nothing_cites_does_not_pass(web, ods):
+    Path("report.md").write_text(f"{SLOW}.\n\n## Sources\n\n1. {web.url}/ferry\n")
+    assert "No sentence cites" in ods("check", "report.md", status=1).stderr

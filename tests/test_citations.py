@@ -140,3 +140,9 @@ def test_a_translation_with_no_mark_is_traced_by_its_number(ask):
     result = ask("渡轮航程需要35分钟。灯塔高52米。")
     assert (claim(result, "35分钟").verdict, claim(result, "35分钟").sources) == ("unchecked", [2])
     assert flagged(result, "52米")
+
+
+def test_an_invented_address_without_a_scheme_does_not_survive(ask):
+    result = ask(f"{TALL} [1]. Book at larkspur-ferry.com/tickets before you go [2].")
+    assert "larkspur-ferry.com" not in result.report
+    assert flagged(result, "Book at")

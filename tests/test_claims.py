@@ -109,3 +109,11 @@ def test_a_number_far_from_the_words_is_no_support_in_a_long_source():
 def test_an_empty_source_supports_nothing_and_an_empty_claim_is_refused():
     assert checked("The tower is tall.", "")["verdict"] == "unsupported"
     assert Agent().run_skill("check_claim", {"claim": " ", "source": SOURCE}).error == "invalid_input"
+
+
+def test_the_words_of_the_sources_topic_do_not_carry_a_sentence():
+    source = " ".join(
+        f"The harbour ferry service {rest}." for rest in ("is old", "is slow", "is red", "is full", "is dear")
+    )
+    assert checked("The harbour ferry service is unsafe.", source)["verdict"] == "unchecked"
+    assert checked("It is slow, the harbour ferry service.", source)["verdict"] == "matches"

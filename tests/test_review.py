@@ -114,3 +114,8 @@ def test_skipping_the_review_skips_only_the_model(model, option):
     result = ask(QUESTION, **option)
     assert "ReviewReply" not in model.kinds
     assert result.risks == ["This rests on one source only."]
+
+
+def test_a_reviewer_that_objects_without_a_reason_is_still_heard(web, model):
+    model.queue({"safe": False, "problems": []}, kind="ReviewReply")
+    assert "it gave no reason" in ask(QUESTION).report

@@ -55,6 +55,9 @@ def check(
         _show(found)
     if found.sources and all(source.error for source in found.sources):  # a check of nothing must not pass
         raise OdsError(ErrorKind.UNREADABLE, "No source could be read, so nothing was checked. The reasons are above.")
+    if found.sources and not any(claim.sources for claim in found.claims):
+        message = "No sentence cites a listed source, so nothing was checked. Mark the citations as [1] or as links."
+        raise OdsError(ErrorKind.UNREADABLE, message)
     raise typer.Exit(0 if found.clean else FAILED)
 
 

@@ -17,6 +17,7 @@ MATCHES = 0.5
 _NUMBER_CREDIT = 0.1  # a number in the right place is evidence too
 _UNSUPPORTED = 0.25
 _CLOSE = 0.8  # a passage with this share says the same thing, so a difference from it counts
+_THROUGHOUT = 0.15  # of the passages
 _MOST_PASSAGES = 4
 
 
@@ -139,7 +140,11 @@ class Support(Concordance):
                 yield "unchecked", "other_words", new
         together = _share(wanted & self.words_around(best), wanted)  # scattered words prove less, so count for half
         credit = _NUMBER_CREDIT * any(number.certain for number in self.numbers_of(claim))
-        if (coverage + together) / 2 + credit < MATCHES or only_the_subject:
+        # Words that fill the source, such as its topic, would carry any sentence on that topic.
+        often = max(3, _THROUGHOUT * len(self.passages))
+        point = frozenset(word for word in said if len(self.holding.get(word, ())) < often)
+        beside_the_point = point and not credit and _share(point & self.words_around(best), point) < _UNSUPPORTED
+        if (coverage + together) / 2 + credit < MATCHES or only_the_subject or beside_the_point:
             yield "unchecked", "partly_found" if wanted else "too_short", ""
 
     def _doubts_of_names(self, claim: str, wanted: frozenset[str], best: int) -> Iterator[Doubt]:

@@ -1,6 +1,7 @@
 """Checking the citations of a finished report, whoever wrote it. Unlike a draft, it is judged as it stands."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePath
 from typing import Any
@@ -14,7 +15,7 @@ from ods_agent.phrases import say
 from ods_agent.records import Claim, Envelope, Page, Passage, Record, Source
 from ods_agent.text import is_web_address, shorten
 from ods_agent.threads import side_by_side
-from ods_agent.writing.draft import INVENTED, DraftSentence
+from ods_agent.writing.draft import INVENTED, DraftPart, DraftSentence
 from ods_agent.writing.references import read_report
 
 RunSkill = Callable[[str, Mapping[str, Any]], Envelope]
@@ -46,7 +47,7 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
     """`folder` is the report's own, from which its relative links start."""
     report = read_report(markdown)
     drafts = [
-        (part.kind, draft)
+        (part, draft)
         for part in report.parts
         for draft in part.sentences
         if draft.cites or part.kind in ("paragraph", "item")
@@ -86,8 +87,16 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
             Finding("unchecked", None, "source_unread", f"[{unread[0]}]") if unread and not finding.holds else finding
         )
 
+    def claim(part: DraftPart, draft: DraftSentence) -> Claim:
+        """A paragraph's only mark, at its end, holds for each sentence that the source has something on."""
+        if not any(earlier.cites for earlier in part.sentences[:-1]):
+            shared = replace(draft, cites=part.sentences[-1].cites)
+            if (finding := judge(part.kind, shared)).reason != "not_in_source":
+                return _claim(shared, finding, language)
+        return _claim(draft, judge(part.kind, draft), language)
+
     language = language_of(markdown)
-    claims = [_claim(draft, judge(kind, draft), language) for kind, draft in drafts]
+    claims = [claim(part, draft) for part, draft in drafts]
     return Audit(claims=claims, sources=list(sources.values()))
 
 

@@ -16,6 +16,10 @@ from ods_agent.writing.draft import ANY_ADDRESS, INVENTED, DraftPart, DraftSente
 from ods_agent.writing.writer import Brief
 
 _LEAD_IN_COLUMNS, _HEADING_COLUMNS = 80, 30
+_SITE_AND_PATH = (
+    r"(?-i:(?<![\w./@-])(?:[a-z\d-]+\.)+(?:com|org|net|io|gov|edu|info|dev|cn|uk|test|example))/[\w/%#.-]*\w"
+)
+_ADDRESS = re.compile(f"{ANY_ADDRESS.pattern}|{_SITE_AND_PATH}", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:\d{1,2}[.)] |[\d一二三四五六七八九十]{1,2}、|(?i:step|part) \d{1,2}[.:] )")
 
 
@@ -32,7 +36,8 @@ class _Checker:
         self._passages = [with_title(p, self._sources[p.source]) for p in brief.passages if p.source in self._sources]
         self._support = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
         texts = [*(passage.text for passage in brief.passages), *(source.url for source in brief.sources)]
-        self._addresses = {address for text in texts for address in ANY_ADDRESS.findall(text)}
+        addresses = {address for text in texts for address in _ADDRESS.findall(text)}
+        self._addresses = addresses | {re.sub(r"^(\w+://)?(www\.)?", "", address) for address in addresses}
         self._languages = {language_of(passage.text) for passage in brief.passages}
         self._seen: set[str] = set()
 
@@ -68,8 +73,8 @@ class _Checker:
         return self._check(title, list(self._sources)).holds
 
     def _without_addresses(self, draft: DraftSentence) -> DraftSentence:
-        """Only code can still hold an address. It may stay if a source has it too."""
-        text = ANY_ADDRESS.sub(lambda found: found[0] if found[0] in self._addresses else "…", draft.text)
+        """An address that is left is in code, or has no scheme. It may stay if a source has it too."""
+        text = _ADDRESS.sub(lambda found: found[0] if found[0] in self._addresses else "…", draft.text)
         cites = [number if number in self._sources else INVENTED for number in draft.cites]
         return DraftSentence(text, tuple(dict.fromkeys(cites + [INVENTED] * (text != draft.text))))
 

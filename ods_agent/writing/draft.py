@@ -39,12 +39,14 @@ _LEFTOVER = re.compile(
     r"[(（\[][\s,;，]*+(?:(?:see|sources?:?|来源：?)\s*)?((?:\[\d{1,3}\][\s,;，]*+)++)[)）\]]", re.IGNORECASE
 )
 _NUMBERED_LINK = re.compile(r"(?<![\w\]])\[([^\W\d][^\[\]]{0,200})\](?=\[\d{1,3}\])")
+_IN_BRACKETS = re.compile(r"\[\d+\](?:\)|, \[)")
 _HTML_LINK = re.compile(r"""(?i)<a\s[^<>]*?href=["']?([^\s"'<>]+)[^<>]*>(?:([^<>]*)</a>)?""")
 _HTML_IMAGE = re.compile(r"""(?i)<(?:img|iframe|script)\s[^<>]*?src=["']?([^\s"'<>]+)[^<>]*>""")
 _HTML_MARK = re.compile(r"(?i)<sup>(\d{1,3}(?:, ?\d{1,3})*)</sup>")
-_HTML_STYLE = re.compile(r"(?i)</?(?:a|b|i|em|strong|su[bp]|span|small)>|</(?:iframe|script)>|<br ?/?>")
+_HTML_STYLE = re.compile(r"(?i)</?(?:a|b|i|em|strong|su[bp]|span|small|div)>|</(?:iframe|script)>|<br ?/?>")
 _SEE = re.compile(r"(?i)\W*(?:sources?|see|来源)\W*")
 _ENDED = re.compile(r"[.!?。！？](?:[\s,;]|\[\d+\])*$")
+_OPENED = re.compile(r"[(（](?:[\s,;]|\[\d+\])*$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 
 Kind = Literal["paragraph", "item", "heading", "code"]
@@ -167,8 +169,8 @@ def _flatten(inline: Token, resolve: Resolve, images: bool) -> str:
         elif token.type == "link_close":
             # A link in brackets, or after a full stop, only names the source.
             before, after = "".join(parts[max(0, opened - 4) : opened]), following.content if following else ""
-            bracketed = before.endswith(("(", "（")) and after.startswith((")", "）", ",", ";"))
-            aside = bracketed or bool(_ENDED.search(before[-40:]) and not after.strip(" ,;.)"))
+            bracketed = _OPENED.search(before[-40:]) and after.startswith((")", "）", ",", ";"))
+            aside = bool(bracketed or (_ENDED.search(before[-40:]) and not after.strip(" ,;.)")))
             parts[opened:] = [link(target, "".join(parts[opened:]), aside)]
         elif token.type == "image":
             parts.append(mark(str(token.attrs["src"])) if images else "")
@@ -189,7 +191,7 @@ def _sentences(marked: str, *, split: bool) -> list[DraftSentence]:
         if index % 2:
             text, masked = text + piece, masked + "Code".ljust(len(piece), "x")[: len(piece)]
             continue
-        for at, fragment in enumerate(_MARK.split(_NUMBERED_LINK.sub(r"\1", _LEFTOVER.sub(r"\1", piece)))):
+        for at, fragment in enumerate(_MARK.split(_LEFTOVER.sub(r"\1", _NUMBERED_LINK.sub(_link_words, piece)))):
             if at % 2:
                 text, masked = text.rstrip(), masked.rstrip()
                 marks += [(len(text), number) for number in _numbers(fragment)]
@@ -205,6 +207,12 @@ def _sentences(marked: str, *, split: bool) -> list[DraftSentence]:
             found.append(DraftSentence("" if says_nothing else sentence))
         _add_cites(found, cites)
     return found
+
+
+def _link_words(link: re.Match[str]) -> str:
+    """In "([sqlite.org][1])", the words only name the source."""
+    in_brackets = link.string.endswith(("(", "], "), 0, link.start()) and _IN_BRACKETS.match(link.string, link.end())
+    return "" if in_brackets or _CITING_WORDS.fullmatch(link[1]) else link[1]
 
 
 def _add_cites(sentences: list[DraftSentence], cites: tuple[int, ...]) -> None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from html import unescape
 from itertools import count
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from ods_agent.errors import ErrorKind, OdsError
@@ -24,9 +25,12 @@ _BULLET = re.compile(r"\s*+[-*+•] ")
 _LINK_DEFINITION = re.compile(r" {0,3}\[[^\[\]]+\]:")
 _WEB = re.compile(r"""(?i)(?:https?://|\bwww\.)(?:[^\s<>()\[\]"`|，。；、（）【】“”]|\([^\s<>()]*\)|\[[\da-f:]*\])+""")
 _PATH = re.compile(r"`([^`]+)`(?: \([^`]*\))?\s*$|\]\(<?([^#()<>][^()<>]*)>?\)|(file://\S+)|^\s*(\S+\.[a-z]{2,8})\s*$")
+# A superscript after punctuation, which an export may have flattened: "pages.1 Next".
+_BARE_MARK = re.compile(r"(?<=[.,。，])[⁰¹²³⁴-⁹]{1,3}|(?<=[^\d\s][.。])\d{1,3}(?=\s|\Z)|\((?i:source) \d{1,3}\)")
 # What ods itself adds to a sentence.
 _OWN_FLAG = re.compile(r" ?\*\*⚠ (?:unsupported: |无依据：)(?:\\.|`[^`\n]*`|[^*\\\n])*+\*\*")
 _OWN_LABEL = re.compile(r"(?<![^\s])\*(?=\S)(?:\\.|[^*\\\n\d])++\*(?:: |：)")
+_OWN_NOTE = re.compile(r"(?m)^> (?!.*\[\d+\]).*")
 _OWN_SOURCE = re.compile(r"(?m)^## (?:Sources|来源)\s+- \[\d+\] ")
 _ESCAPED_MARK = re.compile(r"\\\[\d{1,3}\\\]")
 
@@ -43,8 +47,10 @@ class Cited:
 def read_report(markdown: str) -> Cited:
     markdown = re.sub(r"(?s)\A---\r?\n\w+:.*?\n---\r?\n", "", markdown)
     if _OWN_SOURCE.search(markdown):  # there, an escaped mark is part of a quotation
-        markdown = _OWN_LABEL.sub("", _ESCAPED_MARK.sub("", markdown))
+        markdown = _OWN_NOTE.sub("", _OWN_LABEL.sub("", _ESCAPED_MARK.sub("", markdown)))
     body, entries = _split(_OWN_FLAG.sub("", markdown))
+    if not re.search(r"[\[【][\^\d]", body):
+        body = _BARE_MARK.sub(lambda mark: _bracketed(mark[0], entries), body)
     cited = Cited()
     numbers = {label: int(label.lstrip("^")) for label in entries if label.lstrip("^").isdigit()}
     # A mark that leads nowhere must not come to mean a link that is numbered here.
@@ -76,6 +82,11 @@ def read_report(markdown: str) -> Cited:
         add(label, _address_in(entry), one_line(entry))
     cited.parts = read_parts(body, resolve, images=False)
     return cited
+
+
+def _bracketed(mark: str, entries: dict[str, str]) -> str:
+    number = re.sub(r"\D", "", normalize("NFKC", mark))
+    return f"[{number}]" if number in entries else mark
 
 
 def _address(target: str) -> str:
