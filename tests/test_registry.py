@@ -58,6 +58,8 @@ def test_the_first_to_take_a_name_keeps_it_and_the_other_is_reported():
         ("from pathlib import Path", "raise SystemExit(3)", "SystemExit"),
         ("input_model = Input", "def __init__(self): raise SystemExit('no luck')", "no luck"),
         ("input_model = Input", "pass", "input_model"),
+        ("input_model = Input", "input_model = Input; permission = ('network',)", "Did you mean permissions"),
+        ("def run(", "async def run(", "async"),
         ("name = 'broken'", "name = 'two words'", "needs a name"),
         ("'Handle broken.'", "''", "needs a description"),
         ("def run(", "def walk(", "run"),
@@ -237,3 +239,10 @@ def test_no_built_in_reads_a_file_that_was_not_given(web):
     assert reader.run_skill("fetch_page", {"url": private.as_uri()}).error == "invalid_input"
     detour = web.route("/detour", status=302, headers={"Location": private.as_uri()})
     assert reader.run_skill("fetch_page", {"url": detour}).error == "denied"
+
+
+def test_a_denied_skill_whose_name_is_misspelt_is_reported(monkeypatch):
+    write_skill("send_mail")
+    monkeypatch.setenv("ODS_PERMISSIONS__DENY_SKILLS", "send_mial,unrelated")
+    [problem] = problems()
+    assert "send_mial" in problem and "send_mail" in problem

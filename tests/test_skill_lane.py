@@ -92,7 +92,7 @@ def test_a_skill_whose_own_check_crashes_is_blamed_for_it(model):
     path = write_skill("tides")
     path.write_text(path.read_text().replace("    count:", "    def model_post_init(self, _): {}['k']\n    count:"))
     picks(model, "tides")
-    assert "tides failed: KeyError" in ask().error
+    assert "tides failed at line 7: KeyError" in ask().error
 
 
 def test_a_passing_fault_is_retried(model):

@@ -14,6 +14,7 @@ from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.records import Record
 from ods_agent.skills.discovery import discover
 from ods_agent.skills.registry import Registry
+from ods_agent.skills.requirements import check_settings
 from ods_agent.sources.search import WebSearch
 from ods_agent.text import one_line
 from ods_agent.threads import before_deadline, side_by_side, time_left, time_limit
@@ -87,8 +88,14 @@ def _folder(path: Path, variable: str) -> str:
 
 def _skills(settings: Settings) -> str:
     skills, problems = discover(settings)
-    if problems := Registry(skills, problems=problems).problems:
-        raise OdsError(ErrorKind.MISCONFIGURED, " ".join(problems))
+    problems = Registry(skills, problems=problems).problems
+    for skill in skills:
+        try:
+            check_settings(skill, settings)
+        except OdsError as error:
+            problems.append(error.message)
+    if problems:
+        raise OdsError(ErrorKind.MISCONFIGURED, " | ".join(problems))
     return f"{len(skills)} loaded."
 
 

@@ -21,12 +21,14 @@ from pydantic import BaseModel
 
 from ods_agent.config import Settings
 from ods_agent.config.settings import McpServer
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.skills import builtin
 from ods_agent.skills.contract import PERMISSIONS, Skill
 
 ENTRY_POINTS = "ods_agent.skills"
 NAME = re.compile(r"\w[\w.&-]{0,63}")
+_DECLARATIONS = {"permissions", "requires_skills", "requires_settings", "needs_context"}
+_NEARLY = 0.85
 _importing = threading.RLock()
 
 Origin = tuple[str, Callable[[], Any]]  # its name for messages, and how to load a module, class or list of skills
@@ -46,6 +48,11 @@ def discover(settings: Settings) -> tuple[list[Skill], list[str]]:
                     problems.append(f"Skipped {skill.name} in {origin}: the name is taken by {found[skill.name][1]}.")
                 else:
                     found[skill.name] = skill, origin
+    # A setting may be for a skill that is not loaded this time. One that nearly names a loaded skill is a slip.
+    sections = sorted(settings.skills.keys() - map(str.lower, found))
+    for name in [*settings.permissions.deny_skills, *sections]:
+        if name not in found and (hint := did_you_mean(name, found, _NEARLY)):
+            problems.append(f"The settings name a skill {name}, which is not loaded.{hint}")
     return [skill for skill, _ in found.values()], problems
 
 
@@ -129,4 +136,9 @@ def _checked(skill: object) -> Skill:
         raise ValueError(f"its permissions must be a tuple of some of {PERMISSIONS}")
     if isinstance(skill.requires_skills, str) or isinstance(skill.requires_settings, str):
         raise ValueError("what it requires must be a tuple of names")
+    if inspect.iscoroutinefunction(skill.run):
+        raise ValueError("its run must not be async; call asyncio.run inside it")
+    for name in sorted(vars(type(skill)).keys() - _DECLARATIONS):  # misspelt, a permission would go unenforced
+        if hint := did_you_mean(name, _DECLARATIONS, 0.9):
+            raise ValueError(f"it sets {name}, which means nothing.{hint}")
     return skill

@@ -16,6 +16,7 @@ from ods_agent.skills.coercion import check_depth
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.hooks import Call, Hook
+from ods_agent.skills.hooks.audit import audit_log
 from ods_agent.skills.inputs import Input, input_of
 from ods_agent.skills.requirements import check_settings, unmet_requirements
 
@@ -81,7 +82,8 @@ class Registry:
             except (Exception, SystemExit) as error:
                 call.traceback = redactor.text(traceback.format_exc())
                 call.context.recorder.note("traceback", skill=call.skill.name, text=call.traceback)
-                message = f"{call.skill.name} failed: {type(error).__name__}: {error}. The audit log has the traceback."
+                message = f"{call.skill.name} failed{_line_in(call.skill, error)}: {type(error).__name__}: {error}. "
+                message += f"The audit log has the traceback: {audit_log()}"
                 raise OdsError(ErrorKind.INTERNAL, redactor.text(message)) from None
 
         envelope = _enveloped(guarded)
@@ -103,6 +105,12 @@ class Registry:
         data = to_jsonable_python(skill.post_process(skill.run(args, context)), inf_nan_mode="null")
         data = context.settings.redactor.data(data, by_name=False)
         return Outcome(message=skill.describe(data).strip(), data=data)
+
+
+def _line_in(skill: Skill, error: BaseException) -> str:
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [line for frame, line in frames if frame.f_globals.get("__name__") == skill.__module__]
+    return f" at line {own[-1]}" if own else ""
 
 
 def _inside(skill: Skill, context: Context) -> Context:

@@ -37,6 +37,7 @@ class Entry:
     permissions: list[str]
     requires_skills: list[str]
     requires_settings: list[str]
+    default_settings: dict[str, Any]
     routable: bool
     usage: str
 
@@ -50,6 +51,7 @@ class Entry:
             "Permissions": self.permissions,
             "Requires skills": self.requires_skills,
             "Requires settings": self.requires_settings,
+            "Optional settings": [f"skills.{self.name.lower()}.{key}" for key in self.default_settings],
         }
         return [f"{label}: {', '.join(names)}" for label, names in needs.items() if names]
 
@@ -70,6 +72,7 @@ def entry_for(name: str, context: Context) -> Entry:
         permissions=list(skill.permissions),
         requires_skills=list(skill.requires_skills),
         requires_settings=list(skill.requires_settings),
+        default_settings=context.settings.redactor.data(dict(skill.default_settings)),
         routable=skill.routable,
         usage=command_line(["ods", "skill", "run", name, *pairs]),
     )

@@ -1,6 +1,6 @@
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import select
@@ -8,10 +8,17 @@ from ods_agent.records import Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.pages import PageClient
+from ods_agent.text import is_web_address
+
+
+def _on_the_web(url: str) -> str:
+    if not is_web_address(url):
+        raise ValueError("must start with http:// or https://")
+    return url
 
 
 class FetchInput(BaseModel):
-    url: str = Field(pattern="^[Hh][Tt][Tt][Pp][Ss]?://", description="An http or https address")
+    url: Annotated[str, AfterValidator(_on_the_web)] = Field(description="An http or https address")
     query: str | None = Field(None, description="Keep only the passages that bear on this")
     fresh: bool = Field(False, description="Read the page anew, even if it is in the cache")
 

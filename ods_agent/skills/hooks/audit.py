@@ -1,6 +1,7 @@
 """A line for every call, in the user's data folder, with secrets redacted."""
 
 import json
+from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
@@ -13,9 +14,13 @@ from ods_agent.storage import Log
 _LONGEST_VALUE = 300
 
 
+def audit_log() -> Path:
+    return user_folder("data") / "audit.jsonl"
+
+
 class Audit(Hook):
     def __init__(self) -> None:
-        self._log = Log(user_folder("data") / "audit.jsonl")
+        self._log = Log(audit_log())
 
     def after(self, call: Call, envelope: Envelope) -> None:
         arguments = call.context.settings.redactor.data(to_jsonable_python(dict(call.arguments), fallback=str))
