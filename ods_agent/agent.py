@@ -72,7 +72,9 @@ class Agent:
             _checked(question, settings), Task(after=after, edit_plan=plan, flags=flags), settings, on_event
         )
 
-    def resume(self, run: str = "last", *, max_cost: float | None = None, on_event: Listener | None = None) -> Result:
+    def resume(
+        self, run: str | Path = "last", *, max_cost: float | None = None, on_event: Listener | None = None
+    ) -> Result:
         """Finish a run that stopped, repeating nothing that it had done. A finished one just gives its result.
 
         `max_cost` replaces the limit that the run began with.
@@ -89,11 +91,11 @@ class Agent:
             info = info.model_copy(update={"status": "running", "stop_reason": None, "error": None})
             return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps()), settings, on_event)
 
-    def replay(self, run: str = "last", *, on_event: Listener | None = None) -> Result:
+    def replay(self, run: str | Path = "last", *, on_event: Listener | None = None) -> Result:
         """Work a run's report out again from its record alone. Raises if today's code comes to something else."""
         return replay(self._find(run), on_event)
 
-    def refresh(self, run: str = "last", *, on_event: Listener | None = None) -> Result:
+    def refresh(self, run: str | Path = "last", *, on_event: Listener | None = None) -> Result:
         """Ask a run's question again, past the cache, and lead with what differs."""
         folder = self._find(run)
         info = folder.finished_info()
@@ -114,8 +116,8 @@ class Agent:
         """For calling skills outside a run."""
         return self._parts.context(self._settings, recorder)
 
-    def _find(self, run: str) -> RunFolder:
-        return find_run(self._settings.runs_dir, run)
+    def _find(self, run: str | Path) -> RunFolder:
+        return find_run(self._settings.runs_dir, str(run))
 
     def _name_of(self, folder: RunFolder) -> str:
         """Unlike `last`, this will name the same run later."""

@@ -190,3 +190,28 @@ def test_a_follow_up_is_planned_without_the_words_of_a_file(model):
     planning = model.prompts("QuestionReply") + model.prompts("PlanReply")  # the first web queries come from these
     assert planning
     assert "Zorblatt" not in " ".join(planning)
+
+
+def test_in_a_folder_our_own_reports_and_other_formats_are_named_and_skipped(ods):
+    write("notes/log.md")
+    write("notes/old.rtf", r"{\rtf1 The Skerry lighthouse was first lit in 1900.}")
+    ods("ask", QUESTION, "--source", "notes", "-o", "notes/report.md")
+    ods("runs", "export", "last", "-o", "notes/page.html")
+    result = ods_agent.ask(QUESTION, source="notes")
+    assert [source.url for source in result.sources] == ["notes/log.md"]
+    assert all(name in " ".join(result.warnings) for name in ("old.rtf", "report.md", "page.html"))
+
+
+@pytest.mark.parametrize("given", [["*.md"], ["boats.md", "log.md"]], ids=["as typed", "as a shell expands it"])
+def test_a_wildcard_gives_every_file_that_it_matches(ods, given):
+    write("boats.md", OTHER), write("log.md")
+    result = ods("ask", QUESTION, "--json", "--source", *given).json
+    assert (result["question"], result["answer"]) == (QUESTION, FACT)
+
+
+def test_a_refresh_calls_a_deleted_file_gone():
+    log = write("notes/log.md")
+    write("notes/boats.md", OTHER)
+    ods_agent.ask(QUESTION, source="notes")
+    log.unlink()
+    assert "1 gone" in ods_agent.Agent().refresh().answer

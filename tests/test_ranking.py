@@ -188,3 +188,15 @@ def test_a_reranker_that_cannot_load_only_warns(reranker, monkeypatch):
     result = Agent().ask("When did the Alder crossing open?")
     assert result.answer.startswith("The Alder crossing opened in 1932.")
     assert result.warnings == ["Passages were ranked without the reranker. The model could not be downloaded."]
+
+
+@pytest.mark.parametrize(("typed", "found"), [("harbuor", True), ("harour", True), ("qauy", False)])
+def test_a_slip_is_forgiven_in_a_long_word_only(typed, found):
+    matcher = Matcher(analyse(typed), readings(("Ferry", "It leaves the harbour from the quay.")))
+    assert bool(matcher.on_page[1]) == found
+
+
+def test_a_sentence_too_long_for_a_lead_is_cut_at_its_semicolons():
+    clauses = [f"the {name} pier {'has many old lamps and ' * 6}is closed" for name in ("north", "south", "west")]
+    assert [passage.text.rstrip(";.") for passage in passages_of("; ".join(clauses) + ".")] == clauses
+    assert len(passages_of("The north pier is closed; the south pier is open.")) == 1

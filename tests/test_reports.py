@@ -37,6 +37,7 @@ def transport(web):
         ("What is new in Larkspur 3.1?", "news", ["Larkspur 3.1"]),
         ("最近有什么值得关注的 Agent 开源项目", "news", ["Agent 开源项目"]),
         ("How does a funicular work?", "survey", ["funicular"]),
+        ("How does braking work in Larkspur?", "survey", ["braking"]),
         ("How tall is it, and who built it?", "parts", ["How tall is it", "who built it?"]),
     ],
 )

@@ -181,6 +181,7 @@ def test_a_run_of_format_1_opens_whole(ods):
 
 def test_a_replay_on_another_day_is_the_same(ods, monkeypatch):
     monkeypatch.setenv("TZ", "AAA+12")  # 26 hours apart, so never the same date
-    report = ods("ask", "Recent news of the Larkspur ferry crossing").stdout
+    report = ods("ask", "How long has the ferry crossing taken recently?").stdout
+    assert Agent().route("How long has the ferry crossing taken recently?").since
     monkeypatch.setenv("TZ", "AAA-14")
     assert ods("runs", "replay", "last").stdout == report

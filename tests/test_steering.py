@@ -107,3 +107,11 @@ def test_a_refresh_tells_gone_from_unreadable_and_shows_what_is_new(web):
     result = Agent().refresh(first.run_id)
     assert "1 new, 0 changed, 1 gone" in result.answer
     assert f"is no longer in `{web.url}/lighthouse`" in result.report
+
+
+def test_a_refresh_that_could_not_search_does_not_claim_that_nothing_changed(web):
+    ask(QUESTION)
+    web.route("/search", status=403)
+    result = Agent().refresh()
+    assert "could not be searched" in result.gaps[0]
+    assert result.answer != f"Nothing has changed since {date.today()}."

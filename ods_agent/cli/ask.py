@@ -1,5 +1,8 @@
 """ods ask"""
 
+import os
+import re
+from glob import glob
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +10,7 @@ from typer import Option
 
 from ods_agent.cli import options
 from ods_agent.cli.hints import hint_at_files_named, hint_at_unused_files
+from ods_agent.cli.output import tell
 from ods_agent.errors import ErrorKind, OdsError
 
 
@@ -49,6 +53,10 @@ def ask(
     from ods_agent.cli.outcome import follow
     from ods_agent.cli.progress import user_prompt
 
+    if source:
+        question, source = _with_wildcards(question, source)
+    if search and source and not web:
+        tell("Hint: with --source, the web is searched only if you add --web.", "yellow")
     hint_at_unused_files(config, skills_dir)
     hint_at_files_named(" ".join(question), source)
     if output and output.exists() and any(Path(given).resolve() == output.resolve() for given in source or []):
@@ -61,3 +69,11 @@ def ask(
         config=config,
         skills_dir=skills_dir,
     )
+
+
+def _with_wildcards(words: list[str], sources: list[str]) -> tuple[list[str], list[str]]:
+    """A shell turns `--source *.md` into one source and more words of the question. On Windows it leaves the `*`."""
+    paths = [word for word in words if re.search(r"\w[./\\]", word) and os.path.lexists(word)]
+    paths = paths if len(paths) < len(words) else []
+    found = [name for given in sources for name in (not os.path.lexists(given) and sorted(glob(given))) or [given]]  # noqa: PTH207
+    return [word for word in words if word not in paths], found + paths

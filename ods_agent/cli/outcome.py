@@ -27,6 +27,8 @@ def follow(
 ) -> None:
     if output:
         check_writable(output)
+        if output.suffix.lower() in (".html", ".htm", ".json", ".pdf", ".docx"):
+            tell("Hint: -o writes Markdown. For a page or JSON, use `ods runs export last -o FILE`.", "yellow")
     try:
         with live_progress() as on_event, redirect_stdout(sys.stderr):  # a skill may print
             result = start(on_event)
@@ -44,6 +46,7 @@ def follow(
         complain(result.error)
         # A run's folder never says which files to load, so the command must name them again.
         flags = [f"--config={config}"] * bool(config) + [f"--skills-dir={folder}" for folder in skills_dir or []]
+        flags += [f"--output={output}"] * bool(output)
         tell(f"The work so far is saved. To go on: {command_line(['ods', 'runs', 'resume', result.run_id, *flags])}")
     saved = f"Wrote {output}. " if output and not result.error else ""
     tell(f"\n{saved}{result.status} ({result.stop_reason}), {usage_line(result.usage)}. Run: {result.run_dir}", "dim")

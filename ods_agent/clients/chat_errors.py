@@ -33,7 +33,8 @@ _MESSAGES = {
     ErrorKind.TOO_LARGE: "The prompt is too long for the model{said}. Lower ODS_MODEL__CONTEXT_TOKENS.",
     ErrorKind.BLOCKED: "The model provider's moderation rejected the prompt{said}.",
     ErrorKind.BAD_KEY: "The model's server refused the key{said}. Check {key_variable}.",
-    ErrorKind.NOT_FOUND: "The server has no model {model}{said}. Check ODS_MODEL__NAME and ODS_MODEL__BASE_URL.",
+    ErrorKind.NOT_FOUND: "The server has no model {model}{said}. Check ODS_MODEL__NAME and ODS_MODEL__BASE_URL, "
+    "which usually ends in /v1.",
     ErrorKind.THROTTLED: "The model's server is throttling requests{said}. Try again later.",
     ErrorKind.UNAVAILABLE: "The model's server is failing{said}.",
 }

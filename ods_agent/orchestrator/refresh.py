@@ -17,17 +17,16 @@ def with_changes_first(run: Run, report: Report, earlier: Earlier) -> Report:
         "compare", Changes, lambda: compare(earlier, report.claims(), run.readings, removed), earlier=earlier.run_id
     )
     language, asked = report.language, analyse(run.question)
-    report.gaps += [say(language, "not_compared", source.url) for source in changes.unseen]
+    unseen = [say(language, "not_compared", source.url) for source in changes.unseen]
+    report.gaps += unseen
     run.status = "partial" if changes.unseen and run.status == "answered" else run.status
     # What still stands is carried along unseen, for the next refresh to compare with.
     report.carried = paragraph(changes.kept, asked).sentences
     if not (changes.new or changes.changed or changes.gone):
         if run.status == "no_evidence" or (run.plan.lane == "skill" and lead_of(report) != earlier.answer):
             return report
-        line = Block(
-            kind="paragraph", text=say(language, "unchanged_as_seen" if changes.unseen else "unchanged", earlier.day)
-        )
-        gaps = [say(language, "not_compared", source.url) for source in changes.unseen]
+        gaps = run.unsearched + unseen
+        line = Block(kind="paragraph", text=say(language, "unchanged_as_seen" if gaps else "unchanged", earlier.day))
         return report.model_copy(
             update={"body": [line], "gaps": gaps, "notes": [], "carried": report.carried + report.sentences}
         )

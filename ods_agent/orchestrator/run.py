@@ -35,6 +35,7 @@ class Run:
     searched_before: set[str] = field(default_factory=set)  # by the run that this one follows up
     rankings: list[list[Hit]] = field(default_factory=list)  # this round's hits, query by query
     out_of_scope: set[str] = field(default_factory=set)
+    unsearched: list[str] = field(default_factory=list)  # gaps left by a search that failed outright
     # fetch_detail
     tried: set[str] = field(default_factory=set)
     lost: dict[str, Envelope] = field(default_factory=dict)  # by address

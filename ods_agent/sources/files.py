@@ -21,6 +21,10 @@ _TYPES = {
     ".pdf": "application/pdf",
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
+# A reader would expect these to be read, so passing over them is worth a warning.
+_OTHER_DOCUMENTS = (".doc", ".rtf", ".odt", ".pages", ".epub", ".ppt", ".pptx", ".xls", ".xlsx", ".csv")
+_OWN_REPORT = re.compile(r"\n## (Sources|来源)\n\n(- \[\d+\] .{1,800}?, [<`].*+\n)++\Z".encode())
+_OWN_PAGE = b'<meta name="generator" content="ods">'
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 _MOST_NAMED = 5
 
@@ -30,7 +34,7 @@ class File:
     name: str  # its path as the user would type it: the source as given, then the way down from there
     path: str  # with every link resolved
     stamp: str  # this changes whenever reading it could give another text
-    skimmed: bool
+    in_folder: bool  # as against named by the user
 
 
 @dataclass(frozen=True)
@@ -95,9 +99,11 @@ class GivenFiles:
             raise OdsError(ErrorKind.UNREADABLE, "It is not a regular file. Save its text to one.")
         if status.st_size > (limit := self._settings.fetch.max_bytes):
             raise OdsError(ErrorKind.TOO_LARGE, f"It is over the limit of {limit:,} bytes (ODS_FETCH__MAX_BYTES).")
-        skimmed = _type_of(name) == "text/html" and path not in self._roots.values()
+        in_folder = path not in self._roots.values()
+        if in_folder and name.lower().endswith(_OTHER_DOCUMENTS):
+            raise OdsError(ErrorKind.UNREADABLE, "Its format is not one that ods reads. Save it as DOCX, PDF or text.")
         # The change time also moves with permissions, and when a tool sets the modification time back.
-        return File(name, path, f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {skimmed}", skimmed)
+        return File(name, path, f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder}", in_folder)
 
     def _under(self, root: str) -> Iterator[File | Skipped]:
         waiting = [(root, self._roots[root])]
@@ -121,7 +127,7 @@ class GivenFiles:
             entries = sorted(listing, key=lambda entry: entry.name)
             if folder == self._cache or {"run.json", "steps"} <= {entry.name for entry in entries}:
                 return [], []  # a report must not cite an earlier report
-            wanted = [e for e in entries if (_type_of(e.name) or os.path.isdir(e)) and not _is_hidden(e)]  # noqa: PTH112
+            wanted = [e for e in entries if (_is_document(e.name) or os.path.isdir(e)) and not _is_hidden(e)]  # noqa: PTH112
             links = [entry for entry in wanted if _is_link(entry)]
             outward = [link.name for link in links if not self._holds(os.path.realpath(link))]
             return [entry for entry in wanted if not _is_link(entry)], outward
@@ -133,7 +139,9 @@ def bytes_of(file: File) -> bytes:
 
 
 def page_of(file: File, body: bytes) -> Page:
-    if file.skimmed:
+    if file.in_folder and (_OWN_PAGE in body[:200] or _OWN_REPORT.search(body)):
+        raise OdsError(ErrorKind.UNREADABLE, "It is an earlier report by ods. To read it, give it with --source.")
+    if file.in_folder and _type_of(file.name) == "text/html":
         from ods_agent.sources.skim import skim_html
 
         if page := skim_html(file.name, body):
@@ -155,11 +163,16 @@ def _as_unreadable() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OdsError(ErrorKind.UNREADABLE, f"{error.strerror}.") from None
+        kind = ErrorKind.NOT_FOUND if isinstance(error, FileNotFoundError) else ErrorKind.UNREADABLE
+        raise OdsError(kind, f"{error.strerror}.") from None
 
 
 def _type_of(name: str) -> str:
     return _TYPES.get(name[name.rfind(".") :].lower(), "")
+
+
+def _is_document(name: str) -> bool:
+    return name.lower().endswith((*_TYPES, *_OTHER_DOCUMENTS))
 
 
 def _spelt(name: str) -> str:

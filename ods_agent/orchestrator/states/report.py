@@ -58,7 +58,7 @@ def _from_evidence(run: Run) -> Report | None:
     if not (report.without_unsupported() if run.options.strict else report).body:
         return None
     if assessment:
-        report.gaps = assessment.gaps
+        report.gaps = assessment.gaps + run.unsearched
     else:
         run.stop_reason = "summarized"
         report.gaps = _lost(run)

@@ -4,6 +4,7 @@ from ods_agent.evidence.words import language_of
 from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
+from ods_agent.phrases import say
 from ods_agent.records import Envelope, Hits
 from ods_agent.skills.builtin.search import REGIONS
 from ods_agent.threads import side_by_side
@@ -31,6 +32,9 @@ def handle(run: Run) -> State:
     replies = side_by_side(search, run.searches)
     if not (run.given or run.passages or any(reply.success for reply in replies) or limit_reached(run)):
         replies[0].unwrap()  # there is nothing to go on with, and only the user can mend that
+    on_web = [reply for (skill, _), reply in zip(run.searches, replies, strict=True) if skill == "search"]
+    if run.rounds == 1 and on_web and not any(reply.success for reply in on_web) and not limit_reached(run):
+        run.unsearched = [say(run.plan.language, "unsearched", on_web[0].message)]
     run.rankings = []
     for reply in replies:
         found = Hits(**reply.data) if reply.success else Hits(hits=[], notes=[reply.message])

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from ods_agent.records import Hit, Hits, Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.files import GivenFiles, warning_about
+from ods_agent.sources.files import GivenFiles
 from ods_agent.sources.index import FileIndex
 
 
@@ -27,9 +27,8 @@ class ListFiles(Skill):
         names = files.named()
         if args.in_folders:
             found, skipped = files.scan()
-            names = [file.name for file in found]
-            if skipped:
-                context.recorder.warn(warning_about(skipped))
+            # Reading a skipped file gives the reason, and a summary must count it among what it did not cover.
+            names = list(dict.fromkeys([*(file.name for file in found), *(item.name for item in skipped)]))
         return Hits(hits=[Hit(url=name) for name in names])
 
     def describe(self, data: dict[str, Any]) -> str:

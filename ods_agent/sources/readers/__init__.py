@@ -38,6 +38,8 @@ def _read(url: str, body: bytes, content_type: str) -> Page:
         if "EncryptedPackage".encode("utf-16-le") in body:
             raise OdsError(ErrorKind.UNREADABLE, "The document is encrypted. Save a copy without its password.")
         raise OdsError(ErrorKind.UNREADABLE, "It is in an old Office format. Save it as DOCX or PDF.")
+    if body.startswith(b"{\\rtf"):
+        raise OdsError(ErrorKind.UNREADABLE, "It is in RTF, which ods does not read. Save it as DOCX, PDF or text.")
     kind = content_type.partition(";")[0].strip().lower()
     text = decode(body, content_type)
     if is_binary(text):
