@@ -200,3 +200,9 @@ def test_a_sentence_too_long_for_a_lead_is_cut_at_its_semicolons():
     clauses = [f"the {name} pier {'has many old lamps and ' * 6}is closed" for name in ("north", "south", "west")]
     assert [passage.text.rstrip(";.") for passage in passages_of("; ".join(clauses) + ".")] == clauses
     assert len(passages_of("The north pier is closed; the south pier is open.")) == 1
+
+
+def test_a_pronoun_stands_for_the_name_before_it():
+    text = "Ines Varga joined the harbour board. She resigned in 1999.\n\nMany resigned, and Varga spoke of it in 2004."
+    asked = analyse("When did Ines Varga resign?")
+    assert rank(asked, readings(("Harbour board", text)))[0].text == "She resigned in 1999."

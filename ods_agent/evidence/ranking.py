@@ -11,8 +11,9 @@ from ods_agent.evidence.answers import answers_in
 from ods_agent.evidence.matching import Matcher
 from ods_agent.evidence.question import Question
 from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.signs import Match, dates_another_release, signs
-from ods_agent.evidence.words import comparable, is_han
+from ods_agent.evidence.words import comparable, is_han, terms
 from ods_agent.records import Passage
 
 # What each sign adds to the log-odds that a passage holds the answer. docs/quality.md says how they were fitted.
@@ -86,7 +87,7 @@ def _score(found: dict[str, float]) -> float:
 
 def _matches(reading: Reading, matcher: Matcher) -> list[Match]:
     """The passages of one source that cover most of the question."""
-    found, passages, share = matcher.found[reading.number], reading.passages, matcher.share
+    found, passages, share = _with_referents(reading, matcher), reading.passages, matcher.share
 
     @cache
     def labelled(labels: tuple[str, ...]) -> frozenset[str]:
@@ -106,6 +107,20 @@ def _matches(reading: Reading, matcher: Matcher) -> list[Match]:
         paragraph = nearby | paragraphs[passage.block]
         matches.append(Match(reading, passage, coverage, found[at], label, headings, nearby, paragraph))
     return heapq.nlargest(_OF_ONE_SOURCE, matches, key=lambda match: match.coverage)
+
+
+def _with_referents(reading: Reading, matcher: Matcher) -> list[frozenset[str]]:
+    """Each passage's terms. One that opens with "He" or "It" also has the names of the sentence before."""
+    found, passages = list(matcher.found[reading.number]), reading.passages
+    names = matcher.within(terms(" ".join(matcher.question.names)))
+    for at in range(1, len(found)):
+        if (
+            (named := found[at - 1] & names)
+            and passages[at - 1].block == passages[at].block
+            and leans_back(passages[at].text)
+        ):
+            found[at] |= named
+    return found
 
 
 def _hops(question: Question, anchors: list[Match], readings: Sequence[Reading]) -> Iterator[tuple[int, int, float]]:
