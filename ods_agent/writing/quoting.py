@@ -16,7 +16,7 @@ from ods_agent.writing.quotes import fitting, paragraph, section, tidy
 from ods_agent.writing.writer import Brief
 
 _MARGIN = 3.5  # how far below the best score a passage may be and still be quoted
-_ELSEWHERE = 0.7  # of the best passage's coverage; with less, another page's sentence is on something else
+_ELSEWHERE = 0.15  # with less confidence, another page's sentence is on something else
 _PLAIN_KINDS = ("number", "date", "version", "path", "value")  # a sentence without one cannot be the answer
 _DETAIL_COVERAGE, _REPEAT = 0.75, 0.65
 _DETAILS, _TOPIC_QUOTES, _SUBJECTS = 3, 3, 6
@@ -76,7 +76,7 @@ def _likely_answers(passages: Sequence[Passage], asked: Question) -> list[Passag
     """The best passage, the sentence that it leans on, and those that could nearly as well be the answer."""
     best = passages[0]
     others = [passage for passage in passages[1:] if passage.kind != "code" and passage.score > best.score - _MARGIN]
-    others = [p for p in others if p.source == best.source or p.coverage >= _ELSEWHERE * best.coverage]
+    others = [p for p in others if p.source == best.source or p.confidence >= _ELSEWHERE]
     if asked.wanted in _PLAIN_KINDS and any(candidates(asked, best.text)):
         others = [passage for passage in others if any(candidates(asked, passage.text))]
     if _says_it_all(best, asked):  # then there is no call to hedge with passages that say less
