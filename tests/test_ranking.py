@@ -11,13 +11,14 @@ import pytest
 from ods_agent import Agent
 from ods_agent.clients.neural import Reranker
 from ods_agent.decision import reranking
+from ods_agent.decision.choosing import choose_pages
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.evidence.matching import Matcher
 from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.ranking import rank
 from ods_agent.evidence.reading import Reading
-from ods_agent.records import Page
+from ods_agent.records import Hit, Page
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -206,3 +207,14 @@ def test_a_pronoun_stands_for_the_name_before_it():
     text = "Ines Varga joined the harbour board. She resigned in 1999.\n\nMany resigned, and Varga spoke of it in 2004."
     asked = analyse("When did Ines Varga resign?")
     assert rank(asked, readings(("Harbour board", text)))[0].text == "She resigned in 1999."
+
+
+def test_the_second_round_prefers_a_hit_that_shows_a_name_found_in_the_first():
+    found = passages_of("The Larkspur ferry was built by Ines Varga.")
+    hits = [
+        Hit(url=f"https://example.org/{n}", title=f"Yard {n}", snippet=f"{who} was born here.")
+        for n, who in enumerate(["Hugh Pell", "Ines Varga"])
+    ]
+    question = "Where was the builder of the Larkspur ferry born?"
+    assert choose_pages(question, [], [hits], [], 1).hits == hits[:1]
+    assert choose_pages(question, [], [hits], [], 1, found).hits == hits[1:]

@@ -10,6 +10,7 @@ from itertools import zip_longest
 from w3lib.url import canonicalize_url, url_query_cleaner
 
 from ods_agent.decision.decider import Decision, Plan
+from ods_agent.evidence.answers import names_in
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.reading import Reading, subject_of
 from ods_agent.evidence.selection import distinct, overview, select
@@ -19,7 +20,7 @@ from ods_agent.records import Hit, Passage, Topic
 from ods_agent.text import is_web_address
 
 _A_TOPIC, _OF_THE_WHOLE = 6, 6  # passages
-_LINKING = 8
+_LINKING, _MENTIONED = 8, 0.8
 _NAMESAKES = 2  # more hits with one title are an index or a listing, which has the words of any query
 _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
 
@@ -58,8 +59,10 @@ def choose_pages(
             hits.setdefault(key, hit)
             merit[key] = merit.get(key, 0) + 1 / (rank + 1)
     titles = Counter(hit.title for hit in hits.values())
-    for (key, hit), promise in zip(hits.items(), _promise(question, list(hits.values())), strict=True):
-        merit[key] += promise + _named(hit, question, found)
+    shown = list(hits.values())
+    for key, promise, link in zip(hits, _promise(question, shown), _links(question, shown, found), strict=True):
+        hit = hits[key]
+        merit[key] += promise + _named(hit, question, found) + _MENTIONED * link
         merit[key] /= 1 + (titles[hit.title] > _NAMESAKES)
     chosen = {key: hit for hit in given if (key := page_key(hit.url)) not in tried}
     fresh = [key for key in sorted(merit, key=lambda key: -merit[key]) if key not in tried and key not in chosen]
@@ -72,6 +75,17 @@ def _named(hit: Hit, question: str, found: Sequence[Passage]) -> float:
     subject = subject_of(hit.title)
     texts = [question, *(passage.text for passage in found[:_LINKING])] if len(subject) > 4 else []
     return max((1 / (1 + rank / 4) for rank, text in enumerate(texts) if subject in comparable(text)), default=0)
+
+
+def _links(question: str, hits: Sequence[Hit], found: Sequence[Passage]) -> list[float]:
+    """How surely each hit shows a name that the best passages brought up. One that many hits show tells less."""
+    asked, shown = set(analyse(question).terms), [comparable(f"{hit.title} {hit.snippet}") for hit in hits]
+    weights: dict[str, float] = {}
+    for rank, passage in enumerate(found[:_LINKING]):
+        for name in (comparable(passage.text[start:end]) for start, end in names_in(passage.text)):
+            if name not in weights and not asked.issuperset(terms(name)):
+                weights[name] = 1 / (1 + rank / 2) / max(1, sum(name in text for text in shown)) ** 0.3
+    return [max((weight for name, weight in weights.items() if name in text), default=0) for text in shown]
 
 
 def _promise(question: str, hits: Sequence[Hit]) -> list[float]:
