@@ -71,4 +71,5 @@ def main() -> None:
         if leaving.code == INTERRUPTED:  # libraries' own threads must not hold up Ctrl-C
             sys.stdout.flush()
             os._exit(INTERRUPTED)
+        gc.freeze()  # or Python would sweep every page that was read, only to exit
         raise
