@@ -1,6 +1,7 @@
 """Builds the three layers from the settings. What is costly to make is kept for the next question."""
 
 import sys
+import time
 from functools import cached_property
 from importlib import import_module
 
@@ -22,6 +23,7 @@ from ods_agent.sources.search import WebSearch
 from ods_agent.threads import start
 
 _LATER = ["ods_agent.sources.readers.html", "ods_agent.writing.prose"]
+_HEAD_START = 0.2  # seconds
 
 
 class Parts:
@@ -60,9 +62,16 @@ class Parts:
 
     def preload(self, settings: Settings) -> None:
         """Import what the run will need, in the order that it will, while it waits for its first replies."""
-        modules = ["openai", *_LATER] if settings.model.name else _LATER
-        if not sys.modules.keys() >= set(modules):
-            start(lambda: [import_module(module) for module in modules])
+
+        def load() -> None:
+            if settings.model.name:
+                import_module("openai")
+                time.sleep(_HEAD_START)  # or these imports would hold up the first request
+            for module in _LATER:
+                import_module(module)
+
+        if not sys.modules.keys() >= set(_LATER):
+            start(load)
 
     def _clients_for(self, settings: Settings) -> Clients:
         connections = repr(settings.revealed() | {"research": None})

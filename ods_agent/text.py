@@ -15,12 +15,12 @@ _WRAPPED_CHINESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n\s*(?=[{_WIDE}])")
 
 def printable(text: str) -> str:
     """`text` without terminal escapes, control characters and direction overrides. Newlines and tabs stay."""
-    return _UNPRINTABLE.sub("", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub("", text)
 
 
 def one_line(text: str) -> str:
     """Printable text on one line. Chinese that was wrapped is joined without a space."""
-    return printable(" ".join(_WRAPPED_CHINESE.sub("", text).split()))
+    return printable(" ".join((text if text.isascii() else _WRAPPED_CHINESE.sub("", text)).split()))
 
 
 def columns(text: str) -> int:

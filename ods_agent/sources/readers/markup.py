@@ -1,6 +1,7 @@
 """Walking an HTML tree into the blocks of an outline."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from lxml.html import HtmlElement
@@ -30,7 +31,7 @@ class Block:
     level: int = 0  # of a heading
     links: int = 0  # letters and digits of it that are link text
 
-    @property
+    @cached_property
     def is_link(self) -> bool:
         """Whether it is little more than a link. A row that holds anything else is data."""
         if not self.links:
