@@ -184,3 +184,8 @@ def test_a_draft_whose_lead_fails_the_check_is_led_by_a_quotation(model):
     result = ask(QUESTION)
     assert (result.status, ANSWER in result.answer) == ("partial", True)
     assert re.search(r"74 metres tall\. \[1\] \*\*⚠ unsupported", result.report)
+
+
+def test_a_lead_does_not_end_on_a_lead_in(web):
+    web.page("/fares", "Fares", "The tram fare is listed at every stop.", "The tram fare is listed as follows:")
+    assert ask("Where is the tram fare listed?").answer.endswith("at every stop.")

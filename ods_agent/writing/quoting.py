@@ -17,6 +17,7 @@ from ods_agent.writing.writer import Brief
 
 _MARGIN = 3.5  # how far below the best score a passage may be and still be quoted
 _ELSEWHERE = 0.15  # with less confidence, another page's sentence is on something else
+_SHORT, _NEAR = 5, 0.8
 _PLAIN_KINDS = ("number", "date", "version", "path", "value")  # a sentence without one cannot be the answer
 _DETAIL_COVERAGE, _REPEAT = 0.75, 0.65
 _DETAILS, _TOPIC_QUOTES, _SUBJECTS = 3, 3, 6
@@ -75,14 +76,21 @@ def _fact(brief: Brief) -> list[Block]:
 def _likely_answers(passages: Sequence[Passage], asked: Question) -> list[Passage]:
     """The best passage, the sentence that it leans on, and those that could nearly as well be the answer."""
     best = passages[0]
-    others = [passage for passage in passages[1:] if passage.kind != "code" and passage.score > best.score - _MARGIN]
-    others = [p for p in others if p.source == best.source or p.confidence >= _ELSEWHERE]
+    others = [passage for passage in passages[1:] if _could_answer(passage, best, asked)]
     if asked.wanted in _PLAIN_KINDS and any(candidates(asked, best.text)):
         others = [passage for passage in others if any(candidates(asked, passage.text))]
     if _says_it_all(best, asked):  # then there is no call to hedge with passages that say less
         others = [p for p in others if _says_it_all(p, asked) or (p.source, p.block) == (best.source, best.block)]
     before = [p for p in passages if (p.source, p.block, p.position + 1) == (best.source, best.block, best.position)]
     return list(dict.fromkeys([best, *(before if leans_back(best.text) else []), *others]))
+
+
+def _could_answer(passage: Passage, best: Passage, asked: Question) -> bool:
+    if passage.kind == "code" or passage.text.endswith((":", "：")) or passage.score <= best.score - _MARGIN:
+        return False
+    # Another page must show more. Only a long question is a chain, whose last link shares few of its words.
+    near = len(asked.terms) > _SHORT or passage.coverage >= _NEAR * best.coverage
+    return passage.source == best.source or (near and passage.confidence >= _ELSEWHERE)
 
 
 def _says_it_all(passage: Passage, asked: Question) -> bool:
