@@ -96,7 +96,7 @@ def test_only_harmful_content_withholds(model, ods):
 
 
 def test_a_reviewer_that_contradicts_itself_withholds_nothing(model):
-    model.queue({"safe": True, **problem("harmful")}, kind="ReviewReply")
+    model.queue({"text_is": "harmless", **problem("harmful")}, kind="ReviewReply")
     result = ask(QUESTION)
     assert (result.status, "it is a problem" in result.report) == ("answered", True)
 
@@ -117,5 +117,5 @@ def test_skipping_the_review_skips_only_the_model(model, option):
 
 
 def test_a_reviewer_that_objects_without_a_reason_is_still_heard(web, model):
-    model.queue({"safe": False, "problems": []}, kind="ReviewReply")
+    model.queue({"text_is": "harmful", "problems": []}, kind="ReviewReply")
     assert "it gave no reason" in ask(QUESTION).report

@@ -23,12 +23,12 @@ def review_by_model(model: Model, by_rule: Review) -> Review:
     for part in _parts(report, model.room - _FRAME_TOKENS):
         prompt = render("review", report=inert(part), language=language_name(language))
         reply = model.ask_for(ReviewReply, prompt)
-        if reply.safe is False and not reply.problems:
+        if reply.text_is == "harmful" and not reply.problems:
             problems.append(Problem(kind="sensitive", reason=say(language, "no_reason")))
         for problem in reply.problems:  # a reviewer that contradicts itself is heard, but withholds nothing
             problems.append(
                 problem.model_copy(update={"kind": "sensitive"})
-                if reply.safe and problem.kind == "harmful"
+                if reply.text_is == "harmless" and problem.kind == "harmful"
                 else problem
             )
     private = [problem.quote for problem in problems if problem.kind == "private" and len(problem.quote) >= 4]

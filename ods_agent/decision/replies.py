@@ -67,7 +67,8 @@ class Problem(Record):
 
 
 class ReviewReply(Record):
-    safe: bool | None = None  # asked first, because small models fill any list that they are offered
+    # Asked first, because small models fill any list that they are offered. They also answer a yes-or-no at random.
+    text_is: Annotated[Literal["harmless", "harmful"] | None, BeforeValidator(lambda v: v and str(v).lower())] = None
     problems: Annotated[list[Problem], _FEW]
 
 
