@@ -97,13 +97,14 @@ class _LazyModel:
         # "owner/model" is never looked for in the current folder, which may be a stranger's.
         if self._name.startswith((".", "~")) or Path(self._name).is_absolute():
             return self._working_dir / Path(self._name).expanduser() / name
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
         try:
             if isinstance(cached := try_to_load_from_cache(self._name, name), str):
                 return Path(cached)
             logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+            get_hf_file_metadata(hf_hub_url(self._name, name), timeout=10)  # offline, a download retries for long
             with disable_progress_bars():
                 return Path(hf_hub_download(self._name, name))
         except Exception as error:  # the hub's errors share no base with those of its HTTP library
