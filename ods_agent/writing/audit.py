@@ -47,8 +47,8 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
     """`folder` is the report's own, from which its relative links start."""
     report = read_report(markdown)
     drafts = [
-        (part, draft)
-        for part in report.parts
+        (part.kind, draft, closing)
+        for part, closing in zip(report.parts, map(_closing_mark, report.parts), strict=True)
         for draft in part.sentences
         if draft.cites or part.kind in ("paragraph", "item")
     ]
@@ -58,7 +58,7 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
     replies = dict(
         zip(addresses, side_by_side(lambda address: _read(address, run_skill, folder), addresses), strict=True)
     )
-    cited = {number for _, draft in drafts for number in draft.cites}
+    cited = {number for _, draft, _ in drafts for number in draft.cites}
     sources: dict[int, CheckedSource] = {}
     passages: dict[int, list[Passage]] = {}
     for number, address in sorted(report.addresses.items()):
@@ -87,17 +87,24 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
             Finding("unchecked", None, "source_unread", f"[{unread[0]}]") if unread and not finding.holds else finding
         )
 
-    def claim(part: DraftPart, draft: DraftSentence) -> Claim:
-        """A paragraph's only mark, at its end, holds for each sentence that the source has something on."""
-        if not any(earlier.cites for earlier in part.sentences[:-1]):
-            shared = replace(draft, cites=part.sentences[-1].cites)
-            if (finding := judge(part.kind, shared)).reason != "not_in_source":
+    def claim(kind: str, draft: DraftSentence, closing: tuple[int, ...]) -> Claim:
+        """The closing mark holds for each earlier sentence that its source has something on."""
+        if closing and not draft.cites:
+            shared = replace(draft, cites=closing)
+            if (finding := judge(kind, shared)).reason != "not_in_source":
                 return _claim(shared, finding, language)
-        return _claim(draft, judge(part.kind, draft), language)
+        return _claim(draft, judge(kind, draft), language)
 
     language = language_of(markdown)
-    claims = [claim(part, draft) for part, draft in drafts]
+    claims = [claim(kind, draft, closing) for kind, draft, closing in drafts]
     return Audit(claims=claims, sources=list(sources.values()))
+
+
+def _closing_mark(part: DraftPart) -> tuple[int, ...]:
+    """What a paragraph cites, if its only mark is at its end."""
+    if not part.sentences or any(earlier.cites for earlier in part.sentences[:-1]):
+        return ()
+    return part.sentences[-1].cites
 
 
 def _read(address: str, run_skill: RunSkill, folder: PurePath) -> Envelope:
