@@ -75,5 +75,11 @@ def _with_wildcards(words: list[str], sources: list[str]) -> tuple[list[str], li
     """A shell turns `--source *.md` into one source and more words of the question. On Windows it leaves the `*`."""
     paths = [word for word in words if re.search(r"\w[./\\]", word) and os.path.lexists(word)]
     paths = paths if len(paths) < len(words) else []
-    found = [name for given in sources for name in (not os.path.lexists(given) and sorted(glob(given))) or [given]]  # noqa: PTH207
+    found = [name for given in sources for name in _expanded(given)]
     return [word for word in words if word not in paths], found + paths
+
+
+def _expanded(source: str) -> list[str]:
+    if os.path.lexists(source):
+        return [source]
+    return sorted(glob(source)) or [source]  # noqa: PTH207

@@ -17,7 +17,7 @@ from ods_agent.writing.writer import Brief
 
 _MARGIN = 3.5  # how far below the best score a passage may be and still be quoted
 _ELSEWHERE = 0.15  # with less confidence, another page's sentence is on something else
-_SHORT, _NEAR = 5, 0.8
+_SHORT, _NEAR = 5, 0.8  # terms of a question; of the best passage's coverage
 _PLAIN_KINDS = ("number", "date", "version", "path", "value")  # a sentence without one cannot be the answer
 _DETAIL_COVERAGE, _REPEAT = 0.75, 0.65
 _DETAILS, _TOPIC_QUOTES, _SUBJECTS = 3, 3, 6

@@ -31,7 +31,7 @@ class Block:
     level: int = 0  # of a heading
     links: int = 0  # letters and digits of it that are link text
 
-    @cached_property
+    @cached_property  # not to be read during the walk, which still adds to a term
     def is_link(self) -> bool:
         """Whether it is little more than a link. A row that holds anything else is data."""
         if not self.links:
