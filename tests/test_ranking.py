@@ -218,3 +218,9 @@ def test_the_second_round_prefers_a_hit_that_shows_a_name_found_in_the_first():
     question = "Where was the builder of the Larkspur ferry born?"
     assert choose_pages(question, [], [hits], [], 1).hits == hits[:1]
     assert choose_pages(question, [], [hits], [], 1, found).hits == hits[1:]
+
+
+def test_a_given_page_that_is_among_the_best_hits_brings_in_no_further_one():
+    hits = [Hit(url=f"https://example.org/{n}") for n in range(3)]
+    assert choose_pages("ferry", hits[:1], [hits], [], 2).hits == hits[:2]
+    assert choose_pages("ferry", hits[2:], [hits], [], 2).hits == [hits[2], *hits[:2]]

@@ -65,9 +65,12 @@ def choose_pages(
         merit[key] += promise + _named(hit, question, found) + _MENTIONED * link
         merit[key] /= 1 + (titles[hit.title] > _NAMESAKES)
     chosen = {key: hit for hit in given if (key := page_key(hit.url)) not in tried}
-    fresh = [key for key in sorted(merit, key=lambda key: -merit[key]) if key not in tried and key not in chosen]
+    # A given page keeps its place among the best, or a refresh would read further down than the run that it repeats.
+    fresh = [key for key in sorted(merit, key=lambda key: -merit[key]) if key not in tried]
     reason = f"{len(fresh[:count])} of {len(fresh)} unread hits" + f", and {len(chosen)} given" * bool(chosen)
-    return PageChoice(reason=reason, hits=[*chosen.values(), *(hits[key] for key in fresh[:count])])
+    return PageChoice(
+        reason=reason, hits=[*chosen.values(), *(hits[key] for key in fresh[:count] if key not in chosen)]
+    )
 
 
 def _named(hit: Hit, question: str, found: Sequence[Passage]) -> float:
