@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="print the tuning questions whose lead missed")
     arguments = parser.parse_args()
     if arguments.neural and not installed():
-        parser.error("--neural needs the extra: pip install 'ods-agent[neural]'")
+        parser.error("--neural needs the extra: pip install '.[neural]'")
     done = {name: list(trials(arguments, name, neural=arguments.neural)) for name in chosen_sets(parser, arguments)}
 
     print("| Measure | Set | Target | All | Tuning | Held out |\n|---|---|---|---|---|---|")

@@ -23,7 +23,9 @@ def check_options(options: Mapping[str, Any]) -> None:
 
 def database_url(settings: Settings) -> str:
     if not find_spec("dbos"):
-        raise OdsError(ErrorKind.MISCONFIGURED, "A cluster needs an extra: pip install 'ods-agent[cluster]'")
+        raise OdsError(
+            ErrorKind.MISCONFIGURED, "A cluster needs an extra. In the checkout, run: pip install '.[cluster]'"
+        )
     url = settings.cluster.database_url.get_secret_value() if settings.cluster.database_url else ""
     scheme, _, rest = url.partition("://")
     if scheme not in ("postgres", "postgresql"):
