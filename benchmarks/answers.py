@@ -1,6 +1,6 @@
 """Measure how often `ods ask` leads with the answer, finds the right pages, and declines when it should.
 
-    python benchmarks/answers.py DATA_FOLDER [--manuals DIR...]
+    python benchmarks/answers.py DATA_FOLDER [--manuals DIR]
 
 It runs the real pipeline with no model, over a web on loopback. docs/quality.md describes the data.
 """
@@ -11,6 +11,7 @@ import re
 import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -24,20 +25,23 @@ from ods_agent.records import Result
 LEAD_COLUMNS = 400
 MEASURES = {
     "lead": "Answer in the lead",
-    "first": "Answer in the first sentence",
+    "report": "Answer in the report",
+    "promise": "Right when `answered`",
     "gold": "All gold pages read",
     "declined": "Declines the unanswerable",
     "refused": "Declines the answerable",
 }
-TARGETS = {
-    "lead": {"manuals": 75, "xquad_en": 88, "xquad_zh": 82, "rgb_zh": 85, "hotpotqa": 55},
-    "first": {"manuals": None},
-    "gold": {"hotpotqa": 90, "2wiki": 75, "musique": 50},
-    "declined": {"manuals": 60, "xquad_en": 80, "xquad_zh": 80},
-    "refused": {"manuals": None, "xquad_en": None, "xquad_zh": None},
+OWN_WORDS = ["own_words_tuning", "own_words_held_out"]
+MEASURED = {
+    "lead": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh", "rgb_zh", "hotpotqa"],
+    "report": [*OWN_WORDS, "manuals", "hotpotqa"],
+    "promise": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh", "rgb_zh", "hotpotqa"],
+    "gold": ["hotpotqa", "2wiki", "musique"],
+    "declined": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh"],
+    "refused": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh"],
 }
-NEURAL_TARGETS = {("lead", "xquad_en"): 92}
-SETS = list(dict.fromkeys(name for targets in TARGETS.values() for name in targets))
+SETS = list(dict.fromkeys(name for names in MEASURED.values() for name in names))
+MANUALS = ["doc/python3.11/html", "doc/sqlite3", "doc/postgresql-doc-15", "debian-reference"]
 
 
 @dataclass
@@ -52,15 +56,13 @@ class Trial:
         question, result = self.question, self.result
         declined = result.status == "no_evidence"
         if not question["answerable"]:
-            return {"declined": declined}
+            return {"declined": declined} | ({"promise": False} if result.status == "answered" else {})
         marks = {"refused": declined, "gold": set(question["gold"]) <= set(self.pages)}
         if not has_answer(question, question["question"]):  # "Which came first, A or B?" cannot be scored this way
-            lead = "" if declined else cut(result.answer)
-            opening = "".join(claim.text for claim in result.claims[:1])
-            marks |= {
-                "lead": has_answer(question, lead),
-                "first": has_answer(question, lead) and has_answer(question, opening),
-            }
+            marks["lead"] = not declined and has_answer(question, cut(result.answer))
+            marks["report"] = not declined and has_answer(question, body_of(result))
+            if result.status == "answered":
+                marks["promise"] = marks["lead"]
         return marks
 
 
@@ -72,13 +74,20 @@ def has_answer(question: dict, text: str) -> bool:
     return any(spaced(answer) in spaced(text) for answer in question["answers"])
 
 
-def cut(text: str) -> str:
+def body_of(result: Result) -> str:
+    """The report less its title and its list of sources."""
+    return re.split(r"\n## (?:Sources|来源)\n", result.report.partition("\n")[2])[0]
+
+
+def cut(text: str, columns: int = LEAD_COLUMNS) -> str:
     widths = accumulate(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
-    return text[: sum(width <= LEAD_COLUMNS for width in widths)]
+    return text[: sum(width <= columns for width in widths)]
 
 
 def questions_of(data: Path, name: str) -> list[dict]:
     """Each with its `split`. Of a public set, every third question is held out."""
+    if name in OWN_WORDS:
+        return read_rows(Path(__file__).with_name(f"{name}.jsonl"))
     rows = read_rows(data / name / "questions.jsonl")
     if name == "manuals":
         return [row | {"split": "tuning"} for row in rows] + read_rows(
@@ -87,13 +96,27 @@ def questions_of(data: Path, name: str) -> list[dict]:
     return [row | {"split": "held_out" if at % 3 == 2 else "tuning"} for at, row in enumerate(rows)]
 
 
-def trials(arguments: argparse.Namespace, name: str, *, neural: bool = False) -> Iterator[Trial]:
-    """Ask a set's questions, with none of the user's own settings, memory or cache."""
-    sources = arguments.manuals if name == "manuals" else [arguments.data / name / "corpus.jsonl"]
+@contextmanager
+def pointed_at(sources: Sequence[Path], *, neural: bool = False) -> Iterator[Web]:
+    """A web of these sources, and none of the user's own settings, memory or cache."""
     with Web(sources) as web, tempfile.TemporaryDirectory() as home:
         for variable in [variable for variable in os.environ if variable.startswith("ODS_")]:
             del os.environ[variable]
         os.environ.update(web.environment, ODS_HOME=home, ODS_RUNS_DIR=f"{home}/runs", ODS_NEURAL__ENABLED=str(neural))
+        yield web
+
+
+def sources_of(arguments: argparse.Namespace, name: str) -> list[Path]:
+    if name in OWN_WORDS:
+        folders = sorted({question["folder"] for question in questions_of(arguments.data, name)})
+        return [arguments.manuals / "doc" / folder for folder in folders]
+    if name == "manuals":
+        return [arguments.manuals / folder for folder in MANUALS]
+    return [arguments.data / name / "corpus.jsonl"]
+
+
+def trials(arguments: argparse.Namespace, name: str, *, neural: bool = False) -> Iterator[Trial]:
+    with pointed_at(sources_of(arguments, name), neural=neural) as web:
         agent = Agent()
         for question in questions_of(arguments.data, name):
             if question["split"] == "tuning" or not arguments.tuning_only:
@@ -111,16 +134,17 @@ def rate(done: Sequence[Trial], measure: str, split: str | None = None) -> str:
 def parser_for(description: str | None, sets: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=existing, help="the folder that holds a folder for each set")
-    parser.add_argument("--manuals", nargs="+", type=existing, default=[], metavar="DIR", help="folders of HTML")
+    parser.add_argument("--manuals", type=existing, metavar="DIR", help="usr/share of the unpacked manuals")
     parser.add_argument("--sets", nargs="+", choices=sets, default=sets)
     return parser
 
 
 def chosen_sets(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> list[str]:
-    names = [name for name in arguments.sets if name != "manuals" or arguments.manuals]
+    on_manuals = [*OWN_WORDS, "manuals"]
+    names = [name for name in arguments.sets if name not in on_manuals or arguments.manuals]
     if not names:
-        parser.error("the manuals need --manuals DIR...")
-    if missing := [name for name in names if not (arguments.data / name / "questions.jsonl").is_file()]:
+        parser.error("the manuals need --manuals DIR")
+    if missing := [n for n in names if n not in OWN_WORDS and not (arguments.data / n / "questions.jsonl").is_file()]:
         parser.error(f"{arguments.data} has no {missing[0]}/questions.jsonl. Name the sets that it has with --sets.")
     return names
 
@@ -135,12 +159,11 @@ def main() -> None:
         parser.error("--neural needs the extra: pip install '.[neural]'")
     done = {name: list(trials(arguments, name, neural=arguments.neural)) for name in chosen_sets(parser, arguments)}
 
-    print("| Measure | Set | Target | All | Tuning | Held out |\n|---|---|---|---|---|---|")
-    for measure, targets in TARGETS.items():
-        for name in filter(done.__contains__, targets):
-            target = (arguments.neural and NEURAL_TARGETS.get((measure, name))) or targets[name]
+    print("| Measure | Set | All | Tuning | Held out |\n|---|---|---|---|---|")
+    for measure, names in MEASURED.items():
+        for name in filter(done.__contains__, names):
             rates = " | ".join(rate(done[name], measure, split) for split in (None, "tuning", "held_out"))
-            print(f"| {MEASURES[measure]} | `{name}` | {f'{target}%' if target else '-'} | {rates} |")
+            print(f"| {MEASURES[measure]} | `{name}` | {rates} |")
     for trial in (trial for own in done.values() for trial in own):
         if arguments.misses and trial.question["split"] == "tuning" and trial.marks.get("lead") is False:
             print(f"\n{trial.question['question']} {trial.question['answers']}\n  {trial.result.answer}")

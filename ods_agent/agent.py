@@ -9,6 +9,7 @@ from ods_agent.config import Settings, load_settings, with_options
 from ods_agent.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up
 from ods_agent.decision.decider import Request
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.passages import passages_from
 from ods_agent.memory.store import Memory, entry_for
 from ods_agent.orchestrator.machine import drive
 from ods_agent.parts import Parts
@@ -17,7 +18,7 @@ from ods_agent.records import Envelope, Result, Route, Usage
 from ods_agent.replaying import replay
 from ods_agent.runs.catalog import find_run
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.format import RunInfo, Task
+from ods_agent.runs.format import RunInfo, Task, logic_version
 from ods_agent.runs.journal import Journal, Listener
 from ods_agent.skills.context import AskUser, Context
 from ods_agent.skills.discovery import discover
@@ -89,10 +90,12 @@ class Agent:
             self._parts.check(settings)
             folder.tidy()
             info = info.model_copy(update={"status": "running", "stop_reason": None, "error": None})
+            if info.logic_version != logic_version():
+                info.logic_version = "mixed"  # no one version would take every step of it alike
             return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps()), settings, on_event)
 
     def replay(self, run: str | Path = "last", *, on_event: Listener | None = None) -> Result:
-        """Work a run's report out again from its record alone. Raises if today's code comes to something else."""
+        """Work a run's report out again from its record alone. A run of another version gives its recorded one."""
         return replay(self._find(run), on_event)
 
     def refresh(self, run: str | Path = "last", *, on_event: Listener | None = None) -> Result:
@@ -135,7 +138,13 @@ class Agent:
         folder = RunFolder.create(settings.runs_dir)
         shown = settings.redactor.data(settings.model_dump(mode="json"))
         info = RunInfo(
-            run_id=folder.id, question=question, task=task, started=datetime.now(UTC), usage=Usage(), settings=shown
+            logic_version=logic_version(),
+            run_id=folder.id,
+            question=question,
+            task=task,
+            started=datetime.now(UTC),
+            usage=Usage(),
+            settings=shown,
         )
         with folder.locked():
             return self._drive(Journal(folder, info, settings.redactor, on_event), settings, on_event)
@@ -144,7 +153,7 @@ class Agent:
         self._parts.preload(settings)
         run = self._parts.run(journal, settings)
         result = drive(run)
-        entry = entry_for(result, run.report.question, run.passages, settings.working_dir)
+        entry = entry_for(result, run.report.question, passages_from(run.evidence.excerpts), settings.working_dir)
         if entry and settings.memory.enabled:
             try:
                 Memory().remember(entry)

@@ -1,12 +1,10 @@
 """The words that code puts into a report, in English and Chinese. Other languages get the English."""
 
 _PHRASES = {
-    "details": ("Details", "详情"),
     "gaps": ("Gaps", "尚未解决"),
     "sources": ("Sources", "来源"),
     "tried": ("What was tried", "已尝试"),
     "the_draft": ("The model's draft", "模型的草稿"),
-    "differences": ("Side by side", "两者对比"),
     "disagreement": ("Where sources disagree", "来源之间的分歧"),
     "conflict": ("“{0}” gives {1}, but “{2}” gives {3}.", "“{0}”给出的是 {1}，而“{2}”给出的是 {3}。"),
     # The sections of deep research by rule: a heading, then the words to look for
@@ -80,8 +78,8 @@ _PHRASES = {
         "所有页面都无法读取，原因见下。",
     ),
     "no_answer": (
-        "Nothing that was read answers this question. Try other words, or other sources with --source.",
-        "读过的资料都没有回答这个问题。请换个说法，或用 --source 指定其他来源。",
+        "Nothing that was read bears on this question. Try other words, or other sources with --source.",
+        "读过的资料都与这个问题无关。请换个说法，或用 --source 指定其他来源。",
     ),
     "failed": ("The run stopped before it could report. {0}", "运行在生成报告前停止。{0}"),
     "searched": ("Searched for “{0}”", "搜索了“{0}”"),
@@ -90,10 +88,8 @@ _PHRASES = {
     "coverage": ("This summary covers {0} of the {1} given sources.", "本总结涵盖了所给 {1} 个来源中的 {0} 个。"),
     # Gaps
     "unmentioned": ("Nothing that was read mentions {0}.", "读过的资料都没有提到{0}。"),
-    "uncovered": ("The closest passage does not speak of {0}.", "最接近的段落没有涉及{0}。"),
     "nothing_relevant": ("No passage bears on the question.", "没有找到与问题相关的段落。"),
     "topic_missing": ("Nothing was found on: {0}", "没有找到以下内容：{0}"),
-    "topic_thin": ("The sources mention this only in passing: {0}", "来源只是顺带提到：{0}"),
     "not_recent": (
         "No source is dated {0} or later; the newest is from {1}.",
         "没有 {0} 之后的来源；最新的一份发布于 {1}。",
@@ -118,6 +114,14 @@ _PHRASES = {
         "审查发现有害内容，报告不予显示：{0}",
     ),
     # Who wrote it
+    "likely_answer": (
+        "This quotation very likely answers the question.",
+        "以上引文很可能就是问题的答案。",
+    ),
+    "looks_relevant": (
+        "These passages look relevant, but they were chosen by their words, and may not answer the question.",
+        "这些段落看起来相关，但只是按字面挑选的，未必能回答问题。",
+    ),
     "unsourced": ("Unsourced: nothing was searched or read for this reply.", "无来源：此回复未经搜索或阅读。"),
     "about_ods": (
         "I am ods, a research agent. Ask me a question and I will search, read and answer with numbered sources, "

@@ -38,7 +38,7 @@ class Hits(Record):
 
 
 class Page(Record):
-    """A page or file that was read. `text` is an outline, as `evidence.passages` describes."""
+    """A page or file that was read. `text` is an outline, as `evidence.outline` describes."""
 
     url: str
     title: str
@@ -75,21 +75,64 @@ class Topic(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class PageBlock:
+    """A paragraph, list item, table row or piece of code, as its page has it."""
+
+    kind: Literal["text", "header", "row", "code"]
+    text: str  # with its line breaks
+    labels: tuple[str, ...] = ()  # the headings above it, then the terms that it defines, outermost first
+    depth: int = 0  # its indentation
+    marker: str = ""  # of a list item: "-" or "3."
+    language: str = ""  # of code
+    place: str = ""  # such as "page 7" or "line 12"
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """The unit of evidence: a run of blocks under one path of headings."""
+
+    blocks: tuple[PageBlock, ...]
+    source: int = 1
+    position: int = 0
+    score: float = 0.0  # from 0 to 1, beside the best excerpt for the query that chose it
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.blocks[0].labels
+
+    @property
+    def place(self) -> str:
+        return self.blocks[0].place
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
-    """A sentence, table row or piece of code, and where it stands in its source."""
+    """The unit of quoting and checking: a sentence, table row or line of code, and where it stands."""
 
     text: str
     source: int = 1
     kind: Literal["sentence", "fragment", "row", "code"] = "sentence"
     labels: tuple[str, ...] = ()  # its headings, then its terms or caption, outermost first
     cells: str = ""  # a row as the page has it; `text` adds the column names
-    place: str = ""  # such as "page 7" or "line 12"
+    place: str = ""
     block: int = 0  # the sentences of one paragraph share this
     position: int = 0
     topic: int = 0  # counted from 1; 0 is the question as a whole
-    score: float = 0.0  # the log-odds, up to a constant, that it holds the answer
-    coverage: float = 0.0  # the share of the question that it covers, with its labels and neighbours
-    confidence: float = 0.0  # from 0 to 1: that it answers the question at all, rather than something nearby
+    score: float = 0.0  # how well it would serve as the answer
+    coverage: float = 0.0  # the share of the question that it and its labels cover
+
+
+class Evidence(Record):
+    """What was kept of the pages read, and what the rules make of it."""
+
+    excerpts: list[Excerpt] = []  # those that matter most come first
+    leads: list[Passage] = []  # the sentences that could open a report, best first
+    on_subject: bool = True  # by their words; a model may see more
+    sure: bool = False  # that the first lead answers the question
 
 
 class Claim(Record):

@@ -6,6 +6,7 @@ from ods_agent.orchestrator.machine import drive
 from ods_agent.parts import Parts
 from ods_agent.records import Result
 from ods_agent.runs.folder import RunFolder
+from ods_agent.runs.format import logic_version
 from ods_agent.runs.journal import Listener
 from ods_agent.runs.replay import Divergence, Replay
 from ods_agent.skills.discovery import built_in
@@ -17,15 +18,20 @@ def replay(folder: RunFolder, on_event: Listener | None = None) -> Result:
     info = folder.info()
     if info.status in ("running", "interrupted") or info.stop_reason == "cannot_write":
         raise OdsError(ErrorKind.INVALID_INPUT, f"Run {folder.id} did not finish. First: ods runs resume {folder.id}")
-    saved, settings = folder.result(), for_replay(info.settings)
+    saved = folder.result()
+    if info.logic_version != logic_version():
+        notice = "Another version of ods made this run, so this is its recorded report. Nothing was worked out again."
+        if on_event:
+            on_event({"event": "warning", "message": notice})
+        return saved.model_copy(update={"warnings": [*saved.warnings, notice]})
+    settings = for_replay(info.settings)
     try:
         result = drive(Parts(settings, Registry(built_in())).run(Replay(folder, on_event), settings))
         if result.report != saved.report:
             raise Divergence("every step is the same, but the report is now written otherwise")
     except Divergence as difference:
         message = (
-            f"The replay differs from the run, which ods {info.ods_version} made: {difference}. "
-            f"The report as it was saved is {folder.path / 'report.md'}"
+            f"The replay differs from the run: {difference}. The report as it was saved is {folder.path / 'report.md'}"
         )
         raise OdsError(ErrorKind.UNREADABLE, message) from None
     return result.model_copy(update={"usage": saved.usage, "warnings": saved.warnings})

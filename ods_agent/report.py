@@ -4,23 +4,42 @@ from typing import Literal
 
 from ods_agent.records import Claim, Record, Source
 
+BlockKind = Literal["paragraph", "item", "heading", "code", "header", "row", "note"]
+
 
 class Sentence(Claim):
+    """A sentence, a table row or a piece of code. `text` is plain, but for code spans and formulas."""
+
     label: str = ""  # where a quotation stands in its source, when it needs that to make sense
+    markup: str = ""  # the text as safe inline Markdown, if it has emphasis
+    cells: list[str] = []  # of a row, in the same form
+    is_claim: bool = True  # words such as "Then run:" claim nothing, and carry no verdict
 
 
 class Block(Record):
-    """A paragraph or list item made of checked sentences, or else words of our own in `text`."""
+    """A block made of checked sentences, or else of our own words in `text`."""
 
-    kind: Literal["paragraph", "item", "heading", "code"]
+    kind: BlockKind
     sentences: list[Sentence] = []
     text: str = ""
+    depth: int = 0  # how many list items it lies within
+    marker: str = "-"  # of an item: "-" or "3."
+    level: int = 2  # of a heading
+    language: str = ""  # of code
+    cells: list[str] = []  # of a table's header, as safe inline Markdown
+    copied: bool = False  # from one source, so that one mark at its end serves
 
 
 def without_empty_sections(body: list[Block]) -> list[Block]:
-    """The blocks, less any heading that has nothing under it."""
-    following = [*(block.kind for block in body[1:]), "heading"]
-    return [block for block, after in zip(body, following, strict=False) if not block.kind == after == "heading"]
+    """The blocks, less any heading or table header that has nothing under it."""
+    kept: list[Block] = []
+    for block in reversed(body):
+        after = kept[-1] if kept else None
+        if block.kind == "heading" and (not after or (after.kind == "heading" and after.level <= block.level)):
+            continue
+        if block.kind != "header" or (after and after.kind == "row"):
+            kept.append(block)
+    return kept[::-1]
 
 
 class Report(Record):
@@ -37,12 +56,18 @@ class Report(Record):
 
     @property
     def sentences(self) -> list[Sentence]:
-        return [sentence for block in self.body for sentence in block.sentences]
+        """Those that claim something."""
+        return [sentence for block in self.body for sentence in block.sentences if sentence.is_claim]
 
     def claims(self) -> list[Claim]:
-        shown = self.sentences + self.removed
-        unseen = {s.quote: s for s in self.carried if all(s.quote != other.quote for other in shown)}
-        return [Claim(**sentence.model_dump(exclude={"label"})) for sentence in [*shown, *unseen.values()]]
+        """Each once, though a lead may stand again in its excerpt."""
+        shown: dict[object, Sentence] = {}
+        for sentence in self.sentences + self.removed:
+            shown.setdefault((sentence.text, *sentence.sources), sentence)
+        quotes = {sentence.quote for sentence in shown.values()}
+        unseen = {sentence.quote: sentence for sentence in self.carried if sentence.quote not in quotes}
+        fields = set(Claim.model_fields)
+        return [Claim(**sentence.model_dump(include=fields)) for sentence in [*shown.values(), *unseen.values()]]
 
     def without_unsupported(self) -> "Report":
         body = [

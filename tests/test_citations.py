@@ -131,7 +131,7 @@ def test_a_lead_in_is_no_claim_and_a_heading_cannot_carry_a_number(ask):
     result = ask(
         f"{TALL} [1].\n\nKey points:\n\n- {FERRY} [2].\n\n## Fares rose 71%\n\n- Its lamp burned whale oil [1]."
     )
-    assert "## Key points\n" in result.report
+    assert "\nKey points:\n" in result.report
     assert result.report.count("⚠") == 1
     assert flagged(result, "Fares rose 71%")
 

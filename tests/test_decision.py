@@ -9,8 +9,8 @@ from servers import refusal
 
 from ods_agent import Agent, ask
 from ods_agent.config.settings import ResearchSettings
-from ods_agent.decision.choosing import choose_passages
 from ods_agent.decision.decider import Progress, Request
+from ods_agent.decision.keeping import keep
 from ods_agent.evidence.reading import Reading
 from ods_agent.recorder import Recorder
 from ods_agent.records import Page
@@ -33,8 +33,8 @@ def assess(question, path):
     title, *paragraphs = PAGES[path]
     readings = [Reading(1, Page(url=f"http://localhost{path}", title=title, text="\n\n".join(paragraphs)))]
     request, planned = Request(question, TODAY, ResearchSettings()), plan(question)
-    passages = choose_passages(question, planned, planned.queries, readings).passages
-    return rules().assess(Progress(request, planned, readings, passages, planned.queries, [], True))
+    evidence = keep(request, planned, [], readings).evidence
+    return rules().assess(Progress(request, planned, readings, evidence, planned.queries, [], True))
 
 
 @pytest.mark.parametrize(

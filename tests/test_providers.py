@@ -45,10 +45,10 @@ def test_searxng_is_sent_the_language_and_the_period(web):
 
 
 def test_searxng_hits_are_cleaned_and_capped(web):
-    good = [{"url": f"{web.url}/{n}", "publishedDate": "2025-06-01T08:00:00"} for n in range(14)]
+    good = [{"url": f"{web.url}/{n}", "publishedDate": "2025-06-01T08:00:00"} for n in range(19)]
     web.route("/search", {"results": [{"title": "No address"}, {"url": "magnet:?xt=1"}, *good]})
     hits = search("searxng").data["hits"]
-    assert [hit["url"] for hit in hits] == [hit["url"] for hit in good[:10]]
+    assert [hit["url"] for hit in hits] == [hit["url"] for hit in good[:15]]
     assert hits[0]["published"] == "2025-06-01"
 
 

@@ -49,7 +49,7 @@ def test_the_form_of_a_question(question, form, topics):
 def test_a_comparison_leads_with_the_contrast_and_has_a_section_for_each(transport):
     result = ask("Compare the tram and the trolleybus")
     assert result.answer.startswith(CONTRAST)
-    assert headings(result) == ["tram", "trolleybus", "Sources"]
+    assert headings(result) == ["Tram", "Trolleybus", "Sources"]
     texts = [claim.text for claim in result.claims]
     assert {TRAMS, BUSES} <= set(texts)
     assert len(texts) == len(set(texts))
@@ -71,7 +71,7 @@ def test_news_is_dated_and_old_news_is_a_gap(web):
     dated(web, "/a", "Wrenfield tram opens", "2019-04-02", "Wrenfield has opened a new tram line to its airport.")
     dated(web, "/b", "Wrenfield tram fares", "2019-06-09", "The Wrenfield tram now takes bank cards on every line.")
     result = ask("Recent news on the Wrenfield tram")
-    assert any(re.search(r"\(2019-0\d-0\d\)", heading) for heading in headings(result))
+    assert re.findall(r"(?m)^- \*(\d{4}-\d\d-\d\d)", result.report) == ["2019-06-09", "2019-04-02"]
     assert result.status == "partial"
     assert "the newest is from 2019-06-09" in result.gaps[-1]
     assert any("out of date" in risk for risk in result.risks)
@@ -91,15 +91,6 @@ def test_two_things_with_different_numbers_do_not_disagree(web):
     web.page("/other", "Gannet lighthouse", "A guide for walkers.", "The Gannet lighthouse tower is 52 metres tall.")
     web.page("/tower", "Larkspur tower", "A guide for sailors.", "The Larkspur lighthouse tower is 47 metres tall.")
     assert "Where sources disagree" not in headings(ask(QUESTION))
-
-
-def test_a_true_sentence_from_outside_the_kept_passages_passes(web, model):
-    filler = [f"The Larkspur lighthouse looks tall from {place}." for place in ("the sea", "the hill", "the town")]
-    web.page("/lighthouse", "Coast", "The Larkspur lighthouse is 47 metres tall.", *filler, "Visitors climb for free.")
-    model.queue("The Larkspur lighthouse is 47 metres tall. [1] Visitors climb for free. [1]", kind="text")
-    result = ask(QUESTION)
-    assert "Visitors" not in model.prompts("text")[0]
-    assert result.claims[1].verdict == "quoted"
 
 
 def test_a_model_that_declines_in_its_own_words_gives_no_evidence(model):

@@ -79,7 +79,7 @@ def test_a_typed_operator_becomes_a_list_where_the_service_wants_one(web):
     search("tavily", "lamps site:a.test -site:b.test")
     assert sent(web) == {
         "query": "lamps",
-        "max_results": 10,
+        "max_results": 15,
         "include_domains": ["a.test"],
         "exclude_domains": ["b.test"],
     }

@@ -23,7 +23,7 @@ def test_search_lists_hits_in_the_envelope(web):
 
 
 def test_fetch_page_gives_all_the_text_or_what_bears_on_a_query(web):
-    paragraphs = [*PAGES["/lighthouse"][1:], *(f"In week {n} the keeper counted {n * 7} gulls." for n in range(60))]
+    paragraphs = [*PAGES["/lighthouse"][1:], *(f"In week {n} the keeper counted {n * 7} gulls." for n in range(160))]
     url = web.page("/log", "Station log", *paragraphs)
     whole, part = run("fetch_page", url=url).data, run("fetch_page", url=url, query="electric motor").data
     assert whole["title"] == "Station log"

@@ -105,7 +105,8 @@ def test_a_refresh_tells_gone_from_unreadable_and_shows_what_is_new(web):
     web.route("/lighthouse", status=404)
     web.page("/survey", "Coast survey", "A report.", "With its new mast, the Larkspur lighthouse is 50 metres tall.")
     result = Agent().refresh(first.run_id)
-    assert "1 new, 0 changed, 1 gone" in result.answer
+    assert f"0 changed, {len(first.claims)} gone" in result.answer
+    assert "50 metres" in result.report.partition("## Gone")[0]
     assert f"is no longer in `{web.url}/lighthouse`" in result.report
 
 

@@ -101,7 +101,7 @@ class ModelSettings(Section):
 
 class SearchSettings(Section):
     providers: Annotated[list[Annotated[str, Lower]], Commas, Field(min_length=1)] = ["ddgs", "wikipedia"]
-    hits_per_query: Annotated[int, Field(ge=1, le=20)] = 10
+    hits_per_query: Annotated[int, Field(ge=1, le=20)] = 15
     timeout: Seconds = 15
     searxng_url: Address | None = None
     wikipedia_url: Address = "https://{language}.wikipedia.org"
@@ -130,7 +130,8 @@ class ResearchSettings(Section):
 
     depth: Annotated[Literal["quick", "standard", "deep"], Lower] = "standard"
     max_rounds: Annotated[int, Field(ge=1, le=20)] | None = None
-    pages_per_round: Annotated[int, Field(ge=1, le=100)] = 5
+    pages_per_round: Annotated[int, Field(ge=1, le=100)] = 10
+    evidence_chars: Annotated[int, Field(ge=1_000, le=2_000_000)] = 24_000
     sources: Annotated[list[str], Commas] = []
     web: bool = False
     lang: Annotated[str, Lower, Field(pattern=r"^[a-z]{2,3}([-_][a-z]{2,4})?$")] | None = None

@@ -26,8 +26,6 @@ from ods_agent.text import is_web_address, shorten
 
 D = TypeVar("D", bound=Decision)
 
-_EVIDENCE_TOKENS = 1_000
-
 
 class ModelDecider:
     def __init__(self, rules: RuleDecider, model: Model, recorder: Recorder) -> None:
@@ -96,14 +94,13 @@ class ModelDecider:
         return plan.model_copy(update={**opinion, "offer": offer, "arguments": arguments})
 
     def assess(self, progress: Progress) -> Assessment:
-        # A model may see an answer in passages whose words differ from the question's.
-        by_rule = self._rules.assess(progress).model_copy(update={"worth_writing": bool(progress.passages)})
+        by_rule, excerpts = self._rules.assess(progress), progress.evidence.excerpts
         if not progress.may_go_on:
             return by_rule
         request, sources = progress.request, [reading.as_source() for reading in progress.readings]
         prompt = fitted(
             "assess",
-            passages=lambda room: pack(progress.passages, sources, min(room, _EVIDENCE_TOKENS), hosts=True),
+            passages=lambda room: pack(excerpts, sources, room),
             question=request.question,
             today=request.today,
             queries=progress.queries,
@@ -113,7 +110,7 @@ class ModelDecider:
             reply = self._model.ask_for(AssessmentReply, prompt)
         except OdsError as error:
             return self._fall_back(by_rule, error, "assessed the evidence")
-        enough = reply.sufficient and bool(progress.passages)
+        enough = reply.sufficient and bool(excerpts)
         gaps = (
             []
             if enough

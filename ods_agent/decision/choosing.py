@@ -1,25 +1,21 @@
-"""Which hits to read and which passages to keep. These are always decided by rule."""
+"""Which hits to read. This is always decided by rule."""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from itertools import zip_longest
+from datetime import date
 
 from w3lib.url import canonicalize_url, url_query_cleaner
 
-from ods_agent.decision.decider import Decision, Plan
-from ods_agent.evidence.answers import names_in
+from ods_agent.decision.decider import Decision
 from ods_agent.evidence.question import analyse
-from ods_agent.evidence.reading import Reading, subject_of
-from ods_agent.evidence.selection import distinct, overview, select
-from ods_agent.evidence.survey import survey
+from ods_agent.evidence.reading import subject_of
+from ods_agent.evidence.wording import names
 from ods_agent.evidence.words import comparable, terms
-from ods_agent.records import Hit, Passage, Topic
+from ods_agent.records import Hit, Passage
 from ods_agent.text import is_web_address
 
-_A_TOPIC, _OF_THE_WHOLE = 6, 6  # passages
 _LINKING, _MENTIONED = 8, 0.8
 _NAMESAKES = 2  # more hits with one title are an index or a listing, which has the words of any query
 _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
@@ -27,10 +23,6 @@ _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_conten
 
 class PageChoice(Decision):
     hits: list[Hit]
-
-
-class PassageChoice(Decision):
-    passages: list[Passage]
 
 
 def page_key(url: str) -> str:
@@ -49,6 +41,7 @@ def choose_pages(
     tried: Collection[str],
     count: int,
     found: Sequence[Passage] = (),
+    since: date | None = None,
 ) -> PageChoice:
     """All that the user gave, then the `count` untried hits that the queries rank highest between them."""
     hits: dict[str, Hit] = {}
@@ -63,7 +56,8 @@ def choose_pages(
     for key, promise, link in zip(hits, _promise(question, shown), _links(question, shown, found), strict=True):
         hit = hits[key]
         merit[key] += promise + _named(hit, question, found) + _MENTIONED * link
-        merit[key] /= 1 + (titles[hit.title] > _NAMESAKES)
+        if titles[hit.title] > _NAMESAKES or (since and hit.published and hit.published < since):
+            merit[key] /= 2
     chosen = {key: hit for hit in given if (key := page_key(hit.url)) not in tried}
     # A given page keeps its place among the best, or a refresh would read further down than the run that it repeats.
     fresh = [key for key in sorted(merit, key=lambda key: -merit[key]) if key not in tried]
@@ -85,7 +79,7 @@ def _links(question: str, hits: Sequence[Hit], found: Sequence[Passage]) -> list
     asked, shown = set(analyse(question).terms), [comparable(f"{hit.title} {hit.snippet}") for hit in hits]
     weights: dict[str, float] = {}
     for rank, passage in enumerate(found[:_LINKING]):
-        for name in (comparable(passage.text[start:end]) for start, end in names_in(passage.text)):
+        for name in map(comparable, names(passage.text)):
             if name not in weights and not asked.issuperset(terms(name)):
                 weights[name] = 1 / (1 + rank / 2) / max(1, sum(name in text for text in shown)) ** 0.3
     return [max((weight for name, weight in weights.items() if name in text), default=0) for text in shown]
@@ -104,50 +98,3 @@ def _promise(question: str, hits: Sequence[Hit]) -> list[float]:
             math.fsum(weights[term] for term in found) / whole + 0.5 * len(title & wanted) / (len(title) + 1)
         )
     return promise
-
-
-def choose_passages(question: str, plan: Plan, queries: Sequence[str], readings: Sequence[Reading]) -> PassageChoice:
-    if plan.form == "summary":
-        passages = overview(readings, each=max(2, 10 // max(1, len(readings))))
-    elif plan.topics:
-        passages = _by_topic(question, plan, readings) or [
-            replace(passage, confidence=0)
-            for passage in select(question, readings, queries)  # a model may see more
-        ]
-    else:
-        passages = select(question, readings, queries)
-    total = sum(len(reading.passages) for reading in readings)
-    return PassageChoice(reason=f"kept {len(passages)} of {total:,} passages", passages=passages)
-
-
-def _by_topic(question: str, plan: Plan, readings: Sequence[Reading]) -> list[Passage]:
-    """Each topic's best passage, then each one's second, and so on, so that a cut for room spares no topic."""
-    found = [select(question, readings)[:_OF_THE_WHOLE] if plan.form == "fact" else _on_both(plan, readings)]
-    for topic in plan.topics:
-        if topic.open:
-            count = _A_TOPIC if topic.heading else 2 * _A_TOPIC
-            found.append(
-                survey(topic, readings, count, form="news" if plan.form == "news" else "survey", since=plan.since)
-            )
-        else:
-            own = set(analyse(topic.words).terms).difference(terms(topic.context))
-            bearing = [
-                p for p in select(topic.question, readings) if own.intersection(terms(" ".join([*p.labels, p.text])))
-            ]
-            found.append(bearing[:_A_TOPIC])
-    ranks = zip_longest(*([replace(passage, topic=n) for passage in own] for n, own in enumerate(found)))
-    return distinct((passage for rank in ranks for passage in rank if passage), 100)
-
-
-def _on_both(plan: Plan, readings: Sequence[Reading]) -> list[Passage]:
-    """For a comparison: sentences that themselves name the things compared."""
-    if plan.form != "comparison":
-        return []
-    things = [set(terms(topic.words)) for topic in plan.topics if topic.open]
-    marks = [thing.difference(*(other for other in things if other is not thing)) or thing for thing in things]
-    both = Topic(
-        heading="", words=" ".join(topic.words for topic in plan.topics if topic.open), context=plan.topics[0].context
-    )
-    found = survey(both, readings, 60, form="comparison")
-    naming = [p for p in found if all(2 * len(mark.intersection(terms(p.text))) >= len(mark) for mark in marks)]
-    return naming[:_A_TOPIC]

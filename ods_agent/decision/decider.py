@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from ods_agent.config.settings import ResearchSettings
 from ods_agent.decision.catalog import Offer
 from ods_agent.evidence.reading import Reading
-from ods_agent.records import DecidedBy, Earlier, Form, Lane, Passage, Record, Topic
+from ods_agent.records import DecidedBy, Earlier, Evidence, Form, Lane, Record, Topic
 from ods_agent.report import Report
 
 
@@ -64,7 +64,7 @@ class Progress:
     request: Request
     plan: Plan
     readings: Sequence[Reading]
-    passages: Sequence[Passage]
+    evidence: Evidence
     queries: Sequence[str]  # all that were used
     gaps: Sequence[str]  # that a model named after the round before
     may_go_on: bool
@@ -75,8 +75,6 @@ class Assessment(Decision):
     conclusions: list[str] = []
     gaps: list[str] = []
     queries: list[str] = []
-    answer_found: bool  # by the rules
-    worth_writing: bool
 
 
 class Review(Decision):

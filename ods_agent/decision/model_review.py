@@ -51,7 +51,7 @@ def _parts(report: Report, room: int) -> Iterator[str]:
     """All of the report, in as many pieces as the window needs."""
     lines = [
         report.title,
-        *(text for b in report.body for text in [b.text, *(s.text for s in b.sentences)]),
+        *(text for b in report.body for text in [b.text, *b.cells, *(s.text for s in b.sentences)]),
         *report.gaps,
     ]
     part: list[str] = []

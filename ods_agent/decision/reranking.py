@@ -1,4 +1,4 @@
-"""A second opinion on the best passages, from the `neural` extra's cross-encoder."""
+"""A second opinion on the sentences that could lead, from the `neural` extra's cross-encoder."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,15 +13,14 @@ from ods_agent.records import Passage
 from ods_agent.skills.context import Context
 
 _RERANKED = 12
-_WEIGHT = 0.35  # of the model's logit, beside our own score
-_SURE_LOGIT, _SURE_ENOUGH = 0.0, 0.5
+_WEIGHT = 0.12  # of the model's logit, beside our own score
 _UNAVAILABLE = "Passages were ranked without the reranker."
 
 
 def reranked(question: str, plan: Plan, passages: Sequence[Passage], context: Context) -> list[Passage]:
     """Only for a question of fact in English: the model knows no other language, and looks for one answer."""
     recorder, asked = context.recorder, analyse(question).text
-    best = [passage for passage in passages[:_RERANKED] if passage.coverage]
+    best = passages[:_RERANKED]
     texts = [": ".join([*passage.labels[:-1][:1], *passage.labels[-1:], passage.text]) for passage in best]
     suited = plan.form == "fact" and not plan.topics and all(language_of(text) == "en" for text in [asked, *texts[:1]])
     failed = any(warning.startswith(_UNAVAILABLE) for warning in recorder.warnings)
@@ -40,13 +39,8 @@ def reranked(question: str, plan: Plan, passages: Sequence[Passage], context: Co
     logits = recorder.step("observation", "rerank", {"texts": texts}, list[float], ask_model)
     if not logits:
         return list(passages)
-    blended = [_blend(passage, logit, fmean(logits)) for passage, logit in zip(best, logits, strict=True)]
-    return sorted(blended, key=lambda passage: -passage.score) + [p for p in passages if p not in best]
-
-
-def _blend(passage: Passage, logit: float, usual: float) -> Passage:
-    return replace(
-        passage,
-        score=round(passage.score + _WEIGHT * (logit - usual), 3),
-        confidence=max(passage.confidence, _SURE_ENOUGH * (logit > _SURE_LOGIT)),
-    )
+    blended = [
+        replace(passage, score=round(passage.score + _WEIGHT * (logit - fmean(logits)), 3))
+        for passage, logit in zip(best, logits, strict=True)
+    ]
+    return [*sorted(blended, key=lambda passage: -passage.score), *passages[_RERANKED:]]

@@ -12,7 +12,7 @@ from ods_agent.report import Report
 
 _OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
 _MANY = 1 / 3
-_TEXT_FIELDS = {"question", "title", "text", "label", "quote", "reason", "gaps", "notes"}
+_TEXT_FIELDS = {"question", "title", "text", "label", "markup", "cells", "quote", "reason", "gaps", "notes"}
 
 
 def review_by_rule(report: Report, today: date, since: date | None) -> Review:

@@ -1,59 +1,84 @@
-"""Setting passages out for a model: numbered by source, delimited, and within a budget."""
+"""Setting excerpts out for a model: as Markdown, numbered by source, delimited, and within a budget."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from textwrap import indent
 from urllib.parse import urlsplit
 
-from ods_agent.records import Passage, Source
+from ods_agent.evidence.outline import cells_of
+from ods_agent.evidence.reading import heading_path
+from ods_agent.records import Excerpt, PageBlock, Source
 from ods_agent.text import count_tokens, shorten
 
-_DELIMITER = re.compile(r"<(?=\s*/?\s*source\b|\|)", re.IGNORECASE)
+_DELIMITER = re.compile(r"<(?=\s*/?\s*(?:source|claim)\b|\|)", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]|(?<=\])\[\d{1,3}\]")
 
 
-def pack(passages: Sequence[Passage], sources: Sequence[Source], tokens: int, *, hosts: bool = False) -> str:
-    """As many of the first passages as fit, grouped by source and in the source's order.
-
-    `hosts` are for judging authority. A writer is not shown them, since it might repeat them.
-    """
-    by_id = {source.id: source for source in sources}
-    fitting: list[Passage] = []
-    paid: set[str] = set()
-    for passage in passages:
-        lines = {
-            _opening(by_id[passage.source], hosts) + "</source>",
-            f"{passage.source}{_label(passage)}",
-            passage.text,
-        }
-        cost = sum(count_tokens(line) + 1 for line in lines - paid)
-        if cost <= tokens or not fitting:
+def fitting(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int) -> list[Excerpt]:
+    """As many of the first excerpts as fit."""
+    openings = {source.id: _opening(source) + "</source>" for source in sources}
+    kept: list[Excerpt] = []
+    for excerpt in excerpts:
+        cost = count_tokens("\n".join([openings.get(excerpt.source, ""), *_lines([excerpt], "")])) + 1
+        if cost <= tokens:
             tokens -= cost
-            fitting.append(passage)
-            paid |= lines
+            kept.append(excerpt)
+            openings.pop(excerpt.source, None)
+    return kept
+
+
+def pack(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int) -> str:
+    """Source by source and in each source's order, so that prompts on the same evidence begin alike."""
+    by_id = {source.id: source for source in sources}
+    kept = fitting(excerpts, sources, tokens)
     parts = []
-    for number, own in groupby(sorted(fitting, key=lambda p: (p.source, p.position)), key=lambda p: p.source):
-        parts.append(_opening(by_id[number], hosts))
-        for label, together in groupby(own, key=_label):
-            parts.append(inert(f"{label}{' '.join(passage.text for passage in together)}"))
-        parts.append("</source>")
+    for number, own in groupby(sorted(kept or excerpts[:1], key=lambda e: e.source), lambda e: e.source):
+        text = as_markdown(own, by_id[number].title)
+        while not kept and len(text) > 200 and count_tokens(text) > tokens - 50:  # the window is smaller than any one
+            text = text[: len(text) * 9 // 10]
+        parts += [_opening(by_id[number]), text, "</source>"]
     return "\n".join(parts)
 
 
-def _opening(source: Source, host: bool) -> str:
+def as_markdown(excerpts: Iterable[Excerpt], title: str) -> str:
+    """Those of one source, in its order."""
+    return "\n".join(_lines(sorted(excerpts, key=lambda excerpt: excerpt.position), title))
+
+
+def inert(text: str) -> str:
+    """Page text can neither close its delimiter nor pass its own footnotes off as our source numbers."""
+    return _DELIMITER.sub("‹", _FOOTNOTE.sub("", text))
+
+
+def _opening(source: Source) -> str:
     about = [
         shorten(source.title, 80),
-        host and urlsplit(source.url).hostname,
+        urlsplit(source.url).hostname,
         source.published,
         source.snippet_only and "snippet",
     ]
     return f"<source [{source.id}]>\n{inert(' | '.join(str(fact) for fact in about if fact))}"
 
 
-def _label(passage: Passage) -> str:
-    return f"({shorten(passage.labels[-1], 80)}) " if passage.labels else ""
+def _lines(excerpts: Sequence[Excerpt], title: str) -> Iterator[str]:
+    before: Excerpt | None = None
+    for excerpt in excerpts:
+        path = heading_path(excerpt.labels, title)
+        if not before or before.labels != excerpt.labels:
+            if path or before:
+                yield inert(f"## {' > '.join(path[-3:] or [title])}")
+        elif before.position + 1 < excerpt.position:
+            yield "…"
+        margin = min(block.depth for block in excerpt.blocks)
+        yield from (indent(_markdown(block), " " * min(block.depth - margin, 8)) for block in excerpt.blocks)
+        before = excerpt
 
 
-def inert(text: str) -> str:
-    """Page text can neither close its delimiter nor pass its own footnotes off as our source numbers."""
-    return _DELIMITER.sub("‹", _FOOTNOTE.sub("", text))
+def _markdown(block: PageBlock) -> str:
+    if block.kind == "code":
+        fence = "````" if "```" in block.text else "```"
+        return f"{fence}{block.language}\n{_DELIMITER.sub('‹', block.text)}\n{fence}"
+    if block.kind == "header":
+        return f"{inert(block.text)}\n|{'---|' * len(cells_of(block.text))}"
+    return inert(f"{block.marker} {block.text}".lstrip())

@@ -1,162 +1,123 @@
-"""Ranking passages by how likely each is to answer a question."""
+"""Ranking the excerpts of the pages read against one query, by BM25."""
 
-import heapq
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from difflib import get_close_matches
 
-from ods_agent.evidence.answers import answers_in
-from ods_agent.evidence.matching import Matcher
-from ods_agent.evidence.question import Question
-from ods_agent.evidence.reading import Reading
-from ods_agent.evidence.sentences import leans_back
-from ods_agent.evidence.signs import Match, dates_another_release, signs
-from ods_agent.evidence.words import comparable, is_han, terms
-from ods_agent.records import Passage
+from ods_agent.evidence.question import analyse
+from ods_agent.evidence.reading import Bag, Reading
+from ods_agent.evidence.words import is_han, terms
+from ods_agent.records import Excerpt
 
-# What each sign adds to the log-odds that a passage holds the answer. docs/quality.md says how they were fitted.
-WEIGHTS = {
-    "own": 5.9,
-    "own_chinese": 1.8,
-    "label": 4.0,
-    "label_alone": 1.2,
-    "title_alone": -4.4,
-    "page_named": 1.2,
-    "negated": -0.8,
-    "introduces": 1.4,
-    "limit": 1.8,
-    "other_default": -1.2,
-    "nearby": 3.7,
-    "paragraph": 1.1,
-    "complete": 2.2,
-    "focus": 1.7,
-    "key_term": 0.4,
-    "defines": 2.3,
-    "wanted_kind": 1.5,
-    "wanted_rare_kind": 0.9,
-    "full_date": 2.6,
-    "length": -1.5,
-    "early": 0.8,
-    "row": 0.6,
-    "fragment": -1.5,
-    "code": -1.0,
-    "points_elsewhere": -1.5,
-    "search_rank": 1.2,
-    "snippet": -1.0,
-    "second_hop": 4.2,
-    "first_hop": -1.3,
-    "votes": 2.5,
-}
-_CANDIDATES, _OF_ONE_SOURCE = 120, 80
-_ANCHORS = 3
+_K1, _B = 1.2, 0.6
+_HEADING_WEIGHT = 1.5
+_CHINESE_WEIGHT = 0.4  # a word of two characters makes three terms
+_NEIGHBOUR, _PAGE, _SEARCH_RANK = 0.2, 0.2, 0.1  # what each adds at most to an excerpt's own score of up to 1
+_PUNCTUATION = re.compile(r"[.!?:;][\"'”’)\]]*(\s|$)|[。！？：；]")
+_MISSPELT = 6  # a shorter word is one slip from too many others
+_CANDIDATES = 200
+_LISTING = 0.3  # what is left of its score to an index, a table of contents or a word list
+_ON_SUBJECT, _SHORT = 0.45, 6  # the coverage that a query of up to so many words must reach
 
 
-def rank(question: Question, readings: Sequence[Reading]) -> list[Passage]:
-    """The passages that share most with the question, best first."""
-    scored = [replace(passage, score=round(_score(found), 3)) for passage, found in judged(question, readings)]
-    return sorted(scored, key=lambda passage: -passage.score)
+class Ranking:
+    def __init__(self, query: str, readings: Sequence[Reading]) -> None:
+        self.question = analyse(query)
+        self._bags = [bags for reading in readings for bags in reading.bags]
+        counts = {term: self._counts(term) for term in _as_spelt(self.question.terms, readings)}
+        # Chinese has no spaces, so many of its pairs straddle two words: no page has them, but has their neighbours.
+        in_words = "".join(term for term, found in counts.items() if found and _is_pair(term))
+        counts = {t: found for t, found in counts.items() if found or not (_is_pair(t) and set(t) & set(in_words))}
+        rarity = {term: self._rarity(term, len(found)) for term, found in counts.items()}
+        whole = math.fsum(rarity.values())
+        self.weights = {term: weight / whole for term, weight in rarity.items()}
+        scores, shares = self._bm25(counts)
+        self.coverage = max(shares, default=0.0)
+        excerpts = [excerpt for reading in readings for excerpt in reading.excerpts]
+        scores = [s * _LISTING if s and _is_listing(e) else s for s, e in zip(scores, excerpts, strict=True)]
+        self.excerpts = _best_first(readings, scores)
+        self.unmentioned = [name for name in self.question.names if not _is_mentioned(name, readings)]
+
+    @property
+    def on_subject(self) -> bool:
+        """Less is asked of a long query, since no one excerpt repeats all that a user tells of their case."""
+        length = sum(_CHINESE_WEIGHT / 1.5 if is_han(term) else 1 for term in self.weights)
+        if length <= _SHORT and not all(map(str.isdigit, self.unmentioned)):
+            return False  # a name that no page has is the very subject
+        return self.coverage >= _ON_SUBJECT * math.pow(min(1, _SHORT / (length or 1)), 0.6)
+
+    def found_in(self, text: str) -> frozenset[str]:
+        """The query's terms that a text has."""
+        bag = Bag(text)
+        return frozenset(term for term in self.weights if bag.count(term))
+
+    def share(self, found: Iterable[str]) -> float:
+        """How much of the query some of its terms make up, from 0 to 1. Rare ones count most."""
+        return math.fsum(self.weights[term] for term in found)
+
+    def _counts(self, term: str) -> dict[int, tuple[int, int]]:
+        counted = ((own.count(term), above.count(term)) for own, above in self._bags)
+        return {at: count for at, count in enumerate(counted) if count != (0, 0)}
+
+    def _rarity(self, term: str, holding: int) -> float:
+        # The added counts keep a few short pages from making a word that they share look worthless.
+        rarity = math.log(1 + (len(self._bags) + 20) / (holding + 2))
+        return rarity * _CHINESE_WEIGHT if is_han(term) else rarity
+
+    def _bm25(self, counts: dict[str, dict[int, tuple[int, int]]]) -> tuple[list[float], list[float]]:
+        """Each excerpt's score, and the share of the query that it has."""
+        usual = sum(own.length for own, _ in self._bags) / (len(self._bags) or 1) or 1
+        scores, shares = [0.0] * len(self._bags), [0.0] * len(self._bags)
+        for term, found in counts.items():
+            for at, (in_text, in_headings) in found.items():
+                count = in_text / (1 - _B + _B * self._bags[at][0].length / usual) + _HEADING_WEIGHT * bool(in_headings)
+                scores[at] += self.weights[term] * count / (count + _K1)
+                shares[at] += self.weights[term]
+        return scores, shares
 
 
-def judged(question: Question, readings: Sequence[Reading]) -> list[tuple[Passage, dict[str, float]]]:
-    readings = [reading for reading in readings if not reading.is_word_list] or readings
-    matcher = Matcher(question, readings)
-    matches = [match for reading in readings for match in _matches(reading, matcher)]
-    matches = heapq.nlargest(_CANDIDATES, matches, key=lambda match: match.coverage)
-    matches = [match for match in matches if not dates_another_release(match, question)]
-    hops = list(_hops(question, matches[:_ANCHORS], readings))
-    answers = [answers_in(question, match.passage) for match in matches]
-    found = []
-    for match, own, votes in zip(matches, answers, _votes(matches, answers), strict=True):
-        source = match.reading.number
-        together = {
-            "second_hop": max((strength for _, target, strength in hops if target == source), default=0),
-            "first_hop": max((strength for origin, _, strength in hops if origin == source), default=0),
-            "votes": votes,
-        }
-        sure = _confidence(match, matcher, max(together["first_hop"], together["second_hop"]), has_candidate=bool(own))
-        passage = replace(match.passage, coverage=round(match.coverage, 3), confidence=round(sure, 3))
-        found.append((passage, signs(match, matcher, own) | together))
-    return found
+def _is_listing(excerpt: Excerpt) -> bool:
+    """Text with no sentence in it: it may have the words of any query, and says nothing."""
+    return all(block.kind == "text" for block in excerpt.blocks) and not _PUNCTUATION.search(excerpt.text)
 
 
-def _score(found: dict[str, float]) -> float:
-    return math.fsum(weight * found[sign] for sign, weight in WEIGHTS.items())
+def _is_pair(term: str) -> bool:
+    return len(term) == 2 and is_han(term)
 
 
-def _matches(reading: Reading, matcher: Matcher) -> list[Match]:
-    """The passages of one source that cover most of the question."""
-    found, passages, share = _with_referents(reading, matcher), reading.passages, matcher.share
-
-    @cache
-    def labelled(labels: tuple[str, ...]) -> frozenset[str]:
-        return matcher.within(term for label in labels for term in reading.label_terms[label])
-
-    paragraphs: dict[int, frozenset[str]] = {}
-    for passage, own in zip(passages, found, strict=True):
-        paragraphs[passage.block] = paragraphs.get(passage.block, own) | own
-    matches = []
-    for at, passage in enumerate(passages):
-        label = found[at] | labelled(passage.labels[-1:])
-        headings = nearby = label | labelled((reading.page.title, *passage.labels))
-        for side in (at - 1, at + 1):
-            if 0 <= side < len(found) and passages[side].block == passage.block:
-                nearby |= found[side]
-        coverage = 0.1 * share(found[at]) + 0.5 * share(headings) + 0.4 * share(nearby)
-        paragraph = nearby | paragraphs[passage.block]
-        matches.append(Match(reading, passage, coverage, found[at], label, headings, nearby, paragraph))
-    return heapq.nlargest(_OF_ONE_SOURCE, matches, key=lambda match: match.coverage)
+def _is_mentioned(name: str, readings: Sequence[Reading]) -> bool:
+    whole, *parts = terms(name)
+    spellings = [_as_spelt([whole], readings)]
+    if len(parts) > 1 and parts[-1][0].isdigit():  # MIX4 may be written MIX 4
+        spellings.append(parts)
+    return any(all(map(reading.mentions, spelling)) for reading in readings for spelling in spellings)
 
 
-def _with_referents(reading: Reading, matcher: Matcher) -> list[frozenset[str]]:
-    """Each passage's terms. One that opens with "He" or "It" also has the names of the sentence before."""
-    found, passages = list(matcher.found[reading.number]), reading.passages
-    names = matcher.within(terms(" ".join(matcher.question.names)))
-    for at in range(1, len(found)):
-        if (
-            (named := found[at - 1] & names)
-            and passages[at - 1].block == passages[at].block
-            and leans_back(passages[at].text)
-        ):
-            found[at] |= named
-    return found
+def _as_spelt(wanted: Sequence[str], readings: Sequence[Reading]) -> list[str]:
+    """The terms, but for a long one that no page has: that is taken for the nearest that a page does have."""
+    spelt = []
+    for term in wanted:
+        if len(term) >= _MISSPELT and term.isalpha() and not any(reading.mentions(term) for reading in readings):
+            alike = {other for reading in readings for other in reading.vocabulary if other[:2] == term[:2]}
+            longer = sorted(other for other in alike if other.startswith(term) and len(other) <= len(term) + 4)
+            term = next(iter(longer or get_close_matches(term, sorted(alike), 1, 0.82)), term)
+        spelt.append(term)
+    return spelt
 
 
-def _hops(question: Question, anchors: list[Match], readings: Sequence[Reading]) -> Iterator[tuple[int, int, float]]:
-    """A question may describe its subject instead of naming it. Then a good match on one page names another page."""
-    asked = comparable(question.text)
-    for anchor in anchors:
-        said = comparable(anchor.passage.text)
-        for reading in readings:
-            subject = reading.subject
-            if len(subject) > 4 and subject in said and subject not in asked + anchor.reading.subject:
-                # The more of the question that the two pages have between them, the likelier that it is one chain.
-                between = reading.vocabulary.intersection(question.terms) | anchor.nearby
-                yield anchor.reading.number, reading.number, (len(between) / len(question.terms)) ** 2
-
-
-def _votes(matches: list[Match], answers: list[set[str]]) -> Iterator[float]:
-    """For each match, how strongly other paragraphs that fit the question give one of its candidate answers."""
-    votes: defaultdict[str, dict[tuple[int, int], float]] = defaultdict(dict)
-    for match, own in zip(matches, answers, strict=True):
-        for answer in own:
-            vote = math.exp(5 * (match.coverage - matches[0].coverage)) / math.sqrt(len(own))
-            votes[answer].setdefault((match.passage.source, match.passage.block), vote)
-    total = {answer: math.fsum(voters.values()) for answer, voters in votes.items()}
-    for match, own in zip(matches, answers, strict=True):
-        voter = match.passage.source, match.passage.block
-        yield math.tanh(max((total[answer] - votes[answer][voter] for answer in own), default=0) / 2)
-
-
-def _confidence(match: Match, matcher: Matcher, hop: float, *, has_candidate: bool) -> float:
-    """A long question is rarely covered whole, and Chinese characters meet by chance unless they come in pairs."""
-    question, on_page = matcher.question, matcher.on_page[match.reading.number]
-    pairs = [term for term in question.terms if is_han(term) and len(term) == 2]
-    length = min(1.2, len(pairs) / 20 if pairs else len(question.keywords) / 10)
-    odds = 10 * match.coverage + 2.5 * matcher.share(match.paragraph) + 3 * length + 2.5 * hop - 7.2
-    odds += 0.7 * (match.reading.number == 1) - 1.5 * bool(matcher.unmentioned)
-    odds -= 2 * (question.wanted != "anything" and not has_candidate)
-    if pairs:
-        odds += 4 * len(on_page.intersection(pairs)) / len(pairs) - 2.6
-    return 1 / (1 + math.exp(-odds))
+def _best_first(readings: Sequence[Reading], scores: list[float]) -> list[Excerpt]:
+    """An excerpt gains from a good neighbour, from a good page, and from the search engine's opinion of that page."""
+    best, start = max(scores, default=0) or 1, 0
+    scored: list[tuple[float, Excerpt]] = []
+    for reading in readings:
+        own = [score / best for score in scores[start : start + len(reading.excerpts)]]
+        start += len(own)
+        page = _PAGE * max(own, default=0) + _SEARCH_RANK / reading.number**0.5
+        for at, excerpt in enumerate(reading.excerpts):
+            beside = max([*own[max(0, at - 1) : at], *own[at + 1 : at + 2]], default=own[at])
+            if own[at] or beside:
+                scored.append((own[at] + _NEIGHBOUR * beside + page, excerpt))
+    scored.sort(key=lambda pair: -pair[0])
+    return [replace(excerpt, score=round(score / scored[0][0], 3)) for score, excerpt in scored[:_CANDIDATES]]

@@ -1,22 +1,44 @@
 """A page made ready for ranking."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ods_agent.evidence.excerpts import excerpts_of
+from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.passages import passages_of
-from ods_agent.evidence.words import comparable, terms
-from ods_agent.records import Page, Passage, Source
-from ods_agent.text import is_web_address
-
-_WORDS_A_RUN = 40
+from ods_agent.evidence.words import comparable, is_han, terms
+from ods_agent.records import Excerpt, Page, Passage, Source
+from ods_agent.text import HAN, is_web_address
 
 NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
+_CHINESE = re.compile(f"[{HAN}]+")
 
 
 def subject_of(title: str) -> str:
     """A title in comparable form, less any site name or bracketed aside."""
     return comparable(re.split(r" [(（|–—-]|[|_（,]", title)[0])
+
+
+def heading_path(labels: Sequence[str], title: str) -> list[str]:
+    """The labels without the page's own title and without section numbers."""
+    return [NUMBERING.sub("", label) for label in labels if label != title]
+
+
+class Bag:
+    """How often a text has each term. Chinese has two terms a character, so those are counted only when asked for."""
+
+    __slots__ = ("_chinese", "length", "words")
+
+    def __init__(self, text: str) -> None:
+        self._chinese = "" if text.isascii() else " ".join(_CHINESE.findall(text))
+        self.words = Counter(terms(_CHINESE.sub(" ", text) if self._chinese else text))
+        self.length = self.words.total() + len(self._chinese) // 2
+
+    def count(self, term: str) -> int:
+        return self.words.get(term) or (self._chinese.count(term) if self._chinese and is_han(term) else 0)
 
 
 @dataclass(frozen=True)
@@ -25,47 +47,37 @@ class Reading:
     page: Page
 
     @cached_property
-    def is_word_list(self) -> bool:
-        """Thousands of words with no punctuation. It has the words of any question, and says nothing with them."""
-        text = self.page.text
-        pieces = text.count("\n") + text.count(" ")
-        return pieces > 5_000 and len(text) < 20 * pieces and sum(map(text.count, ".,|。，(=")) < pieces / 1_000
+    def excerpts(self) -> list[Excerpt]:
+        return excerpts_of(blocks_in(self.page.text, lines=not is_web_address(self.page.url)), self.number)
 
     @cached_property
-    def passages(self) -> list[Passage]:
-        if self.is_word_list:
-            listed = self.page.text.split()
-            runs = (" ".join(listed[at : at + _WORDS_A_RUN]) for at in range(0, len(listed), _WORDS_A_RUN))
-            return [Passage(run, self.number, "fragment", block=at, position=at) for at, run in enumerate(runs)]
-        return passages_of(self.page.text, self.number, lines=not is_web_address(self.page.url))
-
-    @cached_property
-    def passage_terms(self) -> list[list[str]]:
-        if self.is_word_list:  # too many to stem
-            return [passage.text.lower().split() for passage in self.passages]
-        return [terms(passage.text) for passage in self.passages]
-
-    @cached_property
-    def positions(self) -> dict[str, list[int]]:
-        """For each term, the passages that have it."""
-        found: dict[str, list[int]] = {}
-        for at, own in enumerate(self.passage_terms):
-            for term in own:
-                found.setdefault(term, []).append(at)
+    def bags(self) -> list[tuple[Bag, Bag]]:
+        """For each excerpt: its own words, and those of the title, headings and terms above its text."""
+        above: dict[str, Bag] = {}
+        found = []
+        for excerpt in self.excerpts:
+            labels = dict.fromkeys([self.page.title, *(label for block in excerpt.blocks for label in block.labels)])
+            path = " ".join(NUMBERING.sub("", label) for label in labels)
+            if path not in above:
+                above[path] = Bag(path)
+            found.append((Bag(excerpt.text), above[path]))
         return found
 
     @cached_property
-    def label_terms(self) -> dict[str, frozenset[str]]:
-        labels = {label for passage in self.passages for label in passage.labels}
-        return {label: frozenset(terms(NUMBERING.sub("", label))) for label in {self.page.title, *labels}}
+    def vocabulary(self) -> frozenset[str]:
+        """Its terms, other than Chinese ones."""
+        return frozenset().union(*(bag.words for bags in self.bags for bag in bags))
 
     @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return frozenset(self.positions).union(*self.label_terms.values(), terms(self.page.url))
+    def passages(self) -> list[Passage]:
+        return passages_of(self.page.text, self.number, lines=not is_web_address(self.page.url))
 
     @cached_property
     def subject(self) -> str:
         return subject_of(self.page.title)
+
+    def mentions(self, term: str) -> bool:
+        return term in self.page.text or term in self.page.title if is_han(term) else term in self.vocabulary
 
     def as_source(self) -> Source:
         return Source(id=self.number, **self.page.model_dump(include=set(Source.model_fields)))

@@ -1,57 +1,104 @@
-"""Choosing the passages that go on: the best, with no repeats and no source crowding out the rest."""
+"""Choosing the excerpts that go on, so that each part of a question gets its share of a budget of characters."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
-from ods_agent.evidence.question import analyse
-from ods_agent.evidence.ranking import rank
+from ods_agent.evidence.excerpts import has_warning
+from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
-from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.words import terms
-from ods_agent.records import Passage
+from ods_agent.records import Excerpt, Passage
 
-_ON_TOPIC = 0.3  # if no passage covers this much of the question, none bears on it
-_RELEVANT, _CLOSE = 0.4, 4.0  # a passage must have this share of the best coverage, or come this near the best score
-_FOUND_BY_QUERY = 0.6
-_CROWDING = 0.08  # each passage kept from a source takes this off the score of its next
+_FIRST_SHARE = 0.75  # of the budget is beyond the reach of what later rounds look for
+_LEAST_COVERAGE = 0.2  # a query that no excerpt covers better has found nothing
+_LEAST_SCORE = 0.35
+_HEADING = 60  # characters that an excerpt's heading will take
 _SAME = 0.8
-_BY_QUESTION, _BY_QUERY, _ANTECEDENTS = 18, 3, 3
 
 
-def select(question: str, readings: Sequence[Reading], queries: Sequence[str] = ()) -> list[Passage]:
-    """The passages that bear on the question, best first.
+def select(first: Sequence[Ranking], later: Sequence[Ranking], readings: Sequence[Reading], room: int) -> list[Excerpt]:
+    """Those that matter most come first, so that the list can be cut anywhere.
 
-    After them come, unscored, the sentences that the best lean on, and a few for each query in other words.
+    `first` are for the parts of the question and the first queries; `later`, for the gaps that were found since.
     """
-    asked = analyse(question)
-    ranked = rank(asked, readings)
-    most = max((passage.coverage for passage in ranked), default=0)
-    relevant = [
-        p for p in ranked if p.coverage >= most * _RELEVANT or (p.coverage and p.score > ranked[0].score - _CLOSE)
-    ]
-    kept = _spread(relevant, _BY_QUESTION) if most >= _ON_TOPIC else []
-    for passage in kept[:_ANTECEDENTS]:
-        before = next(r for r in readings if r.number == passage.source).passages[passage.position - 1]
-        if leans_back(passage.text) and passage.position and before.block == passage.block:
-            kept.append(before)
-    for query in map(analyse, queries):
-        if not set(query.terms) <= set(asked.terms):
-            found = [passage for passage in rank(query, readings) if passage.coverage >= _FOUND_BY_QUERY]
-            kept += [replace(passage, score=0, coverage=0, confidence=0) for passage in found[:_BY_QUERY]]
-    return distinct(kept, len(kept))
+    choice = _Choice(readings)
+    choice.fill(first, int(room * _FIRST_SHARE))
+    kept = len(choice.excerpts)
+    choice.fill(later, room)
+    added = choice.excerpts[kept:]
+    choice.fill(first, room)
+    # Taking turns puts a gap's best excerpts near the front, where a small window still sees them.
+    turns = zip_longest(choice.excerpts[:kept], added)
+    return [excerpt for turn in turns for excerpt in turn if excerpt] + choice.excerpts[kept + len(added) :]
 
 
-def _spread(ranked: Sequence[Passage], limit: int) -> list[Passage]:
-    taken: Counter[int] = Counter()
-    merit = {}
-    for passage in ranked:
-        merit[passage] = passage.score - _CROWDING * taken[passage.source]
-        taken[passage.source] += 1
-    return distinct(sorted(merit, key=merit.__getitem__, reverse=True), limit)
+class _Choice:
+    def __init__(self, readings: Sequence[Reading]) -> None:
+        self.excerpts: list[Excerpt] = []
+        self._pages = {reading.number: reading.excerpts for reading in readings}
+        self._seen: set[tuple[tuple[str, ...], str]] = set()
+        self._size = 0
+
+    def fill(self, rankings: Sequence[Ranking], room: int) -> None:
+        """The query that has had least, for how well the pages cover it, takes its next best excerpt."""
+        had = {ranking: 0.0 for ranking in rankings if ranking.coverage >= _LEAST_COVERAGE}
+        waiting = {ranking: (e for e in ranking.excerpts if e.score >= _LEAST_SCORE) for ranking in had}
+        while had:
+            ranking = min(had, key=had.__getitem__)
+            if excerpt := next(waiting[ranking], None):
+                had[ranking] += self._take(excerpt, room) / ranking.coverage
+            else:
+                del had[ranking]
+
+    def _take(self, excerpt: Excerpt, room: int) -> int:
+        """The characters that it added. A warning beside it comes along."""
+        before = self._size
+        if self._add(excerpt, room):
+            for beside in self._pages[excerpt.source][max(0, excerpt.position - 1) : excerpt.position + 2]:
+                if has_warning(beside) and _share_a_section(excerpt, beside):
+                    self._add(replace(beside, score=excerpt.score), room + _HEADING * 10)
+        return self._size - before
+
+    def _add(self, excerpt: Excerpt, room: int) -> bool:
+        key, size = (excerpt.labels[1:][-1:], excerpt.text), len(excerpt.text) + _HEADING  # mirrors differ in title
+        if key in self._seen or (self.excerpts and self._size + size > room):
+            return False
+        self._seen.add(key)
+        self.excerpts.append(excerpt)
+        self._size += size
+        return True
 
 
-def distinct(passages: Iterable[Passage], limit: int) -> list[Passage]:
+def _share_a_section(one: Excerpt, other: Excerpt) -> bool:
+    return all(ours == theirs for ours, theirs in zip(one.labels, other.labels, strict=False))
+
+
+def overview(readings: Sequence[Reading], room: int) -> list[Excerpt]:
+    """For a summary: the most typical excerpt of every source, then the next of each, for as long as there is room."""
+    chosen: list[Excerpt] = []
+    for turn, excerpts in enumerate(zip_longest(*map(_most_typical, readings))):
+        for excerpt in filter(None, excerpts):
+            if turn == 0 or len(excerpt.text) + _HEADING <= room:
+                chosen.append(excerpt)
+                room -= len(excerpt.text) + _HEADING
+    return chosen
+
+
+def _most_typical(reading: Reading) -> Iterator[Excerpt]:
+    """Early ones, and those in the source's commonest words."""
+    counts = Counter(term for own, _ in reading.bags for term in own.words)
+
+    def merit(excerpt: Excerpt) -> float:
+        own = reading.bags[excerpt.position][0].words
+        typical = 1 + sum(float(counts[term] ** 0.5) for term in own) / (len(own) + 20)
+        return float(typical * min(len(excerpt.text), 200) / (excerpt.position + 2) ** 0.3)
+
+    return iter(sorted(reading.excerpts, key=merit, reverse=True))
+
+
+def distinct(passages: Sequence[Passage], limit: int) -> list[Passage]:
     """The first `limit` passages that do not repeat an earlier one."""
     kept: list[tuple[Passage, set[str]]] = []
     for passage in passages:
@@ -68,19 +115,3 @@ def _repeats(passage: Passage, own: set[str], earlier: Passage, other: set[str])
     if any(term[0].isdigit() for term in own - other) or (len(own) < 6 and passage.labels[-1:] != earlier.labels[-1:]):
         return False
     return len(own & other) >= _SAME * len(own | other)
-
-
-def overview(readings: Sequence[Reading], each: int) -> list[Passage]:
-    """The `each` most telling passages of every source: early ones, and those in its commonest words."""
-    chosen = []
-    for reading in readings:
-        counts = Counter(term for own in reading.passage_terms for term in set(own))
-        merit = {
-            passage: (
-                passage.kind == "sentence",
-                sum(counts[t] ** 0.5 for t in set(own)) / (len(own) + 8) / (at + 2) ** 0.3,
-            )
-            for at, (passage, own) in enumerate(zip(reading.passages, reading.passage_terms, strict=True))
-        }
-        chosen += distinct(sorted(merit, key=merit.__getitem__, reverse=True), each)
-    return chosen

@@ -13,12 +13,17 @@ _ABBREVIATION = re.compile(
 _LOWER_CASE_WORD = re.compile(r"\s+[a-z]+\b(?![_.(]\w)")
 _BREAK = re.compile(r".*[;；]\s*|.*[,，]\s*|.*\s", re.DOTALL)
 
+_ENDED = re.compile(r"[.!?。！？;；][\"'”’)）\]]*(\[\d+\])*$")
 _LEANS = re.compile(r"(?i)(it|its|(?:all of )?(?:this|these)|that|they|their|he|she|his|her)\b|[它他她该此其这]")
 
 
 def leans_back(sentence: str) -> bool:
     """Whether it opens with a word that stands for something said before."""
     return bool(_LEANS.match(sentence))
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_ENDED.search(text[-12:]))
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

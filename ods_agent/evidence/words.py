@@ -37,15 +37,6 @@ _stemmer = Stemmer.Stemmer("english", 0)  # no cache of its own: `word_terms` ha
 _stemmer_lock = threading.Lock()
 
 
-# Verbs that carry a question along, and that its answer seldom repeats.
-EVERYDAY = frozenset(
-    _stemmer.stemWords(
-        """allow come find get give go happen hit know let look make mean need press put say see take tell try use
-        want""".split()
-    )
-)
-
-
 def is_han(text: str) -> bool:
     return bool(_HAN.match(text))
 

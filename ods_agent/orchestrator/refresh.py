@@ -2,13 +2,12 @@
 
 from ods_agent.decision.changes import Changes, Lapsed, compare
 from ods_agent.errors import ErrorKind
-from ods_agent.evidence.question import analyse
 from ods_agent.orchestrator.run import Run
 from ods_agent.phrases import say
 from ods_agent.records import Earlier
 from ods_agent.report import Block, Report
 from ods_agent.writing.markdown import lead_of
-from ods_agent.writing.quotes import paragraph, section
+from ods_agent.writing.quotes import Quoter
 
 
 def with_changes_first(run: Run, report: Report, earlier: Earlier) -> Report:
@@ -16,12 +15,12 @@ def with_changes_first(run: Run, report: Report, earlier: Earlier) -> Report:
     changes = run.decide(
         "compare", Changes, lambda: compare(earlier, report.claims(), run.readings, removed), earlier=earlier.run_id
     )
-    language, asked = report.language, analyse(run.question)
+    language, quoter = report.language, Quoter(run.question, report.sources)
     unseen = [say(language, "not_compared", source.url) for source in changes.unseen]
     report.gaps += unseen
     run.status = "partial" if changes.unseen and run.status == "answered" else run.status
     # What still stands is carried along unseen, for the next refresh to compare with.
-    report.carried = paragraph(changes.kept, asked).sentences
+    report.carried = quoter.paragraph(changes.kept).sentences
     if not (changes.new or changes.changed or changes.gone):
         if run.status == "no_evidence" or (run.plan.lane == "skill" and lead_of(report) != earlier.answer):
             return report
@@ -31,13 +30,17 @@ def with_changes_first(run: Run, report: Report, earlier: Earlier) -> Report:
             update={"body": [line], "gaps": gaps, "notes": [], "carried": report.carried + report.sentences}
         )
     counts = say(language, "changes", earlier.day, len(changes.new), len(changes.changed), len(changes.gone))
-    body = [Block(kind="paragraph", text=counts), *section(say(language, "new"), changes.new, asked)]
-    body += [Block(kind="heading", text=say(language, "changed"))] * bool(changes.changed)
+    changed: list[Block] = []
     for item in changes.changed:
-        body += section("", [item.now] if item.now else [], asked)[1:]
-        body.append(Block(kind="item", text=say(language, "was", item.quote)))
-    body += [Block(kind="heading", text=say(language, "gone"))] * bool(changes.gone)
-    body += [_gone(item, language) for item in changes.gone]
+        changed += [
+            *quoter.items([item.now] if item.now else []),
+            Block(kind="item", text=say(language, "was", item.quote)),
+        ]
+    gone = [_gone(item, language) for item in changes.gone]
+    body = [Block(kind="paragraph", text=counts)]
+    for name, items in {"new": quoter.items(changes.new), "changed": changed, "gone": gone}.items():
+        if items:
+            body += [Block(kind="heading", text=say(language, name)), *items]
     report.body = [*body, Block(kind="heading", text=say(language, "today")), *report.body]
     return report
 

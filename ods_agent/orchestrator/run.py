@@ -8,7 +8,7 @@ from ods_agent.config.settings import ResearchSettings
 from ods_agent.decision.decider import Assessment, Decider, Plan, Request
 from ods_agent.decision.scope import Scope
 from ods_agent.evidence.reading import Reading
-from ods_agent.records import Earlier, Envelope, Hit, Page, Passage, Status
+from ods_agent.records import Earlier, Envelope, Evidence, Hit, Page, Status
 from ods_agent.report import Report
 from ods_agent.runs.format import Task
 from ods_agent.runs.journal import Journal
@@ -40,11 +40,12 @@ class Run:
     tried: set[str] = field(default_factory=set)
     lost: dict[str, Envelope] = field(default_factory=dict)  # by address
     readings: list[Reading] = field(default_factory=list)
-    passages: list[Passage] = field(default_factory=list)
+    evidence: Evidence = field(default_factory=Evidence)
     found_new: bool = False
     skill_result: Envelope | None = None
     # need_more_check
     assessment: Assessment | None = None
+    wanted: list[str] = field(default_factory=list)  # the gaps that a model has named, and its queries for them
     # report
     stop_reason: str = ""
     status: Status = "failed"
@@ -76,6 +77,10 @@ class Run:
     def decide(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
         return self.journal.step("decision", name, given, returns, how, pure=True)
 
+    def commit(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
+        """A decision that leads to searches or reads. One that another version of the logic recorded stands."""
+        return self.journal.inherited(name, given, returns) or self.decide(name, returns, how, **given)
+
     def observe(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
         return self.journal.step("observation", name, given, returns, how)
 
@@ -83,7 +88,7 @@ class Run:
         return self.acting_for("code").run_skill(skill, arguments)
 
     def acting_for(self, caller: Caller) -> Context:
-        wiring = replace(self.context.wiring, caller=caller, question=self.question, evidence=tuple(self.passages))
+        wiring = replace(self.context.wiring, caller=caller, question=self.question, excerpts=self.evidence.excerpts)
         return replace(self.context, wiring=wiring)
 
     def add_reading(self, page: Page) -> None:

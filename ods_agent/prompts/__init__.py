@@ -40,9 +40,11 @@ def fitted(name: str, /, passages: Callable[[int], str], **values: Any) -> Calla
 
 @cache
 def _templates(name: str) -> tuple["Template", "Template"]:
-    from jinja2 import Environment, StrictUndefined
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     source = Path(__file__).with_name(f"{name}.md.j2").read_text(encoding="utf-8")
     instructions, _, material = source.rpartition("\n=====\n")
     return environment.from_string(instructions), environment.from_string(material)

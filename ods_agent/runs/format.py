@@ -1,6 +1,9 @@
 """What the files of a run hold. `docs/runs.md` describes them."""
 
+import hashlib
 from datetime import datetime
+from functools import cache
+from pathlib import Path
 from typing import Any, Literal
 
 from ods_agent import __version__
@@ -9,6 +12,14 @@ from ods_agent.recorder import StepKind
 from ods_agent.records import DecidedBy, Record, Status, Usage
 
 FORMAT_VERSION = 1
+
+
+@cache
+def logic_version() -> str:
+    """A checksum of the code and the prompts. Unlike a number, it cannot be forgotten when a weight changes."""
+    package = Path(__file__).parents[1]
+    files = sorted(path for pattern in ("*.py", "*.md.j2") for path in package.rglob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in files)).hexdigest()[:12]
 
 
 class Failure(Record):
@@ -50,6 +61,7 @@ class RunInfo(Record):
 
     format_version: int = FORMAT_VERSION
     ods_version: str = __version__
+    logic_version: str = ""
     run_id: str
     question: str
     task: Task

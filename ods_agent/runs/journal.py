@@ -9,7 +9,8 @@ import json
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache
@@ -24,7 +25,7 @@ from ods_agent.recorder import Recorder, StepKind
 from ods_agent.records import Usage
 from ods_agent.redaction import Redactor
 from ods_agent.runs.folder import FolderError, RunFolder
-from ods_agent.runs.format import Failure, RunInfo, Step
+from ods_agent.runs.format import Failure, RunInfo, Step, logic_version
 from ods_agent.text import shorten
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class Journal(Recorder):
         self.info = info
         self._redactor = redactor
         self._listener = listener
-        self._steps = {step.key: step for step in past}
+        self._steps = {step.key: step for step in _with_present_keys(past)}
         self._last_number = max((step.number for step in self._steps.values()), default=0)
         self._asked: Counter[str] = Counter()
         self._failed_in_state: list[Step] = []
@@ -75,6 +76,17 @@ class Journal(Recorder):
             raise OdsError(step.error.kind, step.error.message)
         # Even a fresh result is read back from its record, so a first run sees just what a second one will.
         return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
+
+    def inherited(self, name: str, given: Mapping[str, Any], returns: type[T]) -> T | None:
+        """A decision as another version of the logic made it, which may have noted more of its input."""
+        if self.info.logic_version == logic_version():
+            return None
+        wanted = self._plain(given).items()
+        for step in self._steps.values():
+            if (step.kind, step.name) == ("decision", name) and step.finished and wanted <= step.input.items():
+                with suppress(ValueError):
+                    return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
+        return None
 
     def warn(self, message: str) -> None:
         message = self._redactor.text(message)
@@ -130,8 +142,7 @@ class Journal(Recorder):
     def _look_up(self, kind: StepKind, name: str, given: dict[str, Any]) -> tuple[Step, Step | None]:
         """A blank record for this step, and the one that the journal already has, if any."""
         parent = next(reversed(self._inside.get()), None)
-        identity = json.dumps([parent and parent.key, kind, name, given], sort_keys=True)
-        digest = hashlib.sha256(identity.encode()).hexdigest()[:20]
+        digest = _digest(parent, kind, name, given)
         with self._lock:
             if self._closed:
                 raise FolderError("The run has ended.")
@@ -192,6 +203,20 @@ class Journal(Recorder):
 
     def _plain(self, value: Any, *, by_name: bool = True) -> Any:
         return self._redactor.data(to_jsonable_python(value, fallback=str), by_name=by_name)
+
+
+def _digest(parent: Step | None, kind: StepKind, name: str, given: dict[str, Any]) -> str:
+    """A model call goes by its prompt alone, so it is paid for once whatever became of the step around it."""
+    identity = json.dumps([parent.key if parent and kind != "model" else None, kind, name, given], sort_keys=True)
+    return hashlib.sha256(identity.encode()).hexdigest()[:20]
+
+
+def _with_present_keys(past: Iterable[Step]) -> Iterator[Step]:
+    """The first release filed a model call under the step around it."""
+    for step in past:
+        if step.kind == "model":
+            step.key = f"{_digest(None, step.kind, step.name, step.input)}-{step.key.rpartition('-')[2]}"
+        yield step
 
 
 def input_summary(step: Step) -> str:

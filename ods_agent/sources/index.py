@@ -165,6 +165,7 @@ def _code_checksum() -> int:
         here / "skim.py",
         here / "index.py",
         there / "words.py",
+        there / "outline.py",
         there / "passages.py",
     ]
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(modules) if path.exists()))

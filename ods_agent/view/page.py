@@ -21,9 +21,10 @@ from ods_agent.runs.timeline import timeline, without_words
 from ods_agent.text import printable
 from ods_agent.view.excerpts import Excerpts, link_to
 from ods_agent.view.labels import label
+from ods_agent.view.layout import inline_html, nested
 from ods_agent.view.saved import saved_markdown
 from ods_agent.view.sharing import scrubbed, shareable, without_settings
-from ods_agent.writing.draft import CODE_SPAN
+from ods_agent.writing.inline import CODE_SPAN
 from ods_agent.writing.markdown import source_facts
 
 T = TypeVar("T")
@@ -53,10 +54,11 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
 
     style, script = _packaged("page.css"), _packaged("page.js")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"scrubbed": scrubbed, "code_spans": CODE_SPAN.split}
+    environment.filters |= {"scrubbed": scrubbed, "code_spans": CODE_SPAN.split, "inline": inline_html}
     page = environment.from_string(_packaged("page.html.j2")).render(
         info=info,
         report=report,
+        nodes=nested(report.body),
         sources={source.id: source for source in report.marked_sources() if source.cited or not guarded},
         stages=stages,
         guarded=guarded,

@@ -50,7 +50,7 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
         (part.kind, draft, closing)
         for part, closing in zip(report.parts, map(_closing_mark, report.parts), strict=True)
         for draft in part.sentences
-        if draft.cites or part.kind in ("paragraph", "item")
+        if part.kind != "header" and (draft.cites or part.kind not in ("heading", "code"))
     ]
     if not drafts:
         raise OdsError(ErrorKind.INVALID_INPUT, "The report holds no sentence to check. Give a Markdown report.")

@@ -7,15 +7,17 @@ from functools import cache
 
 from ods_agent.evidence.claims import Finding, Support, with_title
 from ods_agent.evidence.numbers import numbers_in
+from ods_agent.evidence.passages import passages_from
 from ods_agent.evidence.wording import names
 from ods_agent.evidence.words import comparable, language_of
 from ods_agent.phrases import say
 from ods_agent.report import Block, Sentence, without_empty_sections
 from ods_agent.text import columns
-from ods_agent.writing.draft import ANY_ADDRESS, INVENTED, DraftPart, DraftSentence
+from ods_agent.writing.draft import INVENTED, DraftPart, DraftSentence
+from ods_agent.writing.inline import ANY_ADDRESS, EMPHASIS, with_emphasis
 from ods_agent.writing.writer import Brief
 
-_LEAD_IN_COLUMNS, _HEADING_COLUMNS = 80, 30
+_LEAD_IN_COLUMNS = 100
 _SITE_AND_PATH = (
     r"(?-i:(?<![\w./@-])(?:[a-z\d-]+\.)+(?:com|org|net|io|gov|edu|info|dev|cn|uk|test|example))/[\w/%#.-]*\w"
 )
@@ -25,7 +27,7 @@ _NUMBERING = re.compile(r"^(?:\d{1,2}[.)] |[\d一二三四五六七八九十]{1,
 
 def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
     checker = _Checker(brief)
-    body = without_empty_sections([block for part in parts for block in checker.blocks(part)])
+    body = without_empty_sections([block for part in parts if (block := checker.block(part))])
     return body[1:] if body and body[0].kind == "heading" else body  # nothing stands above the lead
 
 
@@ -33,40 +35,50 @@ class _Checker:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
         self._sources = {source.id: source for source in brief.sources}
-        self._passages = [with_title(p, self._sources[p.source]) for p in brief.passages if p.source in self._sources]
+        self._passages = [with_title(p, self._sources[p.source]) for p in passages_from(brief.excerpts)]
         self._support = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
-        texts = [*(passage.text for passage in brief.passages), *(source.url for source in brief.sources)]
+        texts = [*(excerpt.text for excerpt in brief.excerpts), *(source.url for source in brief.sources)]
         addresses = {address for text in texts for address in _ADDRESS.findall(text)}
         self._addresses = addresses | {re.sub(r"^(\w+://)?(www\.)?", "", address) for address in addresses}
-        self._languages = {language_of(passage.text) for passage in brief.passages}
+        self._languages = {language_of(excerpt.text) for excerpt in brief.excerpts}
         self._seen: set[str] = set()
+        self._announced: tuple[int, ...] = ()  # what the words that lead into a list, a table or code cite
 
-    def blocks(self, part: DraftPart) -> Iterator[Block]:
-        drafts = [self._without_addresses(draft) for draft in part.sentences]
+    def block(self, part: DraftPart) -> Block | None:
+        block, drafts = part.block.model_copy(), [self._without_addresses(draft) for draft in part.sentences]
         if part.kind == "code":
-            yield from [Block(kind="code", sentences=[self._code(drafts[0])])] if drafts[0].text.strip() else []
-            return
-        last = drafts[-1]
-        if part.kind == "heading" or (last.text.endswith((":", "：")) and columns(last.text) <= _LEAD_IN_COLUMNS):
-            title = _NUMBERING.sub("", last.text).rstrip(":：")
-            if INVENTED not in last.cites and self._states_no_new_number(title):
-                if part.kind == "heading" or (len(drafts) == 1 and columns(title) <= _HEADING_COLUMNS):
-                    yield Block(kind="heading", text=title)
-                    return
-                if not last.cites and not self._check(last.text, list(self._sources)).holds:
-                    drafts.pop()  # it only announces what follows
-        sentences = []
+            block.sentences = [self._code(drafts[0])]
+        elif part.kind == "header":
+            block.cells, self._announced = list(map(with_emphasis, drafts[0].cells)), drafts[0].cites or self._announced
+        elif part.kind == "heading" and self._claims_nothing(drafts[0]):
+            block.text, self._announced = drafts[0].text.rstrip(":："), ()
+        else:
+            block.kind = "paragraph" if part.kind == "heading" else block.kind
+            block.sentences = list(self._sentences(drafts, self._announced if part.kind in ("item", "row") else ()))
+            if part.kind == "paragraph" or drafts[-1].cites:
+                self._announced = drafts[-1].cites if part.kind != "row" else self._announced
+            return block if block.sentences else None
+        return block
+
+    def _sentences(self, drafts: list[DraftSentence], announced: tuple[int, ...]) -> Iterator[Sentence]:
         for at, draft in enumerate(drafts):
-            if comparable(draft.text) not in self._seen or INVENTED in draft.cites:  # small models repeat themselves
-                self._seen.add(comparable(draft.text))
-                sentences.append(self._sentence(draft, next((later.cites for later in drafts[at:] if later.cites), ())))
-        if sentences:
-            yield Block(kind="paragraph" if part.kind == "heading" else part.kind, sentences=sentences)
+            is_bold = draft.styled.startswith(EMPHASIS["strong_open"]) and draft.styled.endswith(
+                EMPHASIS["strong_close"]
+            )
+            leads_in = draft.text.endswith((":", "：")) or (is_bold and columns(draft.text) < _LEAD_IN_COLUMNS / 3)
+            if leads_in and not draft.cites and columns(draft.text) <= _LEAD_IN_COLUMNS and self._claims_nothing(draft):
+                yield self._made(draft, Finding("unchecked", None), []).model_copy(update={"is_claim": False})
+            elif comparable(draft.text) not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
+                self._seen.add(comparable(draft.text))  # small models repeat themselves
+                yield self._sentence(draft, next((later.cites for later in drafts[at:] if later.cites), announced))
+
+    def _claims_nothing(self, draft: DraftSentence) -> bool:
+        return INVENTED not in draft.cites and self._states_no_new_number(_NUMBERING.sub("", draft.text))
 
     def _states_no_new_number(self, title: str) -> bool:
         """A heading carries no verdict, so one with a number of its own is treated as a sentence."""
         known = [self._brief.question, *(source.title for source in self._brief.sources)]
-        known += [label for passage in self._brief.passages for label in passage.labels]
+        known += [label for passage in self._passages for label in passage.labels]
         given = {number.value for text in dict.fromkeys(known) for number in numbers_in(text)}
         if all(n.value in given and not (n.unit or n.percent) for n in numbers_in(title) if n.certain):
             return True
@@ -74,9 +86,14 @@ class _Checker:
 
     def _without_addresses(self, draft: DraftSentence) -> DraftSentence:
         """An address that is left is in code, or has no scheme. It may stay if a source has it too."""
-        text = _ADDRESS.sub(lambda found: found[0] if found[0] in self._addresses else "…", draft.text)
-        cites = [number if number in self._sources else INVENTED for number in draft.cites]
-        return DraftSentence(text, tuple(dict.fromkeys(cites + [INVENTED] * (text != draft.text))))
+
+        def cleaned(text: str) -> str:
+            return _ADDRESS.sub(lambda found: found[0] if found[0] in self._addresses else "…", text)
+
+        styled, cites = cleaned(draft.styled), [n if n in self._sources else INVENTED for n in draft.cites]
+        if styled != draft.styled:
+            cites.append(INVENTED)
+        return DraftSentence(styled, tuple(dict.fromkeys(cites)), tuple(map(cleaned, draft.cells)))
 
     def _check(self, text: str, sources: Sequence[int]) -> Finding:
         return self._support(frozenset(sources)).check(text)
@@ -123,16 +140,19 @@ class _Checker:
         """Code is either copied from a source or the writer's own example, which nothing here can judge."""
         if INVENTED in draft.cites:
             return self._made(draft, Finding("unsupported", None, "invented"), [])
-        for number in [*draft.cites, *self._sources]:
+        cited = [number for number in draft.cites or self._announced if number != INVENTED]
+        for number in [*cited, *self._sources]:
             finding = self._support(frozenset([number])).check_code(draft.text)
             if finding.holds:
                 return self._made(draft, finding, [number])
-        return self._made(draft, Finding("unchecked", None, "own_code"), [])
+        return self._made(draft, Finding("unchecked", None, "own_code"), cited)
 
     def _made(self, draft: DraftSentence, finding: Finding, cited: list[int]) -> Sentence:
         closest = finding.passage
         return Sentence(
             text=draft.text,
+            markup=with_emphasis(draft.styled) if draft.styled != draft.text and not draft.cells else "",
+            cells=list(map(with_emphasis, draft.cells)),
             sources=sorted(
                 cited, key=lambda number: not closest or number != closest.source
             ),  # `place` is in the first

@@ -1,4 +1,4 @@
-"""Evidence that is larger than the model's window is condensed in stages. Source numbers are kept throughout."""
+"""A summary's sources may outgrow the model's window. They are condensed in stages, and keep their numbers."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -6,7 +6,7 @@ from typing import TypeVar
 from ods_agent.clients.model import Model
 from ods_agent.evidence.packing import inert, pack
 from ods_agent.prompts import fitted
-from ods_agent.records import Passage
+from ods_agent.records import Excerpt
 from ods_agent.text import count_tokens, shorten
 from ods_agent.writing.checking import checked
 from ods_agent.writing.draft import read_draft
@@ -14,24 +14,24 @@ from ods_agent.writing.writer import Brief
 
 T = TypeVar("T")
 
-_FRAME_TOKENS = 500  # the instructions around the evidence
+_FRAME_TOKENS = 800  # the instructions around the evidence
 _STAGES = 3
 _NO_LIMIT = 10**9
 
 
 def evidence_for(model: Model, brief: Brief) -> Callable[[int], str]:
-    """The evidence as a function of the room for it: the passages themselves if they fit, or else notes on them."""
+    """The evidence as a function of the room for it: the excerpts that fit, or for a summary notes on them all."""
     room = model.room - _FRAME_TOKENS - count_tokens(brief.question)
 
-    def as_passages(passages: Sequence[Passage], tokens: int = _NO_LIMIT) -> str:
-        return pack(passages, brief.sources, tokens)
+    def as_excerpts(excerpts: Sequence[Excerpt], tokens: int = _NO_LIMIT) -> str:
+        return pack(excerpts, brief.sources, tokens)
 
-    if count_tokens(as_passages(brief.passages)) <= room or room < _FRAME_TOKENS:
-        return lambda tokens: as_passages(brief.passages, tokens)
+    if brief.form != "summary" or count_tokens(as_excerpts(brief.excerpts)) <= room or room < _FRAME_TOKENS:
+        return lambda tokens: as_excerpts(brief.excerpts, tokens)
     notes = []
-    for batch in _batches(sorted(brief.passages, key=lambda passage: passage.source), as_passages, room):
-        best = {passage.source: passage for passage in reversed(batch)}.values()
-        notes += _notes(model, brief, batch, as_passages) or [_note(shorten(p.text, 160), [p.source]) for p in best]
+    for batch in _batches(sorted(brief.excerpts, key=lambda excerpt: excerpt.source), as_excerpts, room):
+        best = {excerpt.source: excerpt for excerpt in reversed(batch)}.values()
+        notes += _notes(model, brief, batch, as_excerpts) or [_note(shorten(e.text, 160), [e.source]) for e in best]
     for _ in range(_STAGES - 1):
         if count_tokens(_as_notes(notes)) > room:
             batches = list(_batches(notes, _as_notes, room))
@@ -42,14 +42,14 @@ def evidence_for(model: Model, brief: Brief) -> Callable[[int], str]:
 def _notes(model: Model, brief: Brief, batch: Sequence[T], show: Callable[[Sequence[T], int], str]) -> list[str]:
     """The model's notes on a batch, less any that the original passages do not support."""
     prompt = fitted(
-        "condense", passages=lambda room: show(batch, room), question=brief.question, count=max(3, len(batch) // 3)
+        "condense", passages=lambda room: show(batch, room), question=brief.question, count=max(5, len(batch))
     )
     blocks = checked(read_draft(model.ask(prompt), brief.sources), brief)
     return [
         _note(s.text, s.sources)
         for block in blocks
         for s in block.sentences
-        if s.verdict != "unsupported" and s.sources
+        if s.verdict != "unsupported" and s.sources and s.is_claim
     ]
 
 

@@ -3,22 +3,21 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import Literal
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from ods_agent.evidence.question import ADDRESS
 from ods_agent.evidence.sentences import sentence_spans
 from ods_agent.records import Source
+from ods_agent.report import Block
 from ods_agent.text import one_line, printable
+from ods_agent.writing.inline import ANY_ADDRESS, EMPHASIS, FORMULA, VERBATIM, without_emphasis
 
 INVENTED = 0  # stands for a cited source that does not exist
-CODE_SPAN = re.compile(r"(`[^`\n]+`)")
-ANY_ADDRESS = re.compile(rf"(?:{ADDRESS.pattern})|\b(?:www\.|ftp://)[!#-'*-;=?-Z_a-z~]*[A-Za-z0-9/]", re.IGNORECASE)
 _LIST_NAME = r"(?:references?|sources?|citations|bibliography|works cited|(?:foot|end)notes|further reading|links)"
 REFERENCES = re.compile(
     rf"\W*+(?:[\d一二三四五六七八九十]+[.、)] *)?(?:(?:key |cited |notes and |list of )?{_LIST_NAME}"
@@ -49,20 +48,33 @@ _ENDED = re.compile(r"[.!?。！？](?:[\s,;]|\[\d+\])*$")
 _OPENED = re.compile(r"[(（](?:[\s,;]|\[\d+\])*$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 
-Kind = Literal["paragraph", "item", "heading", "code"]
+_BRACKETED_FORMULA = re.compile(
+    r"\\\(([^$`]{1,500}?)\\\)|\\\[(?![\d, -]+\\\])([^$`]{0,2000}?[\\=^_][^$`]{0,2000}?)\\\]"
+)
+_AS_BRACKETS = str.maketrans("".join(EMPHASIS.values()), "()()")  # so that a sentence may end inside its emphasis
+
 Resolve = Callable[[str], int | None]
 
 
 @dataclass(frozen=True)
 class DraftSentence:
-    text: str
+    styled: str  # with the private characters that stand for emphasis
     cites: tuple[int, ...] = ()
+    cells: tuple[str, ...] = ()  # of a row, in the same form; `styled` then adds the column names
+
+    @property
+    def text(self) -> str:
+        return without_emphasis(self.styled)
 
 
 @dataclass(frozen=True)
 class DraftPart:
-    kind: Kind
-    sentences: list[DraftSentence]
+    block: Block  # its kind and its place in lists, with no content yet
+    sentences: list[DraftSentence] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        return self.block.kind
 
 
 def read_draft(markdown: str, sources: Sequence[Source]) -> list[DraftPart]:
@@ -99,45 +111,90 @@ def lines_of(markdown: str) -> Iterator[tuple[str, bool]]:
 def read_parts(markdown: str, resolve: Resolve, *, images: bool = True) -> list[DraftPart]:
     """`resolve` gives the source number of an address or of a footnote such as "^sky", or None if it cites nothing."""
     parts: list[DraftPart] = []
-    for kind, marked in _blocks(markdown, lambda inline: _flatten(inline, resolve, images)):
-        if kind == "code":
-            parts.append(DraftPart(kind, [DraftSentence(marked)]))
-            continue
-        sentences = _sentences(marked, split=kind in ("paragraph", "item"))
-        if sentences and not sentences[0].text:  # marks on a line of their own belong to what stands above
-            cites = tuple(number for number in sentences.pop(0).cites if number != INVENTED)
-            if parts:
-                _add_cites(parts[-1].sentences, cites)
+    header: tuple[str, ...] = ()
+    for block, texts in _blocks(markdown, lambda inline: _flatten(inline, resolve, images)):
+        if block.kind == "code":
+            sentences = [DraftSentence(texts[0])]
+        elif block.kind in ("header", "row"):
+            sentences = [_row(texts, header if block.kind == "row" else ())]
+            header = sentences[0].cells if block.kind == "header" else header
+        else:
+            sentences = _sentences(texts[0], split=block.kind != "heading")
+            if sentences and not sentences[0].text:  # marks on a line of their own belong to what stands above
+                _cite_above(parts, tuple(number for number in sentences.pop(0).cites if number != INVENTED))
         if sentences:
-            parts.append(DraftPart("item" if kind == "row" else kind, sentences))
+            parts.append(DraftPart(block, sentences))
     return parts
 
 
-def _blocks(markdown: str, flatten: Callable[[Token], str]) -> Iterator[tuple[Kind | Literal["row"], str]]:
+def _cite_above(parts: list[DraftPart], cites: tuple[int, ...]) -> None:
+    """Marks under a table hold for all of its rows."""
+    for part in reversed(parts):
+        _add_cites(part.sentences, cites)
+        if part.kind != "row":
+            return
+
+
+def _row(texts: list[str], header: tuple[str, ...]) -> DraftSentence:
+    read = [_sentences(text, split=False)[0] for text in texts]
+    cells = tuple(cell.styled or _MARK.sub("", text).strip(" ,") for cell, text in zip(read, texts, strict=True))
+    named = (f"{name}: {cell}" if name else cell for name, cell in zip_longest(header, cells) if cell)
+    return DraftSentence("; ".join(named), tuple(dict.fromkeys(n for cell in read for n in cell.cites)), cells)
+
+
+def _blocks(markdown: str, flatten: Callable[[Token], str]) -> Iterator[tuple[Block, list[str]]]:
+    """Each block with its text, or with the texts of its cells."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # so that every link is seen, and removed
+    parser.inline.ruler.before("escape", "formula", _read_formula)
     within: list[str] = []
-    header: list[str] = []
     cells: list[str] = []
-    for token in parser.parse(markdown):
-        within = [*within, token.tag] if token.nesting > 0 else within[:-1] if token.nesting < 0 else within
-        if token.type in ("fence", "code_block"):
-            if (code := printable(token.content).rstrip("\n")).strip():
-                yield "code", code
+    marker, numbers = "", [0]  # of an item whose text is still to come; the next number of each open list
+    for token in parser.parse(without_emphasis(markdown)):
+        if token.nesting > 0:
+            within.append(token.tag)
+        elif token.nesting < 0:
+            within.pop()
+        depth = within.count("li")
+        if token.tag in ("ol", "ul"):
+            numbers = [*numbers, int(token.attrs.get("start", 1))] if token.nesting > 0 else numbers[:-1]
+        elif token.tag == "li":
+            marker = "" if token.nesting < 0 else f"{numbers[-1]}." if token.info else "-"
+            numbers[-1] += token.nesting > 0
+        elif token.type in ("fence", "code_block") and (code := printable(token.content).rstrip("\n")).strip():
+            language = re.split(r"[^\w+#-]", token.info.strip())[0][:20]
+            yield Block(kind="code", depth=depth, language=language), [code]
         elif token.type == "inline" and "tr" in within:
             cells.append(flatten(token))
         elif token.type == "tr_close":
-            if "thead" in within:
-                header = cells
-            else:
-                row = "; ".join(
-                    f"{name}: {cell}" if name else cell for name, cell in zip_longest(header, cells) if cell
-                )
-                yield "row", row
+            yield Block(kind="header" if "thead" in within else "row", depth=depth), cells
             cells = []
-        elif token.type == "inline" and within[-1] != "h1":
-            kind: Kind = "heading" if within[-1] != "p" else "item" if "li" in within else "paragraph"
-            yield kind, flatten(token)
+        elif token.type == "inline" and within[-1] not in ("p", "h1"):
+            yield Block(kind="heading", level=int(within[-1][1])), [flatten(token)]
+        elif token.type == "inline" and within[-1] == "p":
+            if marker:
+                yield Block(kind="item", depth=depth - 1, marker=marker), [flatten(token)]
+            else:
+                yield Block(kind="note" if "blockquote" in within else "paragraph", depth=depth), [flatten(token)]
+            marker = ""
+
+
+def _read_formula(state: StateInline, silent: bool) -> bool:
+    """A rule for markdown-it, which would otherwise take a formula's signs for Markdown's."""
+    found = FORMULA.match(state.src, state.pos, state.posMax) or _BRACKETED_FORMULA.match(
+        state.src, state.pos, state.posMax
+    )
+    if not found or ANY_ADDRESS.search(found[0]):
+        return False
+    if not silent:
+        dollars = "$$" if found[0].startswith(("$$", "\\[")) else "$"
+        formula = (found[found.lastindex] if found.lastindex else found[0].strip("$")).strip()
+        # A space means nothing in a formula, and keeps `a<b` from reading as HTML.
+        state.push("formula", "", 0).content = (
+            dollars + re.sub(r"<(?![\s=])|\](?=[(\[:])", r"\g<0> ", formula) + dollars
+        )
+    state.pos = found.end()
+    return True
 
 
 def _flatten(inline: Token, resolve: Resolve, images: bool) -> str:
@@ -176,6 +233,10 @@ def _flatten(inline: Token, resolve: Resolve, images: bool) -> str:
             parts.append(mark(str(token.attrs["src"])) if images else "")
         elif token.type == "code_inline":
             parts.append(f"`{token.content.replace('`', '')}`")
+        elif token.type == "formula":
+            parts.append(token.content)
+        elif token.type in EMPHASIS:
+            parts.append(EMPHASIS[token.type])
         elif token.type in ("softbreak", "hardbreak"):
             parts.append("\n")
         else:
@@ -187,7 +248,7 @@ def _sentences(marked: str, *, split: bool) -> list[DraftSentence]:
     """Lift the marks out, split what is left, and hand each mark to the sentence that it follows."""
     text = masked = ""
     marks: list[tuple[int, int]] = []
-    for index, piece in enumerate(CODE_SPAN.split(marked)):
+    for index, piece in enumerate(VERBATIM.split(marked)):
         if index % 2:
             text, masked = text + piece, masked + "Code".ljust(len(piece), "x")[: len(piece)]
             continue
@@ -196,13 +257,13 @@ def _sentences(marked: str, *, split: bool) -> list[DraftSentence]:
                 text, masked = text.rstrip(), masked.rstrip()
                 marks += [(len(text), number) for number in _numbers(fragment)]
             elif not (marks and marks[-1][0] == len(text) and fragment.strip() in (",", "，", "、")):
-                text, masked = text + fragment, masked + fragment
+                text, masked = text + fragment, masked + fragment.translate(_AS_BRACKETS)
     found: list[DraftSentence] = []
     places = [at for at, _ in marks]
     for start, end in sentence_spans(masked) if split and text else [(0, len(text))]:
         cites = tuple(number for _, number in marks[start and bisect_right(places, start) : bisect_right(places, end)])
         sentence = text[start:end].strip()
-        says_nothing = not any(char.isalnum() for char in sentence) or (cites and _SEE.fullmatch(sentence))
+        says_nothing = not any(map(str.isalnum, sentence)) or (cites and _SEE.fullmatch(sentence))
         if not (says_nothing and found):
             found.append(DraftSentence("" if says_nothing else sentence))
         _add_cites(found, cites)
@@ -216,7 +277,7 @@ def _link_words(link: re.Match[str]) -> str:
 
 
 def _add_cites(sentences: list[DraftSentence], cites: tuple[int, ...]) -> None:
-    sentences[-1] = DraftSentence(sentences[-1].text, tuple(dict.fromkeys(sentences[-1].cites + cites)))
+    sentences[-1] = replace(sentences[-1], cites=tuple(dict.fromkeys(sentences[-1].cites + cites)))
 
 
 def _numbers(mark: str) -> Iterator[int]:

@@ -4,15 +4,19 @@ import re
 
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.words import terms
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted, render
 from ods_agent.recorder import Recorder
 from ods_agent.report import Block, Report
+from ods_agent.text import shorten
 from ods_agent.writing.checking import checked
 from ods_agent.writing.condensing import evidence_for
-from ods_agent.writing.draft import read_draft
-from ods_agent.writing.quoting import QuotingWriter, by_source, disagreements
-from ods_agent.writing.widening import with_closest_passages
+from ods_agent.writing.draft import DraftPart, read_draft
+from ods_agent.writing.inline import ANY_ADDRESS
+from ods_agent.writing.markdown import lead_blocks
+from ods_agent.writing.quotes import Quoter
+from ods_agent.writing.quoting import QuotingWriter, by_source, disagreements, lead_for
 from ods_agent.writing.writer import Brief
 
 # Told to reply NO_ANSWER, models often say so in their own words.
@@ -31,18 +35,19 @@ class ProseWriter:
         self._quoting = QuotingWriter()
 
     def write(self, brief: Brief) -> Report:
-        headings = [topic.heading for topic in brief.topics if topic.heading]
         try:
             evidence = evidence_for(self._model, brief)
-            draft = self._model.write(fitted("write", evidence, form=brief.form, headings=headings, **_facts(brief)))
+            wanted = {"form": brief.form, "sections": brief.sections, "gaps": say(brief.language, "gaps")}
+            draft = self._model.write(fitted("write", evidence, **wanted, **_facts(brief)))
         except OdsError as error:
             self._give_way(error)
             return self._quoting.write(brief) if error.kind is ErrorKind.OVER_BUDGET else self._quoted(brief)
         if draft.text.strip(' \n*`"').startswith("NO_ANSWER") and brief.form != "summary":
             return brief.report([])
-        parts = read_draft(draft.text, brief.sources)
-        report = brief.report(checked(parts, with_closest_passages(brief, parts)))
-        if report.sentences and _DECLINES.search(report.sentences[0].text) and brief.form == "fact":
+        parts, gaps = _without_gaps(read_draft(draft.text, brief.sources), brief.language)
+        report = brief.report(checked(parts, brief)).model_copy(update={"gaps": gaps})
+        opening = report.sentences[0].text if report.sentences else ""
+        if _DECLINES.search(opening) and not any(s.cites for part in parts for s in part.sentences):
             return brief.report([])
         if not report.sentences:
             self._recorder.warn("The model's draft held no sentence, so the report quotes its sources.")
@@ -61,7 +66,8 @@ class ProseWriter:
             return self._quoting.reply(brief)
         parts = read_draft(text, [])
         body = [
-            Block(kind=part.kind, text=" ".join(s.text for s in part.sentences)) for part in parts if part.sentences
+            Block(kind="code" if part.kind == "code" else "paragraph", text=" ".join(s.text for s in part.sentences))
+            for part in parts
         ]
         return brief.report(body) if body else self._quoting.reply(brief)
 
@@ -69,13 +75,20 @@ class ProseWriter:
         """Add by quotation what the draft owes the reader: a lead that holds, every source of a summary, conflicts."""
         sound = [sentence for sentence in report.sentences if sentence.verdict != "unsupported"]
         report.complete = report.complete and bool(sound)
-        if not any(sentence in sound for sentence in next(block for block in report.body if block.sentences).sentences):
-            for lead in self._quoting.write(brief).body[:1]:
-                report.body[:0] = [lead, Block(kind="heading", text=say(brief.language, "the_draft"))]
-                sound += lead.sentences
+        opening = [sentence for block in lead_blocks(report) for sentence in block.sentences]
+        if (
+            opening
+            and all(sentence.verdict == "unsupported" for sentence in opening)
+            and brief.leads
+            and brief.on_subject
+        ):
+            lead = Quoter(brief.question, brief.sources).paragraph(lead_for(brief))
+            report.body[:0] = [lead, Block(kind="heading", text=say(brief.language, "the_draft"))]
+            report.complete = report.complete and brief.sure
+            sound += lead.sentences
         if brief.form == "summary":
             covered = {number for sentence in sound for number in sentence.sources}
-            best = {passage.source: passage for passage in reversed(brief.passages) if passage.source not in covered}
+            best = {passage.source: passage for passage in reversed(brief.leads) if passage.source not in covered}
             report.body += by_source(brief, list(best.values()))
         report.body += disagreements(brief, report.body)
 
@@ -86,6 +99,21 @@ class ProseWriter:
         if stops_the_run(error):
             raise error
         self._recorder.warn(f"{error} The report was written without the model.")
+
+
+def _without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart], list[str]]:
+    """The draft, and what it lists under the heading for gaps."""
+    headings = {say(language, "gaps").casefold(), say("en", "gaps").casefold()}
+    body, gaps, listing = [], [], False
+    for part in parts:
+        text = " ".join(sentence.text for sentence in part.sentences)
+        if part.kind == "heading":
+            listing = text.casefold().strip(":：") in headings
+        if not listing:
+            body.append(part)
+        elif part.kind in ("item", "paragraph") and len(terms(text)) > 1:  # more than "None."
+            gaps.append(shorten(ANY_ADDRESS.sub("…", text), 300))
+    return body, gaps
 
 
 def _facts(brief: Brief) -> dict[str, object]:

@@ -3,84 +3,64 @@
 import re
 from collections.abc import Sequence
 
-from ods_agent.evidence.question import Question
 from ods_agent.evidence.reading import NUMBERING
-from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.words import terms
-from ods_agent.records import Passage
+from ods_agent.records import Passage, Source
 from ods_agent.report import Block, Sentence
 from ods_agent.text import columns, shorten
 
 LEAD_COLUMNS = 400
 _LEAD_QUOTES = 4
 _LABEL_COLUMNS = 60
-_NEEDS_ITS_TERM = re.compile(r"(?i)(the default|sets?|returns?|specifies|(new|changed) in)\b")
 _SIGNATURE = re.compile(r"^(class|awaitable|coroutine) (?=\S+\.)|(?<=\w)\((?!\d\)).*")
 
 
-def fitting(passages: Sequence[Passage], asked: Question) -> list[Passage]:
-    """The first passage, and as many of the others as a lead has room for."""
-    lead = list(passages[:1])
-    for passage in passages[1:]:
-        width = sum(columns(quote.label + quote.text) + 2 for quote in _quotes([*lead, passage], asked))
-        if len(lead) < _LEAD_QUOTES and width <= LEAD_COLUMNS:
-            lead.append(passage)
-    return lead
+class Quoter:
+    def __init__(self, question: str, sources: Sequence[Source]) -> None:
+        self._asked = set(terms(question))
+        self._titles = {source.id: source.title for source in sources}
 
+    def fitting(self, passages: Sequence[Passage]) -> list[Passage]:
+        """The first passage, and as many of the others as a lead has room for."""
+        lead = list(passages[:1])
+        for passage in passages[1:]:
+            width = sum(columns(quote.label + quote.text) + 2 for quote in self._quotes([*lead, passage]))
+            if len(lead) < _LEAD_QUOTES and width <= LEAD_COLUMNS:
+                lead.append(passage)
+        return lead
 
-def paragraph(passages: Sequence[Passage], asked: Question) -> Block:
-    return Block(kind="paragraph", sentences=_quotes(passages, asked))
+    def paragraph(self, passages: Sequence[Passage]) -> Block:
+        return Block(kind="paragraph", sentences=self._quotes(passages))
 
+    def items(self, passages: Sequence[Passage]) -> list[Block]:
+        """One for each paragraph that they come from, in the sources' order."""
+        groups = _together(sorted(passages, key=lambda passage: (passage.source, passage.position)))
+        return [Block(kind="item", sentences=self._quotes(group)) for group in groups]
 
-def section(heading: str, passages: Sequence[Passage], asked: Question, *, in_order: bool = True) -> list[Block]:
-    """A heading and its quotations; nothing if there are none."""
-    groups = _together(
-        sorted(passages, key=lambda passage: (passage.source, passage.position)) if in_order else passages
-    )
-    said = [heading, *(f"{heading} {_label(group[0], asked)}" for group in groups)]
-    items = [
-        Block(kind="item", sentences=_quotes(group, asked, before)) for group, before in zip(groups, said, strict=False)
-    ]
-    return [Block(kind="heading", text=heading), *items] if items else []
+    def _quotes(self, passages: Sequence[Passage]) -> list[Sentence]:
+        quotes, said = [], ""
+        for first, *others in _together(passages):
+            label = self._label(first)
+            quotes += [quotation(first, "" if label == said else label), *map(quotation, others)]
+            said = label
+        return quotes
+
+    def _label(self, passage: Passage) -> str:
+        """The nearest heading or term. A page's title is given only if it has words of the question to add."""
+        unsaid = self._asked.difference(terms(passage.text))
+        for label in reversed(passage.labels):
+            adds_words = bool(unsaid.intersection(terms(label)))
+            long_lead_in = label.endswith((":", "：")) and columns(label) > _LABEL_COLUMNS  # it says nothing when cut
+            if adds_words or not (long_lead_in or label == self._titles.get(passage.source)):
+                return tidy(label)
+        return ""
 
 
 def tidy(label: str) -> str:
     return shorten(_SIGNATURE.sub("", NUMBERING.sub("", label)).rstrip(":：;"), _LABEL_COLUMNS)
 
 
-def _together(passages: Sequence[Passage]) -> list[list[Passage]]:
-    """Sentences of one paragraph, side by side and in their own order. Only what it leans on precedes the first."""
-    groups: dict[tuple[int, int, bool], list[Passage]] = {}
-    for passage in passages:
-        first = passages[0]
-        earlier = passage.position < first.position - leans_back(first.text)
-        apart = earlier and (passage.source, passage.block) == (first.source, first.block)
-        groups.setdefault((passage.source, passage.block, apart), []).append(passage)
-    return [sorted(group, key=lambda passage: passage.position) for group in groups.values()]
-
-
-def _quotes(passages: Sequence[Passage], asked: Question, said: str = "") -> list[Sentence]:
-    """A label is left out if it was `said` just before."""
-    quotes = []
-    for group in _together(passages):
-        label = _label(group[0], asked)
-        quotes += [_quote(p, label if p is group[0] and label not in said else "") for p in group]
-        said = label
-    return quotes
-
-
-def _label(passage: Passage, asked: Question) -> str:
-    """The heading or term that a quotation needs to make sense alone, if it needs one."""
-    unsaid = set(asked.terms).difference(terms(passage.text))
-    leans = passage.kind != "sentence" or leans_back(passage.text) or _NEEDS_ITS_TERM.match(passage.text)
-    useful = [label for label in passage.labels if unsaid.intersection(terms(label))]
-    label = next(iter(passage.labels[-1:] if leans else useful[-1:]), "")
-    if label.endswith((":", "：")) and columns(label) > _LABEL_COLUMNS and label not in useful:
-        return ""  # a long lead-in to a list, which says nothing when cut
-    return tidy(label)
-
-
-def _quote(passage: Passage, label: str) -> Sentence:
+def quotation(passage: Passage, label: str = "") -> Sentence:
     as_written = passage.cells or passage.text
     return Sentence(
         text=passage.text,
@@ -91,3 +71,11 @@ def _quote(passage: Passage, label: str) -> Sentence:
         quote=as_written,
         place=passage.place or None,
     )
+
+
+def _together(passages: Sequence[Passage]) -> list[list[Passage]]:
+    """Sentences of one paragraph, side by side and in their own order."""
+    groups: dict[tuple[int, int], list[Passage]] = {}
+    for passage in passages:
+        groups.setdefault((passage.source, passage.block), []).append(passage)
+    return [sorted(group, key=lambda passage: passage.position) for group in groups.values()]

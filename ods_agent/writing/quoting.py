@@ -1,156 +1,111 @@
-"""The writer that needs no model: it chooses what to quote, and under which headings."""
+"""The writer that needs no model. It leads with the best sentences, and shows the best excerpts whole."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 
-from ods_agent.evidence.answers import candidates
 from ods_agent.evidence.conflicts import conflicts
-from ods_agent.evidence.question import Question, analyse
-from ods_agent.evidence.sentences import leans_back
-from ods_agent.evidence.words import terms
+from ods_agent.evidence.excerpts import has_warning
+from ods_agent.evidence.leads import is_in
+from ods_agent.evidence.news import date_of
+from ods_agent.evidence.question import analyse
 from ods_agent.phrases import say
-from ods_agent.records import Passage
+from ods_agent.records import Excerpt, Passage
 from ods_agent.report import Block, Report
-from ods_agent.writing.quotes import fitting, paragraph, section, tidy
+from ods_agent.text import columns, one_line
+from ods_agent.writing.copying import sections
+from ods_agent.writing.quotes import Quoter, quotation, tidy
 from ods_agent.writing.writer import Brief
 
-_MARGIN = 3.5  # how far below the best score a passage may be and still be quoted
-_ELSEWHERE = 0.15  # with less confidence, another page's sentence is on something else
-_SHORT, _NEAR = 5, 0.8  # terms of a question; of the best passage's coverage
-_PLAIN_KINDS = ("number", "date", "version", "path", "value")  # a sentence without one cannot be the answer
-_DETAIL_COVERAGE, _REPEAT = 0.75, 0.65
-_DETAILS, _TOPIC_QUOTES, _SUBJECTS = 3, 3, 6
+_EXCERPT_COLUMNS, _HEADING_COLUMNS = 6_000, 70
+_SURE_MARGIN, _MARGIN = 0.5, 1.2  # how far below the best score a sentence may be and still join the lead
 _WEIGHED_FOR_CONFLICT = 6
-_NO_SUBJECT = re.compile(r"(?i)[:：]$|^(notes?|tip|warning|table of contents|release date.*|.{80,})$")
 
 
 class QuotingWriter:
     def write(self, brief: Brief) -> Report:
-        if brief.doubtful or not brief.passages:
+        if not (brief.on_subject and brief.leads):
             return brief.report([])
-        body = _summary(brief) if brief.form == "summary" else _by_topic(brief) if brief.topics else _fact(brief)
-        return brief.report(body + disagreements(brief, body))
+        if brief.form == "summary":
+            return brief.report(_summary(brief))
+        lead = lead_for(brief)
+        standing = Block(kind="note", text=say(brief.language, "likely_answer" if brief.sure else "looks_relevant"))
+        if brief.form == "news":
+            body = [*(_news_item(entry, brief) for entry in brief.leads), standing]
+        else:
+            body = [Quoter(brief.question, brief.sources).paragraph(lead), standing]
+            body += disagreements(brief, body)
+            body += sections(_worth_showing(brief, lead), brief.sources, brief.language)
+        return brief.report(body).model_copy(update={"complete": brief.sure})
 
     def reply(self, brief: Brief) -> Report:
         return brief.report([Block(kind="paragraph", text=say(brief.language, "about_ods"))])
 
 
+def lead_for(brief: Brief) -> list[Passage]:
+    """The best sentence on each part of the question, or else those that could nearly as well be the answer."""
+    firsts = {passage.topic: passage for passage in reversed(brief.leads)}
+    if brief.form in ("parts", "comparison"):
+        wanted = [firsts[topic] for topic in sorted(firsts) if topic or brief.form == "comparison" or len(firsts) == 1]
+        return list({(passage.source, passage.position): passage for passage in wanted}.values())
+    least = brief.leads[0].score - (_SURE_MARGIN if brief.sure else _MARGIN)
+    return Quoter(brief.question, brief.sources).fitting([p for p in brief.leads if p.score >= least])
+
+
 def disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:
     """A section on where the best passages conflict, quoting any side that `body` has not."""
-    found = list(conflicts([passage for passage in brief.passages if passage.confidence][:_WEIGHED_FOR_CONFLICT]))[:2]
+    found = list(conflicts(brief.leads[:_WEIGHED_FOR_CONFLICT]))[:2] if brief.form == "fact" else []
+    if not found:
+        return []
     shown = {sentence.quote for block in body for sentence in block.sentences if sentence.verdict != "unsupported"}
-    sides = dict.fromkeys(
-        side for conflict in found for side in (conflict.one, conflict.other) if side.text not in shown
-    )
+    sides = dict.fromkeys(side for c in found for side in (c.one, c.other) if side.text not in shown)
     titles = {source.id: source.title for source in brief.sources}
     lines = [
         say(brief.language, "conflict", titles[c.one.source], c.one_says, titles[c.other.source], c.other_says)
         for c in found
     ]
-    heading = say(brief.language, "disagreement")
-    quoted = section(heading, list(sides), analyse(brief.question))[1:]
-    return (
-        [Block(kind="heading", text=heading), *(Block(kind="item", text=line) for line in lines), *quoted]
-        if found
-        else []
-    )
-
-
-def by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:
-    asked = analyse(brief.question)
-    return [b for s in brief.sources for b in section(s.title, [p for p in passages if p.source == s.id], asked)]
-
-
-def _fact(brief: Brief) -> list[Block]:
-    asked = analyse(brief.question)
-    likely = _likely_answers(brief.passages, asked)
-    lead = fitting(likely, asked)
-    rest = [p for p in likely if p not in lead and p.coverage >= _DETAIL_COVERAGE and p.kind != "fragment"]
     return [
-        paragraph(lead, asked),
-        *section(say(brief.language, "details"), _telling(rest, lead)[:_DETAILS], asked, in_order=False),
+        Block(kind="heading", text=say(brief.language, "disagreement")),
+        *(Block(kind="item", text=line) for line in lines),
+        *Quoter(brief.question, brief.sources).items(list(sides)),
     ]
 
 
-def _likely_answers(passages: Sequence[Passage], asked: Question) -> list[Passage]:
-    """The best passage, the sentence that it leans on, and those that could nearly as well be the answer."""
-    best = passages[0]
-    others = [passage for passage in passages[1:] if _could_answer(passage, best, asked)]
-    if asked.wanted in _PLAIN_KINDS and any(candidates(asked, best.text)):
-        others = [passage for passage in others if any(candidates(asked, passage.text))]
-    if _says_it_all(best, asked):  # then there is no call to hedge with passages that say less
-        others = [p for p in others if _says_it_all(p, asked) or (p.source, p.block) == (best.source, best.block)]
-    before = [p for p in passages if (p.source, p.block, p.position + 1) == (best.source, best.block, best.position)]
-    return list(dict.fromkeys([best, *(before if leans_back(best.text) else []), *others]))
-
-
-def _could_answer(passage: Passage, best: Passage, asked: Question) -> bool:
-    if passage.kind == "code" or passage.text.endswith((":", "：")) or passage.score <= best.score - _MARGIN:
-        return False
-    # Another page must show more. Only a long question is a chain, whose last link shares few of its words.
-    near = len(asked.terms) > _SHORT or passage.coverage >= _NEAR * best.coverage
-    return passage.source == best.source or (near and passage.confidence >= _ELSEWHERE)
-
-
-def _says_it_all(passage: Passage, asked: Question) -> bool:
-    return set(terms(" ".join([*passage.labels, passage.text]))).issuperset(asked.terms)
-
-
-def _telling(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passage]:
-    """Those that add something to what has been quoted."""
-    said, kept = [set(terms(passage.text)) for passage in shown], []
-    for passage in passages:
-        own = set(terms(passage.text))
-        if all(len(own & other) < _REPEAT * min(len(own), len(other)) for other in said if len(other) > 3):
-            said.append(own)
-            kept.append(passage)
-    return kept
-
-
-def _by_topic(brief: Brief) -> list[Block]:
-    """A lead that speaks to the whole question or else to each topic, then the findings on each."""
-    asked = analyse(brief.topics[0].words if brief.form in ("news", "survey") else brief.question)
-    found = [[passage for passage in brief.passages if passage.topic == n] for n in range(len(brief.topics) + 1)]
-    firsts = [own[0] for own in found[1:] if own]
-    if not found[0]:
-        lead = firsts if brief.form in ("parts", "comparison") else firsts[:1]
-    else:
-        lead = fitting(found[0][:2] if brief.form == "comparison" else _likely_answers(found[0], asked), asked)
-    facts = [own[0] for topic, own in zip(brief.topics, found[1:], strict=True) if own and not topic.open]
-    lead = list(dict.fromkeys(lead + facts * (brief.form == "comparison")))
-    body = [paragraph(lead, asked)]
-    if brief.form == "comparison":
-        body += section(say(brief.language, "differences"), _telling(found[0], lead)[:_TOPIC_QUOTES], asked)
-    for topic, own in zip(brief.topics, found[1:], strict=True):
-        about = analyse(topic.question)
-        rest = [p for p in (own if topic.open or not own else _likely_answers(own, about)) if p not in lead]
-        body += (
-            section(topic.heading, _telling(rest, lead)[:_TOPIC_QUOTES], about)
-            if topic.heading
-            else _by_subject(brief, rest, about)
-        )
+def by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:
+    quoter, body = Quoter("", brief.sources), []
+    for source in brief.sources:
+        if items := quoter.items([passage for passage in passages if passage.source == source.id]):
+            body += [Block(kind="heading", text=source.title), *items]
     return body
 
 
-def _by_subject(brief: Brief, passages: Sequence[Passage], asked: Question) -> list[Block]:
-    """Grouped as the sources group them: by section, or by page. News from several pages gets their dates."""
-    sources = {source.id: source for source in brief.sources}
-    several = len({passage.source for passage in brief.passages}) > 1
-    groups: dict[str, list[Passage]] = {}
-    for passage in sorted(passages, key=lambda passage: (passage.source, passage.position)):
-        source = sources[passage.source]
-        titles = [label for label in passage.labels if not _NO_SUBJECT.search(label)]
-        dated = f" ({source.published})" if brief.form == "news" and source.published and several else ""
-        below = passage.labels[passage.labels.index(titles[-1]) + 1 :] if titles else passage.labels
-        groups.setdefault(tidy(titles[-1] if titles else source.title) + dated, []).append(
-            replace(passage, labels=below)
-        )
-    best = sorted(groups, key=lambda heading: -max(passage.score for passage in groups[heading]))[:_SUBJECTS]
-    return [block for heading in groups if heading in best for block in section(heading, groups[heading], asked)]
+def _worth_showing(brief: Brief, lead: Sequence[Passage]) -> list[Excerpt]:
+    """Those around the lead, then the other best ones unless the question is settled."""
+    around = [excerpt for passage in lead for excerpt in brief.excerpts if is_in(passage, excerpt)]
+    if brief.sure and not analyse(brief.question).wants_explanation:
+        beside = {(excerpt.source, excerpt.position + step) for excerpt in around for step in (-1, 1)}
+        candidates = around + [e for e in brief.excerpts if (e.source, e.position) in beside and has_warning(e)]
+    else:
+        candidates = around + brief.excerpts
+    quoted = " ".join(passage.text for passage in sorted(lead, key=lambda passage: passage.position))
+    shown: list[Excerpt] = []
+    room = _EXCERPT_COLUMNS
+    for excerpt in dict.fromkeys(candidates):
+        size = columns(excerpt.text) + _HEADING_COLUMNS
+        adds_nothing = all(block.kind == "text" and one_line(block.text) in quoted for block in excerpt.blocks)
+        if not adds_nothing and (size <= room or not shown):
+            shown.append(excerpt)
+            room -= size
+    return shown
+
+
+def _news_item(entry: Passage, brief: Brief) -> Block:
+    source = next(source for source in brief.sources if source.id == entry.source)
+    label, day = tidy(next(reversed(entry.labels), source.title)), date_of(entry.labels, source.published)
+    if day and str(day) not in label:
+        label = f"{day}{say(brief.language, 'comma')}{label}"
+    return Block(kind="item", sentences=[quotation(entry, label)])
 
 
 def _summary(brief: Brief) -> list[Block]:
-    asked = analyse(brief.question)
-    lead = fitting(list({passage.source: passage for passage in reversed(brief.passages)}.values())[::-1], asked)
-    return [paragraph(lead, asked), *by_source(brief, [passage for passage in brief.passages if passage not in lead])]
+    quoter = Quoter("", brief.sources)
+    lead = quoter.fitting(list({passage.source: passage for passage in reversed(brief.leads)}.values())[::-1])
+    return [quoter.paragraph(lead), *by_source(brief, [passage for passage in brief.leads if passage not in lead])]

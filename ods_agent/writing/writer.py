@@ -3,21 +3,20 @@
 from datetime import date
 from typing import Protocol
 
-from ods_agent.records import Form, Page, Passage, Record, Source, Topic
+from ods_agent.records import Evidence, Form, Source
 from ods_agent.report import Block, Report
 from ods_agent.text import shorten
 
 
-class Evidence(Record):
-    passages: list[Passage] = []  # best first
+class Material(Evidence):
+    """The evidence, and what a report on it should look like."""
+
     sources: list[Source] = []
-    pages: list[Page] = []  # the sources whole, for checking a draft; they never reach a prompt
     form: Form = "fact"
-    topics: list[Topic] = []
-    doubtful: bool = False  # on the subject, but the rules found no answer in it; only a model can tell
+    sections: list[str] = []  # that the plan named
 
 
-class Brief(Evidence):
+class Brief(Material):
     """All that a writer is given."""
 
     question: str
@@ -35,7 +34,7 @@ def title_for(question: str) -> str:
 
 class Writer(Protocol):
     def write(self, brief: Brief) -> Report:
-        """A report from the passages."""
+        """A report from the evidence."""
 
     def reply(self, brief: Brief) -> Report:
         """A reply to small talk, from no sources."""

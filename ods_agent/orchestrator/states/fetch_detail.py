@@ -1,10 +1,12 @@
-"""Read the most promising unread hits side by side, and keep the passages that bear on the question."""
+"""Read the most promising unread hits side by side, and keep the excerpts that bear on the question."""
 
 from functools import partial
 
-from ods_agent.decision.choosing import PageChoice, PassageChoice, choose_pages, choose_passages, page_key
+from ods_agent.decision.choosing import PageChoice, choose_pages, page_key
+from ods_agent.decision.keeping import Kept, keep
 from ods_agent.decision.reranking import reranked
 from ods_agent.evidence.walls import is_wall
+from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_lane import call_chosen_skill
 from ods_agent.orchestrator.transitions import State
@@ -12,30 +14,38 @@ from ods_agent.records import Envelope, Hit, Page
 from ods_agent.text import is_web_address
 from ods_agent.threads import side_by_side
 
+_ATTEMPTS = 3  # a round takes the next hits in place of unreadable ones, twice at most
+
 
 def handle(run: Run) -> State:
     if run.plan.lane == "skill":
         call_chosen_skill(run)
         return State.REPORT
-    count = run.options.pages_per_round * (2 if run.options.depth == "deep" else 1)
-    chosen = run.decide(
+    known, wanted = len(run.readings), run.options.pages_per_round
+    for attempt in range(_ATTEMPTS):
+        if wanted and (not attempt or not limit_reached(run)):
+            wanted = _read_best(run, wanted, attempt)
+    run.evidence = run.decide(
+        "keep_passages", Kept, lambda: keep(run.request, run.plan, run.wanted, run.readings), round=run.rounds
+    ).evidence
+    run.evidence.leads = reranked(run.question, run.plan, run.evidence.leads, run.context)
+    run.found_new = any(excerpt.source > known for excerpt in run.evidence.excerpts)
+    return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
+
+
+def _read_best(run: Run, count: int, attempt: int) -> int:
+    """Read the `count` best hits, and say how many of them came to nothing."""
+    leads, since = run.evidence.leads, run.plan.since
+    chosen = run.commit(
         "choose_pages",
         PageChoice,
-        lambda: choose_pages(run.question, run.given, run.rankings, run.tried, count, run.passages),
+        lambda: choose_pages(run.question, run.given, run.rankings, run.tried, count, leads, since),
         round=run.rounds,
+        **({"attempt": attempt} if attempt else {}),
     ).hits
-    known = len(run.readings)
     for hit, reply in zip(chosen, side_by_side(partial(_read, run), chosen), strict=True):  # by rank, never by arrival
         _take_in(run, hit, reply)
-    run.passages = run.decide(
-        "keep_passages",
-        PassageChoice,
-        lambda: choose_passages(run.question, run.plan, run.queries, run.readings),
-        round=run.rounds,
-    ).passages
-    run.passages = reranked(run.question, run.plan, run.passages, run.context)
-    run.found_new = any(passage.source > known for passage in run.passages)
-    return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
+    return sum(hit.url in run.lost or hit.url in run.out_of_scope for hit in chosen if hit not in run.given)
 
 
 def _read(run: Run, hit: Hit) -> Envelope:

@@ -10,10 +10,11 @@ from ods_agent.orchestrator.transitions import State
 def handle(run: Run) -> State:
     obstacle = _obstacle(run)
     earlier = run.assessment.gaps if run.assessment and run.assessment.decided_by == "model" else []
-    progress = Progress(run.request, run.plan, run.readings, run.passages, run.queries, earlier, not obstacle)
-    run.assessment = verdict = run.decide(
-        "assess", Assessment, lambda: run.decider.assess(progress), round=run.rounds, passages=len(run.passages)
-    )
+    progress = Progress(run.request, run.plan, run.readings, run.evidence, run.queries, earlier, not obstacle)
+    decide = run.decide if obstacle else run.commit
+    run.assessment = verdict = decide("assess", Assessment, lambda: run.decider.assess(progress), round=run.rounds)
+    if verdict.decided_by == "model":
+        run.wanted += verdict.gaps + verdict.queries
     if run.rounds or not run.searches:  # or else the plan's own searches are still to come
         run.line_up(verdict.queries, vetted(safe_for_web(verdict.queries, progress), run.request, run.queries))
     run.stop_reason = "sufficient" if verdict.sufficient else obstacle or ("" if run.searches else "no_new_queries")

@@ -1,5 +1,6 @@
 """Write the report, and say what it lacks."""
 
+from ods_agent.decision.sufficiency import still_open
 from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.gate import pass_gate
 from ods_agent.orchestrator.refresh import with_changes_first
@@ -8,7 +9,7 @@ from ods_agent.orchestrator.skill_lane import skill_report
 from ods_agent.orchestrator.transitions import State
 from ods_agent.phrases import say
 from ods_agent.report import Block, Report
-from ods_agent.writing.writer import Evidence, title_for
+from ods_agent.writing.writer import Material, title_for
 
 _MOST_LISTED = 15
 
@@ -36,20 +37,22 @@ def _direct(run: Run) -> Report:
 
 def _from_evidence(run: Run) -> Report | None:
     language, assessment = run.plan.language, run.assessment
-    if not run.passages or (assessment and not assessment.worth_writing):
+    if not run.evidence.excerpts or not (run.evidence.on_subject or run.context.has_model):
         return None
-    evidence = Evidence(
-        passages=run.passages,
+    gaps = assessment.gaps if assessment else []
+    material = Material(
+        excerpts=run.evidence.excerpts,
+        leads=run.evidence.leads,
+        on_subject=run.evidence.on_subject,
+        sure=run.evidence.sure and not (gaps or run.unsearched),
         sources=[reading.as_source() for reading in run.readings],
-        pages=[reading.page for reading in run.readings],
         form=run.plan.form,
-        topics=run.plan.topics if any(passage.topic for passage in run.passages) else [],
-        doubtful=bool(assessment and not assessment.answer_found),
+        sections=[topic.heading for topic in run.plan.topics if topic.heading and run.options.depth == "deep"],
     )
     written = run.call(
         "write_report",
         topic=run.question,
-        context=evidence,
+        context=material,
         language=language,
         today=run.request.today,
         style=run.options.style,
@@ -58,13 +61,17 @@ def _from_evidence(run: Run) -> Report | None:
     if not (report.without_unsupported() if run.options.strict else report).body:
         return None
     if assessment:
-        report.gaps = assessment.gaps + run.unsearched
+        # The writer has read more than the assessor did, and in the report's own language.
+        told = [sentence.text for sentence in report.sentences if sentence.verdict != "unsupported"]
+        guessed = [gap for gap in gaps if gap in run.wanted]
+        gaps = [gap for gap in gaps if gap not in guessed]
+        report.gaps = (report.gaps or still_open(guessed, told)) + gaps + run.unsearched
     else:
         run.stop_reason = "summarized"
         report.gaps = _lost(run)
         covered = sum(source.cited for source in report.marked_sources())
         report.notes.append(say(language, "coverage", covered, len(run.given)))
-    if run.stop_reason in ("max_rounds", "nothing_new"):
+    if run.stop_reason in ("max_rounds", "nothing_new") and report.gaps:
         report.notes.append(say(language, run.stop_reason, run.rounds))
     run.status = "answered" if report.complete and not report.gaps else "partial"
     return report

@@ -12,7 +12,7 @@ from ods_agent.threads import side_by_side
 
 def handle(run: Run) -> State:
     # "Recent" is our guess at a date. If a round under it found no evidence, the next goes without.
-    since = run.scope.since or (run.plan.since if run.passages or not run.rounds else None)
+    since = run.scope.since or (run.plan.since if run.evidence.excerpts or not run.rounds else None)
     filters: dict[str, object] = {
         "since": since,
         "sites": run.options.sites,
@@ -30,7 +30,7 @@ def handle(run: Run) -> State:
     run.rounds += 1
     run.searched += run.searches
     replies = side_by_side(search, run.searches)
-    if not (run.given or run.passages or any(reply.success for reply in replies) or limit_reached(run)):
+    if not (run.given or run.evidence.excerpts or any(reply.success for reply in replies) or limit_reached(run)):
         replies[0].unwrap()  # there is nothing to go on with, and only the user can mend that
     on_web = [reply for (skill, _), reply in zip(run.searches, replies, strict=True) if skill == "search"]
     if run.rounds == 1 and on_web and not any(reply.success for reply in on_web) and not limit_reached(run):

@@ -59,7 +59,7 @@ def _look_back(run: Run) -> None:
 
 def _make_plan(run: Run) -> None:
     def plan() -> Plan:
-        return run.decide("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
+        return run.commit("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
 
     run.plan = plan()
     if run.plan.lane == "clarify" and (reply := steering.clarification(run)):

@@ -2,6 +2,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from ods_agent.evidence.packing import as_markdown
+from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import select
 from ods_agent.records import Page
@@ -9,6 +11,8 @@ from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.pages import PageClient
 from ods_agent.text import is_web_address
+
+_QUERY_CHARACTERS = 6_000
 
 
 def _on_the_web(url: str) -> str:
@@ -19,7 +23,7 @@ def _on_the_web(url: str) -> str:
 
 class FetchInput(BaseModel):
     url: Annotated[str, AfterValidator(_on_the_web)] = Field(description="An http or https address")
-    query: str | None = Field(None, description="Keep only the passages that bear on this")
+    query: str | None = Field(None, description="Keep only the sections that bear on this")
     fresh: bool = Field(False, description="Read the page anew, even if it is in the cache")
 
 
@@ -34,8 +38,9 @@ class FetchPage(Skill):
         page = context.client(PageClient).read(args.url, fresh=args.fresh)
         if not args.query:
             return page
-        kept = sorted(select(args.query, [Reading(1, page)]), key=lambda passage: passage.position)
-        return page.model_copy(update={"text": "\n".join(": ".join([*p.labels[-1:], p.text]) for p in kept)})
+        readings = [Reading(1, page)]
+        kept = select([Ranking(args.query, readings)], [], readings, _QUERY_CHARACTERS)
+        return page.model_copy(update={"text": as_markdown(kept, page.title)})
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{data['title']} ({len(data['text']):,} characters)"

@@ -4,18 +4,20 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.leads import SURE, leads, openings
+from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import overview, select
 from ods_agent.evidence.words import language_of
 from ods_agent.records import Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.writing.writer import Brief, Evidence, Writer
+from ods_agent.writing.writer import Brief, Material, Writer
 
 
 class ReportInput(BaseModel):
     topic: str = Field(min_length=1, description="The question to answer")
-    context: str | list[str] | Evidence = Field(description="The text or texts to write from, or a run's evidence")
+    context: str | list[str] | Material = Field(description="The text or texts to write from, or a run's evidence")
     language: str | None = Field(None, description="Such as en or zh; by default that of the topic")
     today: date = Field(default_factory=date.today, description="The day that the report is written")
     style: str | None = Field(None, description="How a model should write it")
@@ -23,7 +25,7 @@ class ReportInput(BaseModel):
 
 class WriteReport(Skill):
     name = "write_report"
-    description = "Write a short report on a topic from the given text, with numbered sources."
+    description = "Write a report on a topic from the given text, with numbered sources."
     input_model = ReportInput
     routable = False
     pure = True
@@ -31,8 +33,9 @@ class WriteReport(Skill):
     def run(self, args: ReportInput, context: Context) -> dict[str, Any]:
         from ods_agent.writing.markdown import lead_of, to_markdown
 
-        evidence = args.context if isinstance(args.context, Evidence) else _evidence(args.topic, args.context)
-        if not evidence.passages:
+        room = context.settings.research.evidence_chars
+        evidence = args.context if isinstance(args.context, Material) else _material(args.topic, args.context, room)
+        if not evidence.excerpts:
             raise OdsError(ErrorKind.INVALID_INPUT, "There is nothing to write from. Give some text as context.")
         language = args.language or language_of(args.topic)
         report = _writer(context).write(
@@ -72,11 +75,12 @@ def _writer(context: Context) -> Writer:
     return ProseWriter(context.model, context.recorder) if context.has_model else QuotingWriter()
 
 
-def _evidence(topic: str, texts: str | list[str]) -> Evidence:
+def _material(topic: str, texts: str | list[str], room: int) -> Material:
     pages = [Page(url="", title="The given text", text=text) for text in ([texts] if isinstance(texts, str) else texts)]
     readings = [Reading(number, page) for number, page in enumerate(pages, 1)]
-    passages = select(topic, readings)
-    sources = [reading.as_source() for reading in readings]
-    return Evidence(
-        passages=passages or overview(readings, 5), sources=sources, pages=pages, form="fact" if passages else "summary"
-    )
+    ranking, sources = Ranking(topic, readings), [reading.as_source() for reading in readings]
+    if ranking.on_subject and (best := leads(ranking, readings)):
+        excerpts = select([ranking], [], readings, room)
+        return Material(excerpts=excerpts, leads=best, sure=best[0].coverage >= SURE, sources=sources)
+    excerpts = overview(readings, room)
+    return Material(excerpts=excerpts, leads=openings(excerpts, 5), sources=sources, form="summary")

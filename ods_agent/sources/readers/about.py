@@ -2,30 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, timedelta
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
+from ods_agent.evidence.dates import YEAR, as_date, date_in
 from ods_agent.sources.readers.markup import Block
 from ods_agent.text import is_web_address, one_line
 
 _SEPARATOR = re.compile(r"$| [-–—·•:»]+ | ?[|｜_]| ?[-–—](?![ -~])|: ")
 _NO_TITLE = re.compile(r"untitled.*|document|index|home|", re.I)
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_YEAR, _DAY = r"(?<!\d)(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?"
-_MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DATES = [
-    re.compile(form, re.I)
-    for form in (
-        rf"{_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?{_DAY}",
-        rf"{_MONTH} {_DAY},? {_YEAR}",
-        rf"\b{_DAY} {_MONTH},? {_YEAR}",
-        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:$|T)",
-    )
-]
-_IN_ADDRESS = re.compile(rf"/{_YEAR}[-/]?(?P<month>[01]\d)[-/]?(?P<day>[0-3]\d)(?=[-/_.]|$)")
+_IN_ADDRESS = re.compile(rf"/{YEAR}[-/]?(?P<month>[01]\d)[-/]?(?P<day>[0-3]\d)(?=[-/_.]|$)")
 _PUBLISHED = re.compile(r"publish|pub_?date|pub_?time|issued|created|(^|[.:_-])date$", re.I)
 _MODIFIED = re.compile(r"modified|updated?_?time", re.I)
 _BYLINE_CLASS = re.compile(r"byline|dateline|publish|posted|(?<![a-z])(pub|post)?(date|time|meta)(?![a-z])", re.I)
@@ -52,18 +40,19 @@ def title_of(tree: HtmlElement, blocks: list[Block]) -> str:
 
 
 def date_of(url: str, tree: HtmlElement, linked_data: str, blocks: list[Block], title: str) -> date | None:
-    return next(filter(None, _dates(url, tree, linked_data, blocks, title)), None)
+    found = filter(None, _dates(url, tree, linked_data, blocks, title))
+    return next((day for day in found if date(1990, 1, 1) < day <= date.today() + timedelta(days=1)), None)
 
 
 def _dates(url: str, tree: HtmlElement, linked_data: str, blocks: list[Block], title: str) -> Iterator[date | None]:
-    yield from map(_parse, _declared(tree, linked_data, _PUBLISHED, "datePublished"))
-    yield from map(_parse, _bylines(blocks, title))
+    yield from map(date_in, _declared(tree, linked_data, _PUBLISHED, "datePublished"))
+    yield from map(date_in, _bylines(blocks, title))
     if is_web_address(url):
-        yield _date(_IN_ADDRESS.search(urlsplit(url).path))
-    yield from map(_parse, _declared(tree, linked_data, _MODIFIED, "dateModified"))
+        yield as_date(_IN_ADDRESS.search(urlsplit(url).path))
+    yield from map(date_in, _declared(tree, linked_data, _MODIFIED, "dateModified"))
     for block in blocks[-12:]:
         if block.kind in ("text", "item") and (found := _FOOTER.search(block.text[-400:])):
-            yield _parse(found[0])
+            yield date_in(found[0])
 
 
 def _declared(tree: HtmlElement, linked_data: str, names: re.Pattern[str], schema_name: str) -> Iterator[str]:
@@ -87,18 +76,3 @@ def _bylines(blocks: list[Block], title: str) -> Iterator[str]:
             if not sentence:
                 yield from block.element.xpath("(descendant-or-self::time/@datetime)[1]")
                 yield from [block.text] * bool(stamped or _BYLINE.search(block.text) or _BYLINE_CLASS.search(classes))
-
-
-def _parse(text: str) -> date | None:
-    return next(filter(None, (_date(form.search(one_line(text[:200]))) for form in _DATES)), None)
-
-
-def _date(found: re.Match[str] | None) -> date | None:
-    if found:
-        month = found["month"].lower()
-        with suppress(ValueError):
-            day = date(
-                int(found["year"]), _MONTHS.index(month) + 1 if month in _MONTHS else int(month), int(found["day"])
-            )
-            return day if date(1990, 1, 1) < day <= date.today() + timedelta(days=1) else None
-    return None

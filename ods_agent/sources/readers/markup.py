@@ -1,5 +1,6 @@
 """Walking an HTML tree into the blocks of an outline."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -15,6 +16,7 @@ _INLINE = frozenset(
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _ANCHORS = ("¶", "§", "#", "🔗", "\uf0c1")  # links that stand beside a heading to give its address
+_LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-(?!default|none)([\w+#]{1,20})")
 _DEEPEST = 150  # what lies deeper is read as running text
 _LONGEST_TITLE = 120
 
@@ -30,6 +32,8 @@ class Block:
     element: HtmlElement
     level: int = 0  # of a heading
     links: int = 0  # letters and digits of it that are link text
+    marker: str = ""  # of a list item: "-" or "3."
+    in_item: bool = False  # it follows an item's first paragraph
 
     @cached_property  # not to be read during the walk, which still adds to a term
     def is_link(self) -> bool:
@@ -54,7 +58,9 @@ class _Walk:
     line: int = 1
     links: int = 0
     bold: int = 0
-    listed: bool = False
+    marker: str = ""  # of an item whose text is still to come
+    open_items: int = 0
+    ordinals: dict[HtmlElement, int] = field(default_factory=dict)  # the next number of each list
 
     def visit(self, element: HtmlElement, depth: int) -> None:
         tag = element.tag
@@ -89,22 +95,33 @@ class _Walk:
         elif tag == "table" and (rows := _data_rows(element)):
             self._table(element, rows, depth)
         else:
-            self.listed = self.listed or tag == "li"
+            if tag == "li":
+                self.marker, self.open_items = self._marker_of(element), self.open_items + 1
             inner = depth + (
                 tag == "dd" or (tag in ("ul", "ol") and next(element.iterancestors("li"), None) is not None)
             )
             self._children(element, inner)
             self.flush(inner)
-            self.listed = self.listed and tag != "li"
+            if tag == "li":
+                self.marker, self.open_items = "", self.open_items - 1
         self.element, self.links = outer, 0
 
     def flush(self, depth: int) -> None:
         if self.parts and (text := one_line("".join(self.parts).replace("¶", ""))):
             # Many pages write a title as a short bold paragraph.
             titled = self.bold > len(text) / 2 and len(text) <= _LONGEST_TITLE and text[-1] not in ".!。！"
-            self._add("item" if self.listed else "heading" if titled else "text", text, depth, 6)
-            self.listed = False
+            self._add("item" if self.marker else "heading" if titled else "text", text, depth, 6)
+            self.marker = ""
         self.parts, self.links, self.bold = [], 0, 0
+
+    def _marker_of(self, item: HtmlElement) -> str:
+        listing = item.getparent()
+        if listing is None or listing.tag != "ol":
+            return "-"
+        start = listing.get("start", "")
+        number = self.ordinals.get(listing, int(start) if start.isdecimal() and len(start) < 4 else 1)
+        self.ordinals[listing] = number + 1
+        return f"{number}." if number < 1000 else "-"
 
     def _children(self, element: HtmlElement, depth: int) -> None:
         self.parts.append(element.text or "")
@@ -124,7 +141,10 @@ class _Walk:
 
     def _add(self, kind: Kind, text: str, depth: int, level: int = 0) -> None:
         if text.strip(" |"):
-            self.blocks.append(Block(kind, text, depth, self.line, self.element, level, self.links))
+            in_item = bool(self.open_items) and kind != "item"
+            self.blocks.append(
+                Block(kind, text, depth, self.line, self.element, level, self.links, self.marker, in_item)
+            )
         self.links = 0
 
     def _term(self, text: str, depth: int) -> None:
@@ -166,19 +186,28 @@ def to_outline(blocks: list[Block], unit: Literal["line", "paragraph"] | None = 
     """The outline, with each block's line in the file or its number as a paragraph if `unit` asks for that."""
     written = []
     for number, block in enumerate(blocks, 1):
-        text = {
-            "heading": f"{'#' * block.level} {block.text}",
-            "item": f"- {block.text}",
-            "header": f"{block.text}\n|{' --- |' * (block.text.count(' | ') + 1)}",
-            "code": f"````\n{block.text}\n````",
-        }.get(block.kind, block.text)
-        indent = "" if block.kind == "heading" else "  " * block.depth
+        text = _as_outline(block)
+        indent = "" if block.kind == "heading" else "  " * (block.depth + block.in_item)
         in_table = block.kind == "row" and number > 1 and blocks[number - 2].kind in ("header", "row")
         written.append("\n" if in_table else "\n\n")
         if unit:
             written.append(f"<!-- {unit} {block.line if unit == 'line' else number} -->\n")
         written.append(indent + text.replace("\n", f"\n{indent}"))
     return "".join(written).lstrip("\n")
+
+
+def _as_outline(block: Block) -> str:
+    match block.kind:
+        case "heading":
+            return f"{'#' * block.level} {block.text}"
+        case "item":
+            return f"{block.marker} {block.text}"
+        case "header":
+            return f"{block.text}\n|{' --- |' * (block.text.count(' | ') + 1)}"
+        case "code":
+            named = _LANGUAGE.search(" ".join(block.element.xpath("(.|code|..|../..)/@class")))
+            return f"````{named[1] if named else ''}\n{block.text}\n````"
+    return block.text
 
 
 def _letters(text: str) -> int:

@@ -6,7 +6,7 @@ from html import unescape
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ods_agent.evidence.passages import PLACE_MARK
+from ods_agent.evidence.outline import PLACE_MARK
 from ods_agent.evidence.sentences import sentence_spans
 from ods_agent.records import Page
 from ods_agent.text import columns, one_line
@@ -41,26 +41,31 @@ def read_markdown(url: str, text: str) -> Page:
     links: dict[str, object] = {}
     tokens = _blocks.parse(text, links)
     outline = [""] * len(lines)  # link definitions belong to no block, and so drop out
-    depth, bullet = 0, False
+    depth, marker = 0, ""
     for at, token in enumerate(tokens):
         first, end = token.map or (0, 0)
         written: list[str] = []
         match token.type:
             case "list_item_open" | "list_item_close":
-                depth, bullet = depth + token.nesting, token.nesting > 0
+                depth += token.nesting
+                marker = "" if token.nesting < 0 else f"{token.info}." if token.info else "-"
             case "heading_open":
                 heading = " ".join(_plain_lines(tokens[at + 1].content, links))
                 written = [f"{'#' * int(token.tag[1])} {heading}"] * bool(heading)
                 title = title or heading * (token.tag == "h1")
             case "paragraph_open":
                 written = ["  " * depth + line for line in _plain_lines(tokens[at + 1].content, links)]
-                if bullet:
-                    written[0] = f"{'  ' * (depth - 1)}- {_TASK_BOX.sub('', written[0].lstrip())}"
-                bullet = False
+                if marker:
+                    written[0] = f"{'  ' * (depth - 1)}{marker} {_TASK_BOX.sub('', written[0].lstrip())}"
+                marker = ""
             case "tr_open":
                 written = _row(tokens, at, links)
             case "fence":
-                written = ["````", *token.content.split("\n")[:-1], "````"]
+                language = re.split(r"[^\w+#-]", token.info.strip())[0]
+                written = ["  " * depth + line for line in [f"````{language}", *token.content.split("\n")[:-1], "````"]]
+            case "code_block" if first and not outline[first - 1] and not "".join(lines[end : end + 1]).strip():
+                first -= 1  # its fences take the blank lines on either side
+                written = ["  " * depth + line for line in ["````", *token.content.split("\n")[:-1], "````"]]
             case "code_block":
                 written = lines[first:end]
             case "html_block":

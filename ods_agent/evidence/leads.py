@@ -1,0 +1,111 @@
+"""The sentences of the best excerpts that could lead a report."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ods_agent.evidence.numbers import numbers_in
+from ods_agent.evidence.passages import passages_from, passages_in
+from ods_agent.evidence.ranking import Ranking
+from ods_agent.evidence.reading import NUMBERING, Reading
+from ods_agent.evidence.selection import distinct
+from ods_agent.evidence.sentences import leans_back
+from ods_agent.evidence.words import comparable, terms
+from ods_agent.records import Excerpt, Passage
+from ods_agent.text import columns
+
+SURE = 0.9  # a sentence that covers this much of a question, with its labels, very likely answers it
+SPACING = 10_000  # more than an excerpt has passages
+_EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
+# A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.
+_OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NUMBER, _EARLY = 1.5, 1.0, 1.2, 0.8, 0.4
+_FRAGMENT, _LENGTH = 0.5, 0.12
+
+
+def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
+    """Best first. One that opens with a pronoun is followed by the sentence that it leans on."""
+    by_number = {reading.number: reading for reading in readings}
+    found = [p for e in ranking.excerpts[:_EXCERPTS] for p in _scored(e, by_number[e.source].page.title, ranking)]
+    found.sort(key=lambda passage: -passage.score)
+    linked = [passage for anchor in found[:_LINKING] for passage in _linked(anchor, ranking, by_number)]
+    best = distinct(sorted(found + linked, key=lambda passage: -passage.score), _CANDIDATES)
+    if best and leans_back(best[0].text):
+        place = (best[0].source, best[0].block, best[0].position - 1)
+        best[1:1] = [replace(p, score=best[0].score) for p in found if (p.source, p.block, p.position) == place]
+    return distinct(best, _CANDIDATES)
+
+
+def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:
+    """For a summary: up to `each` sentences of every source. Those that open a paragraph of its best excerpts."""
+    chosen: list[Passage] = []
+    for source in dict.fromkeys(excerpt.source for excerpt in excerpts):
+        passages = passages_from([excerpt for excerpt in excerpts if excerpt.source == source][:each])
+        opening = {passage.block: passage.position for passage in reversed(passages)}
+        passages.sort(key=lambda p: (p.kind != "sentence", p.position - opening[p.block]))
+        chosen += distinct(passages, each)
+    return chosen
+
+
+def in_page(excerpt: Excerpt) -> list[Passage]:
+    """An excerpt's passages, numbered so that they sort among those of the page's other excerpts."""
+    offset = excerpt.position * SPACING
+    passages = passages_in(excerpt.blocks, excerpt.source)
+    return [replace(p, block=offset + p.block, position=offset + p.position) for p in passages]
+
+
+def is_in(passage: Passage, excerpt: Excerpt) -> bool:
+    return (passage.source, passage.position // SPACING) == (excerpt.source, excerpt.position)
+
+
+def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]:
+    passages = in_page(excerpt)
+    own = [ranking.found_in(passage.text) for passage in passages]
+    for at, passage in enumerate(passages):
+        labelled = own[at] | ranking.found_in(" ".join([title, *passage.labels]))
+        beside = [
+            own[side] for side in (at - 1, at + 1) if 0 <= side < len(own) and passages[side].block == passage.block
+        ]
+        if at and leans_back(passage.text):
+            labelled = labelled.union(*beside[:1])
+        has_number = ranking.question.wants_number and _has_new_number(passage.text, ranking.question.text)
+        named = [_names_the_subject(label, ranking) for label in passage.labels[-2:] if label != title]
+        is_fragment = passage.kind in ("fragment", "code") or passage.text.endswith((":", "：", "?", "？"))
+        score = (
+            excerpt.score
+            + _OWN_WORDS * ranking.share(labelled)
+            + _NEIGHBOURS_WORDS * ranking.share(labelled.union(*beside))
+            + _NAMED_BY_LABEL * max(named, default=0)
+            + _NUMBER * has_number
+            + _EARLY / (1 + excerpt.position + at / 3)
+            - _LENGTH * math.log(columns(passage.text) + 20)
+            - _FRAGMENT * is_fragment
+        )
+        coverage = ranking.share(labelled)
+        if ranking.question.wants_number and not has_number:
+            coverage /= 2
+        yield replace(passage, score=round(score, 3), coverage=round(coverage, 3))
+
+
+def _has_new_number(text: str, question: str) -> bool:
+    asked = {number.value for number in numbers_in(question)}
+    return any(number.certain and number.value not in asked for number in numbers_in(text))
+
+
+def _names_the_subject(label: str, ranking: Ranking) -> float:
+    """High for a heading or term that has the question's rare words, and no others."""
+    own = set(terms(NUMBERING.sub("", label).partition("(")[0]))
+    shared = own.intersection(ranking.weights)
+    return ranking.share(shared) * len(shared) / (len(own) or 1)
+
+
+def _linked(anchor: Passage, ranking: Ranking, readings: dict[int, Reading]) -> Iterator[Passage]:
+    """A question may describe its subject instead of naming it. Then a good match names the page with the answer."""
+    said, known = comparable(anchor.text), comparable(ranking.question.text) + readings[anchor.source].subject
+    covered = ranking.found_in(" ".join([*anchor.labels, anchor.text]))
+    for reading in readings.values():
+        if len(reading.subject) > 4 and reading.subject in said and reading.subject not in known:
+            for passage in (passage for excerpt in reading.excerpts[:1] for passage in in_page(excerpt)):
+                added = ranking.share(ranking.found_in(passage.text) - covered)
+                if added:  # it ranks just below the sentence that names its page, the closer the more it adds
+                    score = anchor.score - max(0.01, 0.5 - 2.5 * added)
+                    yield replace(passage, score=round(score, 3), coverage=round(added, 3))
