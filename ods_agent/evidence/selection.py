@@ -1,5 +1,6 @@
 """Choosing the excerpts that go on, so that each part of a question gets its share of a budget of characters."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ _LEAST_COVERAGE = 0.2  # a query that no excerpt covers better has found nothing
 _LEAST_SCORE = 0.35
 _HEADING = 60  # characters that an excerpt's heading will take
 _SAME = 0.8
+_NUMBER_OR_NAME = re.compile(r"[A-Z\d][\w.,]*", re.ASCII)
 
 
 def select(first: Sequence[Ranking], later: Sequence[Ranking], readings: Sequence[Reading], room: int) -> list[Excerpt]:
@@ -111,7 +113,9 @@ def distinct(passages: Sequence[Passage], limit: int) -> list[Passage]:
 
 
 def _repeats(passage: Passage, own: set[str], earlier: Passage, other: set[str]) -> bool:
-    """The same words with another number are a disagreement, and a short one under another term is another fact."""
-    if any(term[0].isdigit() for term in own - other) or (len(own) < 6 and passage.labels[-1:] != earlier.labels[-1:]):
+    """The same words with another number or name are another fact, and so is a short one under another term."""
+    if not other.issuperset(terms(" ".join(_NUMBER_OR_NAME.findall(passage.text)))):
+        return False
+    if len(own) < 6 and passage.labels[-1:] != earlier.labels[-1:]:
         return False
     return len(own & other) >= _SAME * len(own | other)
