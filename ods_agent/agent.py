@@ -1,15 +1,16 @@
 """The Python interface. Each command is a thin layer over a method here."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
 
 from ods_agent.config import Settings, load_settings, with_options
 from ods_agent.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up
 from ods_agent.decision.decider import Request
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.evidence.passages import passages_from
+from ods_agent.evidence.passages import passages_of
 from ods_agent.memory.store import Memory, entry_for
 from ods_agent.orchestrator.machine import drive
 from ods_agent.parts import Parts
@@ -20,7 +21,7 @@ from ods_agent.runs.catalog import find_run
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.format import RunInfo, Task, logic_version
 from ods_agent.runs.journal import Journal, Listener
-from ods_agent.skills.context import AskUser, Context
+from ods_agent.skills.context import AskUser, Caller, Context
 from ods_agent.skills.discovery import discover
 from ods_agent.skills.hooks import Hook
 from ods_agent.skills.hooks.audit import Audit
@@ -29,6 +30,10 @@ from ods_agent.skills.hooks.permissions import Permissions
 from ods_agent.skills.registry import Registry
 from ods_agent.sources.files import GivenFiles
 from ods_agent.text import printable
+from ods_agent.threads import time_limit
+
+if TYPE_CHECKING:
+    from ods_agent.writing.audit import Audit as CheckedReport
 
 LONGEST_QUESTION = 10_000
 
@@ -115,6 +120,21 @@ class Agent:
     def run_skill(self, name: str, arguments: Mapping[str, Any] | None = None) -> Envelope:
         return self._context(Recorder()).run_skill(name, arguments or {})
 
+    def _check_report(self, markdown: str, folder: PurePath, caller: Caller = "user") -> "CheckedReport":
+        """For `ods check` and the MCP server."""
+        from ods_agent.writing.audit import audit
+
+        settings, recorder = self._settings, Recorder()
+        context = self._context(recorder)
+        context = replace(context, wiring=replace(context.wiring, caller=caller))
+        judges = context.has_model and settings.research.review
+        if judges:
+            self._parts.check_model(settings)
+        with time_limit(settings.research.max_seconds):
+            found = audit(markdown, context.run_skill, folder, context.model.for_job("review") if judges else None)
+        found.usage, found.warnings = recorder.usage(), recorder.warnings + found.warnings
+        return found
+
     def _context(self, recorder: Recorder) -> Context:
         """For calling skills outside a run."""
         return self._parts.context(self._settings, recorder)
@@ -153,7 +173,7 @@ class Agent:
         self._parts.preload(settings)
         run = self._parts.run(journal, settings)
         result = drive(run)
-        entry = entry_for(result, run.report.question, passages_from(run.evidence.excerpts), settings.working_dir)
+        entry = entry_for(result, run.report.question, passages_of(run.evidence.excerpts), settings.working_dir)
         if entry and settings.memory.enabled:
             try:
                 Memory().remember(entry)

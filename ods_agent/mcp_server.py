@@ -20,7 +20,7 @@ from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.recorder import Recorder
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.writing.audit import LARGEST_REPORT, audit
+from ods_agent.writing.audit import LARGEST_REPORT
 
 Progress = Callable[[str], None]
 _OPEN_BUILT_INS = ("search", "fetch_page", "check_claim")
@@ -39,7 +39,7 @@ class Research(BaseModel):
 
 
 class CheckReport(BaseModel):
-    """Fetch the sources that a Markdown report cites, and check each sentence against them."""
+    """Check each sentence of a Markdown report against its sources: by code, then by a model if one is set."""
 
     model_config = ConfigDict(extra="forbid")
     markdown: str = Field(max_length=LARGEST_REPORT)
@@ -102,7 +102,7 @@ def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progr
         result = agent.ask(**options, on_event=partial(_tell, progress))
         return result.report, result, result.status == "failed"
     if name == "check_report":
-        found = audit(CheckReport.model_validate(arguments).markdown, context.run_skill, PurePath())
+        found = agent._check_report(CheckReport.model_validate(arguments).markdown, PurePath(), "model")
         return found.model_dump_json(), found, False
     if not _is_offered(context.wiring.registry.get(name), context):
         raise OdsError(ErrorKind.DENIED, f"The skill {name} is not served. See the permissions in the settings.")

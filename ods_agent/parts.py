@@ -46,12 +46,13 @@ class Parts:
 
     def check(self, settings: Settings) -> None:
         """Raise now for what would otherwise stop a run halfway."""
-        clients, model = self._clients_for(settings), settings.model
         if settings.research.web or not settings.research.sources:
-            clients.get(WebSearch)
-        if not model.name:
-            return
-        price = clients.get(ChatClient).price
+            self._clients_for(settings).get(WebSearch)
+        if settings.model.name:
+            self.check_model(settings)
+
+    def check_model(self, settings: Settings) -> None:
+        model, price = settings.model, self._clients_for(settings).get(ChatClient).price
         names = filter(None, (model.name, model.plan_name, model.write_name, model.review_name))
         if settings.research.max_cost is not None and any(price(name, 1, 1) is None for name in names):
             message = (

@@ -12,6 +12,7 @@ Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
 DecidedBy = Literal["rule", "model", "fallback"]
 Verdict = Literal["quoted", "matches", "unchecked", "unsupported"]
 Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
+Redact = Literal["secrets", "personal", "off"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 
 
@@ -95,6 +96,7 @@ class Excerpt:
     source: int = 1
     position: int = 0
     score: float = 0.0  # from 0 to 1, beside the best excerpt for the query that chose it
+    held: bool = False  # the assessor is shown it, so no later round may push it out
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -119,6 +121,7 @@ class Passage:
     labels: tuple[str, ...] = ()  # its headings, then its terms or caption, outermost first
     cells: str = ""  # a row as the page has it; `text` adds the column names
     place: str = ""
+    within: str = ""  # the text of its excerpt
     block: int = 0  # the sentences of one paragraph share this
     position: int = 0
     topic: int = 0  # counted from 1; 0 is the question as a whole
@@ -135,6 +138,16 @@ class Evidence(Record):
     sure: bool = False  # that the first lead answers the question
 
 
+class Citation(Record):
+    """The passage of one source that a claim was written from and checked against."""
+
+    source: int
+    text: str
+    quote: str = ""  # the words in it that bear on the claim, if any were found
+    headings: list[str] = []
+    place: str = ""
+
+
 class Claim(Record):
     """A sentence of a report, and what checking it against its source found."""
 
@@ -144,6 +157,9 @@ class Claim(Record):
     quote: str | None = None
     reason: str | None = None
     place: str | None = None
+    checked_by: Literal["code", "model"] = "code"
+    inference: bool = False  # the writer's own conclusion from what it cites
+    passages: list[Citation] = []
 
 
 class Earlier(Record):

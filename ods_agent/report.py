@@ -14,6 +14,15 @@ class Sentence(Claim):
     markup: str = ""  # the text as safe inline Markdown, if it has emphasis
     cells: list[str] = []  # of a row, in the same form
     is_claim: bool = True  # words such as "Then run:" claim nothing, and carry no verdict
+    # What code is sure of, and no judge can clear:
+    cites_nothing_real: bool = False  # a dead mark or an invented link
+    number_differs: bool = False
+    # What a judge found:
+    contradicted: bool = False
+    correction: list["Sentence"] = []  # what the source says instead
+
+    def as_claim(self) -> Claim:
+        return Claim(**self.model_dump(include=set(Claim.model_fields)))
 
 
 class Block(Record):
@@ -66,8 +75,16 @@ class Report(Record):
             shown.setdefault((sentence.text, *sentence.sources), sentence)
         quotes = {sentence.quote for sentence in shown.values()}
         unseen = {sentence.quote: sentence for sentence in self.carried if sentence.quote not in quotes}
-        fields = set(Claim.model_fields)
-        return [Claim(**sentence.model_dump(include=fields)) for sentence in [*shown.values(), *unseen.values()]]
+        return [sentence.as_claim() for sentence in [*shown.values(), *unseen.values()]]
+
+    def with_sentences(self, sentences: list[Sentence]) -> "Report":
+        """With these in place of its `sentences`, one for one."""
+        others = iter(sentences)
+        body = [
+            block.model_copy(update={"sentences": [next(others) if s.is_claim else s for s in block.sentences]})
+            for block in self.body
+        ]
+        return self.model_copy(update={"body": body})
 
     def without_unsupported(self) -> "Report":
         body = [
@@ -77,7 +94,7 @@ class Report(Record):
         ]
         removed = [sentence for sentence in self.sentences if sentence.verdict == "unsupported"]
         return self.model_copy(
-            update={"body": without_empty_sections(body), "removed": removed, "notes": list(self.notes)}
+            update={"body": without_empty_sections(body), "removed": self.removed + removed, "notes": list(self.notes)}
         )
 
     def marked_sources(self) -> list[Source]:

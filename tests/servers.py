@@ -155,6 +155,7 @@ class Model(Server):
             "PlanReply": lambda request: {"lane": "research", "queries": [_question(request)]},
             "AssessmentReply": {"sufficient": True, "conclusions": [], "gaps": [], "queries": []},
             "ReviewReply": {"problems": []},
+            "JudgeReply": {"claims": []},
             "text": _draft,
         }
         self._queued = defaultdict(deque)

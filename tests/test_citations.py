@@ -136,6 +136,18 @@ def test_a_lead_in_is_no_claim_and_a_heading_cannot_carry_a_number(ask):
     assert flagged(result, "Fares rose 71%")
 
 
+def test_an_index_is_no_mark(ask):
+    result = ask(f"{TALL}, as towers[1] and towers[2] show [1]. {FERRY}[2].")
+    assert "`towers[1]` and `towers[2]` show" in result.report
+    assert claim(result, FERRY).sources == [2]
+
+
+def test_saying_what_the_sources_leave_out_is_no_claim(ask):
+    result = ask(f"{TALL} [1]. The sources do not say who paid for it.")
+    assert [claim.verdict for claim in result.claims] == ["quoted"]
+    assert "who paid for it.\n" in result.report
+
+
 def test_a_translation_with_no_mark_is_traced_by_its_number(ask):
     result = ask("渡轮航程需要35分钟。灯塔高52米。")
     assert (claim(result, "35分钟").verdict, claim(result, "35分钟").sources) == ("unchecked", [2])

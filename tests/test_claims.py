@@ -31,7 +31,7 @@ def checked(claim, source=SOURCE):
         ("The shop sells two hundred and fifty kinds of shell.", "matches", "250"),
         ("The log is kept with version 3.37 of `tidebook`.", "matches", "3.37.0"),
         ("Dogs aren't allowed inside.", "matches", "Dogs"),
-        ("The lighthouse is 47 metres tall and its lens has been turned by a motor since 1932.", "matches", ""),
+        ("The lighthouse is 47 metres tall and its lens has been turned by a motor since 1932.", "unchecked", "order"),
         ("Visits rose by 14% last summer.", "unsupported", "14%"),
         ("Visits rose by 71% last summer.", "unsupported", "71%"),  # 71 is there, but of postcards
         ("The lamp was first lit in 1932.", "unsupported", "1932"),  # the very next sentence
@@ -102,8 +102,32 @@ def test_a_number_far_from_the_words_is_no_support_in_a_long_source():
         + "\n# Stores\n\n"
         + "\n\n".join(f"Crate {number} holds spare rope for the boats." for number in range(5000))
     )
-    assert checked("The lighthouse has a height of 52.", source)["verdict"] == "unsupported"
+    assert checked("The lighthouse has a height of 52.", source)["verdict"] == "unchecked"
     assert checked("The Larkspur lighthouse is 47 metres tall.", source)["verdict"] == "quoted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "verdict"),
+    [
+        ("A ticket costs $40.", "A ticket costs €40.", "unsupported"),
+        ("The valve opens if depth > 5.", "The valve opens if depth < 5.", "unchecked"),
+        ("The driver is written in C++.", "The driver is written in C.", "unchecked"),
+        ("The driver is written in C.", "The driver is written in C++.", "unchecked"),
+        ("Pass -R to copy a folder.", "Pass -r to copy a folder.", "unchecked"),
+        ("The tower leans.", "It is false that the tower leans.", "unchecked"),
+        ("It is false that the tower leans.", "The tower leans.", "unchecked"),
+        ("The ferry sails at night.", "The ferry sails at night only if the moon is full.", "unchecked"),
+        ("Herons are larger than egrets.", "Egrets are larger than herons.", "unchecked"),
+        ("The key is rows[1].", "The key is rows[0].", "unsupported"),
+        ("The crossing takes 2 hours.", "The crossing takes 120 minutes.", "unchecked"),
+        ("The tower is not 74 metres tall.", "The tower is 47 metres tall.", "unchecked"),
+        ("The toll is 1,250.5 euros.", "Die Maut für die Brücke ist 1.250,5 Euro und wird bar bezahlt.", "unchecked"),
+        ("The toll is 35 euros.", "Die Maut für die Brücke ist 3,5 Euro und wird bar bezahlt.", "unsupported"),
+        ("the key is `rows[0]`", "The key is rows[0].", "quoted"),
+    ],
+)
+def test_quoted_means_word_for_word_and_a_doubt_is_no_match(claim, source, verdict):
+    assert checked(claim, source)["verdict"] == verdict
 
 
 def test_an_empty_source_supports_nothing_and_an_empty_claim_is_refused():

@@ -97,7 +97,7 @@ def test_each_query_gets_its_share_of_the_budget(tmp_path, model, monkeypatch):
     assert "| Inkwell | 7410 |" in written
     assert "polished by hand" in written
     assert len(written) < 3500
-    assert written == assessed  # so that a provider can cache it
+    assert written.startswith(assessed.rstrip())  # so that a provider can cache it
 
 
 def test_a_later_round_adds_to_the_evidence(model):

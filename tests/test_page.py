@@ -1,5 +1,6 @@
 """The HTML page: what it holds, and how it behaves in a real Chromium."""
 
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote
@@ -64,8 +65,9 @@ def test_a_citation_opens_its_passage_by_keyboard(visit, model, web):
     for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     assert passage.is_visible()
-    assert passage.locator("blockquote").inner_text() == PAGES["/lighthouse"][2]
-    assert passage.locator("mark").all_inner_texts() == ["Larkspur lighthouse", "47 metres tall"]
+    assert PAGES["/lighthouse"][2] in passage.locator("blockquote").inner_text()
+    assert passage.locator("mark").all_inner_texts() == ["The Larkspur lighthouse is 47 metres tall."]
+    page.keyboard.press("Tab")
     page.keyboard.press("Tab")
     link = page.locator(":focus").get_attribute("href")
     assert unquote(link) == f"{web.url}/lighthouse#:~:text=The Larkspur lighthouse is 47 metres tall."
@@ -106,6 +108,46 @@ def test_it_suits_a_dark_phone_print_and_a_reader_without_scripts(visit):
     page = visit(html, java_script_enabled=False)
     page.locator(".cite").first.click()
     assert "1860" in page.locator(".passage:visible mark").inner_text()
+
+
+def test_a_translated_sentence_opens_the_passage_that_the_judge_quoted(visit, model, web):
+    quote = "Visitors may climb the stairs between April and October."
+    model.queue({"lane": "research", "queries": ["Larkspur lighthouse visitors"]}, kind="PlanReply")
+    model.queue("游客可以在春夏登塔。[1]", kind="text")
+    model.queue({"claims": [{"id": 1, "verdict": "supported", "quote": quote}]}, kind="JudgeReply")
+    web.route("/ferry", status=403)
+    page = visit(html_of(ask("游客什么时候可以登上灯塔？")))
+    citation = page.locator(".cite").first
+    citation.click()
+    assert page.locator(":focus mark").all_inner_texts() == [quote]
+    page.get_by_role("button", name="关闭").click()
+    assert not page.locator(".passage:visible").count()
+    assert citation.evaluate("element => element === document.activeElement")
+    timeline = re.sub(r"http\S+|(?i:larkspur \w+( visitors)?)", "", page.locator("#timeline").inner_text())
+    assert re.findall("[A-Za-z]{3,}", timeline) == []
+
+
+def test_marks_explain_themselves_and_code_scrolls_on_a_phone(visit, model):
+    code = "climb --tower larkspur " + "--step " * 40
+    model.queue(f"The lighthouse is 47 metres tall. [1] Its lens turns slowly. [1]\n\n```sh\n{code}\n```", kind="text")
+    page = visit(html_of(ask(QUESTION)), viewport={"width": 320, "height": 640})
+    header = page.locator("header").inner_text()
+    assert all(words in header for words in ("1 confirmed", "2 unchecked", "0 unsupported", "Most claims"))
+    assert "this code is not in the sources" in page.locator("pre + p").inner_text()
+    page.locator(".sign").first.click()
+    assert "Neither confirmed nor refuted" in page.locator(":focus").inner_text()
+    assert page.locator("pre").evaluate("code => code.scrollWidth > 3 * code.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_an_exported_page_names_no_absolute_path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("private") / "notes"
+    folder.mkdir()
+    (folder / "policy.txt").write_text("Backups are kept for 45 days.")
+    (folder / "broken.pdf").write_text("Not a PDF.")
+    html = html_of(ask("How long are backups kept?", source=str(folder)))
+    assert "…/notes/policy.txt" in html
+    assert folder.parent.name not in html
 
 
 def test_text_from_a_page_stays_text(visit, web):
@@ -149,7 +191,7 @@ def test_it_holds_no_settings_prompts_or_private_words(web, model):
     web.page("/lighthouse", "Larkspur lighthouse", "A tower guards the bay.", around)
     web.page("/ferry", "Larkspur ferry, 078-05-1120", *PAGES["/ferry"][1:])
     model.defaults["AssessmentReply"] = refusal(500, "Busy")
-    html = html_of(ask(QUESTION, style="like a pirate"))
+    html = html_of(ask(QUESTION, style="like a pirate", redact="personal"))
     assert "Write to [redacted] about it." in html
     assert "as the model failed" in html
     instructions = [request.json["messages"][0]["content"][:40] for request in model.requests]

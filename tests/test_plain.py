@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.reading import passages_in_text
 from ods_agent.sources.readers import read_page
 
 MARKDOWN = """\
@@ -52,7 +52,7 @@ Boat | Length
 
 
 def placed(name, body):
-    return {p.text: p for p in passages_of(read_page(name, body, "").text, lines=True)}
+    return {p.text: p for p in passages_in_text(read_page(name, body, "").text, lines=True)}
 
 
 @pytest.mark.parametrize(

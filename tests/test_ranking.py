@@ -14,9 +14,8 @@ from ods_agent.decision import reranking
 from ods_agent.decision.choosing import choose_pages
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.evidence.leads import leads
-from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.reading import Reading, passages_in_text
 from ods_agent.records import Hit, Page
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -91,7 +90,7 @@ def test_a_title_on_its_own_line_heads_what_follows_but_a_table_title_only_its_t
     outline = (
         "# Limits\n\nIntro.\n\n- Maximum Number Of Columns\n\nIt is 2000.\n\n### Table 1. Sizes\n\n| a | b |\n\nAfter."
     )
-    labels = {passage.text: passage.labels for passage in passages_of(outline)}
+    labels = {passage.text: passage.labels for passage in passages_in_text(outline)}
     assert labels["It is 2000."] == labels["After."] == ("Limits", "Maximum Number Of Columns")
     assert labels["a | b"][-1] == "Table 1. Sizes"
 
@@ -187,8 +186,8 @@ def test_a_slip_is_forgiven_in_a_long_word_only(typed, found):
 
 def test_a_sentence_too_long_for_a_lead_is_cut_at_its_semicolons():
     clauses = [f"the {name} pier {'has many old lamps and ' * 6}is closed" for name in ("north", "south", "west")]
-    assert [passage.text.rstrip(";.") for passage in passages_of("; ".join(clauses) + ".")] == clauses
-    assert len(passages_of("The north pier is closed; the south pier is open.")) == 1
+    assert [passage.text.rstrip(";.") for passage in passages_in_text("; ".join(clauses) + ".")] == clauses
+    assert len(passages_in_text("The north pier is closed; the south pier is open.")) == 1
 
 
 def test_a_sentence_that_opens_with_a_pronoun_brings_the_one_before_it():
@@ -198,7 +197,7 @@ def test_a_sentence_that_opens_with_a_pronoun_brings_the_one_before_it():
 
 
 def test_the_second_round_prefers_a_hit_that_shows_a_name_found_in_the_first():
-    found = passages_of("The Larkspur ferry was built by Ines Varga.")
+    found = passages_in_text("The Larkspur ferry was built by Ines Varga.")
     hits = [
         Hit(url=f"https://example.org/{n}", title=f"Yard {n}", snippet=f"{who} was born here.")
         for n, who in enumerate(["Hugh Pell", "Ines Varga"])

@@ -49,7 +49,7 @@ def test_secrets_are_redacted_everywhere_in_the_result(web):
     web.page(
         "/wifi", "Harbour network", "For staff.", "The harbour network password is gull4rock99, says jo@port.test."
     )
-    result = ask("What is the harbour network password?")
+    result = ask("What is the harbour network password?", redact="personal")
     shown = result.model_dump_json() + Path(result.run_dir, "report.md").read_text(encoding="utf-8")
     shown += "".join(
         Path(log).read_text(encoding="utf-8") for log in ("home/audit.jsonl", f"{result.run_dir}/events.jsonl")
@@ -58,6 +58,37 @@ def test_secrets_are_redacted_everywhere_in_the_result(web):
     assert "gull4rock99" not in shown
     assert "jo@port.test" not in shown
     assert result.status == "answered"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "systemctl status getty@tty1.service",
+        "ssh deploy@host.example.com",
+        "token: YOUR_TOKEN_123",
+        "postgresql://user:secret@localhost:5432/mydb or mysql://app:${DB_PASSWORD}@db or amqp://me:password123@mq",
+        "It takes 13421772800 bytes.",
+        "api_key = load_key_v2(path)",
+        "OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxx0",
+        "Order 110105194912310021 was paid with 4111 1111 1111 1112.",
+    ],
+)
+def test_by_default_technical_text_is_left_alone(text):
+    assert private_parts(text, "secrets") == []
+
+
+@pytest.mark.parametrize(
+    ("level", "hidden"), [(None, ["gull4_rock99"]), ("personal", ["gull4_rock99", "jo@port.test"]), ("off", [])]
+)
+def test_the_levels_of_redaction(tmp_path, model, monkeypatch, level, hidden):
+    monkeypatch.setenv("ODS_MODEL__API_KEY", "our-own-key-1")
+    said = "Ask jo@port.test for the harbour database at postgres://app:gull4_rock99@db, with our-own-key-1."
+    (tmp_path / "db.txt").write_text(said)
+    model.queue(said.replace("Ask", "**Ask**") + " [1]", kind="text")
+    result = ask("Where is the harbour database?", source="db.txt", redact=level)
+    shown = result.model_dump_json().replace("\\", "")
+    assert [part for part in ("gull4_rock99", "jo@port.test") if part not in shown] == hidden
+    assert "our-own-key-1" not in shown
 
 
 def test_risks_are_noted_in_the_report(model):

@@ -110,6 +110,14 @@ def test_a_refresh_tells_gone_from_unreadable_and_shows_what_is_new(web):
     assert f"is no longer in `{web.url}/lighthouse`" in result.report
 
 
+@pytest.mark.parametrize("now", ["A ticket costs $40.", "It is false that a ticket costs €40."])
+def test_a_refresh_sees_a_changed_sign_or_a_denial(tmp_path, now):
+    (tmp_path / "fares.txt").write_text("A ticket costs €40.")
+    ask("What does a ticket cost?", source="fares.txt")
+    (tmp_path / "fares.txt").write_text(now)
+    assert "0 new, 1 changed, 0 gone" in Agent().refresh().answer
+
+
 def test_a_refresh_that_could_not_search_does_not_claim_that_nothing_changed(web):
     ask(QUESTION)
     web.route("/search", status=403)

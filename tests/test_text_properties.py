@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from ods_agent.evidence.numbers import numbers_in
-from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.reading import passages_in_text
 from ods_agent.evidence.sentences import LONGEST_SENTENCE, sentence_spans
 from ods_agent.records import Source
 from ods_agent.writing.checking import checked
@@ -25,7 +25,7 @@ BRIEF = Brief(
     language="en",
     today=date(2030, 1, 1),
     sources=SOURCES,
-    passages=passages_of("It is 47 m tall."),
+    passages=passages_in_text("It is 47 m tall."),
 )
 PIECES = [
     *"[ ] ( ) ! < > ` `` ``` ~~~ \\ * _ # - | : . 。 ？ &lt; &#96; &#91; [1] [9]".split(),
@@ -81,7 +81,7 @@ def test_a_number_has_one_value_however_it_is_written(number):
 @seeded
 @given(texts)
 def test_passages_are_single_lines_in_order(text):
-    passages = passages_of(text, lines=True)
+    passages = passages_in_text(text, lines=True)
     assert [passage.position for passage in passages] == list(range(len(passages)))
     assert all(passage.text and "\n" not in passage.text for passage in passages)
     assert all(1 <= int(passage.place.split()[1]) <= text.count("\n") + 1 for passage in passages)

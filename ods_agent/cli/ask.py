@@ -25,7 +25,7 @@ def ask(
     max_rounds: options.MaxRounds = None,
     max_seconds: options.MaxSeconds = None,
     max_tokens: options.MaxTokens = None,
-    max_cost: Annotated[float | None, Option(metavar="USD", help="Spend at most this much on the model.")] = None,
+    max_cost: options.MaxCost = None,
     since: options.Since = None,
     site: options.Sites = None,
     exclude_site: options.ExcludedSites = None,

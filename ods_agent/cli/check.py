@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ods_agent.cli import options
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import FAILED, console, print_json
+from ods_agent.cli.output import FAILED, console, print_json, tell
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.text import one_line, shorten
 
@@ -30,6 +31,11 @@ def check(
     source: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Let the report cite this file or folder. Repeatable.")
     ] = None,
+    model: options.ModelName = None,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Check by code alone, with no judge.")] = False,
+    max_seconds: options.MaxSeconds = None,
+    max_tokens: options.MaxTokens = None,
+    max_cost: options.MaxCost = None,
     as_json: Json = False,
     config: Config = None,
 ) -> None:
@@ -38,17 +44,32 @@ def check(
       ods check report.md
       ods check report.md --source notes/ --json
 
-    Check the citations of any Markdown report. Exits with 1 if a claim is unsupported or a link is dead.
+    Check the citations of any Markdown report: by code, then by a model if one is set.
+    Exits with 1 if a claim is unsupported or a link is dead.
     """
     from ods_agent.agent import Agent
-    from ods_agent.writing.audit import audit
 
     markdown = _read(file)
-    agent = Agent(config, source=source, no_model=True)
+    agent = Agent(
+        config,
+        source=source,
+        model=model,
+        no_model=no_model,
+        max_seconds=max_seconds,
+        max_tokens=max_tokens,
+        max_cost=max_cost,
+    )
     for path in source or []:
         if not Path(path).expanduser().exists():
             raise OdsError(ErrorKind.INVALID_INPUT, f"--source {path} does not exist. Name a local file or folder.")
-    found = audit(markdown, agent.run_skill, Path(file).parent)
+    found = agent._check_report(markdown, Path(file).parent)
+    for warning in found.warnings:
+        tell(f"Warning: {warning}", "yellow")
+    if found.judge:
+        usage = found.usage
+        cost = "" if usage.cost_usd is None else f", ${usage.cost_usd:.4f}"
+        spent = f"{usage.input_tokens + usage.output_tokens:,} tokens{cost}"
+        tell(f"The model {found.judge} was the judge of what code could not settle ({spent}). --no-model turns it off.")
     if as_json:
         print_json(found)
     else:
@@ -86,7 +107,7 @@ def _show(found: "Audit") -> None:
     for claim in found.claims:
         notes = [claim.reason] if claim.reason else []
         if claim.quote and claim.verdict != "quoted":
-            notes.append(f"closest: {shorten(claim.quote, 200)}")
+            notes.append(f"{'quote' if claim.checked_by == 'model' else 'closest'}: {shorten(claim.quote, 200)}")
         _entry(claim.verdict, f"{claim.text} {''.join(f'[{number}]' for number in claim.sources)}", notes)
     for source in found.sources:
         if source.reason:

@@ -23,6 +23,7 @@ Depth = Annotated[str | None, Option(metavar="quick|standard|deep", help="How fa
 MaxRounds = Annotated[int | None, Option(metavar="N", help="Search at most this many times over.")]
 MaxSeconds = Annotated[float | None, Option(metavar="N", help="Report what there is after this long.")]
 MaxTokens = Annotated[int | None, Option(metavar="N", help="Spend at most this many model tokens.")]
+MaxCost = Annotated[float | None, Option(metavar="USD", help="Spend at most this much on the model.")]
 Since = Annotated[str | None, Option(metavar="7d|DATE", help="Leave out pages known to be older.")]
 Sites = Annotated[list[str] | None, Option(metavar="HOST", help="Use only this site. Repeatable.")]
 ExcludedSites = Annotated[list[str] | None, Option(metavar="HOST", help="Never use this site. Repeatable.")]

@@ -1,27 +1,59 @@
 """What a model call may still spend under the run's limits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from ods_agent.config.settings import ResearchSettings
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Usage
+from ods_agent.recorder import Recorder
 from ods_agent.threads import time_left
 
 _SHORTEST_REPLY = 200
 _LIMITS = ("max_seconds", "max_tokens", "max_cost")
 
 
+Price = Callable[[int, int], float | None]
+
+
+@contextmanager
 def reply_allowance(
-    limits: ResearchSettings, spent: Usage, prompt_tokens: int, wanted: int, price: Callable[[int, int], float | None]
+    limits: ResearchSettings, recorder: Recorder, prompt_tokens: int, wanted: int, price: Price
+) -> Iterator[int]:
+    """How long a reply may be so that the call stays within every limit. Raises if no useful one would.
+
+    That much is set aside until the block ends. A call that would not fit beside those under way waits for them.
+    """
+    with recorder.spending:
+        while True:
+            spent = recorder.usage()
+            tokens, cost = spent.input_tokens + spent.output_tokens, spent.cost_usd or 0
+            most = _longest_reply(limits, tokens, cost, prompt_tokens, wanted, price)
+            promise = (prompt_tokens + most, price(prompt_tokens, most) or 0)
+            tokens += sum(promised for promised, _ in [*recorder.promised, promise])
+            cost += sum(promised for _, promised in [*recorder.promised, promise])
+            fits = tokens <= (limits.max_tokens or tokens) and (limits.max_cost is None or cost <= limits.max_cost)
+            if fits or not recorder.promised:
+                break
+            recorder.spending.wait()
+        recorder.promised.append(promise)
+    try:
+        yield most
+    finally:
+        with recorder.spending:
+            recorder.promised.remove(promise)
+            recorder.spending.notify_all()
+
+
+def _longest_reply(
+    limits: ResearchSettings, tokens: int, cost: float, prompt_tokens: int, wanted: int, price: Price
 ) -> int:
-    """How long a reply may be so that the call stays within every limit. Raises if no useful one would."""
     if not time_left():
         raise over_budget("max_seconds")
     if limits.max_tokens:
-        wanted = min(wanted, limits.max_tokens - spent.input_tokens - spent.output_tokens - prompt_tokens)
+        wanted = min(wanted, limits.max_tokens - tokens - prompt_tokens)
         if wanted < _SHORTEST_REPLY:
             raise over_budget("max_tokens")
-    while limits.max_cost is not None and (spent.cost_usd or 0) + (price(prompt_tokens, wanted) or 0) > limits.max_cost:
+    while limits.max_cost is not None and cost + (price(prompt_tokens, wanted) or 0) > limits.max_cost:
         wanted = wanted * 3 // 4
         if wanted < _SHORTEST_REPLY:
             raise over_budget("max_cost")

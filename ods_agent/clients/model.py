@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, Literal
 
@@ -34,16 +35,16 @@ class Model:
     ) -> None:
         self._client = client  # a call that the journal answers needs none
         self._settings = settings
-        self._name = name or settings.model.write_name or settings.model.name or ""
+        self.name = name or settings.model.write_name or settings.model.name or ""
         self._recorder = recorder
-        self._reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
+        self.reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
         self._given_up: OdsError | None = None
-        self.room = settings.model.context_tokens - self._reply_tokens
+        self.room = settings.model.context_tokens - self.reply_tokens
 
     def for_job(self, job: Literal["plan", "review"]) -> "Model":
         """The model that plans or reviews, which need not be the one that writes."""
         name = getattr(self._settings.model, f"{job}_name") or self._settings.model.name
-        return self if name == self._name else Model(self._client, self._settings, self._recorder, name)
+        return self if name == self.name else Model(self._client, self._settings, self._recorder, name)
 
     def ask(self, prompt: str | Prompt | Fitted) -> str:
         """The model's reply as text."""
@@ -95,10 +96,10 @@ class Model:
                 if error.kind is not ErrorKind.TOO_LARGE:
                     raise
                 self.room = max(_SMALLEST_PROMPT, sent.tokens * 3 // 5)
-                smaller_reply = min(self._reply_tokens, self.room)
-                if (smaller := build(self.room)) == sent and smaller_reply == self._reply_tokens:
+                smaller_reply = min(self.reply_tokens, self.room)
+                if (smaller := build(self.room)) == sent and smaller_reply == self.reply_tokens:
                     raise
-                sent, self._reply_tokens = smaller, smaller_reply
+                sent, self.reply_tokens = smaller, smaller_reply
                 self._recorder.warn(
                     "The model's window is smaller than ODS_MODEL__CONTEXT_TOKENS, so it was sent less."
                 )
@@ -120,13 +121,10 @@ class Model:
             raise self._given_up
         sent = sum(count_tokens(message["content"]) for message in messages)
         try:
-            reply = self._recorder.step(
-                "model",
-                name,
-                {"messages": messages, "reply_as": schema["name"] if schema else "text"},
-                Completion,
-                lambda: self._spend(messages, schema, sent),
-            )
+            with ExitStack() as until_recorded:
+                given = {"messages": messages, "reply_as": schema["name"] if schema else "text"}
+                spend = partial(self._spend, messages, schema, sent, until_recorded)
+                reply = self._recorder.step("model", name, given, Completion, spend)
         except OdsError as error:
             self._given_up = error if error.kind is ErrorKind.TIMEOUT else None
             raise
@@ -139,12 +137,14 @@ class Model:
             )
         return reply
 
-    def _spend(self, messages: list[Message], schema: dict[str, Any] | None, prompt_tokens: int) -> Completion:
+    def _spend(
+        self, messages: list[Message], schema: dict[str, Any] | None, prompt_tokens: int, held: ExitStack
+    ) -> Completion:
         client, limits = self._client(), self._settings.research
-        price = partial(client.price, self._name)
-        most = reply_allowance(limits, self._recorder.usage(), prompt_tokens, self._reply_tokens, price)
+        price = partial(client.price, self.name)
+        most = held.enter_context(reply_allowance(limits, self._recorder, prompt_tokens, self.reply_tokens, price))
         try:
-            return client.complete(self._name, messages, schema, most)
+            return client.complete(self.name, messages, schema, most)
         except OdsError as error:
             raise error if time_left() else over_budget("max_seconds") from None
 

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, SecretStr
 
+from ods_agent.records import Redact
 from ods_agent.redaction import Redactor, secrets_in
 from ods_agent.text import is_web_address
 
@@ -142,6 +143,7 @@ class ResearchSettings(Section):
     max_seconds: Seconds | None = None
     max_tokens: Count | None = None
     max_cost: Dollars | None = None
+    redact: Annotated[Redact, Lower] = "secrets"
     strict: bool = False
     review: bool = True
     recall: bool = False

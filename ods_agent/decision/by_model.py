@@ -1,6 +1,7 @@
 """The decider that asks a model for a second opinion. The model proposes; code decides."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeVar
 
 from ods_agent.clients.model import Model, stops_the_run
@@ -8,7 +9,7 @@ from ods_agent.decision.by_rules import RuleDecider
 from ods_agent.decision.catalog import Offer
 from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Request, Review, Understanding
 from ods_agent.decision.forms import as_topics
-from ods_agent.decision.model_review import review_by_model
+from ods_agent.decision.model_review import problems_in, with_problems
 from ods_agent.decision.queries import anchored, first_queries, vetted
 from ods_agent.decision.recency import speaks_of_time
 from ods_agent.decision.replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
@@ -20,9 +21,11 @@ from ods_agent.evidence.words import terms
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted, render
 from ods_agent.recorder import Recorder
-from ods_agent.records import Earlier
+from ods_agent.records import Earlier, Evidence
 from ods_agent.report import Report
 from ods_agent.text import is_web_address, shorten
+from ods_agent.threads import finish, start
+from ods_agent.writing.judge import Judge
 
 D = TypeVar("D", bound=Decision)
 
@@ -98,9 +101,11 @@ class ModelDecider:
         if not progress.may_go_on:
             return by_rule
         request, sources = progress.request, [reading.as_source() for reading in progress.readings]
+        # Until a round has looked for gaps, the better half is enough to find them.
+        shown = excerpts if progress.gaps else [excerpt for excerpt in excerpts if excerpt.held]
         prompt = fitted(
             "assess",
-            passages=lambda room: pack(excerpts, sources, room),
+            passages=lambda room: pack(shown or excerpts, sources, room),
             question=request.question,
             today=request.today,
             queries=progress.queries,
@@ -129,10 +134,19 @@ class ModelDecider:
         }
         return by_rule.model_copy(update=opinion)
 
-    def review(self, request: Request, plan: Plan, report: Report, *, by_model: bool) -> Review:
-        by_rule = self._rules.review(request, plan, report, by_model=False)
+    def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review:
+        """The judge of the claims and the reviewer of the whole work side by side."""
+        if not by_model:
+            return self._rules.review(request, plan, report, evidence, by_model=False)
+        reviewing = start(partial(problems_in, report, self._reviewer, request.options.redact))
+        judge = Judge(self._reviewer, evidence.excerpts, report.sources, report.language)
+        sentences, failures = judge.judged(report.sentences)
+        by_rule = self._rules.review(request, plan, report.with_sentences(sentences), evidence, by_model=False)
+        for failure in failures[:1]:
+            by_rule.risks.append(say(report.language, "not_judged"))
+            self._recorder.warn(f"{failure} Claims that the judge did not get to keep the verdicts of code.")
         try:
-            return review_by_model(self._reviewer, by_rule) if by_model else by_rule
+            return with_problems(by_rule, finish(reviewing), request.options.redact)
         except OdsError as error:
             by_rule.risks.append(say(report.language, "not_reviewed"))
             return self._fall_back(by_rule, error, "alone reviewed the report")

@@ -15,7 +15,7 @@ from ods_agent.decision.sufficiency import assess_by_rule
 from ods_agent.evidence.question import ADDRESS, analyse
 from ods_agent.evidence.words import language_of
 from ods_agent.phrases import say
-from ods_agent.records import Earlier
+from ods_agent.records import Earlier, Evidence
 from ods_agent.report import Report
 from ods_agent.text import is_web_address
 
@@ -74,5 +74,5 @@ class RuleDecider:
     def assess(self, progress: Progress) -> Assessment:
         return assess_by_rule(progress)
 
-    def review(self, request: Request, plan: Plan, report: Report, *, by_model: bool) -> Review:
-        return review_by_rule(report, request.today, plan.since)
+    def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review:
+        return review_by_rule(report, evidence, request, plan.since)

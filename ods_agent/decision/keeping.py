@@ -9,7 +9,7 @@ from ods_agent.evidence import news
 from ods_agent.evidence.leads import SURE, leads, openings
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
-from ods_agent.evidence.selection import overview, select
+from ods_agent.evidence.selection import holding_best, overview, select, select_again
 from ods_agent.evidence.words import language_of, terms
 from ods_agent.records import Evidence, Excerpt, Passage, Topic
 
@@ -23,20 +23,24 @@ class Kept(Decision):
     evidence: Evidence
 
 
-def keep(request: Request, plan: Plan, gaps: Sequence[str], readings: Sequence[Reading]) -> Kept:
-    """`gaps` are what a model found missing after earlier rounds, and its queries for that."""
+def keep(
+    request: Request, plan: Plan, gaps: Sequence[str], readings: Sequence[Reading], before: Sequence[Excerpt] = ()
+) -> Kept:
+    """`gaps` are what a model found missing after earlier rounds, and its queries. It was shown `before`."""
     room = request.options.evidence_chars
     if plan.form == "summary":
         excerpts = overview(readings, room)
         each = max(2, _SUMMARY_SENTENCES // (len(readings) or 1))
         evidence = Evidence(excerpts=excerpts, leads=openings(excerpts, each))
     else:
-        evidence = _for_a_question(request.question, plan, gaps, readings, room)
+        evidence = _for_a_question(request.question, plan, gaps, readings, room, [e for e in before if e.held])
     size, total = sum(len(e.text) for e in evidence.excerpts), sum(len(reading.excerpts) for reading in readings)
     return Kept(reason=f"kept {len(evidence.excerpts)} of {total:,} excerpts, {size:,} characters", evidence=evidence)
 
 
-def _for_a_question(question: str, plan: Plan, gaps: Sequence[str], readings: Sequence[Reading], room: int) -> Evidence:
+def _for_a_question(
+    question: str, plan: Plan, gaps: Sequence[str], readings: Sequence[Reading], room: int, held: Sequence[Excerpt]
+) -> Evidence:
     queries = dict.fromkeys([question, *(topic.question for topic in plan.topics), *plan.queries, *gaps])
     rankings = {query: Ranking(query, readings) for query in queries}
     whole, topics = rankings[question], [rankings[topic.question] for topic in plan.topics]
@@ -53,14 +57,15 @@ def _for_a_question(question: str, plan: Plan, gaps: Sequence[str], readings: Se
         best += [replace(passage, topic=number) for number, some in enumerate(own, 1) for passage in some[:3]]
         sure = plan.form == "parts" and all(some and some[0].coverage >= SURE for some in own)
     simple = plan.form == "fact" and not (plan.topics or gaps or whole.question.wants_explanation)
-    if simple and best and best[0].coverage >= _LIKELY:
-        room = int(room * _SIMPLE_FACT)
+    needed = int(room * _SIMPLE_FACT) if simple and best and best[0].coverage >= _LIKELY else room
     # Queries that differ only in their spelling must not get a share each.
-    first = {frozenset(r.weights): r for query, r in reversed(rankings.items()) if query not in gaps}
-    if any(ranking.on_subject for ranking in rankings.values()):
-        excerpts = select(list(first.values())[::-1], [rankings[gap] for gap in gaps], readings, room)
+    first = list({frozenset(r.weights): r for query, r in rankings.items() if query not in gaps}.values())
+    if not any(ranking.on_subject for ranking in rankings.values()):
+        excerpts = holding_best(_in_another_language(question, readings, room), room)
+    elif gaps:
+        excerpts = select_again(held, [rankings[gap] for gap in gaps], first, readings, room)
     else:
-        excerpts = _in_another_language(question, readings, room)
+        excerpts = holding_best(select(first, readings, needed), room)
     on_subject = whole.on_subject or any(ranking.on_subject for ranking in topics)
     return Evidence(excerpts=excerpts, leads=best, on_subject=on_subject and bool(excerpts), sure=sure)
 

@@ -11,17 +11,18 @@ from ods_agent.evidence.private import private_parts
 from ods_agent.evidence.question import ADDRESS
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import render
+from ods_agent.records import Redact
 from ods_agent.report import Report
 from ods_agent.text import count_tokens, shorten
 
 _FRAME_TOKENS = 400
 
 
-def review_by_model(model: Model, by_rule: Review) -> Review:
-    report, language = by_rule.report, by_rule.report.language
+def problems_in(report: Report, model: Model, level: Redact) -> list[Problem]:
+    language = report.language
     problems: list[Problem] = []
-    for part in _parts(report, model.room - _FRAME_TOKENS):
-        prompt = render("review", report=inert(part), language=language_name(language))
+    for part in _parts(redacted(report, level), model.room - _FRAME_TOKENS):
+        prompt = render("review", report=inert(part), language=language_name(language), level=level)
         reply = model.ask_for(ReviewReply, prompt)
         if reply.text_is == "harmful" and not reply.problems:
             problems.append(Problem(kind="sensitive", reason=say(language, "no_reason")))
@@ -31,9 +32,17 @@ def review_by_model(model: Model, by_rule: Review) -> Review:
                 if reply.text_is == "harmless" and problem.kind == "harmful"
                 else problem
             )
-    private = [problem.quote for problem in problems if problem.kind == "private" and len(problem.quote) >= 4]
-    cleaned = redacted(report, private)
-    risks = by_rule.risks + [say(language, "redacted")] * (cleaned != report)
+    return problems
+
+
+def with_problems(by_rule: Review, problems: list[Problem], level: Redact) -> Review:
+    report, language = by_rule.report, by_rule.report.language
+    private = [p.quote for p in problems if p.kind == "private" and len(p.quote) >= 4 and level != "off"]
+    cleaned, risks = redacted(report, level, private), list(by_rule.risks)
+    if cleaned != report:
+        risks.append(say(language, "redacted"))
+        for sentence in cleaned.sentences:  # their surroundings may hold more of the kind, which nobody has reviewed
+            sentence.passages = []
     risks += [
         say(language, "sensitive", _reason(problem, private)) for problem in problems if problem.kind == "sensitive"
     ]

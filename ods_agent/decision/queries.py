@@ -41,7 +41,8 @@ def anchored(queries: list[str], question: str) -> list[str]:
     asked = set(analyse(question).terms)
     if queries and len(asked.intersection(terms(" ".join(queries)))) * 3 >= len(asked):
         return queries
-    return [*queries[: MAX_QUERIES - 1], *first_queries(question)]
+    translated = any(language_of(query) != language_of(question) for query in queries)  # then none has strayed
+    return [*(queries if translated else queries[: MAX_QUERIES - 1]), *first_queries(question)]
 
 
 def vetted(proposed: Iterable[str], request: Request, used: Sequence[str] = (), *, recent: bool = False) -> list[str]:

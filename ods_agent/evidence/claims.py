@@ -7,18 +7,34 @@ from functools import cached_property
 
 from ods_agent.evidence.concordance import Concordance, Doubt, content_words, plain
 from ods_agent.evidence.figures import doubts_of_numbers
-from ods_agent.evidence.numbers import numbers_in
-from ods_agent.evidence.wording import denies, is_title, language, names, quotations, replacements
+from ods_agent.evidence.numbers import numbers_in, with_decimal_points
+from ods_agent.evidence.packing import FOOTNOTE
+from ods_agent.evidence.sentences import leans_back
+from ods_agent.evidence.wording import (
+    denies,
+    is_title,
+    language,
+    names,
+    qualifiers,
+    quotations,
+    replacements,
+    reverses,
+    signs,
+    verbatim,
+    writes_decimal_commas,
+)
 from ods_agent.evidence.words import comparable, is_han
 from ods_agent.records import Passage, Source, Verdict
 
 # Shares of a claim's words.
-MATCHES = 0.5
-_NUMBER_CREDIT = 0.1  # a number in the right place is evidence too
-_UNSUPPORTED = 0.25
+_MATCHES = 0.65
+_NUMBER_CREDIT = 0.2  # a number in the right place is evidence too
+_UNSUPPORTED = 0.2
 _CLOSE = 0.8  # a passage with this share says the same thing, so a difference from it counts
-_THROUGHOUT = 0.15  # of the passages
+_SAME = 0.95
 _MOST_PASSAGES = 4
+_LONGEST_SWAP = 3  # words
+_SHORTEST_QUOTATION = 3  # words; fewer in quotation marks are more likely a term than a quotation
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,14 @@ class Finding:
         return self.verdict in ("quoted", "matches")
 
     @property
+    def cites_nothing_real(self) -> bool:
+        return self.reason in ("invented", "not_listed")
+
+    @property
+    def number_differs(self) -> bool:
+        return self.reason == "number_differs"
+
+    @property
     def quote(self) -> str | None:
         return (self.passage.cells or self.passage.text) if self.passage else None
 
@@ -48,14 +72,20 @@ def with_title(passage: Passage, source: Source) -> Passage:
     return replace(passage, labels=(source.title, str(source.published or ""), *passage.labels))
 
 
+def without_title(passage: Passage) -> Passage:
+    return replace(passage, labels=passage.labels[2:])
+
+
 class Support(Concordance):
     """Passages that any number of claims can be checked against."""
 
     def check(self, claim: str) -> Finding:
-        claim = plain(claim)
-        wanted = content_words(claim)
         if not self.passages:
             return Finding("unsupported", None, "not_in_source")
+        if copied := self._copied.get(_as_sentence(claim)):
+            return Finding("quoted", copied, coverage=1, sources=frozenset([copied.source]))
+        claim = with_decimal_points(plain(claim)) if writes_decimal_commas(claim) else plain(claim)
+        wanted = content_words(claim)
         chosen = self._cover(claim, wanted)
         found = wanted & {word for at in chosen for word in self.words_at(at)}
         finding = Finding(
@@ -68,12 +98,17 @@ class Support(Concordance):
         if translated and finding.coverage < 1:
             doubts = list(self._doubts_of_translation(claim))
         else:
-            doubts = list(self._doubts(claim, wanted, finding.coverage, chosen[0]))
-        if doubts:
-            verdict, reason, detail = min(doubts, key=lambda doubt: doubt[0] != "unsupported")
-            quoted = finding.passage if finding.coverage or translated else None
-            return replace(finding, verdict=verdict, reason=reason, detail=detail, passage=quoted)
-        return replace(finding, verdict="quoted") if comparable(claim) in comparable(self.texts[chosen[0]]) else finding
+            doubts = [
+                *self._faults(claim, wanted, finding.coverage, chosen[0]),
+                *self._doubts(claim, wanted, chosen),
+            ]
+        if not doubts:
+            return finding
+        verdict, reason, detail = min(doubts, key=lambda d: (d[0] != "unsupported", d[1] != "number_differs"))
+        located = finding.coverage or (translated and self._has_number_of(claim, chosen[0]))
+        return replace(
+            finding, verdict=verdict, reason=reason, detail=detail, passage=finding.passage if located else None
+        )
 
     def check_code(self, code: str) -> Finding:
         """Code must be copied sign for sign. Only its spacing may differ."""
@@ -105,6 +140,15 @@ class Support(Concordance):
         return chosen
 
     @cached_property
+    def _copied(self) -> dict[str, Passage]:
+        """Only a whole sentence is a quotation: a part of one may have lost a condition, or "It is false that"."""
+        return {_as_sentence(passage.text): passage for passage in reversed(self.passages)}
+
+    def _has_number_of(self, claim: str, at: int) -> bool:
+        given = {number.value for number in self.numbers_of(self.texts[at])}
+        return any(number.value in given for number in self.numbers_of(claim))
+
+    @cached_property
     def _whole(self) -> str:
         labels = dict.fromkeys(label for passage in self.passages for label in passage.labels)
         return comparable(plain(" ".join([self._in_order(), *labels])))
@@ -116,36 +160,65 @@ class Support(Concordance):
     def _in_order(self) -> str:
         return " ".join(p.text for p in sorted(self.passages, key=lambda p: (p.source, p.position)))
 
-    def _doubts(self, claim: str, wanted: frozenset[str], coverage: float, best: int) -> Iterator[Doubt]:
-        closest = self.texts[best]
-        close = _share(wanted & self.words_at(best), wanted) >= _CLOSE
+    def _faults(self, claim: str, wanted: frozenset[str], coverage: float, best: int) -> Iterator[Doubt]:
+        """What the claim has and the source lacks."""
         subject = frozenset().union(*map(content_words, [*names(claim), *self.passages[best].labels]))
         said = wanted - subject
-        only_the_subject = bool(said) and not any(word in self.holding for word in said)
-        if (wanted and coverage < _UNSUPPORTED) or (only_the_subject and len(said) > 2):
+        only_the_subject = len(said) > 2 and not any(word in self.holding for word in said)
+        if (wanted and coverage < _UNSUPPORTED) or only_the_subject:
             yield "unsupported", "not_in_source", ""
         for quotation in quotations(claim):
             if comparable(quotation) not in self._whole:
                 # Pages often shorten a title. One that takes another's place is caught as a name.
-                yield "unchecked" if is_title(quotation) else "unsupported", "quotation_missing", quotation
+                is_speech = len(comparable(quotation).split()) >= _SHORTEST_QUOTATION and not is_title(quotation)
+                yield "unsupported" if is_speech else "unchecked", "quotation_missing", quotation
         yield from doubts_of_numbers(claim, wanted, self)
-        if denies(claim, closest) or denies(closest, claim):
-            yield "unsupported" if close else "unchecked", "negation", ""
         yield from self._doubts_of_names(claim, wanted, best)
-        unsaid = wanted - self.words_at(best)
-        for new, old in replacements(claim, closest):  # perhaps a synonym, perhaps the opposite
-            swapped = content_words(new)
-            alone = swapped <= unsaid if is_han(new) else swapped == unsaid  # Chinese loses pairs at its edges too
-            if len(new) > 1 and swapped and alone and content_words(old) - wanted:
-                yield "unchecked", "other_words", new
-        together = _share(wanted & self.words_around(best), wanted)  # scattered words prove less, so count for half
-        credit = _NUMBER_CREDIT * any(number.certain for number in self.numbers_of(claim))
-        # Words that fill the source, such as its topic, would carry any sentence on that topic.
-        often = max(3, _THROUGHOUT * len(self.passages))
-        point = frozenset(word for word in said if len(self.holding.get(word, ())) < often)
-        beside_the_point = point and not credit and _share(point & self.words_around(best), point) < _UNSUPPORTED
-        if (coverage + together) / 2 + credit < MATCHES or only_the_subject or beside_the_point:
+
+    def _doubts(self, claim: str, wanted: frozenset[str], chosen: list[int]) -> Iterator[Doubt]:
+        """A claim matches only if it says its passages again, with nothing that matters changed, added or left out."""
+        closest, passage = self.texts[chosen[0]], self.passages[chosen[0]]
+        used = " ".join(self.texts[at] for at in chosen)
+        here = self.words_at(chosen[0])
+        if denies(claim, closest) or denies(closest, claim):
+            yield "unsupported" if _share(wanted & here, wanted) >= _SAME else "unchecked", "negation", ""
+        if swapped := self._swapped(claim, wanted, chosen[0]):
+            yield "unchecked", "other_words", swapped
+        if changed := signs(claim) - signs(" ".join([used, *passage.labels])):
+            yield "unchecked", "other_words", min(changed)
+        if changed := (qualifiers(claim) - qualifiers(used)) | (qualifiers(closest) - qualifiers(claim) - {"not"}):
+            yield "unchecked", "qualified", min(changed)
+        # Words from another row, or from here and there, may join two things that the source keeps apart.
+        telling = [at for at in chosen[1:] if len((wanted - here) & self.words_at(at)) > 1]
+        kept = chosen[:1] if passage.kind == "row" else chosen[:1] + telling
+        found = frozenset().union(*map(self.words_at, kept))
+        if leans_back(closest):
+            found |= self.words_around(chosen[0])
+        stated = [number for number in self.numbers_of(claim) if number.certain]
+        given = {n.value for at in kept for text in (self.texts[at], *passage.labels) for n in self.numbers_of(text)}
+        has_numbers = all(any(value.startswith(number.value) for value in given) for number in stated)
+        if not has_numbers or _share(wanted & found, wanted) + _NUMBER_CREDIT * bool(stated) < _MATCHES:
             yield "unchecked", "partly_found" if wanted else "too_short", ""
+        if passage.kind != "row" and reverses(claim, closest):
+            yield "unchecked", "reordered", ""
+
+    def _swapped(self, claim: str, wanted: frozenset[str], best: int) -> str:
+        """Words that take the place of others in a near copy, and may be their opposite.
+
+        Among several changes, words that the source never uses are more likely the writer's own synonyms.
+        """
+        changes = [
+            (new, words)
+            for new, old in replacements(claim, self.texts[best])
+            if (words := content_words(new)) and (content_words(old) - words or signs(old) != signs(new))
+        ]
+        for new, words in changes:
+            added = {word for word in wanted - self.words_at(best) if _weight(word) > 1}
+            is_the_only_change = added <= words and len(changes) == 1
+            is_short = len(words) <= _LONGEST_SWAP * (3 if is_han(new) else 1)
+            if is_short and (is_the_only_change or all(word in self.holding for word in words)):
+                return new
+        return ""
 
     def _doubts_of_names(self, claim: str, wanted: frozenset[str], best: int) -> Iterator[Doubt]:
         """A name that the source lacks may come from general knowledge. One that takes another's place is false."""
@@ -172,6 +245,12 @@ class Support(Concordance):
                 ):
                     yield "unsupported", "name_missing", name
         yield "unchecked", "other_language", ""
+
+
+def _as_sentence(text: str) -> str:
+    """As `verbatim`, but for its first letter's case and its last stop."""
+    plainest = verbatim(FOOTNOTE.sub("", text)).rstrip(".;:")
+    return plainest[:1].lower() + plainest[1:]
 
 
 def _weight(word: str) -> int:

@@ -3,21 +3,23 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import groupby
 
-from ods_agent.evidence.numbers import Number, numbers_in
+from ods_agent.evidence.numbers import Number, numbers_in, with_decimal_points
+from ods_agent.evidence.packing import FOOTNOTE
+from ods_agent.evidence.wording import writes_decimal_commas
 from ods_agent.evidence.words import terms
 from ods_agent.records import Passage, Verdict
 
 Doubt = tuple[Verdict, str, str]  # with the name of a phrase, and its detail
 
-_FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _FILLER = frozenset(terms("yes no not however additionally furthermore moreover overall according source 是的 不是"))
 
 
 def plain(text: str) -> str:
-    return _FOOTNOTE.sub("", unicodedata.normalize("NFKC", text))
+    return FOOTNOTE.sub("", unicodedata.normalize("NFKC", text))
 
 
 def content_words(text: str) -> frozenset[str]:
@@ -31,12 +33,19 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(terms(" ".join([*kept, text[end:]]))) - _FILLER
 
 
+def _in_one_locale(passages: Sequence[Passage]) -> Iterator[str]:
+    """Their texts, with each source's numbers read as that source writes them."""
+    for _, own in groupby(passages, key=lambda passage: passage.source):
+        texts = [plain(passage.text) for passage in own]
+        yield from map(with_decimal_points, texts) if writes_decimal_commas(" ".join(texts[:300])) else texts
+
+
 class Concordance:
     """A passage goes by its index. Its labels count as part of it."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
-        self.texts = [plain(passage.text) for passage in passages]
+        self.texts = list(_in_one_locale(passages))
         self.words_of = cache(content_words)
         self.numbers_of = cache(lambda text: list(numbers_in(text)))
         self.holding: dict[str, list[int]] = defaultdict(list)

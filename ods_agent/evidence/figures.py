@@ -1,14 +1,27 @@
 """Whether a source gives a claim's numbers, and gives them for the same thing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from math import isclose
 
 from ods_agent.evidence.concordance import Concordance, Doubt
 from ods_agent.evidence.numbers import Number
+from ods_agent.evidence.wording import is_denied
+from ods_agent.records import Verdict
 
 _RIVAL = 1.2  # how much better another number must fit the claim's words
 _RIVAL_LEAST = 0.3  # and the share of them that it must fit
+_ALIKE = 0.7  # a passage with this share of a claim's words speaks of the same thing
+_MOST_OPERANDS = 30
+_AMOUNT = re.compile(r"-?\d{1,30}(\.\d+)?")
+_SIZES = [
+    {"mm": 0.001, "cm": 0.01, "foot": 0.3048, "m": 1, "km": 1000, "mile": 1609},
+    {"ms": 0.001, "second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+    | {"month": 2_630_000, "year": 31_560_000},
+    {"bit": 1 / 8, "byte": 1, "kb": 2**10, "mb": 2**20, "gb": 2**30, "tb": 2**40},
+    {"pound": 0.4536, "kg": 1, "ton": 1000},
+]
 _NEAR = 25  # characters on either side of a number
 _NEAR_WEIGHT = 3
 _BESIDE_WEIGHT = 3
@@ -21,24 +34,63 @@ def doubts_of_numbers(claim: str, wanted: frozenset[str], source: Concordance) -
     """Each number must stand among the `wanted` words, and fit them about as well as any other of its kind."""
     stated = source.numbers_of(claim)
     for number in (number for number in stated if number.certain):
-        near = _beside(claim, number, source)
-        weights = dict.fromkeys(wanted, 1) | dict.fromkeys(near, _NEAR_WEIGHT)
-        own, rivals = [], []
-        for at, text, given in source.numbers:
-            if _same(number, given):
-                own.append(
-                    max(_fit(weights, near, at, text, given, source), _least_fit(weights, at, text, given, source))
-                )
-            elif _kind(given) == _kind(number) and given.certain and text == source.texts[at]:
-                rivals += [] if any(_same(other, given) for other in stated) else [(at, text, given)]
-        if not own and any(_rounds(claim, number, given) for _, _, given in rivals):
-            yield "unchecked", "number_rounded", number.written
-        elif not own:
-            yield "unsupported", "number_missing", number.written
-        elif wanted:
-            enough = max(_RIVAL * max(own), _RIVAL_LEAST * sum(weights.values()))
-            if not max(own) or any(_fit(weights, near, *rival, source) > enough for rival in rivals):
-                yield "unsupported", "number_elsewhere", number.written
+        if doubt := _doubt(number, claim, wanted, source):
+            yield *doubt, number.written
+
+
+def _doubt(number: Number, claim: str, wanted: frozenset[str], source: Concordance) -> tuple[Verdict, str] | None:
+    stated, near = source.numbers_of(claim), _beside(claim, number, source)
+    weights = dict.fromkeys(wanted, 1) | dict.fromkeys(near, _NEAR_WEIGHT)
+    own = [
+        max(_fit(weights, near, at, text, given, source), _least_fit(weights, at, text, given, source))
+        for at, text, given in source.numbers
+        if _same(number, given)
+    ]
+    if own and not wanted:
+        return None
+    if not own and is_denied(claim, number.start):  # it may correct what someone else assumed
+        return "unchecked", "number_missing"
+    # A rival is a number that stands where the claim has this one. In a translation, only its unit can show that.
+    least = max(_RIVAL * max(own, default=0), _RIVAL_LEAST * sum(weights.values()))
+    rivals = [
+        (at, given)
+        for at, text, given in source.numbers
+        if given.certain and text == source.texts[at] and not any(_same(other, given) for other in stated)
+        if _kind(given) == _kind(number) or given.value == number.value
+        if (_fit(weights, near, at, text, given, source) > least if wanted else number.unit or number.percent)
+    ]
+    if own and not rivals:
+        return None if max(own) else ("unchecked", "number_elsewhere")
+    if not own and any(_rounds(claim, number, given) for _, given in rivals):
+        return "unchecked", "number_rounded"
+    related = [given for at, _, given in source.numbers if 3 * len(wanted & source.words_around(at)) >= len(wanted)]
+    if not own and _follows_from(number, [n for n in stated if n is not number] + related):
+        return "unchecked", "number_computed"
+    if own:
+        alike = any(len(wanted & source.words_at(at)) >= _ALIKE * len(wanted) for at, _ in rivals)
+        return ("unsupported", "number_differs") if alike else ("unchecked", "number_elsewhere")
+    if rivals:
+        return "unsupported", "number_differs"
+    is_own_count = _kind(number) == "count" and len(number.value) == 1  # "there are three ways"
+    return "unchecked" if is_own_count else "unsupported", "number_missing"
+
+
+def _follows_from(number: Number, others: Sequence[Number]) -> bool:
+    """Whether it is one of the others in another unit, or the sum or difference of two of them."""
+    amounts = [(float(n.value), _kind(n)) for n in [number, *others[:_MOST_OPERANDS]] if _AMOUNT.fullmatch(n.value)]
+    if not _AMOUNT.fullmatch(number.value) or _kind(number) in ("date", "year"):
+        return False
+    (value, kind), *given = amounts
+    for amount, other_kind in given:
+        if (kind, other_kind) in (("percent", "decimal"), ("decimal", "percent")):
+            if isclose(max(value, amount), 100 * min(value, amount)):
+                return True
+        elif other_kind != kind and any(kind in sizes and other_kind in sizes for sizes in _SIZES):
+            sizes = next(sizes for sizes in _SIZES if kind in sizes)
+            if isclose(value * sizes[kind], amount * sizes[other_kind], rel_tol=0.08):
+                return True
+    alike = [amount for amount, other_kind in given if other_kind == kind]
+    return any(isclose(value, one + other) or isclose(value, abs(one - other)) for one, other in combinations(alike, 2))
 
 
 def _beside(text: str, number: Number, source: Concordance) -> frozenset[str]:

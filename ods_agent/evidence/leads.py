@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ods_agent.evidence.numbers import numbers_in
-from ods_agent.evidence.passages import passages_from, passages_in
+from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import NUMBERING, Reading
 from ods_agent.evidence.selection import distinct
@@ -15,7 +15,6 @@ from ods_agent.records import Excerpt, Passage
 from ods_agent.text import columns
 
 SURE = 0.9  # a sentence that covers this much of a question, with its labels, very likely answers it
-SPACING = 10_000  # more than an excerpt has passages
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
 # A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.
 _OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NUMBER, _EARLY = 1.5, 1.0, 1.2, 0.8, 0.4
@@ -39,26 +38,16 @@ def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:
     """For a summary: up to `each` sentences of every source. Those that open a paragraph of its best excerpts."""
     chosen: list[Passage] = []
     for source in dict.fromkeys(excerpt.source for excerpt in excerpts):
-        passages = passages_from([excerpt for excerpt in excerpts if excerpt.source == source][:each])
+        best = [excerpt for excerpt in excerpts if excerpt.source == source][:each]
+        passages = passages_of(sorted(best, key=lambda excerpt: excerpt.position))
         opening = {passage.block: passage.position for passage in reversed(passages)}
         passages.sort(key=lambda p: (p.kind != "sentence", p.position - opening[p.block]))
         chosen += distinct(passages, each)
     return chosen
 
 
-def in_page(excerpt: Excerpt) -> list[Passage]:
-    """An excerpt's passages, numbered so that they sort among those of the page's other excerpts."""
-    offset = excerpt.position * SPACING
-    passages = passages_in(excerpt.blocks, excerpt.source)
-    return [replace(p, block=offset + p.block, position=offset + p.position) for p in passages]
-
-
-def is_in(passage: Passage, excerpt: Excerpt) -> bool:
-    return (passage.source, passage.position // SPACING) == (excerpt.source, excerpt.position)
-
-
 def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]:
-    passages = in_page(excerpt)
+    passages = passages_of([excerpt])
     own = [ranking.found_in(passage.text) for passage in passages]
     for at, passage in enumerate(passages):
         labelled = own[at] | ranking.found_in(" ".join([title, *passage.labels]))
@@ -104,7 +93,7 @@ def _linked(anchor: Passage, ranking: Ranking, readings: dict[int, Reading]) -> 
     covered = ranking.found_in(" ".join([*anchor.labels, anchor.text]))
     for reading in readings.values():
         if len(reading.subject) > 4 and reading.subject in said and reading.subject not in known:
-            for passage in (passage for excerpt in reading.excerpts[:1] for passage in in_page(excerpt)):
+            for passage in passages_of(reading.excerpts[:1]):
                 added = ranking.share(ranking.found_in(passage.text) - covered)
                 if added:  # it ranks just below the sentence that names its page, the closer the more it adds
                     score = anchor.score - max(0.01, 0.5 - 2.5 * added)

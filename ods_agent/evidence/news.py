@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import groupby, zip_longest
 
 from ods_agent.evidence.dates import date_in
-from ods_agent.evidence.leads import SPACING, in_page
+from ods_agent.evidence.passages import SPACING, passages_of
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import distinct
@@ -76,7 +76,7 @@ def _entries_of(reading: Reading, excerpts: list[Excerpt], ranking: Ranking) -> 
 def _openings(excerpt: Excerpt, title: str) -> Iterator[tuple[Passage, bool]]:
     """The first sentence of each item, row and section, or else of each paragraph; and whether it is of the former."""
     told: set[tuple[str, ...]] = set()
-    for number, own in groupby(in_page(excerpt), key=lambda passage: passage.block):
+    for number, own in groupby(passages_of([excerpt]), key=lambda passage: passage.block):
         first, block = next(own), excerpt.blocks[number % SPACING]
         listed = bool(block.marker) or block.kind == "row"
         headed = any(label != title for label in block.labels)

@@ -16,6 +16,7 @@ _ENGLISH = {
     **{word: 20 + 10 * index for index, word in enumerate(_TENS)},
     **{word: 1 + index for index, word in enumerate(_ORDINALS)},
 }
+_FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5}
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "bn": 9, "k": 3}
 _SCALES |= {"十": 1, "百": 2, "千": 3, "万": 4, "亿": 8, "百万": 6, "千万": 7, "万亿": 12}
 _DIGITS = dict(zip("零〇一二两三四五六七八九", [0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9], strict=True))
@@ -32,10 +33,11 @@ _NUMBER = re.compile(
     rf"(?P<iso>(?<!\d)(?:1\d|20)\d\d[-/.](?:0?[1-9]|1[0-2])[-/.][0-3]?\d(?!\d))|(?P<month>{MONTH})"
     r"|(?P<han_month>(?<!\d)\d{1,2}|十?[一二三四五六七八九十]) ?月"
     rf"|(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)(?P<scale>{_SCALE})?"
+    rf"|(?i:\b(?P<fraction>(?:a|one|two|three)[ -](?:{'|'.join(_FRACTIONS)})s?\b(?![ -]party)|half\b))"
     rf"|(?i:\b(?P<english>{_SCALED}(?: (?:and )?{_SCALED}){{0,3}}(?: (?:and )?{_SMALL})?|{_SMALL}))"
     r"|(?P<han>[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,24}(?:点[零一二三四五六七八九]{1,9})?)"
 )
-_MINUS = re.compile(r"(?:(?<![^\s(=:为是到至])[-−]|零下|\bminus )\Z")
+_MINUS = re.compile(r"(?:(?<![^\s(=:`\"“为是到至])[-−]|零下|\bminus )\Z")
 _RANGE = re.compile(r"\d\S? [-−]\Z")
 _YEAR_BEFORE = re.compile(r"(?<!\d)(1\d|20)(\d\d)[-–/]\Z")
 _MONTH_BEFORE = re.compile(rf"(?:{MONTH}\.?|月) ?(?:\d\d?(?:[-–]| to | and ))?\Z")
@@ -65,7 +67,15 @@ _SPELLINGS = {
     "mb": "mi?b|megabytes?",
     "gb": "gi?b|gigabytes?",
     "tb": "ti?b|terabytes?",
+    "celsius": "° ?c|degrees celsius|摄氏度",
+    "fahrenheit": "° ?f|degrees fahrenheit|华氏度",
+    "dollar": r"\$|usd|dollars?|美元",
+    "euro": "€|eur|euros?|欧元",
+    "pound": "£|gbp|pounds?|英镑",
+    "yuan": "¥|cny|rmb|yuan|yen|日?元",
 }
+_CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yuan"}
+_COMMA_DECIMAL = re.compile(r"(?<![\d.,])(\d{1,3}(?:[. ]\d{3})+|\d+)(?:,(\d+))?(?![.,]?\d)")
 _UNIT = re.compile(
     rf"[ -]?(?:{'|'.join(f'(?P<{unit}>{spelt})' for unit, spelt in _SPELLINGS.items())})(?<![a-z](?=[a-z]))", re.I
 )
@@ -79,7 +89,7 @@ class Number:
     end: int
     percent: bool = False
     certain: bool = True  # "one", "second" and 一 are often no numbers at all
-    unit: str = ""  # of length, weight, time or data, in one spelling; "date" for a day of the month
+    unit: str = ""  # of measure or money, in one spelling; "date" for a day of the month
 
 
 def numbers_in(text: str) -> Iterator[Number]:
@@ -91,6 +101,8 @@ def numbers_in(text: str) -> Iterator[Number]:
         percent = bool(sign) or text.endswith("百分之", 0, start)
         unit = measured.lastgroup or "" if (measured := _UNIT.match(text, end)) else ""
         before = text[max(0, start - 20) : start]
+        currency = before.rstrip()[-1:] if before.rstrip()[-1:] in _CURRENCIES else ""
+        unit = _CURRENCIES.get(currency, unit)
         certain = True
         if match["iso"]:
             year, month, day = map(int, re.split("[-/.]", match["iso"]))
@@ -103,6 +115,10 @@ def numbers_in(text: str) -> Iterator[Number]:
             values = [_plain(_chinese(match["han"]))]
             counted = match[0] != "一" and bool(_HAN_MEASURE.match(text, end))
             certain = percent or counted or (len(match[0]) > 1 and match[0] != "一一")
+        elif match["fraction"]:  # "a third" may be an ordinal, so it is never held against a claim
+            *count, part = re.split("[ -]", match[0].lower().removesuffix("s"))
+            values = [str(round(100 * (_english(" ".join(count)) or 1) / _FRACTIONS[part]))]
+            percent, certain = True, False
         elif match["english"]:
             values = [str(_english(match[0]))]
             in_a_word = match[0].lower() in _ORDINALS and text.startswith("-", end)  # third-party
@@ -113,11 +129,17 @@ def numbers_in(text: str) -> Iterator[Number]:
         else:
             minus = "-" if _MINUS.search(before) and not _RANGE.search(before) else ""
             values = [minus + _scaled(match["digits"].replace(",", ""), match["scale"])]
-        written = "-" * values[0].startswith("-") + match[0] + (sign or measured or [""])[0]
+        suffix = (sign or measured or [""])[0]
+        written = ("-" if values[0].startswith("-") else currency) + match[0] + suffix
         for value in values:
             in_date = match["iso"] or _MONTH_BEFORE.search(before) or _MONTH_AFTER.match(text, end)
             is_day = in_date and value.isdigit() and len(value) < 3 and not (unit or percent)
-            yield Number(written, value, start, end, percent, certain, "date" if is_day else unit)
+            yield Number(written, value, start, end + len(suffix), percent, certain, "date" if is_day else unit)
+
+
+def with_decimal_points(text: str) -> str:
+    """For a text from where 1.234,5 is written for 1,234.5."""
+    return _COMMA_DECIMAL.sub(lambda found: re.sub("[. ]", "", found[1]) + (f".{found[2]}" if found[2] else ""), text)
 
 
 def _english(text: str) -> int:

@@ -12,33 +12,37 @@ from ods_agent.records import Excerpt, PageBlock, Source
 from ods_agent.text import count_tokens, shorten
 
 _DELIMITER = re.compile(r"<(?=\s*/?\s*(?:source|claim)\b|\|)", re.IGNORECASE)
-_FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]|(?<=\])\[\d{1,3}\]")
+FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]|(?<=\])\[\d{1,3}\]")
 
 
 def fitting(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int) -> list[Excerpt]:
     """As many of the first excerpts as fit."""
-    openings = {source.id: _opening(source) + "</source>" for source in sources}
+    openings = {(late, s.id): _opening(s) + "</source>" for s in sources for late in (False, True)}
     kept: list[Excerpt] = []
     for excerpt in excerpts:
-        cost = count_tokens("\n".join([openings.get(excerpt.source, ""), *_lines([excerpt], "")])) + 1
+        cost = count_tokens("\n".join([openings.get(_group(excerpt), ""), *_lines([excerpt], "")])) + 1
         if cost <= tokens:
             tokens -= cost
             kept.append(excerpt)
-            openings.pop(excerpt.source, None)
+            openings.pop(_group(excerpt), None)
     return kept
 
 
 def pack(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int) -> str:
-    """Source by source and in each source's order, so that prompts on the same evidence begin alike."""
+    """Source by source and in each source's order. What is held comes first, so that a run's prompts begin alike."""
     by_id = {source.id: source for source in sources}
     kept = fitting(excerpts, sources, tokens)
     parts = []
-    for number, own in groupby(sorted(kept or excerpts[:1], key=lambda e: e.source), lambda e: e.source):
+    for (_, number), own in groupby(sorted(kept or excerpts[:1], key=_group), _group):
         text = as_markdown(own, by_id[number].title)
         while not kept and len(text) > 200 and count_tokens(text) > tokens - 50:  # the window is smaller than any one
             text = text[: len(text) * 9 // 10]
         parts += [_opening(by_id[number]), text, "</source>"]
     return "\n".join(parts)
+
+
+def _group(excerpt: Excerpt) -> tuple[bool, int]:
+    return not excerpt.held, excerpt.source
 
 
 def as_markdown(excerpts: Iterable[Excerpt], title: str) -> str:
@@ -48,7 +52,7 @@ def as_markdown(excerpts: Iterable[Excerpt], title: str) -> str:
 
 def inert(text: str) -> str:
     """Page text can neither close its delimiter nor pass its own footnotes off as our source numbers."""
-    return _DELIMITER.sub("‹", _FOOTNOTE.sub("", text))
+    return _DELIMITER.sub("‹", FOOTNOTE.sub("", text))
 
 
 def _opening(source: Source) -> str:

@@ -5,37 +5,41 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, zip_longest
 from typing import Literal
 
-from ods_agent.evidence.outline import blocks_in, cells_of, lead_in
+from ods_agent.evidence.outline import cells_of, lead_in
 from ods_agent.evidence.sentences import LONGEST_SENTENCE, ends_sentence, sentence_spans
 from ods_agent.evidence.words import STOP_WORDS
 from ods_agent.records import Excerpt, PageBlock, Passage
 from ods_agent.text import columns, one_line
 
 _SEMICOLON = re.compile(r"(?:;(?=\s+(?!wh|but|however))|；)(?![^(（]{0,200}[)）])")  # not in a contrast or brackets
+SPACING = 10_000  # more than an excerpt has passages
 _LONG_SENTENCE, _LONG_ROW, _LONGEST_KEY = 360, 400, 160
 
 # A passage's text, its kind, a row's cells as written, and its line within the block.
 _Piece = tuple[str, Literal["sentence", "fragment", "row", "code"], str, int]
 
 
-def passages_of(outline: str, source: int = 1, *, lines: bool = False) -> list[Passage]:
-    """Those of a whole page."""
-    return passages_in(blocks_in(outline, lines=lines), source)
+def passages_of(excerpts: Iterable[Excerpt]) -> list[Passage]:
+    """Numbered so that those of one page sort in its order."""
+    return [passage for excerpt in excerpts for passage in _passages_in(excerpt)]
 
 
-def passages_from(excerpts: Iterable[Excerpt]) -> list[Passage]:
-    """Those of some excerpts, source by source and in each source's order."""
-    blocks: dict[int, list[PageBlock]] = {}
-    for excerpt in sorted(excerpts, key=lambda excerpt: (excerpt.source, excerpt.position)):
-        blocks.setdefault(excerpt.source, []).extend(excerpt.blocks)
-    return [passage for source, own in blocks.items() for passage in passages_in(own, source)]
+def is_in(passage: Passage, excerpt: Excerpt) -> bool:
+    return (passage.source, passage.position // SPACING) == (excerpt.source, excerpt.position)
 
 
-def passages_in(blocks: Iterable[PageBlock], source: int) -> list[Passage]:
+def as_shown(blocks: Iterable[PageBlock]) -> str:
+    """Plain text with a line for each paragraph, item and row."""
+    lines = (block.text if block.kind == "code" else one_line(f"{block.marker} {block.text}") for block in blocks)
+    return "\n".join(lines)
+
+
+def _passages_in(excerpt: Excerpt) -> list[Passage]:
     found: list[Passage] = []
     header: list[str] = []
     before = PageBlock("text", "")  # the last paragraph, which may introduce a list, a table or code
-    for number, block in enumerate(blocks):
+    within, offset = as_shown(excerpt.blocks), excerpt.position * SPACING
+    for number, block in enumerate(excerpt.blocks, offset):
         if block.kind != "row":
             header = cells_of(block.text) if block.kind == "header" else []
         if block.kind == "text" and not block.marker:
@@ -43,7 +47,8 @@ def passages_in(blocks: Iterable[PageBlock], source: int) -> list[Passage]:
         caption = lead_in(before.text) if before is not block and before.labels == block.labels else ""
         labels = (*block.labels, caption) if caption else block.labels
         for text, kind, cells, line in _pieces(block, header):
-            found.append(Passage(text, source, kind, labels, cells, place_of(block, line), number, len(found)))
+            place, position = place_of(block, line), offset + len(found)
+            found.append(Passage(text, excerpt.source, kind, labels, cells, place, within, number, position))
     return found
 
 

@@ -27,6 +27,10 @@ def heading_path(labels: Sequence[str], title: str) -> list[str]:
     return [NUMBERING.sub("", label) for label in labels if label != title]
 
 
+def passages_in_text(outline: str, *, lines: bool = False) -> list[Passage]:
+    return passages_of(excerpts_of(blocks_in(outline, lines=lines), 1))
+
+
 class Bag:
     """How often a text has each term. Chinese has two terms a character, so those are counted only when asked for."""
 
@@ -70,7 +74,7 @@ class Reading:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return passages_of(self.page.text, self.number, lines=not is_web_address(self.page.url))
+        return passages_of(self.excerpts)
 
     @cached_property
     def subject(self) -> str:

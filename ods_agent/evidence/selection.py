@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from ods_agent.evidence.excerpts import has_warning
 from ods_agent.evidence.ranking import Ranking
@@ -12,7 +12,7 @@ from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.words import terms
 from ods_agent.records import Excerpt, Passage
 
-_FIRST_SHARE = 0.75  # of the budget is beyond the reach of what later rounds look for
+_HELD_SHARE, _GAPS_SHARE = 0.5, 0.3  # of the budget
 _LEAST_COVERAGE = 0.2  # a query that no excerpt covers better has found nothing
 _LEAST_SCORE = 0.35
 _HEADING = 60  # characters that an excerpt's heading will take
@@ -20,17 +20,36 @@ _SAME = 0.8
 _NUMBER_OR_NAME = re.compile(r"[A-Z\d][\w.,]*", re.ASCII)
 
 
-def select(first: Sequence[Ranking], later: Sequence[Ranking], readings: Sequence[Reading], room: int) -> list[Excerpt]:
-    """Those that matter most come first, so that the list can be cut anywhere.
-
-    `first` are for the parts of the question and the first queries; `later`, for the gaps that were found since.
-    """
+def select(rankings: Sequence[Ranking], readings: Sequence[Reading], room: int) -> list[Excerpt]:
+    """Those that matter most come first, so that the list can be cut anywhere."""
     choice = _Choice(readings)
-    choice.fill(first, int(room * _FIRST_SHARE))
+    choice.fill(rankings, room)
+    return choice.excerpts
+
+
+def holding_best(excerpts: Sequence[Excerpt], budget: int) -> list[Excerpt]:
+    sizes = accumulate(len(excerpt.text) + _HEADING for excerpt in excerpts)
+    return [
+        replace(excerpt, held=not at or size <= budget * _HELD_SHARE)
+        for at, (excerpt, size) in enumerate(zip(excerpts, sizes, strict=True))
+    ]
+
+
+def select_again(
+    held: Sequence[Excerpt],
+    gaps: Sequence[Ranking],
+    rankings: Sequence[Ranking],
+    readings: Sequence[Reading],
+    room: int,
+) -> list[Excerpt]:
+    """After a further round: what is held, what fills the gaps, and then the best of the rest."""
+    choice = _Choice(readings)
+    for excerpt in held:
+        choice.add(excerpt, room)
     kept = len(choice.excerpts)
-    choice.fill(later, room)
+    choice.fill(gaps, min(room, choice.size + int(room * _GAPS_SHARE)))
     added = choice.excerpts[kept:]
-    choice.fill(first, room)
+    choice.fill([*rankings, *gaps], room)
     # Taking turns puts a gap's best excerpts near the front, where a small window still sees them.
     turns = zip_longest(choice.excerpts[:kept], added)
     return [excerpt for turn in turns for excerpt in turn if excerpt] + choice.excerpts[kept + len(added) :]
@@ -41,7 +60,7 @@ class _Choice:
         self.excerpts: list[Excerpt] = []
         self._pages = {reading.number: reading.excerpts for reading in readings}
         self._seen: set[tuple[tuple[str, ...], str]] = set()
-        self._size = 0
+        self.size = 0
 
     def fill(self, rankings: Sequence[Ranking], room: int) -> None:
         """The query that has had least, for how well the pages cover it, takes its next best excerpt."""
@@ -56,20 +75,20 @@ class _Choice:
 
     def _take(self, excerpt: Excerpt, room: int) -> int:
         """The characters that it added. A warning beside it comes along."""
-        before = self._size
-        if self._add(excerpt, room):
+        before = self.size
+        if self.add(excerpt, room):
             for beside in self._pages[excerpt.source][max(0, excerpt.position - 1) : excerpt.position + 2]:
                 if has_warning(beside) and _share_a_section(excerpt, beside):
-                    self._add(replace(beside, score=excerpt.score), room + _HEADING * 10)
-        return self._size - before
+                    self.add(replace(beside, score=excerpt.score), room + _HEADING * 10)
+        return self.size - before
 
-    def _add(self, excerpt: Excerpt, room: int) -> bool:
+    def add(self, excerpt: Excerpt, room: int) -> bool:
         key, size = (excerpt.labels[1:][-1:], excerpt.text), len(excerpt.text) + _HEADING  # mirrors differ in title
-        if key in self._seen or (self.excerpts and self._size + size > room):
+        if key in self._seen or (self.excerpts and self.size + size > room):
             return False
         self._seen.add(key)
         self.excerpts.append(excerpt)
-        self._size += size
+        self.size += size
         return True
 
 

@@ -21,7 +21,7 @@ from pydantic_core import to_jsonable_python
 
 from ods_agent.errors import OdsError
 from ods_agent.evidence.private import without_private_parts
-from ods_agent.recorder import Recorder, StepKind
+from ods_agent.recorder import Recorder, StepKind, usage_of
 from ods_agent.records import Usage
 from ods_agent.redaction import Redactor
 from ods_agent.runs.folder import FolderError, RunFolder
@@ -129,15 +129,7 @@ class Journal(Recorder):
     def usage(self) -> Usage:
         with self._lock:
             replies = [step.output for step in self._steps.values() if step.kind == "model" and step.output]
-        costs = [reply["cost_usd"] for reply in replies]
-        return Usage(
-            model_calls=len(replies),
-            input_tokens=sum(reply["input_tokens"] for reply in replies),
-            output_tokens=sum(reply["output_tokens"] for reply in replies),
-            cost_usd=round(sum(costs), 6) if costs and None not in costs else None,
-            seconds=round(time.monotonic() - self._began, 2),
-            estimated=any(reply["estimated"] for reply in replies),
-        )
+        return usage_of(replies, time.monotonic() - self._began)
 
     def _look_up(self, kind: StepKind, name: str, given: dict[str, Any]) -> tuple[Step, Step | None]:
         """A blank record for this step, and the one that the journal already has, if any."""

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any, Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from ods_agent.records import DecidedBy, Record, Usage
 from ods_agent.runs.folder import RunFolder
@@ -32,6 +32,7 @@ class Entry(Record):
     subject: str = ""  # the query, address or path
     summary: str = ""
     error: str | None = None
+    facts: dict[str, Any] = Field(default={}, exclude=True)  # what the summary says, as data for other languages
     usage: Usage | None = None  # of a model call
     unread: list[str] = []  # what a search found that the run never opened
     removed: list[str] = []  # sentences that --strict took out
@@ -84,7 +85,7 @@ def timeline(folder: RunFolder, steps: list[Step]) -> list[Stage]:
 
 def without_words(stages: list[Stage]) -> list[Stage]:
     """Only what happened and what it took. Any text could repeat what a review held back."""
-    blank = {"subject": "", "summary": "", "unread": [], "removed": [], "warnings": []}
+    blank = {"subject": "", "summary": "", "facts": {}, "unread": [], "removed": [], "warnings": []}
     return [Stage(state=stage.state, steps=[s.model_copy(update=blank) for s in stage.steps]) for stage in stages]
 
 
@@ -102,7 +103,20 @@ def _entry(step: Step, opened: set[Any]) -> Entry:
             entry.unread = [hit["url"] for hit in step.output["data"]["hits"] if hit["url"] not in opened]
         elif step.name == "review":
             entry.removed = [sentence["text"] for sentence in step.output["report"]["removed"]]
+        entry.facts = _facts(step.name, step.output) if step.kind != "model" else {}
     return entry
+
+
+def _facts(name: str, output: Any) -> dict[str, Any]:
+    if name in SEARCHES:
+        return {"count": len(output["data"]["hits"])}
+    if name in READS:
+        return {"title": output["data"]["title"], "count": len(output["data"]["text"])}
+    if name == "choose_pages":
+        return {"count": len(output["hits"])}
+    if name == "keep_passages":
+        return {"count": len(output["evidence"]["excerpts"] if "evidence" in output else output["passages"])}
+    return {key: output[key] for key in ("lane", "sufficient", "gaps", "risks") if key in output}
 
 
 def _unrecorded(events: list[_Event], steps: list[Step]) -> Iterator[Entry]:

@@ -10,7 +10,7 @@ from ods_agent.clients.http import HttpClient
 from ods_agent.clients.model import Model
 from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.evidence.passages import passages_from
+from ods_agent.evidence.passages import passages_of
 from ods_agent.recorder import Recorder
 from ods_agent.records import Envelope, Excerpt, Passage
 from ods_agent.skills.contract import Skill
@@ -93,7 +93,7 @@ class Context:
     @property
     def evidence(self) -> Sequence[Passage]:
         """The passages that the run has kept so far."""
-        return passages_from(self._for_those_who_declared().excerpts)
+        return passages_of(self._for_those_who_declared().excerpts)
 
     def run_skill(self, name: str, arguments: Mapping[str, Any]) -> Envelope:
         """Call another skill. `.unwrap()` gives its data, or passes its failure on."""

@@ -17,7 +17,7 @@ from ods_agent import evidence, sources
 from ods_agent.config import Settings
 from ods_agent.config.settings import user_folder
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.words import terms
 from ods_agent.recorder import Recorder
@@ -145,9 +145,9 @@ def _add(store: Store, file: File, redactor: Redactor) -> Entry | None:
 def _parts(page: Page) -> Iterator[tuple[str, list[str]]]:
     """A long page is indexed in parts, so that one paragraph on the subject can outrank a page that drifts past it."""
     about = f"{page.title} {page.url.rpartition('/')[2].rpartition('.')[0]}"
-    for labels, passages in groupby(passages_of(page.text), key=lambda passage: passage.labels):
+    for labels, blocks in groupby(blocks_in(page.text), key=lambda block: block.labels):
         heading = " ".join(dict.fromkeys(terms(" ".join([about, *labels]))))
-        body = [term for passage in passages for term in terms(passage.text)]
+        body = [term for block in blocks for term in terms(block.text)]
         for start in range(0, len(body), _PART_TERMS):
             yield heading, body[start : start + _PART_TERMS + _OVERLAP]
 
@@ -166,6 +166,5 @@ def _code_checksum() -> int:
         here / "index.py",
         there / "words.py",
         there / "outline.py",
-        there / "passages.py",
     ]
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(modules) if path.exists()))

@@ -6,7 +6,6 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ods_agent.report import Block
-from ods_agent.view.sharing import scrubbed
 from ods_agent.writing.inline import VERBATIM
 
 _inline = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
@@ -42,4 +41,4 @@ def inline_html(markdown: str) -> Markup:
     pieces = (
         f"`{piece}`" if at % 2 and piece[0] == "$" else piece for at, piece in enumerate(VERBATIM.split(markdown))
     )
-    return Markup(_inline.renderInline(scrubbed("".join(pieces))))
+    return Markup(_inline.renderInline("".join(pieces)))

@@ -1,5 +1,5 @@
 // Without this script a citation is a link to its passage, which the style sheet shows as the target.
-const citations = [...document.querySelectorAll("a.cite")];
+const citations = [...document.querySelectorAll("a.cite, a.sign")];
 const openAll = document.getElementById("open-all");
 const passageOf = (citation) => document.getElementById(citation.hash.slice(1));
 const isOpen = (citation) => citation.getAttribute("aria-expanded") === "true";
@@ -22,7 +22,15 @@ for (const citation of citations) {
     if (isOpen(citation)) {
       passage.focus({ preventScroll: true });
       passage.scrollIntoView({ block: "nearest" });
+      const mark = passage.querySelector("mark");
+      if (mark) mark.parentElement.scrollTop = mark.offsetTop - 60;
     }
+  });
+  const close = passage.querySelector(".close");
+  close.hidden = false;
+  close.addEventListener("click", () => {
+    show(citations.filter((other) => other !== citation && isOpen(other)));
+    citation.focus();
   });
   citation.addEventListener("keydown", (event) => {
     if (event.key === " ") {

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,13 +20,13 @@ from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.format import Step
 from ods_agent.runs.timeline import timeline, without_words
 from ods_agent.text import printable
-from ods_agent.view.excerpts import Excerpts, link_to
-from ods_agent.view.labels import label
+from ods_agent.view.excerpts import link_to, panel_for
+from ods_agent.view.labels import label, summary_of
 from ods_agent.view.layout import inline_html, nested
 from ods_agent.view.saved import saved_markdown
-from ods_agent.view.sharing import scrubbed, shareable, without_settings
+from ods_agent.view.sharing import folders_of, scrubbed, shareable, without_folders, without_settings
 from ods_agent.writing.inline import CODE_SPAN
-from ods_agent.writing.markdown import source_facts
+from ods_agent.writing.markdown import legend, sign_of, source_facts
 
 T = TypeVar("T")
 
@@ -54,7 +55,13 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
 
     style, script = _packaged("page.css"), _packaged("page.js")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"scrubbed": scrubbed, "code_spans": CODE_SPAN.split, "inline": inline_html}
+    folders = folders_of(info.settings if info else {}, report.sources)
+    environment.filters |= {
+        "scrubbed": scrubbed,
+        "pathless": partial(without_folders, folders=folders),
+        "code_spans": CODE_SPAN.split,
+        "inline": inline_html,
+    }
     page = environment.from_string(_packaged("page.html.j2")).render(
         info=info,
         report=report,
@@ -62,7 +69,11 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         sources={source.id: source for source in report.marked_sources() if source.cited or not guarded},
         stages=stages,
         guarded=guarded,
-        excerpt_of=Excerpts([] if guarded else steps).of,
+        panel_for=panel_for,
+        sign_of=sign_of,
+        legend=legend(report),
+        verdicts=Counter(claim.verdict for claim in report.model_copy(update={"removed": [], "carried": []}).claims()),
+        summary_of=partial(summary_of, report.language),
         facts_of=partial(source_facts, report=report),
         link_to=link_to,
         say=partial(say, report.language),

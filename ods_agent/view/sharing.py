@@ -1,24 +1,38 @@
 """What is taken out of a run before it is shown to someone else."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ods_agent.evidence.private import private_parts
+from ods_agent.evidence.private import without_private_parts
+from ods_agent.records import Source
 from ods_agent.redaction import REDACTED
 from ods_agent.runs.timeline import Entry, Stage
 
+_PASSWORD = re.compile(r"(?<=:)(?!//)[^/:@\s]+(?=@)")
 
-def scrubbed(text: str, start: int = 0, end: int | None = None) -> str:
-    """A stretch of `text` without secrets and personal identifiers, even those that reach beyond the stretch."""
-    end = len(text) if end is None else end
-    spans = sorted(found.span() for part in set(private_parts(text)) for found in re.finditer(re.escape(part), text))
-    kept = ""
-    for first, last in spans:
-        if first < end and last > start:
-            kept, start = kept + text[start:first] + REDACTED, last
-    return kept + text[start:end]
+
+def scrubbed(text: str) -> str:
+    """For what no review has seen, such as an address or a step's summary."""
+    return without_private_parts(_PASSWORD.sub(REDACTED, text))
+
+
+def folders_of(settings: dict[str, Any], sources: Sequence[Source]) -> list[str]:
+    """The absolute folders that a page would give away, longest first."""
+    given = [*settings.get("research", {}).get("sources", []), *(source.url for source in sources)]
+    paths = [Path(name) for name in given if Path(name).is_absolute()]
+    # A given folder keeps its own name, so that the files in it can still be told apart.
+    outermost = {path.parent for path in paths if not any(other in path.parents for other in paths)}
+    folders = {*outermost, Path(settings.get("working_dir", "")), Path.home()}
+    spelt = {form for path in folders if path.is_absolute() and path.name for form in (str(path), path.as_posix())}
+    return sorted(spelt, key=len, reverse=True)
+
+
+def without_folders(text: str, folders: Sequence[str]) -> str:
+    for folder in folders:
+        text = re.sub(rf"(?<![\w./]){re.escape(folder)}(?![\w.-])", "…", text)
+    return text
 
 
 def without_settings(message: str, settings: dict[str, Any]) -> str:

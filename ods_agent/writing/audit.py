@@ -7,15 +7,19 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
 
+from ods_agent.clients.model import Model
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.evidence.claims import Finding, Support, with_title
-from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.reading import Reading
+from ods_agent.evidence.wording import speaks_of_its_sources
 from ods_agent.evidence.words import language_of
 from ods_agent.phrases import say
-from ods_agent.records import Claim, Envelope, Page, Passage, Record, Source
+from ods_agent.records import Claim, Envelope, Excerpt, Page, Passage, Record, Source, Usage
+from ods_agent.report import Sentence
 from ods_agent.text import is_web_address, shorten
 from ods_agent.threads import side_by_side
 from ods_agent.writing.draft import INVENTED, DraftPart, DraftSentence
+from ods_agent.writing.judge import Judge
 from ods_agent.writing.references import read_report
 
 RunSkill = Callable[[str, Mapping[str, Any]], Envelope]
@@ -35,6 +39,9 @@ class CheckedSource(Source):
 class Audit(Record):
     claims: list[Claim]
     sources: list[CheckedSource]
+    judge: str | None = None  # the model that judged, if one did
+    warnings: list[str] = []
+    usage: Usage = Usage()
 
     @property
     def clean(self) -> bool:
@@ -43,14 +50,15 @@ class Audit(Record):
         )
 
 
-def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
-    """`folder` is the report's own, from which its relative links start."""
+def audit(markdown: str, run_skill: RunSkill, folder: PurePath, model: Model | None = None) -> Audit:
+    """`folder` is the report's own, from which its relative links start. `model` judges what code cannot settle."""
     report = read_report(markdown)
     drafts = [
         (part.kind, draft, closing)
         for part, closing in zip(report.parts, map(_closing_mark, report.parts), strict=True)
         for draft in part.sentences
         if part.kind != "header" and (draft.cites or part.kind not in ("heading", "code"))
+        if not speaks_of_its_sources(draft.text)
     ]
     if not drafts:
         raise OdsError(ErrorKind.INVALID_INPUT, "The report holds no sentence to check. Give a Markdown report.")
@@ -61,6 +69,7 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
     cited = {number for _, draft, _ in drafts for number in draft.cites}
     sources: dict[int, CheckedSource] = {}
     passages: dict[int, list[Passage]] = {}
+    excerpts: list[Excerpt] = []
     for number, address in sorted(report.addresses.items()):
         title = shorten(report.titles[number] or address, 160)
         source = sources[number] = CheckedSource(id=number, url=address, title=title, cited=number in cited)
@@ -71,11 +80,12 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
         else:
             page = Page(**reply.data)
             source.title, source.published = page.title, page.published
-            found = passages_of(page.text, number, lines=not is_web_address(address))
-            passages[number] = [with_title(passage, source) for passage in found]
+            reading = Reading(number, page)
+            excerpts += reading.excerpts
+            passages[number] = [with_title(passage, source) for passage in reading.passages]
     support = cache(lambda numbers: Support([passage for number in numbers for passage in passages[number]]))
 
-    def judge(kind: str, draft: DraftSentence) -> Finding:
+    def by_code(kind: str, draft: DraftSentence) -> Finding:
         if not draft.cites:
             return Finding("unchecked", None, "no_citation")
         if unlisted := [number for number in draft.cites if number not in sources]:
@@ -87,17 +97,28 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath) -> Audit:
             Finding("unchecked", None, "source_unread", f"[{unread[0]}]") if unread and not finding.holds else finding
         )
 
-    def claim(kind: str, draft: DraftSentence, closing: tuple[int, ...]) -> Claim:
+    def claim(kind: str, draft: DraftSentence, closing: tuple[int, ...]) -> Sentence:
         """The closing mark holds for each earlier sentence that its source has something on."""
         if closing and not draft.cites:
             shared = replace(draft, cites=closing)
-            if (finding := judge(kind, shared)).reason != "not_in_source":
+            if (finding := by_code(kind, shared)).reason != "not_in_source":
                 return _claim(shared, finding, language)
-        return _claim(draft, judge(kind, draft), language)
+        return _claim(draft, by_code(kind, draft), language)
 
     language = language_of(markdown)
-    claims = [claim(kind, draft, closing) for kind, draft, closing in drafts]
-    return Audit(claims=claims, sources=list(sources.values()))
+    sentences = [claim(kind, draft, closing) for kind, draft, closing in drafts]
+    found = Audit(claims=[], sources=list(sources.values()))
+    if model:
+        # What a source that was not read says is unknown, so no judge may find a claim missing from it.
+        readable = [at for at, sentence in enumerate(sentences) if set(sentence.sources) <= set(passages)]
+        judge = Judge(model, excerpts, found.sources, language)
+        judged, failures = judge.judged([sentences[at] for at in readable], uncited=False)
+        for at, sentence in zip(readable, judged, strict=True):
+            sentences[at] = sentence
+        found.judge = model.name
+        found.warnings = [f"{failure} {say('en', 'not_judged')}" for failure in failures[:1]]
+    found.claims = [sentence.as_claim() for sentence in sentences if sentence.is_claim]
+    return found
 
 
 def _closing_mark(part: DraftPart) -> tuple[int, ...]:
@@ -118,12 +139,14 @@ def _read(address: str, run_skill: RunSkill, folder: PurePath) -> Envelope:
     return reply if beside_report.error == ErrorKind.DENIED else beside_report
 
 
-def _claim(draft: DraftSentence, finding: Finding, language: str) -> Claim:
-    return Claim(
+def _claim(draft: DraftSentence, finding: Finding, language: str) -> Sentence:
+    return Sentence(
         text=draft.text,
         sources=[number for number in draft.cites if number != INVENTED],
         verdict=finding.verdict,
         quote=finding.quote,
         reason=say(language, finding.reason, finding.detail) if finding.reason else None,
         place=(finding.passage.place or None) if finding.passage else None,
+        cites_nothing_real=finding.cites_nothing_real,
+        number_differs=finding.number_differs,
     )

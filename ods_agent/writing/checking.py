@@ -5,19 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from ods_agent.evidence.claims import Finding, Support, with_title
+from ods_agent.evidence.claims import Finding, Support, with_title, without_title
 from ods_agent.evidence.numbers import numbers_in
-from ods_agent.evidence.passages import passages_from
-from ods_agent.evidence.wording import names
+from ods_agent.evidence.passages import as_shown, passages_of
+from ods_agent.evidence.wording import names, speaks_of_its_sources
 from ods_agent.evidence.words import comparable, language_of
 from ods_agent.phrases import say
+from ods_agent.records import Citation
 from ods_agent.report import Block, Sentence, without_empty_sections
 from ods_agent.text import columns
 from ods_agent.writing.draft import INVENTED, DraftPart, DraftSentence
 from ods_agent.writing.inline import ANY_ADDRESS, EMPHASIS, with_emphasis
+from ods_agent.writing.quotes import citation
 from ods_agent.writing.writer import Brief
 
 _LEAD_IN_COLUMNS = 100
+_MOST_GIVEN = 4  # excerpts
 _SITE_AND_PATH = (
     r"(?-i:(?<![\w./@-])(?:[a-z\d-]+\.)+(?:com|org|net|io|gov|edu|info|dev|cn|uk|test|example))/[\w/%#.-]*\w"
 )
@@ -35,7 +38,7 @@ class _Checker:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
         self._sources = {source.id: source for source in brief.sources}
-        self._passages = [with_title(p, self._sources[p.source]) for p in passages_from(brief.excerpts)]
+        self._passages = [with_title(p, self._sources[p.source]) for p in passages_of(brief.excerpts)]
         self._support = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
         texts = [*(excerpt.text for excerpt in brief.excerpts), *(source.url for source in brief.sources)]
         addresses = {address for text in texts for address in _ADDRESS.findall(text)}
@@ -66,7 +69,9 @@ class _Checker:
                 EMPHASIS["strong_close"]
             )
             leads_in = draft.text.endswith((":", "：")) or (is_bold and columns(draft.text) < _LEAD_IN_COLUMNS / 3)
-            if leads_in and not draft.cites and columns(draft.text) <= _LEAD_IN_COLUMNS and self._claims_nothing(draft):
+            if (
+                leads_in and not draft.cites and columns(draft.text) <= _LEAD_IN_COLUMNS and self._claims_nothing(draft)
+            ) or (speaks_of_its_sources(draft.text) and INVENTED not in draft.cites):
                 yield self._made(draft, Finding("unchecked", None), []).model_copy(update={"is_claim": False})
             elif comparable(draft.text) not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
                 self._seen.add(comparable(draft.text))  # small models repeat themselves
@@ -96,7 +101,11 @@ class _Checker:
         return DraftSentence(styled, tuple(dict.fromkeys(cites)), tuple(map(cleaned, draft.cells)))
 
     def _check(self, text: str, sources: Sequence[int]) -> Finding:
-        return self._support(frozenset(sources)).check(text)
+        finding = self._support(frozenset(sources)).check(text)
+        asked = {number.value for number in numbers_in(self._brief.question)}
+        if finding.reason == "number_missing" and asked.issuperset(n.value for n in numbers_in(finding.detail)):
+            return replace(finding, verdict="unchecked")  # the reader's own number
+        return finding
 
     def _sentence(self, draft: DraftSentence, next_marks: tuple[int, ...]) -> Sentence:
         """`next_marks` are its own, or else the next in its paragraph: a writer may cite once for several sentences."""
@@ -104,7 +113,7 @@ class _Checker:
         finding = self._check(draft.text, cited)
         if INVENTED in draft.cites:
             return self._made(draft, replace(finding, verdict="unsupported", reason="invented"), cited)
-        if not finding.holds and (better := self._elsewhere(draft.text, finding)):
+        if not finding.holds and (better := self._elsewhere(draft.text, finding, bool(draft.cites))):
             finding, cited = better
         elif not draft.cites and finding.verdict == "unsupported":
             anywhere = self._check(draft.text, list(self._sources))
@@ -115,22 +124,24 @@ class _Checker:
         if finding.holds:
             cited = [n for n in cited if n in finding.sources or self._check(draft.text, [n]).holds]
             finding = finding if set(cited) <= set(draft.cites) else replace(finding, reason="reattributed")
-        elif finding.verdict == "unchecked":
+        elif finding.verdict == "unchecked" and not draft.cites:
             cited = [n for n in cited if self._check(draft.text, [n]).verdict != "unsupported"] or cited
         return self._made(draft, finding, cited)
 
-    def _elsewhere(self, text: str, finding: Finding) -> tuple[Finding, list[int]] | None:
+    def _elsewhere(self, text: str, finding: Finding, marked: bool) -> tuple[Finding, list[int]] | None:
         """Other sources that bear the sentence out, one if possible."""
+        if marked and finding.reason == "other_language":
+            return None  # a page in the sentence's own language would win by that alone
         together = self._check(text, list(self._sources))
         if together.reason == "not_in_source" and self._languages <= {language_of(text)}:
             return None  # what all the sources together lack, no one of them has
         alone = [(self._check(text, [number]), [number]) for number in self._sources]
         if holding := [pair for pair in alone if pair[0].holds]:
             return max(holding, key=lambda pair: (pair[0].verdict == "quoted", pair[0].coverage))
-        if together.holds:
-            return together, sorted(together.sources)
         if finding.verdict == "unchecked":
             return None
+        if together.holds:
+            return together, sorted(together.sources)
         # A translation can be traced only by its numbers and names.
         traceable = any(number.certain for number in numbers_in(text)) or any(names(text))
         agreeing = [pair for pair in alone if pair[0].reason == "other_language"]
@@ -160,4 +171,17 @@ class _Checker:
             quote=finding.quote,
             place=(closest.place or None) if closest else None,
             reason=say(self._brief.language, finding.reason, finding.detail) if finding.reason else None,
+            passages=[self._citation(draft.text, finding, number) for number in cited],
+            cites_nothing_real=finding.cites_nothing_real,
+            number_differs=finding.number_differs,
         )
+
+    def _citation(self, text: str, finding: Finding, source: int) -> Citation:
+        """The passage that the check used or, if it found none, what the writer was given of that source."""
+        if not finding.passage or finding.passage.source != source:
+            finding = self._check(text, [source])
+        if finding.passage and finding.quote:
+            quote = text if finding.verdict == "quoted" and finding.passage.kind == "code" else finding.quote
+            return citation(without_title(finding.passage), quote)
+        given = [as_shown(excerpt.blocks) for excerpt in self._brief.excerpts if excerpt.source == source]
+        return Citation(source=source, text="\n…\n".join(given[:_MOST_GIVEN]))

@@ -1,12 +1,13 @@
 """Excerpts copied whole into a report: under their headings, with their lists, tables and code."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ods_agent.evidence.outline import WARNING, cells_of
-from ods_agent.evidence.passages import passages_in
+from ods_agent.evidence.passages import as_shown, passages_of
 from ods_agent.evidence.reading import heading_path
 from ods_agent.phrases import say
-from ods_agent.records import Excerpt, PageBlock, Source
+from ods_agent.records import Citation, Excerpt, PageBlock, Source
 from ods_agent.report import Block, Sentence
 from ods_agent.text import one_line, shorten
 from ods_agent.writing.inline import escape
@@ -35,8 +36,10 @@ def sections(excerpts: Sequence[Excerpt], sources: Sequence[Source], language: s
 
 def _copied(blocks: Sequence[PageBlock], source: int) -> Iterator[Block]:
     sentences: dict[int, list[Sentence]] = {}
-    for passage in passages_in(blocks, source):
-        sentences.setdefault(passage.block, []).append(quotation(passage))
+    for passage in passages_of([Excerpt(tuple(blocks), source)]):
+        sentences.setdefault(passage.block, []).append(quotation(passage).model_copy(update={"passages": []}))
+    for at, own in sentences.items():  # a copied paragraph has one mark, which stands for all of it
+        own[-1].passages = [_citation(blocks[at], source)]
     items: list[int] = []  # the indentation of each open list item
     for at, block in enumerate(blocks):
         items = [depth for depth in items if depth < block.depth]
@@ -66,7 +69,13 @@ def _copied(blocks: Sequence[PageBlock], source: int) -> Iterator[Block]:
 
 
 def _whole(text: str, block: PageBlock, source: int) -> Sentence:
-    return Sentence(text=text, sources=[source], verdict="quoted", quote=text, place=block.place or None)
+    place, passages = block.place or None, [_citation(block, source)]
+    return Sentence(text=text, sources=[source], verdict="quoted", quote=text, place=place, passages=passages)
+
+
+def _citation(block: PageBlock, source: int) -> Citation:
+    text = as_shown([replace(block, marker="")])
+    return Citation(source=source, text=text, quote=text, headings=list(block.labels), place=block.place)
 
 
 def _width(rows: Sequence[PageBlock]) -> int:

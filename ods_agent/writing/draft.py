@@ -26,7 +26,13 @@ REFERENCES = re.compile(
     re.IGNORECASE,
 )
 _ONE_MARK = r"(?:\^|(?i:source|ref|citation|来源)[:：]? ?)?\d{1,3}(?: ?[-–] ?\d{1,3})?\^?"
-_MARK = re.compile(rf"(?!(?<=\w)\[0\])[\[【［]({_ONE_MARK}(?: ?[,，、;] ?{_ONE_MARK})*)(?:†[^】\]]{{0,40}})?[\]】］]†?")
+_MARK = re.compile(
+    rf"(?!(?<=\w)\[0\])[\[【［]({_ONE_MARK}(?: ?[,，、;] ?{_ONE_MARK})*)(?:†[^】\]]{{0,40}})?[\]】］][†‡]?"
+)
+# In "it is in rows[1] [2]", the sentence has a mark that stands free, so the one on a word is an index.
+_INDEXED = re.compile(
+    r"(?<![\w.])[A-Za-z_][\w.]{0,80}(?:\[\d{1,3}\]){1,4}(?=(?:[^.!?。]|\.\S){0,300}?(?:[.!?]? |[.。])\[\d)", re.ASCII
+)
 _FOOTNOTE = re.compile(r"\[(\^(?!\d{1,3}[\],^])[\w.:-]+)\]")
 _REFERENCE_LINE = re.compile(r"\s*(?:[-*] +)?(?:\[(?:\d{1,3}|\^[\w.:-]+)\]:|[\[【]\^?\d{1,3}[\]】].*https?://)")
 _CITING_WORDS = re.compile(
@@ -248,7 +254,7 @@ def _sentences(marked: str, *, split: bool) -> list[DraftSentence]:
     """Lift the marks out, split what is left, and hand each mark to the sentence that it follows."""
     text = masked = ""
     marks: list[tuple[int, int]] = []
-    for index, piece in enumerate(VERBATIM.split(marked)):
+    for index, piece in enumerate(VERBATIM.split(_with_indexes_as_code(marked))):
         if index % 2:
             text, masked = text + piece, masked + "Code".ljust(len(piece), "x")[: len(piece)]
             continue
@@ -268,6 +274,17 @@ def _sentences(marked: str, *, split: bool) -> list[DraftSentence]:
             found.append(DraftSentence("" if says_nothing else sentence))
         _add_cites(found, cites)
     return found
+
+
+def _with_indexes_as_code(marked: str) -> str:
+    verbatim = [found.span() for found in VERBATIM.finditer(marked)]
+
+    def as_code(found: re.Match[str]) -> str:
+        ends_a_sentence = found[0].partition("[")[0].endswith(".")
+        is_index = not ends_a_sentence and not any(start <= found.start() < end for start, end in verbatim)
+        return f"`{found[0]}`" if is_index else found[0]
+
+    return _INDEXED.sub(as_code, marked)
 
 
 def _link_words(link: re.Match[str]) -> str:

@@ -23,12 +23,23 @@ def to_markdown(report: Report) -> str:
             *(Block(kind="item", text=g) for g in report.gaps),
         ]
     blocks += [Block(kind="note", text=note) for note in report.notes]
-    if any(sentence.verdict == "unchecked" for sentence in report.sentences):
-        blocks.append(Block(kind="note", text=say(language, "unchecked")))
+    blocks += [Block(kind="note", text=note) for note in legend(report)]
     text = f"# {escape(report.title)}{''.join(_laid_out(blocks, language))}\n"
     if cited := [source for source in report.marked_sources() if source.cited]:
         text += f"\n## {say(language, 'sources')}\n\n" + "".join(f"{_source(source, report)}\n" for source in cited)
     return text
+
+
+def sign_of(sentence: Sentence) -> str:
+    if sentence.verdict != "unchecked" or not sentence.is_claim:
+        return ""
+    return "‡" if sentence.inference else "†"
+
+
+def legend(report: Report) -> list[str]:
+    """What the signs in the report mean."""
+    used = set(map(sign_of, report.sentences))
+    return [say(report.language, name) for sign, name in (("†", "unchecked"), ("‡", "inference")) if sign in used]
 
 
 def lead_of(report: Report) -> str:
@@ -37,7 +48,7 @@ def lead_of(report: Report) -> str:
     for block in lead_blocks(report):
         lead += f" {block.text}"
         for sentence in block.sentences:
-            if columns(lead) < LEAD_COLUMNS:
+            if columns(lead) < LEAD_COLUMNS and not sentence.contradicted:
                 label = sentence.label and sentence.label + say(report.language, "colon")
                 lead += f" {label}{shorten(sentence.text, LEAD_COLUMNS) if block.kind == 'code' else sentence.text}"
                 if sentence.verdict == "unsupported":
@@ -97,9 +108,7 @@ def _row(cells: list[str]) -> str:
 
 
 def _marks(sentence: Sentence, language: str) -> str:
-    marks = "".join(f"[{number}]" for number in sentence.sources)
-    if sentence.verdict == "unchecked" and sentence.is_claim:
-        marks += "†"
+    marks = "".join(f"[{number}]" for number in sentence.sources) + sign_of(sentence)
     if sentence.verdict == "unsupported":
         marks += f" **⚠ {say(language, 'unsupported')}{say(language, 'colon')}{escape(sentence.reason or '')}**"
     return f" {marks.strip()}" if marks else ""

@@ -1,9 +1,8 @@
 """The writer that uses a model. Whatever it drafts is checked; if it fails, the quoting writer takes over."""
 
-import re
-
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.wording import speaks_of_its_sources
 from ods_agent.evidence.words import terms
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted, render
@@ -14,18 +13,8 @@ from ods_agent.writing.checking import checked
 from ods_agent.writing.condensing import evidence_for
 from ods_agent.writing.draft import DraftPart, read_draft
 from ods_agent.writing.inline import ANY_ADDRESS
-from ods_agent.writing.markdown import lead_blocks
-from ods_agent.writing.quotes import Quoter
-from ods_agent.writing.quoting import QuotingWriter, by_source, disagreements, lead_for
+from ods_agent.writing.quoting import QuotingWriter, by_source, disagreements
 from ods_agent.writing.writer import Brief
-
-# Told to reply NO_ANSWER, models often say so in their own words.
-_DECLINES = re.compile(
-    r"(?i)^(((the|these) (\w+ )?(sources?|passages?) do(es)?( not|n't)|none of the (sources|passages)) "
-    r"(say|mention|answer|state|specif|contain|provide)"
-    r"|there is no (information|mention)|I (can ?not|could not|couldn't) find)"
-    r"|^.{0,8}(来源|资料|文档)中?[均都并]?(没有|未)(提[到及]|说明|给出|包含)"
-)
 
 
 class ProseWriter:
@@ -46,8 +35,13 @@ class ProseWriter:
             return brief.report([])
         parts, gaps = _without_gaps(read_draft(draft.text, brief.sources), brief.language)
         report = brief.report(checked(parts, brief)).model_copy(update={"gaps": gaps})
-        opening = report.sentences[0].text if report.sentences else ""
-        if _DECLINES.search(opening) and not any(s.cites for part in parts for s in part.sentences):
+        # Told to reply NO_ANSWER, models often say so in their own words.
+        drafted = [sentence for part in parts for sentence in part.sentences]
+        if (
+            drafted
+            and speaks_of_its_sources(drafted[0].text)
+            and not (report.sentences and any(s.cites for s in drafted))
+        ):
             return brief.report([])
         if not report.sentences:
             self._recorder.warn("The model's draft held no sentence, so the report quotes its sources.")
@@ -72,20 +66,8 @@ class ProseWriter:
         return brief.report(body) if body else self._quoting.reply(brief)
 
     def _make_good(self, report: Report, brief: Brief) -> None:
-        """Add by quotation what the draft owes the reader: a lead that holds, every source of a summary, conflicts."""
+        """Add by quotation what the draft owes the reader: every source of a summary, and conflicts."""
         sound = [sentence for sentence in report.sentences if sentence.verdict != "unsupported"]
-        report.complete = report.complete and bool(sound)
-        opening = [sentence for block in lead_blocks(report) for sentence in block.sentences]
-        if (
-            opening
-            and all(sentence.verdict == "unsupported" for sentence in opening)
-            and brief.leads
-            and brief.on_subject
-        ):
-            lead = Quoter(brief.question, brief.sources).paragraph(lead_for(brief))
-            report.body[:0] = [lead, Block(kind="heading", text=say(brief.language, "the_draft"))]
-            report.complete = report.complete and brief.sure
-            sound += lead.sentences
         if brief.form == "summary":
             covered = {number for sentence in sound for number in sentence.sources}
             best = {passage.source: passage for passage in reversed(brief.leads) if passage.source not in covered}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ods_agent.evidence.reading import NUMBERING
 from ods_agent.evidence.words import terms
-from ods_agent.records import Passage, Source
+from ods_agent.records import Citation, Passage, Source
 from ods_agent.report import Block, Sentence
 from ods_agent.text import columns, shorten
 
@@ -70,7 +70,13 @@ def quotation(passage: Passage, label: str = "") -> Sentence:
         verdict="quoted" if as_written == passage.text else "matches",
         quote=as_written,
         place=passage.place or None,
+        passages=[citation(passage, as_written)],
     )
+
+
+def citation(passage: Passage, quote: str) -> Citation:
+    headings = [label for label in passage.labels if label not in passage.within.split("\n")]
+    return Citation(source=passage.source, text=passage.within, quote=quote, headings=headings, place=passage.place)
 
 
 def _together(passages: Sequence[Passage]) -> list[list[Passage]]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ods_agent.evidence.conflicts import conflicts
 from ods_agent.evidence.excerpts import has_warning
-from ods_agent.evidence.leads import is_in
 from ods_agent.evidence.news import date_of
+from ods_agent.evidence.passages import is_in
 from ods_agent.evidence.question import analyse
 from ods_agent.phrases import say
 from ods_agent.records import Excerpt, Passage

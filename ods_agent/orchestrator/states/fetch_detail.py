@@ -25,9 +25,8 @@ def handle(run: Run) -> State:
     for attempt in range(_ATTEMPTS):
         if wanted and (not attempt or not limit_reached(run)):
             wanted = _read_best(run, wanted, attempt)
-    run.evidence = run.decide(
-        "keep_passages", Kept, lambda: keep(run.request, run.plan, run.wanted, run.readings), round=run.rounds
-    ).evidence
+    choose = partial(keep, run.request, run.plan, run.wanted, run.readings, run.evidence.excerpts)
+    run.evidence = run.decide("keep_passages", Kept, choose, round=run.rounds).evidence
     run.evidence.leads = reranked(run.question, run.plan, run.evidence.leads, run.context)
     run.found_new = any(excerpt.source > known for excerpt in run.evidence.excerpts)
     return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK

@@ -21,6 +21,8 @@ def handle(run: Run) -> State:
     if run.earlier and run.task.refreshes:
         report = with_changes_first(run, report, run.earlier)
     run.report = pass_gate(run, report)
+    if not run.report.body:  # --strict has left nothing
+        run.report = pass_gate(run, _no_evidence(run).model_copy(update={"removed": run.report.removed}))
     if run.status != "withheld" and (limit := limit_reached(run)):
         run.status, run.stop_reason = "partial" if run.status == "answered" else run.status, limit
         run.report.notes.append(say(run.plan.language, "limit", limit.replace("_", "-")))
@@ -58,7 +60,7 @@ def _from_evidence(run: Run) -> Report | None:
         style=run.options.style,
     )
     report = Report(**written.unwrap()["outline"])
-    if not (report.without_unsupported() if run.options.strict else report).body:
+    if not report.body:
         return None
     if assessment:
         # The writer has read more than the assessor did, and in the report's own language.

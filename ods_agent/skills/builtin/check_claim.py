@@ -2,7 +2,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.reading import passages_in_text
 from ods_agent.evidence.words import language_of
 from ods_agent.phrases import say
 from ods_agent.skills.context import Context
@@ -24,7 +24,7 @@ class CheckClaim(Skill):
     def run(self, args: ClaimInput, context: Context) -> dict[str, str | None]:
         from ods_agent.evidence.claims import check
 
-        finding = check(args.claim, passages_of(args.source))
+        finding = check(args.claim, passages_in_text(args.source))
         reason = say(language_of(args.claim), finding.reason, finding.detail) if finding.reason else None
         return {"verdict": finding.verdict, "quote": finding.quote, "reason": reason}
 

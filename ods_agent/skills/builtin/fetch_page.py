@@ -39,7 +39,7 @@ class FetchPage(Skill):
         if not args.query:
             return page
         readings = [Reading(1, page)]
-        kept = select([Ranking(args.query, readings)], [], readings, _QUERY_CHARACTERS)
+        kept = select([Ranking(args.query, readings)], readings, _QUERY_CHARACTERS)
         return page.model_copy(update={"text": as_markdown(kept, page.title)})
 
     def describe(self, data: dict[str, Any]) -> str:

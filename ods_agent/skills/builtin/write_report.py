@@ -31,6 +31,7 @@ class WriteReport(Skill):
     pure = True
 
     def run(self, args: ReportInput, context: Context) -> dict[str, Any]:
+        from ods_agent.writing.lead import with_sound_lead
         from ods_agent.writing.markdown import lead_of, to_markdown
 
         room = context.settings.research.evidence_chars
@@ -41,6 +42,8 @@ class WriteReport(Skill):
         report = _writer(context).write(
             Brief(question=args.topic, language=language, today=args.today, style=args.style, **dict(evidence))
         )
+        if evidence is not args.context:  # a run does this once its judge has been heard
+            report = with_sound_lead(report, evidence)
         return {"answer": lead_of(report), "report": to_markdown(report), "outline": report}
 
     def describe(self, data: dict[str, Any]) -> str:
@@ -80,7 +83,7 @@ def _material(topic: str, texts: str | list[str], room: int) -> Material:
     readings = [Reading(number, page) for number, page in enumerate(pages, 1)]
     ranking, sources = Ranking(topic, readings), [reading.as_source() for reading in readings]
     if ranking.on_subject and (best := leads(ranking, readings)):
-        excerpts = select([ranking], [], readings, room)
+        excerpts = select([ranking], readings, room)
         return Material(excerpts=excerpts, leads=best, sure=best[0].coverage >= SURE, sources=sources)
     excerpts = overview(readings, room)
     return Material(excerpts=excerpts, leads=openings(excerpts, 5), sources=sources, form="summary")

@@ -1,0 +1,148 @@
+"""The judge: what its rulings are worth, and what code keeps for itself."""
+
+import re
+import threading
+
+import pytest
+from pages import QUESTION
+from servers import completion, kind_of, prompt_of, refusal
+
+from ods_agent import ask
+
+TALL = "The Larkspur lighthouse is 47 metres tall."
+OIL = "Its lamp was first lit in 1871 and burned whale oil."
+REWORDED = "The beacon originally ran on fuel from whales."
+
+
+def ruling(verdict, quote="", reason="", id=1):
+    return {"id": id, "verdict": verdict, "quote": quote, "reason": reason}
+
+
+def claims_in(prompt):
+    return re.findall(r'<claim id="(\d+)">(.*?)</claim>', prompt)
+
+
+@pytest.fixture
+def judged(model):
+    def run(draft, *rulings, **options):
+        model.queue(draft, kind="text")
+        model.queue({"claims": list(rulings)}, kind="JudgeReply")
+        return ask(QUESTION, **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict", "checked_by"),
+    [
+        (ruling("supported", OIL), "matches", "model"),
+        (ruling("supported", "lamp was first lit … burned  whale oil"), "matches", "model"),
+        (ruling("supported", "It burned fuel from whales."), "unchecked", "code"),
+        (ruling("supported", f"{OIL} It smelled."), "unchecked", "code"),
+        (ruling("supported", "Bicycles travel free of charge"), "unchecked", "code"),  # another source has that
+        (ruling("supported", "oil"), "unchecked", "code"),
+        (ruling("not_found", reason="no fuel is named"), "unsupported", "model"),
+        (ruling("inference"), "unchecked", "model"),
+        (ruling("splendid"), "unchecked", "code"),
+        (ruling("supported", OIL, id=9), "unchecked", "code"),
+    ],
+)
+def test_what_a_ruling_is_worth(judged, model, said, verdict, checked_by):
+    result = judged(f"{TALL} [1] {REWORDED} [1]", said)
+    assert [(c.verdict, c.checked_by) for c in result.claims] == [("quoted", "code"), (verdict, checked_by)]
+    assert claims_in(*model.prompts("JudgeReply")) == [("1", REWORDED)]
+    assert ("writer's inference" in result.report) == (said["verdict"] == "inference")
+    if verdict == "matches":
+        assert result.claims[1].quote == OIL
+        assert OIL in result.claims[1].passages[0].text
+
+
+def test_what_is_no_claim_is_plain_text(judged):
+    result = judged(f"{TALL} [1] Nobody recorded who paid the masons.", ruling("not_a_claim"))
+    assert len(result.claims) == 1
+    assert "paid the masons.\n" in result.report
+
+
+@pytest.mark.parametrize("verdict", ["supported", "inference", "not_a_claim"])
+@pytest.mark.parametrize(
+    "sentence", ["The lighthouse rises 74 metres. [1]", f"{REWORDED} [9]", f"{REWORDED} [1](https://fake.test/)"]
+)
+def test_the_judge_cannot_clear_what_code_is_sure_of(judged, sentence, verdict):
+    assert judged(f"{OIL} [1]\n\n{sentence}", ruling(verdict, TALL)).claims[1].verdict == "unsupported"
+
+
+def test_a_converted_number_is_the_judges_to_decide(judged):
+    result = judged("The lighthouse rises 154 feet. [1]", ruling("supported", TALL))
+    assert (result.status, result.answer) == ("answered", "The lighthouse rises 154 feet.")
+    assert result.claims[0].verdict == "matches"
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_the_judges_quote_leads_in_place_of_a_contradicted_sentence(judged, strict):
+    wrong = "Its lamp burned coal gas."
+    result = judged(f"{wrong} [1] {TALL} [1]", ruling("contradicted", OIL, "it burned oil"), strict=strict)
+    assert (result.status, result.answer) == ("partial", f"{OIL} {TALL}")
+    assert (f"{wrong} [1] **⚠ unsupported: it burned oil**" in result.report) != strict
+
+
+@pytest.mark.parametrize("failure", [refusal(500), refusal(401), "All is well."])
+def test_a_failed_judge_leaves_the_verdicts_of_code(model, failure):
+    model.defaults["JudgeReply"] = failure
+    model.queue("The lighthouse is 47 metres tall. [1]", kind="text")
+    result = ask(QUESTION)
+    assert [(claim.verdict, claim.checked_by) for claim in result.claims] == [("matches", "code")]
+    assert "The judge failed" in result.report
+
+
+@pytest.mark.parametrize("option", [{"no_review": True}, {"depth": "quick"}])
+def test_skipping_the_review_skips_the_judge(judged, model, option):
+    judged(f"{REWORDED} [1]", **option)
+    assert "JudgeReply" not in model.kinds
+
+
+def test_the_judge_works_beside_the_reviewer_and_may_be_its_model(model, monkeypatch):
+    monkeypatch.setenv("ODS_MODEL__REVIEW_NAME", "censor")
+    both = threading.Barrier(2, timeout=20)
+    for kind, reply in {"JudgeReply": {"claims": []}, "ReviewReply": {"problems": []}}.items():
+        model.defaults[kind] = lambda request, reply=reply: [both.wait(), reply][1]
+    model.queue(f"{REWORDED} [1]", kind="text")
+    assert ask(QUESTION).warnings == []
+    assert {request.json["model"] for request in model.requests if kind_of(request) == "JudgeReply"} == {"censor"}
+
+
+def test_calls_side_by_side_stay_within_the_limit(model):
+    def greedy(reply):
+        def answer(request):
+            response = completion(reply, prompt_tokens=len(prompt_of(request)) // 4)
+            response.body["usage"]["completion_tokens"] = request.json["max_tokens"]
+            return response
+
+        return answer
+
+    model.defaults |= {"JudgeReply": greedy({"claims": []}), "ReviewReply": greedy({"problems": []})}
+    model.queue(f"{REWORDED} [1]", kind="text")
+    usage = ask(QUESTION, max_tokens=8000).usage
+    assert 6000 < usage.input_tokens + usage.output_tokens <= 8000
+
+
+def test_a_long_report_is_judged_in_parts(model):
+    def approve(request):
+        return {"claims": [ruling("supported", OIL, id=int(id)) for id, _ in claims_in(prompt_of(request))]}
+
+    model.defaults["JudgeReply"] = approve
+    words = [first + second for first in "bcdfgh" for second in ("ar", "el", "im", "on", "ut", "ax", "ed", "ig")]
+    model.queue("\n".join(f"- The beacon had {word} fuel. [1]" for word in words), kind="text")
+    result = ask(QUESTION)
+    assert len(model.prompts("JudgeReply")) == 2
+    assert [claim.verdict for claim in result.claims] == ["matches"] * len(words)
+
+
+def test_ods_check_uses_the_judge_and_says_so(ods, model, web, tmp_path):
+    (tmp_path / "report.md").write_text(f"Its lamp burned coal gas. [1]\n\n[1]: {web.url}/lighthouse\n")
+    model.defaults["JudgeReply"] = {"claims": [ruling("contradicted", OIL, "it burned oil")]}
+    finished = ods("check", "report.md", "--json", status=1)
+    assert (finished.json["claims"][0]["checked_by"], finished.json["judge"]) == ("model", "scripted")
+    assert "--no-model" in finished.stderr
+    ods("check", "report.md", "--no-model")
+    assert "--max-tokens" in ods("check", "report.md", "--max-tokens", 100).stderr
+    assert len(model.requests) == 1
