@@ -31,7 +31,7 @@ def checked(claim, source=SOURCE):
         ("The shop sells two hundred and fifty kinds of shell.", "matches", "250"),
         ("The log is kept with version 3.37 of `tidebook`.", "matches", "3.37.0"),
         ("Dogs aren't allowed inside.", "matches", "Dogs"),
-        ("The lighthouse is 47 metres tall and its lens has been turned by a motor since 1932.", "unchecked", "order"),
+        ("The lighthouse is 47 metres tall and its lens has been turned by a motor since 1932.", "unchecked", "part"),
         ("Visits rose by 14% last summer.", "unsupported", "14%"),
         ("Visits rose by 71% last summer.", "unsupported", "71%"),  # 71 is there, but of postcards
         ("The lamp was first lit in 1932.", "unsupported", "1932"),  # the very next sentence
@@ -128,6 +128,11 @@ def test_a_number_far_from_the_words_is_no_support_in_a_long_source():
 )
 def test_quoted_means_word_for_word_and_a_doubt_is_no_match(claim, source, verdict):
     assert checked(claim, source)["verdict"] == verdict
+
+
+def test_an_entry_in_a_bibliography_is_not_about_its_page():
+    source = "# Tides of Larkspur Bay\n\n## Works cited\n\n- Harbour Board. Winter shipping lanes. ISBN: 978.4410"
+    assert checked("Tides of Larkspur Bay has the ISBN 978.4410.", source)["verdict"] == "unchecked"
 
 
 def test_an_empty_source_supports_nothing_and_an_empty_claim_is_refused():

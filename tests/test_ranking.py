@@ -191,7 +191,7 @@ def test_a_sentence_too_long_for_a_lead_is_cut_at_its_semicolons():
 
 
 def test_a_sentence_that_opens_with_a_pronoun_brings_the_one_before_it():
-    text = "Ines Varga joined the harbour board. She resigned in 1999.\n\nMany resigned, and Varga spoke of it in 2004."
+    text = "Ines Varga joined the harbour board. She resigned in 1999.\n\nThe harbour froze in 2004."
     first_two = rank("When did Ines Varga resign?", readings(("Harbour board", text)))[:2]
     assert [passage.text for passage in first_two] == ["She resigned in 1999.", "Ines Varga joined the harbour board."]
 

@@ -10,7 +10,8 @@ from ods_agent.evidence.leads import SURE, leads, openings
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import holding_best, overview, select, select_again
-from ods_agent.evidence.words import language_of, terms
+from ods_agent.evidence.wording import language
+from ods_agent.evidence.words import terms
 from ods_agent.records import Evidence, Excerpt, Passage, Topic
 
 _LIKELY = 0.75  # of the question: a sentence that covers this much makes it a simple fact
@@ -52,6 +53,7 @@ def _for_a_question(
     else:
         best = leads(whole, readings)
     sure = plan.form == "fact" and bool(best) and best[0].coverage >= SURE and not whole.unmentioned
+    sure = sure and not whole.question.wants_explanation  # a sentence can have every word of a "how", and not say how
     if plan.form in ("parts", "comparison"):
         own = [_leads_on(topic, ranking, readings) for topic, ranking in zip(plan.topics, topics, strict=True)]
         best += [replace(passage, topic=number) for number, some in enumerate(own, 1) for passage in some[:3]]
@@ -78,4 +80,4 @@ def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> li
 
 def _in_another_language(question: str, readings: Sequence[Reading], room: int) -> list[Excerpt]:
     """Words cannot tell whether such pages bear on the question, but a model can."""
-    return overview([r for r in readings if language_of(r.page.text[:2000]) != language_of(question)], room)
+    return overview([r for r in readings if language(r.page.text[:2000]) != language(question)], room)

@@ -7,7 +7,7 @@ from ods_agent.decision.follow_up import follow_up_queries
 from ods_agent.decision.queries import vetted
 from ods_agent.decision.standing import newest_if_stale, only_hearsay
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.words import language_of, terms
+from ods_agent.evidence.words import is_han, language_of, terms
 from ods_agent.phrases import say
 from ods_agent.records import Topic
 
@@ -58,7 +58,9 @@ def assess_by_rule(progress: Progress) -> Assessment:
 def still_open(gaps: Sequence[str], texts: Iterable[str]) -> list[str]:
     """The gaps whose words the texts lack."""
     said = {term for text in texts for term in terms(text)} if gaps else set()
-    return [gap for gap in gaps if len(said.intersection(terms(gap))) < _COVERED * len(set(terms(gap)))]
+    # Many pairs of Chinese characters straddle two words, so characters count alone.
+    wanted = {gap: {term for term in terms(gap) if len(term) == 1 or not is_han(term)} for gap in gaps}
+    return [gap for gap, own in wanted.items() if len(said & own) < _COVERED * len(own)]
 
 
 def _is_covered(topic: Topic, progress: Progress) -> bool:

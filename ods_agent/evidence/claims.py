@@ -32,6 +32,7 @@ _NUMBER_CREDIT = 0.2  # a number in the right place is evidence too
 _UNSUPPORTED = 0.2
 _CLOSE = 0.8  # a passage with this share says the same thing, so a difference from it counts
 _SAME = 0.95
+_BY_HEADINGS = 0.25
 _MOST_PASSAGES = 4
 _LONGEST_SWAP = 3  # words
 _SHORTEST_QUOTATION = 3  # words; fewer in quotation marks are more likely a term than a quotation
@@ -189,7 +190,8 @@ class Support(Concordance):
         if changed := (qualifiers(claim) - qualifiers(used)) | (qualifiers(closest) - qualifiers(claim) - {"not"}):
             yield "unchecked", "qualified", min(changed)
         # Words from another row, or from here and there, may join two things that the source keeps apart.
-        telling = [at for at in chosen[1:] if len((wanted - here) & self.words_at(at)) > 1]
+        near = [at for at in chosen[1:] if not _is_in_another_section(self.passages[at], passage)]
+        telling = [at for at in near if len((wanted - here) & self.words_at(at)) > 1]
         kept = chosen[:1] if passage.kind == "row" else chosen[:1] + telling
         found = frozenset().union(*map(self.words_at, kept))
         if leans_back(closest):
@@ -199,6 +201,11 @@ class Support(Concordance):
         has_numbers = all(any(value.startswith(number.value) for value in given) for number in stated)
         if not has_numbers or _share(wanted & found, wanted) + _NUMBER_CREDIT * bool(stated) < _MATCHES:
             yield "unchecked", "partly_found" if wanted else "too_short", ""
+        # An entry in a bibliography stands under its page's title, but speaks of something else.
+        entry = self.around(chosen[0]) if passage.kind == "fragment" else chosen[:1]
+        own = frozenset().union(*(self.words_of(self.texts[at]) for at in entry))
+        if _share(wanted & (here - own), wanted) > _BY_HEADINGS and len(own - wanted) > len(own & wanted):
+            yield "unchecked", "partly_found", ""
         if passage.kind != "row" and reverses(claim, closest):
             yield "unchecked", "reordered", ""
 
@@ -245,6 +252,10 @@ class Support(Concordance):
                 ):
                     yield "unsupported", "name_missing", name
         yield "unchecked", "other_language", ""
+
+
+def _is_in_another_section(one: Passage, other: Passage) -> bool:
+    return one.source == other.source and one.within != other.within
 
 
 def _as_sentence(text: str) -> str:

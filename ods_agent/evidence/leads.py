@@ -10,15 +10,15 @@ from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import NUMBERING, Reading
 from ods_agent.evidence.selection import distinct
 from ods_agent.evidence.sentences import leans_back
-from ods_agent.evidence.words import comparable, terms
+from ods_agent.evidence.words import STOP_WORDS, comparable, terms, words
 from ods_agent.records import Excerpt, Passage
 from ods_agent.text import columns
 
 SURE = 0.9  # a sentence that covers this much of a question, with its labels, very likely answers it
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
 # A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.
-_OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NUMBER, _EARLY = 1.5, 1.0, 1.2, 0.8, 0.4
-_FRAGMENT, _LENGTH = 0.5, 0.12
+_OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NAMED_BY_TITLE, _NUMBER = 1.5, 1.0, 1.2, 1.0, 0.8
+_FRAGMENT, _PRONOUN, _LENGTH = 1.0, 0.2, 0.12
 
 
 def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
@@ -49,13 +49,13 @@ def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:
 def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]:
     passages = passages_of([excerpt])
     own = [ranking.found_in(passage.text) for passage in passages]
+    titled = _names_the_subject(title, ranking)
     for at, passage in enumerate(passages):
         labelled = own[at] | ranking.found_in(" ".join([title, *passage.labels]))
         beside = [
             own[side] for side in (at - 1, at + 1) if 0 <= side < len(own) and passages[side].block == passage.block
         ]
-        if at and leans_back(passage.text):
-            labelled = labelled.union(*beside[:1])
+        leans = bool(at) and leans_back(passage.text)
         has_number = ranking.question.wants_number and _has_new_number(passage.text, ranking.question.text)
         named = [_names_the_subject(label, ranking) for label in passage.labels[-2:] if label != title]
         is_fragment = passage.kind in ("fragment", "code") or passage.text.endswith((":", "：", "?", "？"))
@@ -65,11 +65,12 @@ def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]
             + _NEIGHBOURS_WORDS * ranking.share(labelled.union(*beside))
             + _NAMED_BY_LABEL * max(named, default=0)
             + _NUMBER * has_number
-            + _EARLY / (1 + excerpt.position + at / 3)
+            + _NAMED_BY_TITLE * titled
+            - _PRONOUN * leans
             - _LENGTH * math.log(columns(passage.text) + 20)
             - _FRAGMENT * is_fragment
         )
-        coverage = ranking.share(labelled)
+        coverage = ranking.share(labelled.union(*beside[:1]) if leans else labelled)
         if ranking.question.wants_number and not has_number:
             coverage /= 2
         yield replace(passage, score=round(score, 3), coverage=round(coverage, 3))
@@ -89,12 +90,14 @@ def _names_the_subject(label: str, ranking: Ranking) -> float:
 
 def _linked(anchor: Passage, ranking: Ranking, readings: dict[int, Reading]) -> Iterator[Passage]:
     """A question may describe its subject instead of naming it. Then a good match names the page with the answer."""
-    said, known = comparable(anchor.text), comparable(ranking.question.text) + readings[anchor.source].subject
+    if anchor.coverage >= SURE:
+        return
+    named = comparable(" ".join(word for word in words(anchor.text) if not word.islower() or word in STOP_WORDS))
+    known = comparable(ranking.question.text) + readings[anchor.source].subject
     covered = ranking.found_in(" ".join([*anchor.labels, anchor.text]))
     for reading in readings.values():
-        if len(reading.subject) > 4 and reading.subject in said and reading.subject not in known:
+        if len(reading.subject) > 4 and reading.subject in named and reading.subject not in known:
             for passage in passages_of(reading.excerpts[:1]):
                 added = ranking.share(ranking.found_in(passage.text) - covered)
-                if added:  # it ranks just below the sentence that names its page, the closer the more it adds
-                    score = anchor.score - max(0.01, 0.5 - 2.5 * added)
-                    yield replace(passage, score=round(score, 3), coverage=round(added, 3))
+                if gain := 2.5 * added + (0.2 if passage.position == 0 else 0):  # a page opens with who or what it is
+                    yield replace(passage, score=round(anchor.score + gain, 3), coverage=round(added, 3))

@@ -122,7 +122,9 @@ class _Checker:
             )
             return self._made(draft, anywhere if specific else Finding("unsupported", None, "uncited"), [])
         if finding.holds:
-            cited = [n for n in cited if n in finding.sources or self._check(draft.text, [n]).holds]
+            # A loose match may have missed what another cited source adds, so the writer's own marks stay.
+            own = draft.cites if finding.verdict == "matches" else ()
+            cited = [n for n in cited if n in own or n in finding.sources or self._check(draft.text, [n]).holds]
             finding = finding if set(cited) <= set(draft.cites) else replace(finding, reason="reattributed")
         elif finding.verdict == "unchecked" and not draft.cites:
             cited = [n for n in cited if self._check(draft.text, [n]).verdict != "unsupported"] or cited

@@ -61,7 +61,7 @@ class JudgeReply(Record):
 class _Case:
     index: int  # among all the sentences
     sentence: Sentence
-    after: str  # the sentence that its pronoun leans on
+    after: str  # the sentence that its pronoun leans on, unless that is judged too
     cited: list[Excerpt]
     shown: list[Excerpt]
 
@@ -94,7 +94,8 @@ class Judge:
             wanted = content_words(sentence.text)
             fit = {excerpt: sum(counts[word] ** -0.5 for word in sorted(wanted & words[excerpt])) for excerpt in cited}
             cited.sort(key=lambda excerpt: -round(fit[excerpt], 6))
-            after = sentences[index - 1].text if index and leans_back(sentence.text) else ""
+            before = sentences[index - 1] if index and leans_back(sentence.text) else None
+            after = before.text if before and before.verdict == "quoted" else ""
             yield _Case(index, sentence, shorten(after, 300), cited, self._nearest(sentence, cited))
 
     def _nearest(self, sentence: Sentence, cited: list[Excerpt]) -> list[Excerpt]:

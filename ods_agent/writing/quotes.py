@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from ods_agent.evidence.reading import NUMBERING
+from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.words import terms
 from ods_agent.records import Citation, Passage, Source
 from ods_agent.report import Block, Sentence
 from ods_agent.text import columns, shorten
 
 LEAD_COLUMNS = 400
-_LEAD_QUOTES = 4
+_LEAD_QUOTES = 6
 _LABEL_COLUMNS = 60
 _SIGNATURE = re.compile(r"^(class|awaitable|coroutine) (?=\S+\.)|(?<=\w)\((?!\d\)).*")
 
@@ -46,14 +47,14 @@ class Quoter:
         return quotes
 
     def _label(self, passage: Passage) -> str:
-        """The nearest heading or term. A page's title is given only if it has words of the question to add."""
+        """The nearest heading or term. A title is given only to add words of the question, or for a pronoun."""
         unsaid = self._asked.difference(terms(passage.text))
         for label in reversed(passage.labels):
             adds_words = bool(unsaid.intersection(terms(label)))
             long_lead_in = label.endswith((":", "：")) and columns(label) > _LABEL_COLUMNS  # it says nothing when cut
             if adds_words or not (long_lead_in or label == self._titles.get(passage.source)):
                 return tidy(label)
-        return ""
+        return tidy(self._titles.get(passage.source, "")) if leans_back(passage.text) else ""
 
 
 def tidy(label: str) -> str:

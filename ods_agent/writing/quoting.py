@@ -6,7 +6,6 @@ from ods_agent.evidence.conflicts import conflicts
 from ods_agent.evidence.excerpts import has_warning
 from ods_agent.evidence.news import date_of
 from ods_agent.evidence.passages import is_in
-from ods_agent.evidence.question import analyse
 from ods_agent.phrases import say
 from ods_agent.records import Excerpt, Passage
 from ods_agent.report import Block, Report
@@ -16,7 +15,7 @@ from ods_agent.writing.quotes import Quoter, quotation, tidy
 from ods_agent.writing.writer import Brief
 
 _EXCERPT_COLUMNS, _HEADING_COLUMNS = 6_000, 70
-_SURE_MARGIN, _MARGIN = 0.5, 1.2  # how far below the best score a sentence may be and still join the lead
+_SURE_MARGIN, _MARGIN = 0.5, 2.0  # how far below the best score a sentence may be and still join the lead
 _WEIGHED_FOR_CONFLICT = 6
 
 
@@ -80,7 +79,7 @@ def by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:
 def _worth_showing(brief: Brief, lead: Sequence[Passage]) -> list[Excerpt]:
     """Those around the lead, then the other best ones unless the question is settled."""
     around = [excerpt for passage in lead for excerpt in brief.excerpts if is_in(passage, excerpt)]
-    if brief.sure and not analyse(brief.question).wants_explanation:
+    if brief.sure:
         beside = {(excerpt.source, excerpt.position + step) for excerpt in around for step in (-1, 1)}
         candidates = around + [e for e in brief.excerpts if (e.source, e.position) in beside and has_warning(e)]
     else:
