@@ -27,6 +27,7 @@ from ods_agent.errors import OdsError
 
 DEADLINE = 60  # seconds for a seed, with its replay and resume
 COMMAND_EVERY = 10
+UNSTOPPABLE = ("model: spoilt", "model: wayward", "model: gzip bomb", "model: reasoning", "model: cut off")
 FENCED_COMMAND = (
     f"import runpy, sys; sys.path.append({str(Path(__file__).resolve().parent)!r}); import soak_faults; "
     "sys.addaudithook(soak_faults.fence); runpy.run_module('ods_agent', run_name='__main__')"
@@ -115,13 +116,18 @@ def play(seed, sabotage):
     problems, ends = [], []
     with Web() as web, Model() as model:
         faults = Faults(seed, rates, web, model)
+        if not sabotage and dice.random() < 0.12:
+            faults.down = {dice.choice(["pages", "model"])}
         os.environ.update(faults.environment)
         os.environ["ODS_SEARCH__PROVIDERS"] = ",".join(dice.sample(["searxng", "tavily", "bocha"], dice.randint(1, 2)))
         os.environ.update({"ODS_MODEL__NAME": "scripted"} if dice.random() < 0.75 else {})
 
         def run(action, subject, **options):
             ods = by_command if seed % COMMAND_EVERY == 0 else InProcess()
+            outages = faults.dealt.copy()
             result, exit_status = ods(action, subject, **options)
+            problems.extend(check_outage(result, faults.dealt - outages))
+            problems.extend(check_spending(result, options, faults.dealt - outages))
             if sabotage:
                 SABOTAGE[sabotage](Path(result["run_dir"]))
             ends.append(f"{action}: {result['status']}")
@@ -130,7 +136,7 @@ def play(seed, sabotage):
 
         result = run("ask", dice.choice(QUESTIONS), **choose_options(dice, web))
         if result["status"] == "failed":
-            faults.rates = {}
+            faults.rates, faults.down = {}, set()
             result = run("resume", result["run_id"])
             faults.rates = rates
             if result["status"] == "failed":
@@ -148,6 +154,28 @@ def check_status(result, exit_status):
         yield "status", f"the result is {result['status']}, the folder says {said}, the exit status is {exit_status}"
     if not result["report"].strip() or (folder / "report.md").read_bytes().decode() != result["report"]:
         yield "status", "report.md is empty, or is not the result's report"
+
+
+def check_outage(result, dealt):
+    """A run that met nothing but 429s from the model, or read no page for them, must say so."""
+    read = any(not source["snippet_only"] for source in result["sources"])
+    out = dealt["model: outage"] or (dealt["pages: outage"] and not read)
+    cut_short = result["status"] == "failed" or result["stop_reason"] == "max_seconds"
+    if out and not (result["degraded"] or cut_short):
+        yield "outage", f"{result['status']} ({result['stop_reason']}), and not degraded"
+
+
+def check_spending(result, options, dealt):
+    """Broken and endless streams count too. A server that ignores the limit in one body cannot be stopped."""
+    usage = result["usage"]
+    if usage["model_calls"] < sum(count for name, count in dealt.items() if name.endswith(" stream")):
+        yield "spending", "a broken stream was not counted"
+    if not any(name.startswith(UNSTOPPABLE) for name in dealt):
+        tokens, margin = usage["input_tokens"] + usage["output_tokens"], 100  # the last piece of a stream
+        if tokens > options.get("max_tokens", tokens) + margin:
+            yield "spending", f"{tokens} tokens"
+        if (usage["cost_usd"] or 0) > options.get("max_cost", 1e9) + margin * 2e-6:
+            yield "spending", f"${usage['cost_usd']}"
 
 
 def check_replay(ods, result):
@@ -268,7 +296,7 @@ def main():
     arguments = parser.parse_args()
     if arguments.keep and arguments.keep.exists():
         parser.error(f"{arguments.keep} exists; name a new folder")
-    for module in ("openai.resources.chat", "trafilatura", "pypdfium2"):  # once, rather than in every process
+    for module in ("httpx2", "httpcore2", "trafilatura", "pypdfium2"):  # once, rather than in every process
         importlib.import_module(module)
     root = (arguments.keep or Path(tempfile.mkdtemp(prefix="ods-soak-"))).resolve()
     seeds = range(arguments.first, arguments.first + arguments.runs)

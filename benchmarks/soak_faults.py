@@ -5,6 +5,7 @@ Every address here leads to the run's own servers or cannot be parsed.
 
 import copy
 import gzip
+import itertools
 import json
 import os
 import random
@@ -17,7 +18,9 @@ from urllib.parse import urlsplit
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from pages import PAGES
-from servers import Model, Response, Web, article, completion, kind_of
+from servers import Model, Response, Web, article, completion, event, kind_of, prompt_of, stream, streamed
+
+from ods_agent.text import count_tokens
 
 KEYS = {
     "ODS_MODEL__API_KEY": "sk-Zq7Lm2Xv9Rt4Bn8Kc3Wd6Hy1Fp5Gs0J",
@@ -110,6 +113,7 @@ def wire_faults(dice, server, request, good):
     return {
         "status": lambda: Response(error, dice.choice(STATUSES), {"Retry-After": dice.choice(WAITS)}),
         "spoilt error": lambda: Response(as_bytes(spoil(dice, error)), dice.choice(STATUSES), JSON),
+        "throttled": lambda: Response(error, 429, {"Retry-After": "0"}),
         "hang": lambda: server.hang(request),
         "drip": lambda: Response(drip(server), headers=kind),
         "slow": lambda: time.sleep(0.5) or Response(good),
@@ -179,6 +183,13 @@ def model_faults(dice, server, request, content):
         "ReviewReply": {"problems": [problem]},
         "SkillReply": {"skill": dice.choice(["search", "check_claim", odd]), "arguments": {"query": odd}},
     }
+    verdicts = ["supported", "contradicted", "not_found", "inference", "not_a_claim", odd]
+    quotes = [odd, *(paragraph for _, *paragraphs in PAGES.values() for paragraph in paragraphs)]
+    rulings = [
+        {"id": n, "verdict": dice.choice(verdicts), "quote": dice.choice(quotes), "reason": odd} for n in range(4)
+    ]
+    opinions["JudgeReply"] = {"claims": rulings}
+    half = event(text[: len(text) // 2 + 1])
     opinion = opinions.get(kind_of(request).removeprefix("Deep"), dice.choice(drafts))
     thought = dice.choice(['<think>{"lane": "direct"}</think>%s', "Hmm.</think>%s", "<think>%s", "```json\n%s\n```"])
     return {
@@ -189,6 +200,12 @@ def model_faults(dice, server, request, content):
         "wayward, escaped": lambda: completion(opinion if text == content else json.dumps(opinion)),
         "reasoning": lambda: completion(thought % text),
         "cut off": lambda: completion(text[: len(text) // 2], dice.choice(["length", "content_filter"])),
+        "broken stream": lambda: stream([half]),
+        "stalled stream": lambda: stream(itertools.chain([half], iter(lambda: server.closing.wait() and None, None))),
+        "endless stream": lambda: stream(itertools.repeat(event("la " * 100))),
+        "error in a stream": lambda: stream([half, b'data: {"error": {"code": 502}}\n\n']),
+        "spoilt stream": lambda: stream([half, b"data: " + as_bytes(spoil(dice, json.loads(half[5:]))) + b"\n\n"]),
+        "only thinking": lambda: stream([event("Hmm. " * 50, "length", "reasoning"), b"data: [DONE]\n\n"]),
         "error in a 200": lambda: Response({"error": {"code": dice.choice(STATUSES), "message": odd}}),
     }
 
@@ -203,6 +220,7 @@ class Faults:
 
     def __init__(self, seed: int, rates: dict[str, float], web: Web, model: Model) -> None:
         self.seed, self.rates, self.web, self.model = seed, rates, web, model
+        self.down: set[str] = set()  # the parties that answer every request with 429
         self.dealt: Counter[str] = Counter()
         self._asked: Counter[str] = Counter()
         for path, (title, *paragraphs) in PAGES.items():
@@ -246,15 +264,20 @@ class Faults:
             return Response(status=405)
         content = self.model.defaults.get(kind_of(request), {})
         content = content(request) if callable(content) else content
-        good = completion(content, prompt_tokens=len(request.body) // 2).body
+        if kind_of(request) == "text":
+            content += " People talk about that a good deal. [1]"  # something for the judge
+        good = completion(content, prompt_tokens=count_tokens(prompt_of(request))).body
         return self._deal("model", kind_of(request), self.model, request, good, model_faults, content)
 
     def _deal(self, party, about, server, request, good, own_faults, *details):
         """The dice depend on what is asked and how often, so the order of threads does not matter."""
         self._asked[about] += 1
         dice = random.Random(f"{self.seed} {party} {about!a} {self._asked[about]}")
+        if party in self.down:
+            self.dealt[f"{party}: outage"] += 1
+            return Response({"error": {"message": "Slow down"}}, 429, {"Retry-After": "0"})
         if dice.random() >= self.rates.get(party, 0):
-            return Response(good)
+            return streamed(good) if party == "model" and request.json.get("stream") else Response(good)
         if dice.random() < 0.35:
             faults = wire_faults(dice, server, request, good)
         else:

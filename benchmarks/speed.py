@@ -50,6 +50,7 @@ def script(model: Model, queries: list[str]) -> None:
         "PlanReply": {"lane": "research", "queries": queries[:3]},
         "AssessmentReply": {"sufficient": False, "gaps": ["details"], "queries": queries[3:]},
         "ReviewReply": {"problems": []},
+        "JudgeReply": {"claims": []},
         "text": " ".join(f"The manual explains case {n} of this behaviour. [{n % 3 + 1}]" for n in range(30)),
     }
     model.defaults = {kind: lambda request, reply=reply: time.sleep(1) or reply for kind, reply in replies.items()}

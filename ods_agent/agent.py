@@ -10,8 +10,6 @@ from ods_agent.config import Settings, load_settings, with_options
 from ods_agent.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up
 from ods_agent.decision.decider import Request
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.evidence.passages import passages_of
-from ods_agent.memory.store import Memory, entry_for
 from ods_agent.orchestrator.machine import drive
 from ods_agent.parts import Parts
 from ods_agent.recorder import Recorder
@@ -97,7 +95,7 @@ class Agent:
             info = info.model_copy(update={"status": "running", "stop_reason": None, "error": None})
             if info.logic_version != logic_version():
                 info.logic_version = "mixed"  # no one version would take every step of it alike
-            return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps()), settings, on_event)
+            return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps()), settings)
 
     def replay(self, run: str | Path = "last", *, on_event: Listener | None = None) -> Result:
         """Work a run's report out again from its record alone. A run of another version gives its recorded one."""
@@ -167,21 +165,11 @@ class Agent:
             settings=shown,
         )
         with folder.locked():
-            return self._drive(Journal(folder, info, settings.redactor, on_event), settings, on_event)
+            return self._drive(Journal(folder, info, settings.redactor, on_event), settings)
 
-    def _drive(self, journal: Journal, settings: Settings, on_event: Listener | None) -> Result:
+    def _drive(self, journal: Journal, settings: Settings) -> Result:
         self._parts.preload(settings)
-        run = self._parts.run(journal, settings)
-        result = drive(run)
-        entry = entry_for(result, run.report.question, passages_of(run.evidence.excerpts), settings.working_dir)
-        if entry and settings.memory.enabled:
-            try:
-                Memory().remember(entry)
-            except OdsError as error:  # the report matters more
-                result.warnings.append(f"The run was not remembered. {error}")
-                if on_event:
-                    on_event({"event": "warning", "message": result.warnings[-1]})
-        return result
+        return drive(self._parts.run(journal, settings))
 
 
 def ask(question: str, **options: Any) -> Result:

@@ -25,6 +25,10 @@ class ErrorKind(StrEnum):
     INTERNAL = "internal"
 
 
+# Failures that may be gone by the next try.
+OUTAGES = frozenset({ErrorKind.THROTTLED, ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.UNREACHABLE})
+
+
 class OdsError(Exception):
     """A failure of a known kind. Its message is for the user and ends with the next step, where there is one."""
 

@@ -1,12 +1,13 @@
 """Research, report checking and the permitted skills, served over stdio to an MCP host."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import accumulate, count
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import anyio
 from mcp import types
@@ -17,12 +18,17 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ods_agent import __version__
 from ods_agent.agent import Agent
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.orchestrator.ending import Interrupted
 from ods_agent.recorder import Recorder
+from ods_agent.records import Result
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.writing.audit import LARGEST_REPORT
 
+R = TypeVar("R", bound=BaseModel)
 Progress = Callable[[str], None]
+_SECONDS = 300  # for a research call, unless research.max_seconds is set
+_REPORT_CHARACTERS, _LIST_CHARACTERS = 14_000, 7_000
 _OPEN_BUILT_INS = ("search", "fetch_page", "check_claim")
 
 
@@ -57,13 +63,21 @@ def serve(agent: Agent) -> None:
     ) -> types.CallToolResult:
         steps, loop = count(1), anyio.lowlevel.current_token()
 
+        cancelled = threading.Event()
+
         def progress(message: str) -> None:
+            if cancelled.is_set():
+                raise KeyboardInterrupt  # the run then stops as after Ctrl-C, and can be resumed
             with suppress(RuntimeError):  # the host has gone
-                anyio.from_thread.run(request.session.report_progress, next(steps), None, message, token=loop)
+                if message:
+                    anyio.from_thread.run(request.session.report_progress, next(steps), None, message, token=loop)
 
         call = partial(_call, agent, params.name, params.arguments or {}, progress)
         try:
             text, data, failed = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
+        except anyio.get_cancelled_exc_class():
+            cancelled.set()
+            raise
         except OdsError as error:
             text, data, failed = error.message, None, True
         except ValidationError as error:
@@ -99,10 +113,16 @@ def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progr
     context = _as_model(agent)
     if name == "research":
         options = Research.model_validate(arguments).model_dump()
-        result = agent.ask(**options, on_event=partial(_tell, progress))
-        return result.report, result, result.status == "failed"
+        seconds = context.settings.research.max_seconds or _SECONDS
+        try:
+            result = _for_a_context(agent.ask(**options, max_seconds=seconds, on_event=partial(_tell, progress)))
+        except Interrupted as interruption:
+            result = interruption.result
+        rest = f"All of run {result.run_id}, with every claim: ods runs export {result.run_dir} --format json"
+        return f"{result.report}\n{rest}", result, result.status == "failed"
     if name == "check_report":
         found = agent._check_report(CheckReport.model_validate(arguments).markdown, PurePath(), "model")
+        found.claims = [claim.model_copy(update={"passages": []}) for claim in found.claims]
         return found.model_dump_json(), found, False
     if not _is_offered(context.wiring.registry.get(name), context):
         raise OdsError(ErrorKind.DENIED, f"The skill {name} is not served. See the permissions in the settings.")
@@ -110,11 +130,35 @@ def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progr
     return envelope.model_dump_json() if envelope.success else envelope.message, envelope, not envelope.success
 
 
+def _for_a_context(result: Result) -> Result:
+    """The result in about 30,000 characters. Doubtful claims and cited sources are kept first."""
+    report = result.report
+    if len(report) > _REPORT_CHARACTERS:
+        report = report[:_REPORT_CHARACTERS].rpartition("\n")[0] + "\n\n(The report goes on.)\n"
+    claims = [claim.model_copy(update={"passages": []}) for claim in result.claims]
+    smaller = {
+        "report": report,
+        "claims": _fitting(claims, lambda claim: claim.verdict in ("quoted", "matches")),
+        "sources": _fitting(result.sources, lambda source: not source.cited),
+        "warnings": result.warnings[:10],
+        "data": result.data if len(str(result.data)) < _LIST_CHARACTERS else None,
+    }
+    return result.model_copy(update=smaller)
+
+
+def _fitting(items: list[R], is_dispensable: Callable[[R], bool]) -> list[R]:
+    ranked = sorted(range(len(items)), key=lambda at: is_dispensable(items[at]))
+    sizes = accumulate(len(items[at].model_dump_json()) for at in ranked)
+    return [items[at] for at in sorted(at for at, size in zip(ranked, sizes, strict=True) if size <= _LIST_CHARACTERS)]
+
+
 def _tell(progress: Progress, event: Mapping[str, Any]) -> None:
+    """An empty message is not passed on, but gives a cancelled run the chance to stop."""
     if event["event"] == "state_entered":
         progress(event["state"])
-    elif event["event"] == "step_started" and event["name"] in ("search", "search_files", "fetch_page", "read_file"):
-        progress(f"{event['name']} {event['input']}")
+    elif event["event"] == "step_started":
+        shown = event["name"] in ("search", "search_files", "fetch_page", "read_file")
+        progress(f"{event['name']} {event['input']}" if shown else "")
 
 
 def _as_model(agent: Agent) -> Context:

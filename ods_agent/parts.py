@@ -66,7 +66,7 @@ class Parts:
 
         def load() -> None:
             if settings.model.name:
-                import_module("openai")
+                import_module("httpx2")
                 time.sleep(_HEAD_START)  # or these imports would hold up the first request
             for module in _LATER:
                 import_module(module)

@@ -85,6 +85,18 @@ _PHRASES = {
     "searched": ("Searched for “{0}”", "搜索了“{0}”"),
     "read": ("Read {0}", "阅读了 {0}"),
     "not_read": ("Could not read {0}: {1}", "无法读取 {0}：{1}"),
+    "narrowed": (
+        "{0} is very large, so only the parts that best match the question were read closely.",
+        "{0} 篇幅很大，只细读了与问题最相关的部分。",
+    ),
+    "snippets_only": (
+        "The pages could not be read, so the answer rests on search snippets alone.",
+        "相关网页无法读取，回答只依据了搜索摘要。",
+    ),
+    "degraded": (
+        "A service was failing or throttled during this run. Asking again later may give a better report.",
+        "本次运行中有服务出错或限流，稍后再问可能得到更好的报告。",
+    ),
     "coverage": ("This summary covers {0} of the {1} given sources.", "本总结涵盖了所给 {1} 个来源中的 {0} 个。"),
     # Gaps
     "unmentioned": ("Nothing that was read mentions {0}.", "读过的资料都没有提到{0}。"),

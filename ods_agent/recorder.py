@@ -31,6 +31,7 @@ class Recorder:
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
+        self.model_was_out = False  # a call failed for a reason that may pass
         self._replies: list[Any] = []
         # The most that each model call now under way may spend, in tokens and dollars.
         self.promised: list[tuple[int, float]] = []
@@ -64,6 +65,9 @@ class Recorder:
     def usage(self) -> Usage:
         """What has been spent so far."""
         return usage_of(self._replies)
+
+    def show(self, event: str, **details: Any) -> None:
+        """Tell whoever watches the work, and keep no record."""
 
     def note(self, event: str, **details: Any) -> None:
         """Tell whoever watches or inspects the work. Nothing that happens later may depend on this."""

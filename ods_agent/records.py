@@ -47,6 +47,7 @@ class Page(Record):
     published: date | None = None
     snippet_only: bool = False
     read_on: date | None = None  # if it was read by an earlier run
+    narrowed: bool = False  # it is very large, and only the parts that bear on the question are here
 
 
 class Source(Record):
@@ -201,6 +202,7 @@ class Result(Record):
     gaps: list[str] = []
     warnings: list[str] = []
     risks: list[str] = []  # that the review noted
+    degraded: bool = False  # by an outage, so that asking again later may give a better report
     error: str | None = None
     data: Any = None  # what the skill gave, in the skill lane
     usage: Usage

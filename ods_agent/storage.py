@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ def write_whole(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+        with suppress(OSError):
+            shutil.copymode(path, draft)
         _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ods_agent.clients.chat import ChatClient, Completion
+from ods_agent.clients.chat import ChatClient
 from ods_agent.clients.http import HttpClient, Reply
+from ods_agent.clients.replies import Completion
 from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.recorder import Recorder

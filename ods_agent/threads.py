@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import TypeVar
@@ -26,6 +26,11 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         yield
     finally:
         _deadline.reset(token)
+
+
+def share_of_time(share: float) -> AbstractContextManager[None]:
+    """The work inside may take this share of the time that is left."""
+    return time_limit(time_left() * share)
 
 
 def time_left() -> float:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 
+import forked
 import pytest
 from pages import PAGES
 from servers import Model, Web
@@ -30,6 +31,10 @@ def _allow_only_loopback(event, arguments):
 
 
 sys.addaudithook(_allow_only_loopback)
+
+
+def pytest_xdist_auto_num_workers():
+    return min(os.cpu_count() + 1, 8)  # one more than the cores, since many tests wait
 
 
 @pytest.fixture(autouse=True)
@@ -97,9 +102,12 @@ class Command:
 
     def __call__(self, *arguments, status=0, timeout=60):
         """Run it to its end. It must exit with `status` and show no traceback."""
-        return self.finish(self.start(*arguments), status=status, timeout=timeout)
+        if not forked.AVAILABLE:
+            return self.finish(self.start(*arguments), status=status, timeout=timeout)
+        return _as_expected(Finished(arguments, *forked.run(list(map(str, arguments)), timeout)), status)
 
     def start(self, *arguments):
+        """In a new interpreter, for a test of signals or of how the process ends."""
         command = [shutil.which("ods", path=sysconfig.get_path("scripts")) or "ods", *map(str, arguments)]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.started.append(subprocess.Popen(command, encoding="utf-8", **pipes))
@@ -107,9 +115,13 @@ class Command:
 
     def finish(self, process, status=0, timeout=60):
         stdout, stderr = process.communicate(timeout=timeout)
-        assert process.returncode == status, f"exit status {process.returncode}\n{stdout}\n{stderr}"
-        assert "Traceback" not in stderr, stderr
-        return Finished(process.args, process.returncode, stdout, stderr)
+        return _as_expected(Finished(process.args, process.returncode, stdout, stderr), status)
+
+
+def _as_expected(done, status):
+    assert done.returncode == status, f"exit status {done.returncode}\n{done.stdout}\n{done.stderr}"
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
 
 
 @pytest.fixture

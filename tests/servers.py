@@ -177,7 +177,10 @@ class Model(Server):
         queued = self._queued[kind] or self._queued[None]
         reply = queued.popleft() if queued else self.defaults.get(kind, refusal(500, f"No script for {kind}"))
         reply = reply(request) if callable(reply) else reply
-        return reply if isinstance(reply, Response) else completion(reply, prompt_tokens=len(prompt_of(request)) // 2)
+        if isinstance(reply, Response):
+            return reply
+        whole = completion(reply, prompt_tokens=len(prompt_of(request)) // 2)
+        return streamed(whole.body) if request.json.get("stream") else whole
 
 
 def article(title, *paragraphs):
@@ -190,6 +193,24 @@ def completion(content, finish_reason="stop", prompt_tokens=1000):
     text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
     choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
     return Response({"choices": [choice], "usage": {"prompt_tokens": prompt_tokens, "completion_tokens": 20}})
+
+
+def event(text="", finish_reason=None, field="content", **more):
+    """One event of a stream."""
+    choice = {"delta": {field: text}, "finish_reason": finish_reason}
+    return f"data: {json.dumps({'choices': [choice], **more})}\n\n".encode()
+
+
+def stream(events):
+    return Response(iter(events), headers={"Content-Type": "text/event-stream"})
+
+
+def streamed(whole):
+    """The body of a `completion`, sent as OpenAI streams it: a few characters at a time, and the usage last."""
+    [choice] = whole["choices"]
+    pieces = re.findall("(?s).{1,7}", choice["message"]["content"])
+    usage = f"data: {json.dumps({'choices': [], 'usage': whole['usage']})}\n\n".encode()
+    return stream([b"".join([*map(event, pieces), event("", choice["finish_reason"]), usage, b"data: [DONE]\n\n"])])
 
 
 def refusal(status, message=""):

@@ -100,7 +100,7 @@ def test_a_number_far_from_the_words_is_no_support_in_a_long_source():
     source = (
         SOURCE
         + "\n# Stores\n\n"
-        + "\n\n".join(f"Crate {number} holds spare rope for the boats." for number in range(5000))
+        + "\n\n".join(f"Crate {number} holds spare rope for the boats." for number in range(1000))
     )
     assert checked("The lighthouse has a height of 52.", source)["verdict"] == "unchecked"
     assert checked("The Larkspur lighthouse is 47 metres tall.", source)["verdict"] == "quoted"

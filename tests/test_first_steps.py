@@ -161,7 +161,7 @@ def test_doctor_waits_for_all_at_once_and_not_for_ever(healthy, web, model):
 
 @pytest.mark.parametrize(("reply", "status", "said"), [("Ready!", 0, "not in JSON"), (Response({}), 1, "empty")])
 def test_doctor_judges_the_models_reply(healthy, model, reply, status, said):
-    model.queue(reply)
+    model.defaults["text"] = reply
     assert said in findings(status=status)["model scripted"]["message"]
 
 
@@ -189,9 +189,9 @@ def test_every_help_starts_with_examples_and_is_summed_up_without_them():
 
 def test_help_imports_nothing_heavy(ods, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    imported = set(re.findall(r"(?m)\| +(\w+)", ods("--help").stderr))
+    imported = set(re.findall(r"(?m)\| +(\w+)", ods.finish(ods.start("--help")).stderr))
     assert "typer" in imported
-    assert not imported & {"pydantic", "openai", "requests", "rich", "jinja2", "trafilatura", "mcp", "numpy"}
+    assert not imported & {"pydantic", "httpx2", "requests", "rich", "jinja2", "trafilatura", "mcp", "numpy"}
 
 
 @pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")

@@ -88,7 +88,9 @@ def test_a_login_box_under_a_short_article_is_no_wall():
 
 @pytest.mark.parametrize("tag", ["div", "b", "h2"])
 def test_deep_nesting_ends_cleanly(tag):
-    assert "trims the wick" in read(PROSE + f"<{tag}>" * 5000 + "The bottom.").text
+    assert "trims the wick" in read(PROSE + f"<{tag}>" * 1500 + "The bottom.").text
+    with pytest.raises(OdsError, match="nested too deeply"):
+        read(PROSE + f"<{tag}>" * 5000 + "The bottom.")
 
 
 def test_a_very_long_page_is_read_to_its_end_or_refused():

@@ -91,7 +91,7 @@ def test_bad_servers_are_named_the_rest_load_and_all_end_with_the_command(ods, t
         absent={"command": str(tmp_path / "absent")},
         stray={"command": sys.executable, "args": ["-m", "stray"]},
     )
-    done = ods("skill", "run", "notes_about", "--json", "--config", config)
+    done = ods.finish(ods.start("skill", "run", "notes_about", "--json", "--config", config))
     said = " ".join(done.stderr.split())
     assert "server hung: It did not start in 1 s" in said
     assert "server crashed: It failed while starting (ValueError: bad [redacted])" in said

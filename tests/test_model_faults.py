@@ -110,6 +110,8 @@ REJECTIONS = {
         error(400, "System role not supported"),
         1,
     ),
+    "no stream": (lambda body: "stream" in body, error(400, "Bad request"), 3),
+    "no usage": (lambda body: "stream_options" in body, error(400, "Unknown name stream_options"), 1),
     "extra": (lambda body: "reasoning_effort" in body, error(400, "Unrecognized argument: reasoning_effort"), 1),
 }
 
@@ -129,7 +131,7 @@ def test_a_rejected_parameter_is_stepped_down_and_remembered(model, monkeypatch,
 
 
 def test_a_request_rejected_whatever_it_holds_teaches_nothing(model):
-    model.queue(*[refusal(400, "No.")] * 5)
+    model.queue(*[refusal(400, "No.")] * 6)
     result = ask(QUESTION)
     assert warned(result, "rejected the request")
     assert "AssessmentReply" in model.kinds  # with a schema again
@@ -177,10 +179,10 @@ def test_half_a_reply_that_ends_in_an_error_is_not_used(model):
     assert ([claim.text for claim in result.claims], model.kinds.count("text")) == ([DRAFT[:-4]], 2)
 
 
-def test_a_reply_that_is_all_reasoning_is_not_paid_for_twice(model):
+def test_a_model_that_only_ever_reasons_gets_one_more_chance(model):
     model.defaults["text"] = completion("<think>Let me muse", "length")
     result = ask(QUESTION)
-    assert (model.kinds.count("text"), ANSWER in result.answer) == (1, True)
+    assert (model.kinds.count("text"), ANSWER in result.answer) == (2, True)
     assert warned(result, "on reasoning")
 
 
@@ -253,6 +255,7 @@ def test_a_server_that_cuts_prompts_silently_is_noticed(model, long_pages, chara
         error(429, "Rate limit reached", {"Retry-After": "0.1"}, code="rate_limit_exceeded"),
         error(429, "Slow down", {"retry-after-ms": 100, "Retry-After": 100}, code="slow_down"),
         error(429, "Too many tokens, please wait before trying again.", {"Retry-After": "0.1"}),
+        error(429, "Allocated quota exceeded", {"Retry-After": "0.1"}, code="insufficient_quota"),
         error(402, "Requests in flight hold your credits", {"Retry-After": "0.1"}, code=402),
     ],
 )
@@ -273,6 +276,7 @@ def test_a_wait_beyond_the_timeout_is_not_begun(model):
 FATAL = {
     "openai key": (error(401, "Incorrect API key provided: sk-ab***yz", code="invalid_api_key"), "bad_key"),
     "gemini key": (Response([{"error": {"code": 400, "message": "API key not valid."}}], 400), "bad_key"),
+    "gemini 400": (Response([{"error": {"code": 400, "message": "Please pass a valid API key"}}], 400), "bad_key"),
     "openai quota": (error(429, "You exceeded your current quota", NO_WAIT, type="insufficient_quota"), "no_credit"),
     "openai balance": (error(429, "No", NO_WAIT, code="credit_balance_exhausted"), "no_credit"),
     "openai limit": (error(429, "No", NO_WAIT, code="project_spend_limit_exceeded"), "no_credit"),

@@ -37,14 +37,15 @@ def priced(model, monkeypatch):
         ("deepseek", "key-in-DEEPSEEK_API_KEY", {"max_tokens", "thinking"}),
         ("qwen", "key-in-DASHSCOPE_API_KEY", {"max_tokens", "enable_thinking"}),
         ("openrouter", "key-in-OPENROUTER_API_KEY", {"max_tokens"}),
-        *[(name, "none", {"max_tokens"}) for name in ("ollama", "llamacpp", "vllm", "lmstudio")],
+        ("ollama", "none", {"max_tokens", "reasoning_effort"}),
+        *[(name, "none", {"max_tokens"}) for name in ("llamacpp", "vllm", "lmstudio")],
     ],
 )
 def test_a_preset_sends_its_own_key_and_fields(model, preset, name, key, fields):
     preset(name)
     assert ask(QUESTION, depth="quick").status == "answered"
     assert {request.headers["Authorization"] for request in model.requests} == {f"Bearer {key}"}
-    assert set(model.requests[-1].json) == {"model", "messages", *fields}
+    assert set(model.requests[-1].json) == {"model", "messages", "stream", "stream_options", *fields}
 
 
 def test_a_presets_key_does_not_follow_it_to_another_address(model, monkeypatch):

@@ -93,7 +93,7 @@ def test_ddgs_is_the_default(web, ddgs, monkeypatch):
 @pytest.mark.parametrize(
     ("error", "kind"),
     [
-        (DDGSException("No results found."), None),
+        (DDGSException("No results found."), "blocked"),
         (TimeoutException("slow"), "timeout"),
         (DDGSException("ConnectError"), "unreachable"),
     ],
@@ -105,7 +105,44 @@ def test_wikipedia_stands_in_when_ddgs_gives_nothing(web, ddgs, monkeypatch, err
     assert search("ddgs").error == kind
     found = search(None).data
     assert found["provider"] == "wikipedia"
-    assert ("Used wikipedia" if kind else "cannot tell that from being blocked") in found["notes"][-1]
+    assert "Used wikipedia" in found["notes"][-1]
+
+
+def test_ddgs_has_found_nothing_if_a_common_word_has_hits(ddgs, monkeypatch):
+    def text(self, query, **options):
+        if "Larkspur" in query:
+            raise DDGSException("No results found.")
+        return [{"href": "https://a.test/"}]
+
+    monkeypatch.setattr(ddgs, "text", text)
+    assert search("ddgs").data["hits"] == []
+
+
+def test_ddgs_leaves_an_address_as_its_engine_gave_it(ddgs):
+    from ddgs.results import TextResult
+
+    ddgs.outcome = [{"href": "https://a.test/"}]
+    search("ddgs")
+    assert TextResult(href="https://a.test/C%23%20notes").href == "https://a.test/C%23%20notes"
+
+
+def test_when_no_default_provider_can_be_reached_one_for_china_is_named(ddgs, dead_url, monkeypatch):
+    from ods_agent.cli.checkup import check_up
+
+    monkeypatch.delenv("ODS_SEARCH__PROVIDERS")
+    monkeypatch.setenv("ODS_SEARCH__WIKIPEDIA_URL", dead_url)
+    ddgs.outcome = TimeoutException("slow")
+    failures = [finding.message for finding in check_up(None, None, 20) if not finding.ok]
+    assert len(failures) == 2
+    for message in [Agent().ask("青岚大桥全长多少米？").error, *failures]:
+        assert "ODS_SEARCH__PROVIDERS=bocha" in message
+
+
+def test_wikipedia_is_told_the_contact(web, monkeypatch):
+    monkeypatch.setenv("ODS_SEARCH__CONTACT", "jo@port.test")
+    web.route("/en/w/api.php", WIKI_HITS)
+    search("wikipedia")
+    assert web.requests[0].headers["User-Agent"].endswith("(jo@port.test)")
 
 
 @pytest.mark.parametrize(
@@ -122,7 +159,7 @@ def test_ddgs_is_given_the_proxy_and_the_sites(ddgs, monkeypatch, variables, pro
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     search("ddgs", sites=["a.test"])
-    assert (ddgs.proxies, ddgs.calls[0]["query"]) == ([proxy], "Larkspur lighthouse site:a.test")
+    assert (set(ddgs.proxies), ddgs.calls[0]["query"]) == ({proxy}, "Larkspur lighthouse site:a.test")
 
 
 def test_a_suspended_engine_does_not_rest_searxng(web):

@@ -22,7 +22,7 @@ MORE = {"sufficient": False, "gaps": ["the quince season"], "queries": ["pruning
 
 # Forks a run for each step, which dies by SIGKILL as that step finishes. Forking spares each the start-up time.
 KILLER = """
-import os, signal, sys, httpcore2, jinja2, openai, ods_agent.sources.readers.html, ods_agent.writing.prose
+import os, signal, sys, httpcore2, jinja2, httpx2, ods_agent.sources.readers.html, ods_agent.writing.prose
 from ods_agent import Agent
 Agent()
 for line in sys.stdin:

@@ -11,7 +11,7 @@ from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.records import Record, Result, Status
 from ods_agent.runs.folder import RunFolder
 
-UNFINISHED = ("failed", "pending")
+UNFINISHED = ("failed", "pending", "degraded")
 
 
 class Job(Record):
@@ -30,6 +30,11 @@ class Outcome(Record):
     run_id: str | None = None
     stop_reason: str = ""
     error: str | None = None
+    degraded: bool = False  # by an outage: it has an answer, but is to be done again
+
+    @property
+    def progress(self) -> str:
+        return "degraded" if self.degraded else self.status
 
 
 class Runner(Protocol):
@@ -76,7 +81,10 @@ def _run_of(job: Job, settings: Settings) -> RunFolder | None:
         return None
     folder = RunFolder(settings.runs_dir / job.run_id)
     try:
-        return folder if folder.info().question == settings.redactor.text(job.question) else None
+        info = folder.info()
+        if info.question != settings.redactor.text(job.question) or (info.finished and folder.result().degraded):
+            return None
+        return folder
     except OdsError:  # pruned, or on another machine
         return None
 
@@ -85,7 +93,12 @@ def _outcome(result: Result, *, on_a_share: bool) -> Outcome:
     outcome = Outcome(cost_usd=result.usage.cost_usd, run_id=result.run_id, stop_reason=result.stop_reason)
     if on_a_share and result.stop_reason == "max_cost":
         return outcome.model_copy(update={"stop_reason": "max_cost", "error": "The cost cap left no room for it."})
-    found = {"answer": result.answer, "sources": [source.url for source in result.sources if source.cited]}
+    found: dict[str, Any] = {
+        "answer": result.answer,
+        "sources": [source.url for source in result.sources if source.cited],
+    }
+    if result.degraded:
+        found |= {"degraded": True, "error": "An outage degraded this answer. The next run of the batch redoes it."}
     return outcome.model_copy(
         update={"status": result.status, "error": result.error, **({} if result.error else found)}
     )

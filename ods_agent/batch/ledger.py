@@ -122,7 +122,7 @@ class Ledger:
         self._run(
             "UPDATE jobs SET status = ?, outcome = ?, spent = coalesce(?, spent), tries = tries + 1, running = 0, "
             "share = NULL WHERE question = ?",
-            *(outcome.status, outcome.model_dump_json(), outcome.cost_usd, job.question),
+            *(outcome.progress, outcome.model_dump_json(), outcome.cost_usd, job.question),
         )
         return max(0.0, (outcome.cost_usd or 0) - (job.spent if outcome.run_id == job.run_id else 0))
 
@@ -135,7 +135,7 @@ class Ledger:
         """What was spent, what is held, and what the dearest finished question cost."""
         ((spent, held, dearest),) = self._run(
             "SELECT total(spent + earlier), total(share), "
-            f"max(spent) FILTER (WHERE status NOT IN {UNFINISHED}) FROM jobs"
+            f"max(CASE WHEN status NOT IN {UNFINISHED} THEN spent END) FROM jobs"
         )
         return spent, held, dearest
 

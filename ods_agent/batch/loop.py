@@ -28,6 +28,7 @@ class Summary(Record):
     finished: int
     failed: int
     pending: int
+    degraded: int  # answered during an outage, and so to be done again
     statuses: dict[str, int]
     ran: int  # questions worked on this time
     cost_usd: float  # of the whole batch, earlier runs included
@@ -102,14 +103,14 @@ class Batch:
         self._running -= 1
         cost = self.ledger.end(job, outcome)
         if self._cap:
-            self._cap.settle(job, cost, finished=outcome.status not in UNFINISHED)
+            self._cap.settle(job, cost, finished=outcome.progress not in UNFINISHED)
         if outcome.status == "pending":  # its share was too small
             self.ledger.put_back(job)
             if self._cap and not self._cap.can_offer_more(job):
                 self._stop = self._stop or _CAP_REACHED
             return False
         self._ran += 1
-        if outcome.status != "failed":
+        if outcome.progress not in ("failed", "degraded"):
             self._failures = 0
         elif outcome.stop_reason in _WOULD_FAIL_THEM_ALL:
             self._stop = self._stop or (outcome.stop_reason, outcome.error or "")
@@ -134,6 +135,7 @@ class Batch:
             finished=sum(count for status, count in counts.items() if status not in UNFINISHED),
             failed=counts.get("failed", 0),
             pending=counts.get("pending", 0),
+            degraded=counts.get("degraded", 0),
             statuses=counts,
             ran=self._ran,
             cost_usd=round(self.ledger.money()[0], 6),

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import threading
 import traceback
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from ods_agent.cli.listing import Listing
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
 from ods_agent.errors import OdsError
+
+_EXIT_SECONDS = 1
 
 app = group(
     """\b
@@ -71,5 +74,11 @@ def main() -> None:
         if leaving.code == INTERRUPTED:  # libraries' own threads must not hold up Ctrl-C
             sys.stdout.flush()
             os._exit(INTERRUPTED)
+        sys.stdout.flush()
+        # Nor may a library's thread that still waits for a server keep a finished command alive.
+        last_resort = threading.Timer(_EXIT_SECONDS, os._exit, [leaving.code if isinstance(leaving.code, int) else 0])
+        last_resort.daemon = True
+        if threading.active_count() > 1:
+            last_resort.start()
         gc.freeze()  # or Python would sweep every page that was read, only to exit
         raise

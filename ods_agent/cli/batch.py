@@ -103,7 +103,7 @@ def _progress(total: int) -> Iterator[Callable[["Job", "Outcome"], None]]:
     def show(job: "Job", outcome: "Outcome") -> None:
         counts["failed" if outcome.error else "done"] += 1
         if outcome.error:
-            tell(f"failed: {shorten(job.question, 60)} -> {outcome.error}", "yellow")
+            tell(f"{outcome.progress}: {shorten(job.question, 60)} -> {outcome.error}", "yellow")
         bar.update(task, advance=1, description=tally())
         if bar.disable and sum(counts.values()) % max(1, total // 20) == 0:
             tell(f"{tally()} {left.render(bar.tasks[0])} left", "dim")

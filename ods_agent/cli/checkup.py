@@ -6,22 +6,22 @@ from functools import partial
 from pathlib import Path
 
 from ods_agent.clients.chat import ChatClient
-from ods_agent.clients.structured import response_schema, salvage
+from ods_agent.clients.model import Model
+from ods_agent.clients.structured import salvage
 from ods_agent.config import Settings, load_settings, with_options
 from ods_agent.config.loading import config_path
 from ods_agent.config.settings import user_folder
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.recorder import Recorder
 from ods_agent.records import Record
 from ods_agent.skills.discovery import discover
 from ods_agent.skills.registry import Registry
 from ods_agent.skills.requirements import check_settings
-from ods_agent.sources.search import WebSearch
+from ods_agent.sources.search import FROM_CHINA, KEYLESS, OUT_OF_REACH, WebSearch
 from ods_agent.text import one_line
 from ods_agent.threads import before_deadline, side_by_side, time_left, time_limit
 
 Check = Callable[[], str]
-
-_REPLY_TOKENS = 500  # room for a model that reasons first
 
 
 class Finding(Record):
@@ -72,6 +72,8 @@ def _run(name: str, check: Check, settings: Settings, seconds: float) -> Finding
         if kind and not time_left():
             kind = ErrorKind.TIMEOUT
             message = f"No answer within {seconds:g} s. Check its address and your proxy, or give a longer --timeout."
+    if kind in OUT_OF_REACH and name.removeprefix("search ") in KEYLESS:
+        message += f" {FROM_CHINA}"
     name, message = (one_line(settings.redactor.text(text)) for text in (name, message))
     return Finding(name=name, ok=not kind, message=message, error=kind)
 
@@ -109,13 +111,11 @@ def _provider(settings: Settings, name: str) -> str:
 
 def _model(settings: Settings, name: str) -> str:
     client = ChatClient(settings)
-    request = [{"role": "user", "content": 'Reply with this JSON and nothing else: {"ready": true}'}]
-    reply = client.complete(name, request, response_schema(Readiness), _REPLY_TOKENS)
-    if not reply.text.strip():
-        message = "Its reply was empty. Check ODS_MODEL__BASE_URL, or turn its reasoning off in model.extra_body."
-        raise OdsError(ErrorKind.UNREADABLE, message)
+    reply = Model(lambda: client, settings, Recorder(), name).ask(
+        'Reply with this JSON and nothing else: {"ready": true}'
+    )
     try:
-        salvage(reply.text, Readiness)
+        salvage(reply, Readiness)
     except ValueError:
         return f"It answers at {client.base_url}, but not in JSON. Where it cannot plan, the rules will."
     return f"It answers at {client.base_url}."

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -66,8 +67,12 @@ def forget(
     memory, named = _memory(), " ".join(what or []).strip()
     if everything == bool(named):
         raise OdsError(ErrorKind.INVALID_INPUT, "Say what to forget: a run, some words, or --all.")
-    if everything or named == "last":
-        entries = memory.entries(None if everything else 1)
+    entries = []
+    if everything:
+        with suppress(OdsError, ValueError):  # a damaged memory cannot be listed, but must go all the same
+            entries = memory.entries()
+    elif named == "last":
+        entries = memory.entries(1)
     else:
         entries = memory.entries(prefix=named) if re.fullmatch(r"\d{8}[-\da-f]*", named) else []
         entries = entries or memory.search(named, None, every_word=True)
@@ -80,11 +85,14 @@ def forget(
             raise OdsError(
                 ErrorKind.INVALID_INPUT, f"Nothing was forgotten. To forget these {len(entries)}, add --yes."
             )
-    memory.forget([entry.run_id for entry in entries])
+    if everything:
+        memory.discard()
+    else:
+        memory.forget([entry.run_id for entry in entries])
     if as_json:
         print_json({"forgotten": [entry.run_id for entry in entries]})
     else:
-        print(f"Forgot {len(entries)} run{'s' * (len(entries) != 1)}.")
+        print(f"Forgot {len(entries)} run{'s' * (len(entries) != 1)}." if entries else "The memory is empty now.")
 
 
 def _memory() -> "Memory":

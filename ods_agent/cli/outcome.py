@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from ods_agent.cli.output import INTERRUPTED, check_writable, complain, print_json, print_markdown, tell
+from ods_agent.cli.output import INTERRUPTED, check_writable, complain, print_json, print_markdown, tell, write_output
 from ods_agent.cli.progress import live_progress
 from ods_agent.orchestrator.ending import Interrupted
 from ods_agent.records import Result, Usage
@@ -41,7 +41,7 @@ def follow(
         tell("")
         print_markdown(result.report)
     if output and not result.error:
-        output.write_text(result.report, encoding="utf-8", newline="")
+        write_output(output, result.report, Path(result.run_dir, "report.md"))
     if result.error:
         complain(result.error)
         # A run's folder never says which files to load, so the command must name them again.

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import printable
+from ods_agent.text import INVISIBLE, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -65,7 +65,8 @@ def complain(message: str) -> None:
 def print_json(value: Any) -> None:
     from pydantic_core import to_jsonable_python
 
-    print(json.dumps(to_jsonable_python(value), ensure_ascii="utf" not in sys.stdout.encoding.lower(), indent=2))
+    text = json.dumps(to_jsonable_python(value), ensure_ascii="utf" not in sys.stdout.encoding.lower(), indent=2)
+    print(INVISIBLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))  # the same data, but safe in a terminal
 
 
 def print_markdown(markdown: str) -> None:
@@ -89,6 +90,20 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     with console().capture() as captured:
         console().print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def write_output(path: Path, text: str, elsewhere: Path) -> None:
+    """A file that is there already survives a failure. `elsewhere` is the run's own copy."""
+    from ods_agent.storage import write_whole
+
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_text(text, encoding="utf-8", errors="replace", newline="")
+        else:
+            write_whole(path.resolve(), text)
+    except OSError as error:
+        message = f"Cannot write {path}: {error.strerror}. It is unchanged, and the report is in {elsewhere}"
+        raise OdsError(ErrorKind.UNAVAILABLE, message) from None
 
 
 def check_writable(path: Path) -> None:

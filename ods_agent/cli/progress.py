@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from rich.console import RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.progress_bar import ProgressBar
 from rich.status import Status
 from rich.table import Table
@@ -15,6 +16,7 @@ from rich.text import Text
 from ods_agent.cli.output import console, tell
 from ods_agent.text import printable, shorten
 
+_MOST_OF_A_DRAFT = 8_000  # characters
 _VERBS = {"search": "search", "search_files": "search", "fetch_page": "read", "read_file": "read"}
 
 
@@ -23,10 +25,15 @@ def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
     """A line for each state, query, page and decision. In a terminal, a spinner or a bar shows what is awaited."""
     waiting: dict[int, str] = {}
     counting: dict[str, Any] | None = None  # the last word on a long job that is under way
+    draft = ""
 
     def show(event: dict[str, Any]) -> None:
-        nonlocal counting
+        nonlocal counting, draft
         match event["event"]:
+            case "draft":
+                draft = (draft + event["text"])[-_MOST_OF_A_DRAFT:]
+            case "draft_erased":
+                draft = ""
             case "progress":
                 finished = event["done"] >= event["total"]
                 if finished or not (console(stderr=True).is_interactive or _quarter(counting) == _quarter(event)):
@@ -50,11 +57,23 @@ def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
                 if line := _line(event):
                     tell(f"  {line}", "dim")
         awaited = Text(printable(next(reversed(waiting.values()), "")), no_wrap=True, overflow="ellipsis")
-        spinner.update(_bar(counting) if counting else awaited)
+        spinner.update(_bar(counting) if counting else Group(awaited, _Draft(draft)) if draft else awaited)
 
     spinner = _spinner()
     with spinner:
         yield show
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """The last lines of a draft. It never outgrows the screen, since what has scrolled away cannot be erased."""
+
+    text: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text("Unchecked draft", style="bold yellow")
+        lines = Text(self.text, style="dim").wrap(console, min(options.max_width, 110))
+        yield from lines[-max(1, console.height - 5) :]
 
 
 def user_prompt() -> Callable[[str], str] | None:

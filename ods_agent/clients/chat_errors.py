@@ -12,11 +12,12 @@ from ods_agent.text import shorten
 
 _WORDS = {
     ErrorKind.NO_CREDIT: r"insufficient.(quota|balance|credit)|credit.balance|billing_not_active|spend_limit|arrearage"
-    r"|余额不足",
+    r"|exceeded_current_quota|余额不足",
     ErrorKind.TOO_LARGE: r"context.(length|size|window)|input length|(prompt|input) is too long|request too large"
-    r"|maximum number of tokens|too many (input )?tokens|reduce the length",
-    ErrorKind.BLOCKED: r"content.(filter|policy|management|exists risk)|data.?inspection|moderation|flagged",
-    ErrorKind.BAD_KEY: r"(invalid|incorrect).(x-)?api.?key|api.?key.(not valid|invalid)",
+    r"|maximum number of tokens|too many (input )?tokens|reduce the length"
+    r"|exceeded model token limit|prompt exceeds max length|prompt 超长",
+    ErrorKind.BLOCKED: r"content.(filter|policy|management|exists risk)|data.?inspection|moderation|flagged|敏感内容",
+    ErrorKind.BAD_KEY: r"(invalid|incorrect).(x-)?api.?key|api.?key.(not valid|invalid)|pass a valid api.?key",
     ErrorKind.NOT_FOUND: r"model\b.{0,80}(not.found|not exist)|model_not_found|(unknown|invalid|not a valid) model",
 }
 _STATUSES = {
@@ -38,6 +39,7 @@ _MESSAGES = {
     ErrorKind.THROTTLED: "The model's server is throttling requests{said}. Try again later.",
     ErrorKind.UNAVAILABLE: "The model's server is failing{said}.",
 }
+_ALIBABA = re.compile(r"(?i)aliyun|alibabacloud|allocated quota")
 _ECHOES = ("input", "flagged_input", "failed_generation")
 _ABOUT_THE_FORMAT = re.compile(r"response_format|json_schema|requested parameters")
 
@@ -51,7 +53,9 @@ class RejectedError(OdsError):
         return bool(re.search(rf"\b{re.escape(field)}\b", self.words, re.IGNORECASE))
 
 
-def failure_of(status: int, body: str, headers: Mapping[str, str], model: str, key_variable: str | None) -> OdsError:
+def failure_of(
+    status: int, body: str, headers: Mapping[str, str], model: str, key_variable: str | None, at_alibaba: bool
+) -> OdsError:
     detail: Any = body
     with suppress(ValueError, RecursionError):
         # A validation error may echo the request, whose words say nothing about the fault.
@@ -68,7 +72,9 @@ def failure_of(status: int, body: str, headers: Mapping[str, str], model: str, k
     wait = retry_after(headers.get("retry-after")) if milliseconds is None else milliseconds / 1000
     kind = next((kind for kind, sign in _WORDS.items() if re.search(sign, words, re.IGNORECASE)), None)
     asked_to_wait = status == 429 and kind is ErrorKind.TOO_LARGE and "too many tokens, please wait" in words.lower()
-    if asked_to_wait or (status == 402 and wait is not None):
+    # Alibaba Cloud names its limit of tokens a minute as OpenAI names a lack of credit.
+    per_minute = status == 429 and "insufficient_quota" in words and (at_alibaba or _ALIBABA.search(words))
+    if asked_to_wait or per_minute or (status == 402 and wait is not None):
         kind = ErrorKind.THROTTLED
     if kind is None and (status in (400, 422) or (status in (404, 500, 501) and _ABOUT_THE_FORMAT.search(words))):
         rejection = RejectedError(ErrorKind.INVALID_INPUT, f"The model's server rejected the request{said}.")

@@ -53,6 +53,11 @@ class Reply:
             raise OdsError(ErrorKind.UNREADABLE, f"{host} did not answer with JSON. Check the address.") from None
 
 
+def own_certificates() -> str | None:
+    """A file of certificate authorities, such as a company's. It holds for pages, searches and the model."""
+    return next(filter(None, map(os.environ.get, _CERTIFICATE_VARIABLES)), None)
+
+
 def proxy_for(url: str) -> str | None:
     """The proxy that the environment names for `url`. A SOCKS proxy is handed the name, as an HTTP one is."""
     proxy = requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
@@ -134,7 +139,8 @@ class HttpClient:
                     response.raw.shutdown()
             raise OdsError(ErrorKind.TIMEOUT, f"{name} did not finish answering in {allowed:.2g} s.") from None
         except requests.exceptions.SSLError:
-            raise OdsError(ErrorKind.UNREACHABLE, f"{name} has no certificate that this machine trusts.") from None
+            message = f"{name} has no certificate that this machine trusts. SSL_CERT_FILE can name a company's own."
+            raise OdsError(ErrorKind.UNREACHABLE, message) from None
         except ValueError:
             raise OdsError(ErrorKind.INVALID_INPUT, "That is not a valid address.") from None
         except (OSError, urllib3.exceptions.HTTPError):
@@ -167,7 +173,7 @@ class HttpClient:
 
     def _open(self, session: requests.Session, request: requests.PreparedRequest) -> requests.Response:
         proxy = proxy_for(str(request.url))
-        verify = next(filter(None, map(os.environ.get, _CERTIFICATE_VARIABLES)), True)
+        verify = own_certificates() or True
         try:
             # The socket outlasts the deadline a little, so that the deadline is what gets reported.
             return session.send(

@@ -1,16 +1,20 @@
 """The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
+from copy import copy
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
-from ods_agent.clients.allowance import over_budget, reply_allowance
-from ods_agent.clients.chat import ChatClient, Completion, Message
+from ods_agent.clients.allowance import reply_allowance
+from ods_agent.clients.chat import ChatClient, Message, Wishes
+from ods_agent.clients.replies import MOST_CHARACTERS, Completion
 from ods_agent.clients.structured import Shape, response_schema, salvage
 from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.errors import OUTAGES, ErrorKind, OdsError
 from ods_agent.prompts import Prompt, render
 from ods_agent.recorder import Recorder
 from ods_agent.text import HAN, count_tokens
@@ -21,12 +25,39 @@ Fitted = Callable[[int], Prompt]
 
 _ONLY_THE_USER_CAN_MEND = {ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, ErrorKind.UNREACHABLE}
 _SMALLEST_PROMPT = 500
-_LONGEST_REPLY = 8_000
+_LONGEST_REPLY, _LONGEST_THOUGHT = 8_000, 32_000
+_BROKEN_TRIES = 3
+_ENDINGS = {
+    "broken": (ErrorKind.UNAVAILABLE, "The model's reply broke off."),
+    "too_long": (ErrorKind.UNREADABLE, f"The model's reply was cut off at {MOST_CHARACTERS:,} characters."),
+    "timeout": (
+        ErrorKind.TIMEOUT,
+        "The model {name} did not answer in time. For a slow one, raise ODS_MODEL__TIMEOUT.",
+    ),
+    "out_of_time": (ErrorKind.OVER_BUDGET, "The model {name} did not answer within its share of --max-seconds."),
+    "content_filter": (ErrorKind.BLOCKED, "The model provider's moderation withheld the reply."),
+}
+
+
+class _OutOfThought(OdsError):
+    """Thinking used the reply up."""
+
+
+class _Empty(OdsError):
+    """The reply had no text."""
 
 
 def stops_the_run(error: OdsError) -> bool:
     """After any other failure of the model, the rules take over."""
     return error.kind in _ONLY_THE_USER_CAN_MEND
+
+
+class Watcher(Protocol):
+    """Is told of a reply while it arrives."""
+
+    def add(self, piece: str) -> None: ...
+
+    def erase(self) -> None: ...
 
 
 class Model:
@@ -35,10 +66,11 @@ class Model:
     ) -> None:
         self._client = client  # a call that the journal answers needs none
         self._settings = settings
-        self.name = name or settings.model.write_name or settings.model.name or ""
         self._recorder = recorder
-        self.reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
         self._given_up: OdsError | None = None
+        self._thinks = self._thinks_too_long = False
+        self.name = name or settings.model.write_name or settings.model.name or ""
+        self.reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
         self.room = settings.model.context_tokens - self.reply_tokens
 
     def for_job(self, job: Literal["plan", "review"]) -> "Model":
@@ -46,17 +78,21 @@ class Model:
         name = getattr(self._settings.model, f"{job}_name") or self._settings.model.name
         return self if name == self.name else Model(self._client, self._settings, self._recorder, name)
 
+    def for_thread(self) -> "Model":
+        """A model learns from its failures. What one thread does must not depend on when another has learnt."""
+        return copy(self)
+
     def ask(self, prompt: str | Prompt | Fitted) -> str:
         """The model's reply as text."""
         return self.write(prompt).text.strip()
 
-    def write(self, prompt: str | Prompt | Fitted) -> Completion:
+    def write(self, prompt: str | Prompt | Fitted, watcher: Watcher | None = None) -> Completion:
         """The reply, continued once if it was cut off. If it still is, its `finish_reason` says so."""
-        sent, reply = self._fit(prompt, None)
+        sent, reply = self._fit(prompt, None, watcher)
         if reply.finish_reason != "length":
             return reply
         try:
-            rest = self._call("continue", _follow_up(sent, reply, render("continue")), None)
+            rest = self._call("continue", _follow_up(sent, reply, render("continue")), None, watcher)
         except OdsError as error:
             if stops_the_run(error):
                 raise
@@ -84,14 +120,22 @@ class Model:
         except ValueError as problem:
             raise OdsError(ErrorKind.UNREADABLE, f"The model's reply was unusable twice ({problem}).") from None
 
-    def _fit(self, prompt: str | Prompt | Fitted, schema: dict[str, Any] | None) -> tuple[Prompt, Completion]:
-        """Send the prompt, and a smaller one for as long as the server finds it too long."""
+    def _fit(
+        self, prompt: str | Prompt | Fitted, schema: dict[str, Any] | None, watcher: Watcher | None = None
+    ) -> tuple[Prompt, Completion]:
+        """Send the prompt, and a smaller one if the server finds it too long, or the model needs room to think."""
         prompt = Prompt("ask", "", prompt) if isinstance(prompt, str) else prompt
         build = prompt if callable(prompt) else lambda room: prompt
         sent = build(self.room)
         while True:
             try:
-                return sent, self._call(sent.name, sent.messages(), schema)
+                return sent, self._call(sent.name, sent.messages(), schema, watcher)
+            except _OutOfThought:
+                if self._thinks_too_long:
+                    raise
+                self._thinks_too_long = True
+                self.room = min(self.room, self._settings.model.context_tokens // 2)
+                sent = build(self.room)
             except OdsError as error:
                 if error.kind is not ErrorKind.TOO_LARGE:
                     raise
@@ -104,30 +148,56 @@ class Model:
                     "The model's window is smaller than ODS_MODEL__CONTEXT_TOKENS, so it was sent less."
                 )
 
-    def _call(self, name: str, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
-        for _ in range(2):
-            reply = self._step(name, messages, schema)
-            if reply.finish_reason == "content_filter":
-                raise OdsError(ErrorKind.BLOCKED, "The model provider's moderation withheld the reply.")
-            if reply.text.strip():
-                return reply
-            if reply.finish_reason == "length":  # it would only think as long again
-                message = "The model spent its whole reply on reasoning. Turn that off in model.extra_body."
-                raise OdsError(ErrorKind.UNREADABLE, message)
-        raise OdsError(ErrorKind.UNREADABLE, "The model's reply was empty twice.")
-
-    def _step(self, name: str, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
+    def _call(
+        self, name: str, messages: list[Message], schema: dict[str, Any] | None, watcher: Watcher | None = None
+    ) -> Completion:
+        """Each try is a step of its own, so that each is paid for within the limits."""
         if self._given_up:  # waiting as long again for each later call would look like a hang
             raise self._given_up
-        sent = sum(count_tokens(message["content"]) for message in messages)
+        tries: Counter[bool] = Counter()
         try:
-            with ExitStack() as until_recorded:
-                given = {"messages": messages, "reply_as": schema["name"] if schema else "text"}
-                spend = partial(self._spend, messages, schema, sent, until_recorded)
-                reply = self._recorder.step("model", name, given, Completion, spend)
+            while True:
+                reply = self._step(name, messages, schema, watcher)
+                problem = self._problem_with(reply)
+                if not problem:
+                    return reply
+                if watcher:
+                    watcher.erase()
+                broken = reply.finish_reason == "broken"
+                tries[broken] += 1
+                if tries[broken] >= (_BROKEN_TRIES if broken else 2 if isinstance(problem, _Empty) else 1):
+                    raise problem
         except OdsError as error:
             self._given_up = error if error.kind is ErrorKind.TIMEOUT else None
+            if error.kind in OUTAGES:
+                self._recorder.model_was_out = True
             raise
+
+    def _problem_with(self, reply: Completion) -> OdsError | None:
+        self._thinks = self._thinks or bool(reply.reasoning_tokens)
+        if reply.finish_reason in _ENDINGS:
+            kind, message = _ENDINGS[reply.finish_reason]
+            return OdsError(kind, message.format(name=self.name))
+        mostly_thought = 2 * reply.reasoning_tokens > reply.output_tokens and not self._thinks_too_long
+        if reply.finish_reason == "length" and (mostly_thought or not reply.text.strip()):
+            message = "The model spent its whole reply on reasoning. Raise ODS_MODEL__CONTEXT_TOKENS, or use another."
+            return _OutOfThought(ErrorKind.UNREADABLE, message)
+        return None if reply.text.strip() else _Empty(ErrorKind.UNREADABLE, "The model's reply was empty twice.")
+
+    def _step(
+        self, name: str, messages: list[Message], schema: dict[str, Any] | None, watcher: Watcher | None
+    ) -> Completion:
+        sent = sum(count_tokens(message["content"]) for message in messages)
+        wishes = Wishes(self.reply_tokens, schema, on_text=watcher.add if watcher else None)
+        if self._thinks_too_long:
+            rest = min(self._settings.model.context_tokens - sent, _LONGEST_THOUGHT)
+            wishes = replace(wishes, max_tokens=max(rest, self.reply_tokens), efforts=("none", "low"))
+        elif self._thinks and schema:
+            wishes = replace(wishes, efforts=("low",))
+        with ExitStack() as until_recorded:
+            given = {"messages": messages, "reply_as": schema["name"] if schema else "text"}
+            spend = partial(self._spend, messages, wishes, sent, until_recorded)
+            reply = self._recorder.step("model", name, given, Completion, spend)
         for field in reply.left_out:
             self._recorder.warn(f"The model's server refused {field} in model.extra_body, so it was left out.")
         if sent > 1000 and reply.input_tokens < _fewest_tokens(messages):
@@ -137,16 +207,15 @@ class Model:
             )
         return reply
 
-    def _spend(
-        self, messages: list[Message], schema: dict[str, Any] | None, prompt_tokens: int, held: ExitStack
-    ) -> Completion:
+    def _spend(self, messages: list[Message], wishes: Wishes, prompt_tokens: int, held: ExitStack) -> Completion:
         client, limits = self._client(), self._settings.research
         price = partial(client.price, self.name)
-        most = held.enter_context(reply_allowance(limits, self._recorder, prompt_tokens, self.reply_tokens, price))
-        try:
-            return client.complete(self.name, messages, schema, most)
-        except OdsError as error:
-            raise error if time_left() else over_budget("max_seconds") from None
+        most = held.enter_context(reply_allowance(limits, self._recorder, prompt_tokens, wishes.max_tokens, price))
+        capped = bool(limits.max_tokens) or limits.max_cost is not None
+        reply = client.complete(self.name, messages, replace(wishes, max_tokens=most, enforced=capped))
+        if reply.finish_reason == "timeout" and not time_left():  # the run's time, and not the model's own
+            reply.finish_reason = "out_of_time"
+        return reply
 
 
 def _fewest_tokens(messages: list[Message]) -> float:

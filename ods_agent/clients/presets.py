@@ -26,7 +26,7 @@ PRESETS = {
         "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY", extra_body={"enable_thinking": False}
     ),
     "openrouter": Preset("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter"),
-    "ollama": Preset("http://localhost:11434/v1"),
+    "ollama": Preset("http://localhost:11434/v1", extra_body={"reasoning_effort": "none"}),
     "llamacpp": Preset("http://127.0.0.1:9931/v1"),
     "vllm": Preset("http://localhost:8000/v1"),
     "lmstudio": Preset("http://localhost:1234/v1"),
@@ -38,6 +38,7 @@ class Endpoint:
     base_url: str
     key: str = field(repr=False)
     preset: Preset | None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 def endpoint_for(model: ModelSettings) -> Endpoint:
@@ -59,4 +60,16 @@ def endpoint_for(model: ModelSettings) -> Endpoint:
             f"The model {model.name} at {address} needs a key: set {variable or 'ODS_MODEL__API_KEY'}. "
             "For another server, set ODS_MODEL__PRESET or ODS_MODEL__BASE_URL. Or use --no-model.",
         )
-    return Endpoint(address, key or "none", preset)
+    meant = address == (paired or PRESETS["openai"].base_url)
+    return Endpoint(address, key or "none", preset, _openai_headers() if meant else {})
+
+
+def _openai_headers() -> dict[str, str]:
+    """From the variables that OpenAI's own library reads."""
+    headers = {
+        "OpenAI-Organization": os.environ.get("OPENAI_ORG_ID"),
+        "OpenAI-Project": os.environ.get("OPENAI_PROJECT_ID"),
+    }
+    custom = (line.partition(":") for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines())
+    headers |= {name.strip(): value.strip() for name, _, value in custom}
+    return {name: value for name, value in headers.items() if value}

@@ -14,7 +14,7 @@ from ods_agent.threads import time_left
 T = TypeVar("T")
 
 PASSING_FAULTS = frozenset({ErrorKind.THROTTLED, ErrorKind.UNAVAILABLE})
-_FIRST_WAIT = 0.25
+_FIRST_WAIT, _FIRST_THROTTLED_WAIT = 0.25, 1.0
 
 
 def with_retries(work: Callable[[], T], attempts: int, kinds: Collection[ErrorKind] = PASSING_FAULTS) -> T:
@@ -28,8 +28,12 @@ def with_retries(work: Callable[[], T], attempts: int, kinds: Collection[ErrorKi
 
 
 def _wait(state: RetryCallState) -> float:
-    told: float | None = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
-    return _FIRST_WAIT * 2.0 ** (state.attempt_number - 1) * random.uniform(1, 1.5) if told is None else told
+    error = state.outcome.exception() if state.outcome else None
+    assert isinstance(error, OdsError)
+    if error.retry_after is not None:
+        return error.retry_after
+    first = _FIRST_THROTTLED_WAIT if error.kind is ErrorKind.THROTTLED else _FIRST_WAIT
+    return first * 2.0 ** (state.attempt_number - 1) * random.uniform(1, 1.5)
 
 
 def retry_after(header: str | None) -> float | None:

@@ -106,6 +106,7 @@ class SearchSettings(Section):
     timeout: Seconds = 15
     searxng_url: Address | None = None
     wikipedia_url: Address = "https://{language}.wikipedia.org"
+    contact: Annotated[str, Field(pattern=r"^[ -~]{3,200}$")] | None = None
     tavily_url: Address = "https://api.tavily.com"
     tavily_api_key: Key | None = None
     brave_url: Address = "https://api.search.brave.com"

@@ -39,4 +39,4 @@ def for_replay(stored: Mapping[str, Any]) -> Settings:
     """Only what pure steps depend on."""
     model = {key: value for key, value in stored["model"].items() if key.endswith(("name", "context_tokens"))}
     kept = {key: stored[key] for key in ("research", "skills_dirs", "neural")}
-    return with_changes(Settings(), {**kept, "model": model})
+    return with_changes(Settings(), {**kept, "model": model, "memory": {"enabled": False}})

@@ -71,6 +71,13 @@ class ModelDecider:
             return self._fall_back(by_rule, error, "made the plan")
         return _amended(plain, reply, request, firm=firm)
 
+    def certain_plan(self, request: Request) -> Plan | None:
+        ruling, options = self._rules.ruling(request), request.options
+        if not ruling.firm or ruling.lane != "research" or options.sources or options.recall:
+            return None
+        plan = self._rules.without_skills(request, [])
+        return plan if plan.queries and not plan.addresses and not self._rules.offers(request) else None
+
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         try:
             return self._with_skill(plan, request, self._rules.catalog.offers(request.question), failed) or plan
@@ -138,7 +145,7 @@ class ModelDecider:
         """The judge of the claims and the reviewer of the whole work side by side."""
         if not by_model:
             return self._rules.review(request, plan, report, evidence, by_model=False)
-        reviewing = start(partial(problems_in, report, self._reviewer, request.options.redact))
+        reviewing = start(partial(problems_in, report, self._reviewer.for_thread(), request.options.redact))
         judge = Judge(self._reviewer, evidence.excerpts, report.sources, report.language)
         sentences, failures = judge.judged(report.sentences)
         by_rule = self._rules.review(request, plan, report.with_sentences(sentences), evidence, by_model=False)

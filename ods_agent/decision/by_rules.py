@@ -68,6 +68,9 @@ class RuleDecider:
             candidates=[offer.name for offer in offers],
         )
 
+    def certain_plan(self, request: Request) -> Plan | None:
+        return None  # the rules plan at once
+
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         return plan
 

@@ -88,6 +88,9 @@ class Decider(Protocol):
 
     def plan(self, request: Request) -> Plan: ...
 
+    def certain_plan(self, request: Request) -> Plan | None:
+        """The rules' own plan, if `plan` will take a while and can only agree that the web is to be searched."""
+
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         """The plan with another skill than those that failed, or else as it was."""
 

@@ -53,6 +53,7 @@ def _for_a_question(
     else:
         best = leads(whole, readings)
     sure = plan.form == "fact" and bool(best) and best[0].coverage >= SURE and not whole.unmentioned
+    sure = sure and not readings[best[0].source - 1].page.snippet_only  # a snippet often just echoes the question
     sure = sure and not whole.question.wants_explanation  # a sentence can have every word of a "how", and not say how
     if plan.form in ("parts", "comparison"):
         own = [_leads_on(topic, ranking, readings) for topic, ranking in zip(plan.topics, topics, strict=True)]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ods_agent.evidence.excerpts import excerpts_of
@@ -79,6 +79,17 @@ class Reading:
     @cached_property
     def subject(self) -> str:
         return subject_of(self.page.title)
+
+    def index(self) -> None:
+        """Do now what ranking would otherwise do later."""
+        _ = self.bags
+
+    def numbered(self, number: int) -> "Reading":
+        """A page is indexed as it arrives, but gets its number by rank. That work is kept."""
+        reading = Reading(number, self.page)
+        if "bags" in vars(self):
+            vars(reading).update(bags=self.bags, excerpts=[replace(e, source=number) for e in self.excerpts])
+        return reading
 
     def mentions(self, term: str) -> bool:
         return term in self.page.text or term in self.page.title if is_han(term) else term in self.vocabulary

@@ -76,8 +76,9 @@ class Memory:
 
     def remember(self, entry: Entry) -> None:
         with self._open(writing=True) as db:
-            sql = "INSERT INTO runs (run_id, entry) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET entry = ?2 RETURNING id"
-            [(row,)] = db.execute(sql, [entry.run_id, entry.model_dump_json()])
+            db.execute("INSERT OR IGNORE INTO runs (run_id, entry) VALUES (?, '')", [entry.run_id])
+            [(row,)] = db.execute("SELECT id FROM runs WHERE run_id = ?", [entry.run_id])
+            db.execute("UPDATE runs SET entry = ? WHERE id = ?", [entry.model_dump_json(), row])
             db.execute(
                 "INSERT OR REPLACE INTO words (rowid, question, facts) VALUES (?, ?, ?)", [row, *entry.indexed()]
             )
@@ -120,6 +121,11 @@ class Memory:
                 db.execute("DELETE FROM runs WHERE run_id = ?", [run_id])
             db.execute("INSERT INTO words (words) VALUES ('rebuild')")  # or old segments would still hold the words
 
+    def discard(self) -> None:
+        """The way out when the file is damaged."""
+        for path in (self.path, self.path.with_name(f"{self.path.name}-journal")):
+            path.unlink(missing_ok=True)
+
     @contextmanager
     def _open(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
         """One transaction. There is no write-ahead log, in which forgotten words would linger."""
@@ -135,7 +141,7 @@ class Memory:
                 yield db
                 db.execute("COMMIT")
         except (OSError, sqlite3.Error) as error:
-            message = f"Cannot use the memory in {self.path}: {error}. Mend or move that file, or set ODS_HOME."
+            message = f"Cannot use the memory in {self.path}: {error}. If it is damaged: ods memory forget --all"
             raise OdsError(ErrorKind.UNAVAILABLE, message) from None
 
 

@@ -2,7 +2,10 @@
 
 from contextlib import suppress
 
+from ods_agent.errors import OdsError
+from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.words import language_of
+from ods_agent.memory.store import Memory, entry_for
 from ods_agent.orchestrator.run import Run
 from ods_agent.phrases import say
 from ods_agent.records import Result
@@ -19,7 +22,17 @@ class Interrupted(KeyboardInterrupt):
 
 
 def conclude(run: Run) -> Result:
-    return _save(run, _result(run, None))
+    """It is remembered first: a run that is killed in between is then unfinished, and not forgotten."""
+    result = _result(run, None)
+    settings = run.context.settings
+    entry = entry_for(result, run.report.question, passages_of(run.evidence.excerpts), settings.working_dir)
+    if entry and settings.memory.enabled:
+        try:
+            Memory().remember(entry)
+        except OdsError as error:  # the report matters more
+            run.journal.warn(f"The run was not remembered. {error}")
+            result.warnings = run.journal.warnings
+    return _save(run, result)
 
 
 def stop(run: Run, reason: str, message: str, traceback: str = "") -> Result:
@@ -59,6 +72,7 @@ def _result(run: Run, error: str | None) -> Result:
         gaps=run.report.gaps,
         warnings=run.journal.warnings,
         risks=run.risks,
+        degraded=run.degraded,
         error=error,
         data=run.skill_result.data if run.skill_result else None,
         usage=run.journal.usage(),

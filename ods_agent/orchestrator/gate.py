@@ -19,6 +19,7 @@ def pass_gate(run: Run, report: Report) -> Report:
     )
     report, run.risks = review.report, review.risks
     if review.withheld:
+        run.journal.show("draft_erased")
         run.status, run.stop_reason = "withheld", "harmful_content"
         body = [Block(kind="paragraph", text=say(language, "withheld", review.reason))]
         return Report(title=report.title, language=language, body=body, sources=report.sources)

@@ -26,7 +26,7 @@ def drive(run: Run, handlers: Mapping[State, Callable[[Run], State]] = HANDLERS)
     state = State.TASK_PARSE
     try:
         while state is not State.DONE:
-            run.journal.enter(state)
+            run.journal.enter(state, calls_under_way=state is State.SEARCH and not run.rounds and bool(run.ahead))
             with on_the_clock(run):
                 following = handlers[state](run)
             if following not in TRANSITIONS[state]:

@@ -1,20 +1,25 @@
 """A run in progress: its parts, and its short-term memory. None of it is stored; the journal can rebuild it all."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from ods_agent.config.settings import ResearchSettings
 from ods_agent.decision.decider import Assessment, Decider, Plan, Request
 from ods_agent.decision.scope import Scope
 from ods_agent.evidence.reading import Reading
-from ods_agent.records import Earlier, Envelope, Evidence, Hit, Page, Status
+from ods_agent.records import Earlier, Envelope, Evidence, Hit, Status
 from ods_agent.report import Report
 from ods_agent.runs.format import Task
 from ods_agent.runs.journal import Journal
 from ods_agent.skills.context import Caller, Context
+from ods_agent.threads import finish, start
 
 T = TypeVar("T")
+
+_MAY_BE_AHEAD = ("search", "fetch_page")
 
 
 @dataclass
@@ -28,6 +33,8 @@ class Run:
     plan: Plan = field(init=False)
     earlier: Earlier | None = None
     given: list[Hit] = field(default_factory=list)
+    head_start: Future[None] | None = None
+    ahead: dict[str, Future[Envelope]] = field(default_factory=dict)  # calls begun before they were needed
     # search
     rounds: int = 0
     searches: list[tuple[str, str]] = field(default_factory=list)  # to do next: the skill and the query
@@ -36,6 +43,7 @@ class Run:
     rankings: list[list[Hit]] = field(default_factory=list)  # this round's hits, query by query
     out_of_scope: set[str] = field(default_factory=set)
     unsearched: list[str] = field(default_factory=list)  # gaps left by a search that failed outright
+    failed_searches: list[Envelope] = field(default_factory=list)
     # fetch_detail
     tried: set[str] = field(default_factory=set)
     lost: dict[str, Envelope] = field(default_factory=dict)  # by address
@@ -49,6 +57,7 @@ class Run:
     # report
     stop_reason: str = ""
     status: Status = "failed"
+    degraded: bool = False
     notes: list[str] = field(default_factory=list)
     risks: list[str] = field(default_factory=list)
     report: Report = field(init=False)
@@ -85,20 +94,34 @@ class Run:
         return self.journal.step("observation", name, given, returns, how)
 
     def call(self, skill: str, **arguments: Any) -> Envelope:
+        """Make a call, or finish the same one if it was begun ahead."""
+        if begun := self.ahead.pop(repr((skill, arguments)), None) if skill in _MAY_BE_AHEAD else None:
+            return finish(begun)
         return self.acting_for("code").run_skill(skill, arguments)
 
+    def begin(self, skill: str, **arguments: Any) -> Future[Envelope]:
+        """Start a call that `call` may want later."""
+        key = repr((skill, arguments))
+        if key not in self.ahead:
+            self.ahead[key] = start(partial(self.acting_for("code").run_skill, skill, arguments))
+        return self.ahead[key]
+
     def acting_for(self, caller: Caller) -> Context:
-        wiring = replace(self.context.wiring, caller=caller, question=self.question, excerpts=self.evidence.excerpts)
+        queries = [self.question, *(self.plan.queries if hasattr(self, "plan") else ())]
+        wiring = replace(
+            self.context.wiring, caller=caller, question=self.question, queries=queries, excerpts=self.evidence.excerpts
+        )
         return replace(self.context, wiring=wiring)
 
-    def add_reading(self, page: Page) -> None:
+    def add_reading(self, reading: Reading) -> None:
         """A page gets one number for the whole run. Reading it whole replaces what was remembered of it."""
+        page = reading.page
         for at, known in enumerate(self.readings):
             if page.url == known.page.url and known.page.read_on and not page.snippet_only:
-                self.readings[at] = Reading(known.number, page)
+                self.readings[at] = reading.numbered(known.number)
             if page.url == known.page.url or page.text == known.page.text:
                 return
-        self.readings.append(Reading(len(self.readings) + 1, page))
+        self.readings.append(reading.numbered(len(self.readings) + 1))
 
     def line_up(self, for_files: list[str], for_web: list[str]) -> None:
         """Set the next round's searches, leaving out any that was made before."""

@@ -47,7 +47,7 @@ class Journal(Recorder):
         self.folder = folder
         self.info = info
         self._redactor = redactor
-        self._listener = listener
+        self._listener, self._listener_failed = listener, False
         self._steps = {step.key: step for step in _with_present_keys(past)}
         self._last_number = max((step.number for step in self._steps.values()), default=0)
         self._asked: Counter[str] = Counter()
@@ -77,9 +77,14 @@ class Journal(Recorder):
         # Even a fresh result is read back from its record, so a first run sees just what a second one will.
         return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
 
+    @property
+    def is_inherited(self) -> bool:
+        """Whether another version of the logic began this run."""
+        return self.info.logic_version != logic_version()
+
     def inherited(self, name: str, given: Mapping[str, Any], returns: type[T]) -> T | None:
         """A decision as another version of the logic made it, which may have noted more of its input."""
-        if self.info.logic_version == logic_version():
+        if not self.is_inherited:
             return None
         wanted = self._plain(given).items()
         for step in self._steps.values():
@@ -98,16 +103,33 @@ class Journal(Recorder):
                 self.note("warning", message=message)
 
     def note(self, event: str, **details: Any) -> None:
-        entry = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "event": event, "state": self.info.state}
-        entry |= self._plain(details)
+        entry = self._event(event, details)
         with self._lock:
             if not self._closed:
                 self.folder.add_event(entry)
-                if self._listener:
-                    self._listener(entry | {"run_id": self.info.run_id})
+                self._tell(entry)
 
-    def enter(self, state: str) -> None:
-        self._failed_in_state = []
+    def show(self, event: str, **details: Any) -> None:
+        with self._lock:
+            if not self._closed:
+                self._tell(self._event(event, details))
+
+    def _event(self, event: str, details: dict[str, Any]) -> dict[str, Any]:
+        entry = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "event": event, "state": self.info.state}
+        return entry | dict(self._plain(details))
+
+    def _tell(self, entry: dict[str, Any]) -> None:
+        try:
+            if self._listener:
+                self._listener(entry | {"run_id": self.info.run_id})
+        except Exception as error:  # the caller's own bug must not cost the run
+            if not self._listener_failed:
+                self._listener_failed = True
+                self.warn(f"The on_event callback raised {type(error).__name__}: {error}. The run went on.")
+
+    def enter(self, state: str, *, calls_under_way: bool = False) -> None:
+        if not calls_under_way:  # or else their failures belong to the state that wants their results
+            self._failed_in_state = []
         self.update(state=state)
         self.note("state_entered")
 

@@ -50,6 +50,7 @@ class Wiring:
     caller: Caller = "user"  # who started the chain of calls
     chain: tuple[Skill, ...] = ()  # the skills now running, outermost first
     question: str | None = None
+    queries: Sequence[str] = ()  # that a very large page is narrowed to; none outside a run
     excerpts: Sequence[Excerpt] = ()
 
 

@@ -35,6 +35,7 @@ class File:
     path: str  # with every link resolved
     stamp: str  # this changes whenever reading it could give another text
     in_folder: bool  # as against named by the user
+    size: int
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class GivenFiles:
         if in_folder and name.lower().endswith(_OTHER_DOCUMENTS):
             raise OdsError(ErrorKind.UNREADABLE, "Its format is not one that ods reads. Save it as DOCX, PDF or text.")
         # The change time also moves with permissions, and when a tool sets the modification time back.
-        return File(name, path, f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder}", in_folder)
+        stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder}"
+        return File(name, path, stamp, in_folder, status.st_size)
 
     def _under(self, root: str) -> Iterator[File | Skipped]:
         waiting = [(root, self._roots[root])]

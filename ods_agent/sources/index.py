@@ -17,6 +17,7 @@ from ods_agent import evidence, sources
 from ods_agent.config import Settings
 from ods_agent.config.settings import user_folder
 from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.narrowing import LARGEST_PAGE
 from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.words import terms
@@ -28,6 +29,7 @@ from ods_agent.sources.index_store import Entry, Store, discard_store, is_damage
 from ods_agent.threads import time_left
 
 _PART_TERMS, _OVERLAP = 150, 20
+_PIECE = 20_000  # characters at a time; the terms of a whole large file would fill the memory
 _MOST_QUERY_TERMS = 100
 _SECONDS_BETWEEN_NOTES = 0.5
 
@@ -91,6 +93,8 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, notes: list[str
     for path in store.paths() - {file.path for file in files}:
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
             store.forget(path)
+    # A file that the user named is read in any case, so a large one is not worth indexing.
+    files = [file for file in files if file.in_folder or file.size <= LARGEST_PAGE]
     known = {file: _current(store, file) for file in files}
     stale = [file for file in files if not known[file]]
     for done, file in enumerate(_with_progress(stale, recorder)):
@@ -147,9 +151,17 @@ def _parts(page: Page) -> Iterator[tuple[str, list[str]]]:
     about = f"{page.title} {page.url.rpartition('/')[2].rpartition('.')[0]}"
     for labels, blocks in groupby(blocks_in(page.text), key=lambda block: block.labels):
         heading = " ".join(dict.fromkeys(terms(" ".join([about, *labels]))))
-        body = [term for block in blocks for term in terms(block.text)]
-        for start in range(0, len(body), _PART_TERMS):
-            yield heading, body[start : start + _PART_TERMS + _OVERLAP]
+        pieces = (block.text[at : at + _PIECE] for block in blocks for at in range(0, len(block.text), _PIECE))
+        body: list[str] = []
+        for piece in pieces:
+            if len(page.text) > LARGEST_PAGE and not time_left():
+                raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was indexed. Ask again with more.")
+            body += terms(piece)
+            while len(body) >= _PART_TERMS + _OVERLAP:
+                yield heading, body[: _PART_TERMS + _OVERLAP]
+                del body[:_PART_TERMS]
+        if body:
+            yield heading, body
 
 
 def _stamp(file: File) -> str:

@@ -59,7 +59,7 @@ class Store:
         self, path: str, stamp: str, page: Page, parts: Iterable[tuple[str, list[str]]], problem: str | None
     ) -> None:
         """Each file is a transaction, so an interruption loses one file's work at most."""
-        rows = list(islice(parts, 1 << (_FILE_SHIFT - _PART_SHIFT)))
+        rows = [(labels, len(body), " ".join(body)) for labels, body in islice(parts, 1 << (_FILE_SHIFT - _PART_SHIFT))]
         packed = zlib.compress(page.model_dump_json().encode(), 1)
         with self._writing():
             number = self._delete(path)  # the id stays, since another process may be searching by it
@@ -69,8 +69,8 @@ class Store:
             self._db.executemany(
                 "INSERT INTO parts (rowid, labels, body) VALUES (?, ?, ?)",
                 (
-                    (number << _FILE_SHIFT | at << _PART_SHIFT | min(len(body), _LONGEST_PART), labels, " ".join(body))
-                    for at, (labels, body) in enumerate(rows)
+                    (number << _FILE_SHIFT | at << _PART_SHIFT | min(length, _LONGEST_PART), labels, body)
+                    for at, (labels, length, body) in enumerate(rows)
                 ),
             )
 
@@ -85,7 +85,8 @@ class Store:
         """
         sizes = {entry.id: entry.parts for entry in entries}
         total = sum(sizes.values())
-        sql = f"SELECT doc, sum(iif(col = 'labels', {_LABEL_WEIGHT}, 1)) FROM occurrences WHERE term = ? GROUP BY doc"
+        weight = f"CASE col WHEN 'labels' THEN {_LABEL_WEIGHT} ELSE 1 END"
+        sql = f"SELECT doc, sum({weight}) FROM occurrences WHERE term = ? GROUP BY doc"
         by_part: dict[int, float] = {}
         for term in terms:
             found = [row for row in self._db.execute(sql, [term]) if row[0] >> _FILE_SHIFT in sizes]

@@ -22,6 +22,13 @@ _RESTS = {ErrorKind.THROTTLED: 60} | dict.fromkeys(
 )
 _LONGEST_REST = 3600
 
+KEYLESS = {"ddgs", "wikipedia"}
+OUT_OF_REACH = {ErrorKind.UNREACHABLE, ErrorKind.TIMEOUT, ErrorKind.BLOCKED}
+FROM_CHINA = (
+    "From mainland China, ddgs and wikipedia cannot be reached, but bocha can: "
+    "set ODS_SEARCH__PROVIDERS=bocha, and BOCHA_API_KEY to a key from open.bochaai.com."
+)
+
 
 class WebSearch:
     def __init__(self, settings: Settings) -> None:
@@ -40,7 +47,7 @@ class WebSearch:
             raise OdsError(ErrorKind.MISCONFIGURED, " ".join(map(str, self._unusable.values())))
 
     def search(self, query: Query) -> Hits:
-        """Raises only if no provider could look. Finding nothing is a result."""
+        """Finding nothing is a result, but only if every provider could look."""
         notes = [f"Skipped the provider {name}. {problem}" for name, problem in self._unusable.items()]
         failures: dict[str, OdsError] = {}
         off_site = Hits(hits=[])
@@ -59,9 +66,13 @@ class WebSearch:
                 off_site = Hits(hits=hits, provider=name)
             elif tended.provider.note_when_empty:
                 notes.append(tended.provider.note_when_empty)
-        if len(failures) == len(self._providers):
-            kind = next(iter(failures.values())).kind
-            raise OdsError(kind, f"No search provider works. {' '.join(notes)} Or use --search or --source.")
+        if failures and not off_site.hits:  # nobody knows what the provider that failed would have found
+            kinds = [failure.kind for failure in failures.values()]
+            notes += [f"{name} found nothing." for name in self._providers if name not in failures]
+            if set(self._providers) <= KEYLESS and OUT_OF_REACH.issuperset(kinds):
+                notes.append(FROM_CHINA)
+            opening = "No search provider works." if len(failures) == len(self._providers) else "The search failed."
+            raise OdsError(kinds[0], f"{opening} {' '.join(notes)} Or use --search or --source.")
         return off_site.model_copy(update={"notes": notes})
 
     def probe(self, name: str) -> int:

@@ -5,7 +5,7 @@ from lxml import etree, html
 from ods_agent.records import Page
 from ods_agent.sources.readers.clutter import declutter
 from ods_agent.sources.readers.decoding import decode
-from ods_agent.sources.readers.markup import blocks_of, to_outline
+from ods_agent.sources.readers.markup import blocks_of, is_too_deep, to_outline
 from ods_agent.text import printable, shorten
 
 
@@ -14,8 +14,9 @@ def skim_html(name: str, body: bytes) -> Page | None:
     text = decode(body, "text/html")
     if not text.lstrip().startswith("<"):
         return None
-    tree = etree.fromstring(text.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
-    if tree is None:
+    parser = html.HTMLParser(encoding="utf-8")
+    tree = etree.fromstring(text.encode(errors="replace"), parser)
+    if tree is None or is_too_deep(parser):
         return None
     stated = (tree.findtext("head/title") or "").strip()
     declutter(tree)

@@ -140,7 +140,7 @@ class Judge:
         ]
         evidence = partial(pack, _shown(batch), self.sources)
         prompt = fitted("judge", evidence, claims=claims, language=language_name(self.language))
-        rulings = {r.id: r for r in self.model.ask_for(JudgeReply, prompt).claims if r.id in cases}
+        rulings = {r.id: r for r in self.model.for_thread().ask_for(JudgeReply, prompt).claims if r.id in cases}
         found = {number: find_quotation(ruling.quote, cases[number].cited) for number, ruling in rulings.items()}
         _mistrust_if_careless(rulings, found)
         return {cases[n].index: self._ruled(cases[n], ruling, found[n]) for n, ruling in rulings.items()}

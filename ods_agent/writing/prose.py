@@ -1,6 +1,7 @@
 """The writer that uses a model. Whatever it drafts is checked; if it fails, the quoting writer takes over."""
 
 from ods_agent.clients.model import Model, stops_the_run
+from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.evidence.wording import speaks_of_its_sources
 from ods_agent.evidence.words import terms
@@ -13,22 +14,28 @@ from ods_agent.writing.checking import checked
 from ods_agent.writing.condensing import evidence_for
 from ods_agent.writing.draft import DraftPart, read_draft
 from ods_agent.writing.inline import ANY_ADDRESS
+from ods_agent.writing.preview import Preview
 from ods_agent.writing.quoting import QuotingWriter, by_source, disagreements
 from ods_agent.writing.writer import Brief
 
 
 class ProseWriter:
-    def __init__(self, model: Model, recorder: Recorder) -> None:
-        self._model = model
+    def __init__(self, model: Model, recorder: Recorder, settings: Settings) -> None:
+        self._model, self._settings = model, settings
         self._recorder = recorder
         self._quoting = QuotingWriter()
 
     def write(self, brief: Brief) -> Report:
+        preview = Preview(self._recorder, self._settings)
         try:
             evidence = evidence_for(self._model, brief)
             wanted = {"form": brief.form, "sections": brief.sections, "gaps": say(brief.language, "gaps")}
-            draft = self._model.write(fitted("write", evidence, **wanted, **_facts(brief)))
+            draft = self._model.write(
+                fitted("write", evidence, **wanted, **_facts(brief)), preview if brief.preview else None
+            )
+            preview.finish()
         except OdsError as error:
+            preview.erase()
             self._give_way(error)
             return self._quoting.write(brief) if error.kind is ErrorKind.OVER_BUDGET else self._quoted(brief)
         if draft.text.strip(' \n*`"').startswith("NO_ANSWER") and brief.form != "summary":

@@ -14,6 +14,7 @@ class Material(Evidence):
     sources: list[Source] = []
     form: Form = "fact"
     sections: list[str] = []  # that the plan named
+    preview: bool = False  # whether the draft may be shown while it is written
 
 
 class Brief(Material):

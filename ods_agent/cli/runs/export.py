@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ods_agent.cli.options import Config, Json, RunName
-from ods_agent.cli.output import check_writable, print_json, tell
+from ods_agent.cli.output import check_writable, print_json, tell, write_output
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.text import printable
 
@@ -57,7 +57,7 @@ def export(
         message = f"Cannot tell a format from the name {output}. End it in .html, .md or .json, or give --format."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     check_writable(output)
-    output.write_text(_rendered(folder, form), encoding="utf-8", errors="replace", newline="")
+    write_output(output, _rendered(folder, form), folder.path / "report.md")
     if as_json:
         print_json({"run_id": folder.id, "path": output, "format": form})
     tell(f"Wrote {output}.")

@@ -1,26 +1,36 @@
 """Read the most promising unread hits side by side, and keep the excerpts that bear on the question."""
 
+import math
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 
 from ods_agent.decision.choosing import PageChoice, choose_pages, page_key
 from ods_agent.decision.keeping import Kept, keep
 from ods_agent.decision.reranking import reranked
+from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.walls import is_wall
 from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_lane import call_chosen_skill
 from ods_agent.orchestrator.transitions import State
+from ods_agent.phrases import say
 from ods_agent.records import Envelope, Hit, Page
 from ods_agent.text import is_web_address
-from ods_agent.threads import side_by_side
+from ods_agent.threads import finish, side_by_side, start
 
 _ATTEMPTS = 3  # a round takes the next hits in place of unreadable ones, twice at most
+_PATIENCE_SECONDS = 3  # for the last pages, once more than two thirds are in
+
+_Outcome = tuple[Envelope, Reading]
 
 
 def handle(run: Run) -> State:
     if run.plan.lane == "skill":
         call_chosen_skill(run)
         return State.REPORT
+    if run.head_start:
+        finish(run.head_start)  # or a page that it is about to ask for would be asked for twice
     known, wanted = len(run.readings), run.options.pages_per_round
     for attempt in range(_ATTEMPTS):
         if wanted and (not attempt or not limit_reached(run)):
@@ -42,29 +52,58 @@ def _read_best(run: Run, count: int, attempt: int) -> int:
         round=run.rounds,
         **({"attempt": attempt} if attempt else {}),
     ).hits
-    for hit, reply in zip(chosen, side_by_side(partial(_read, run), chosen), strict=True):  # by rank, never by arrival
-        _take_in(run, hit, reply)
+    given = [hit for hit in chosen if hit in run.given or not is_web_address(hit.url)]
+    found = {hit.url: start(partial(_read, run, hit)) for hit in chosen if hit not in given}
+    outcomes = dict(zip((hit.url for hit in given), side_by_side(partial(_read, run), given), strict=True))
+    late = run.observe("late", list[str], partial(_late, found), round=run.rounds, attempt=attempt) if found else []
+    for hit in chosen:  # by rank, never by arrival
+        if hit.url in late:
+            run.tried.add(page_key(hit.url))
+            run.journal.warn(f"Went on without {hit.url}, which was much slower than the other pages.")
+        else:
+            _take_in(run, hit, *(outcomes.get(hit.url) or finish(found[hit.url])))
     return sum(hit.url in run.lost or hit.url in run.out_of_scope for hit in chosen if hit not in run.given)
 
 
-def _read(run: Run, hit: Hit) -> Envelope:
-    if not is_web_address(hit.url):
-        return run.call("read_file", path=hit.url)
-    return run.call("fetch_page", url=hit.url, **({"fresh": True} if run.task.refreshes else {}))
+def _late(reads: dict[str, Future[_Outcome]]) -> list[str]:
+    """Wait for the pages, and name those that are not worth waiting for."""
+    give_up = math.inf
+    while waiting := [url for url, read in reads.items() if not read.done()]:
+        arrived = sum(read.done() and not read.exception() and read.result()[0].success for read in reads.values())
+        if arrived >= 2 * len(waiting) + 1:
+            give_up = min(give_up, time.monotonic() + _PATIENCE_SECONDS)
+        if time.monotonic() > give_up:
+            break
+        wait([reads[url] for url in waiting], 0.2, FIRST_COMPLETED)
+    return waiting
 
 
-def _take_in(run: Run, hit: Hit, reply: Envelope) -> None:
+def _read(run: Run, hit: Hit) -> _Outcome:
+    if is_web_address(hit.url):
+        reply = run.call("fetch_page", url=hit.url, **({"fresh": True} if run.task.refreshes else {}))
+    else:
+        reply = run.call("read_file", path=hit.url)
     if reply.success:
         page = Page(**reply.data)
         page.published = page.published or hit.published
     else:
-        run.lost[hit.url] = reply
-        run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
         snippet = "" if is_wall(hit.snippet) else hit.snippet
         page = Page(url=hit.url, title=hit.title or hit.url, text=snippet, published=hit.published, snippet_only=True)
+    reading = Reading(0, page)
+    reading.index()  # while other pages are still on their way
+    return reply, reading
+
+
+def _take_in(run: Run, hit: Hit, reply: Envelope, reading: Reading) -> None:
+    page = reading.page
+    if not reply.success:
+        run.lost[hit.url] = reply
+        run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
+    if page.narrowed:
+        run.notes.append(say(run.plan.language, "narrowed", page.title))
     run.tried |= {page_key(hit.url), page_key(page.url)}
     if hit not in run.given and (objection := run.scope.objection(page.url, page.published)):  # also after redirects
         run.out_of_scope.add(hit.url)
         run.journal.warn(f"Left out {hit.url}: {objection}")
     elif page.text:
-        run.add_reading(page)
+        run.add_reading(reading)

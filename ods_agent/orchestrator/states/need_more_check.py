@@ -5,6 +5,7 @@ from ods_agent.decision.queries import safe_for_web, vetted
 from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
+from ods_agent.threads import share_of_time
 
 
 def handle(run: Run) -> State:
@@ -12,7 +13,8 @@ def handle(run: Run) -> State:
     earlier = run.assessment.gaps if run.assessment and run.assessment.decided_by == "model" else []
     progress = Progress(run.request, run.plan, run.readings, run.evidence, run.queries, earlier, not obstacle)
     decide = run.decide if obstacle else run.commit
-    run.assessment = verdict = decide("assess", Assessment, lambda: run.decider.assess(progress), round=run.rounds)
+    with share_of_time(0.5):  # the writer needs the rest
+        run.assessment = verdict = decide("assess", Assessment, lambda: run.decider.assess(progress), round=run.rounds)
     if verdict.decided_by == "model":
         run.wanted += verdict.gaps + verdict.queries
     if run.rounds or not run.searches:  # or else the plan's own searches are still to come

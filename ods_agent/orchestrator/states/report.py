@@ -1,6 +1,8 @@
 """Write the report, and say what it lacks."""
 
+from ods_agent.decision.risk import is_risky
 from ods_agent.decision.sufficiency import still_open
+from ods_agent.errors import OUTAGES, ErrorKind
 from ods_agent.orchestrator.budget import limit_reached
 from ods_agent.orchestrator.gate import pass_gate
 from ods_agent.orchestrator.refresh import with_changes_first
@@ -9,6 +11,7 @@ from ods_agent.orchestrator.skill_lane import skill_report
 from ods_agent.orchestrator.transitions import State
 from ods_agent.phrases import say
 from ods_agent.report import Block, Report
+from ods_agent.text import is_web_address
 from ods_agent.writing.writer import Material, title_for
 
 _MOST_LISTED = 15
@@ -26,7 +29,22 @@ def handle(run: Run) -> State:
     if run.status != "withheld" and (limit := limit_reached(run)):
         run.status, run.stop_reason = "partial" if run.status == "answered" else run.status, limit
         run.report.notes.append(say(run.plan.language, "limit", limit.replace("_", "-")))
+    run.degraded = _met_an_outage(run)
+    if run.degraded:
+        run.report.notes.append(say(run.plan.language, "degraded"))
     return State.DONE
+
+
+def _met_an_outage(run: Run) -> bool:
+    """One failing page among many that were read is the web's usual state, and no outage."""
+    if run.stop_reason == "max_seconds":
+        return run.journal.model_was_out
+    pages = sum(reply.error in OUTAGES for url, reply in run.lost.items() if is_web_address(url))
+    read = sum(not reading.page.snippet_only for reading in run.readings)
+    searches = sum(reply.error in (*OUTAGES, ErrorKind.BLOCKED) for reply in run.failed_searches)
+    if run.status == "no_evidence":
+        return bool(run.journal.model_was_out or pages or searches)
+    return run.journal.model_was_out or pages > read or (searches > 0 and run.status != "answered")
 
 
 def _direct(run: Run) -> Report:
@@ -49,6 +67,7 @@ def _from_evidence(run: Run) -> Report | None:
         sure=run.evidence.sure and not (gaps or run.unsearched),
         sources=[reading.as_source() for reading in run.readings],
         form=run.plan.form,
+        preview=not (run.options.strict or is_risky(run.question)),
         sections=[topic.heading for topic in run.plan.topics if topic.heading and run.options.depth == "deep"],
     )
     written = run.call(
@@ -73,6 +92,9 @@ def _from_evidence(run: Run) -> Report | None:
         report.gaps = _lost(run)
         covered = sum(source.cited for source in report.marked_sources())
         report.notes.append(say(language, "coverage", covered, len(run.given)))
+    leading = {number for sentence in report.sentences[:1] for number in sentence.sources}
+    if leading and all(source.snippet_only for source in report.sources if source.id in leading):
+        report.gaps.append(say(language, "snippets_only"))
     if run.stop_reason in ("max_rounds", "nothing_new") and report.gaps:
         report.notes.append(say(language, run.stop_reason, run.rounds))
     run.status = "answered" if report.complete and not report.gaps else "partial"

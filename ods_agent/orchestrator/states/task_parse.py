@@ -6,14 +6,17 @@ from datetime import date
 from ods_agent.decision.choosing import page_key
 from ods_agent.decision.decider import Plan, Request, Understanding
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.orchestrator import steering
+from ods_agent.evidence.reading import Reading
+from ods_agent.orchestrator import head_start, steering
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
 from ods_agent.records import Earlier, Hit, Hits, Page
 from ods_agent.runs.catalog import find_run
 from ods_agent.runs.earlier import earlier_run
+from ods_agent.threads import share_of_time
 
 MOST_GIVEN = 500
+_PLANNING_SHARE = 1 / 3
 
 
 def handle(run: Run) -> State:
@@ -23,6 +26,7 @@ def handle(run: Run) -> State:
     if run.options.style and not run.context.has_model:
         run.journal.warn("--style needs a model. Without one, the report quotes its sources as they are.")
     _look_back(run)
+    early = head_start.begin(run)
     _make_plan(run)
     if run.plan.lane == "direct":
         return State.REPORT
@@ -32,8 +36,8 @@ def handle(run: Run) -> State:
     if run.options.recall and run.plan.lane == "research" and not run.task.refreshes:
         for page in run.call("recall", query=run.question).unwrap()["pages"]:
             if not run.scope.objection((page := Page(**page)).url, page.published):
-                run.add_reading(page)
-    run.line_up(run.plan.queries, run.plan.queries)
+                run.add_reading(Reading(0, page))
+    run.line_up(run.plan.queries, list(dict.fromkeys([*run.plan.queries, *early])))
     # What is already at hand is weighed before anything is searched for, unless the question is about what is recent.
     at_hand = run.readings and not run.plan.since
     return State.SEARCH if run.searches and not at_hand else State.FETCH_DETAIL
@@ -46,20 +50,22 @@ def _look_back(run: Run) -> None:
     runs_dir = run.journal.folder.path.parent
     run.earlier = earlier = run.observe("earlier_run", Earlier, lambda: earlier_run(find_run(runs_dir, name)), run=name)
     if run.task.after:
-        understood = run.decide(
-            "understand", Understanding, lambda: run.decider.understand(run.request, earlier), question=run.question
-        )
+        with share_of_time(_PLANNING_SHARE):
+            understood = run.decide(
+                "understand", Understanding, lambda: run.decider.understand(run.request, earlier), question=run.question
+            )
         run.request = replace(run.request, question=understood.question, follows_up=True, may_clarify=False)
         run.searched_before = set(earlier.queries)
         for page in earlier.pages:
             run.tried.add(page_key(page.url))
             if not run.scope.objection(page.url, page.published):
-                run.add_reading(page)
+                run.add_reading(Reading(0, page))
 
 
 def _make_plan(run: Run) -> None:
     def plan() -> Plan:
-        return run.commit("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
+        with share_of_time(_PLANNING_SHARE):
+            return run.commit("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
 
     run.plan = plan()
     if run.plan.lane == "clarify" and (reply := steering.clarification(run)):

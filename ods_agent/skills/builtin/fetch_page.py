@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from ods_agent.evidence.narrowing import narrowed
 from ods_agent.evidence.packing import as_markdown
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
@@ -37,7 +38,7 @@ class FetchPage(Skill):
     def run(self, args: FetchInput, context: Context) -> Page:
         page = context.client(PageClient).read(args.url, fresh=args.fresh)
         if not args.query:
-            return page
+            return narrowed(page, context.wiring.queries) if context.wiring.queries else page
         readings = [Reading(1, page)]
         kept = select([Ranking(args.query, readings)], readings, _QUERY_CHARACTERS)
         return page.model_copy(update={"text": as_markdown(kept, page.title)})

@@ -4,11 +4,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.evidence.narrowing import narrowed
 from ods_agent.records import Hit, Hits, Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.files import GivenFiles
 from ods_agent.sources.index import FileIndex
+from ods_agent.threads import before_deadline
 
 
 class ListInput(BaseModel):
@@ -66,7 +69,12 @@ class ReadFile(Skill):
     routable = False
 
     def run(self, args: ReadInput, context: Context) -> Page:
-        return context.client(FileIndex).read(GivenFiles(context.settings).find(args.path))
+        file, queries = GivenFiles(context.settings).find(args.path), context.wiring.queries
+        try:
+            page = before_deadline(lambda: context.client(FileIndex).read(file))
+        except TimeoutError:
+            raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was read. Raise --max-seconds.") from None
+        return narrowed(page, queries) if queries else page
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['text']):,} characters"

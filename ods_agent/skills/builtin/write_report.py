@@ -75,7 +75,7 @@ def _writer(context: Context) -> Writer:
     from ods_agent.writing.prose import ProseWriter
     from ods_agent.writing.quoting import QuotingWriter
 
-    return ProseWriter(context.model, context.recorder) if context.has_model else QuotingWriter()
+    return ProseWriter(context.model, context.recorder, context.settings) if context.has_model else QuotingWriter()
 
 
 def _material(topic: str, texts: str | list[str], room: int) -> Material:

@@ -2,15 +2,35 @@
 
 from urllib.parse import quote
 
+from ods_agent import __version__
+from ods_agent.clients.http import PRODUCT, Reply
+from ods_agent.config import Settings
 from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.records import Hit
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 from ods_agent.sources.providers.base import text_of
 
+_IDENTIFIED = Rate(3, 0.9)  # three at once, 200 a minute
+
 
 class Wikipedia(Provider):
     url_setting = "wikipedia_url"
-    rate = Rate(3, 0.9)  # three at once, 200 a minute
+    rate = Rate(10, 60)  # what Wikimedia allows a client that gives no contact
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        if settings.search.contact:
+            self.rate = _IDENTIFIED
+
+    def headers(self) -> dict[str, str]:
+        contact = self.settings.search.contact
+        return {"User-Agent": f"{PRODUCT}/{__version__} ({contact})"} if contact else {}
+
+    def error(self, kind: ErrorKind, reply: Reply) -> OdsError | None:
+        error = super().error(kind, reply)
+        if error and kind is ErrorKind.THROTTLED and not self.settings.search.contact:
+            error.message += " It allows more if ODS_SEARCH__CONTACT gives your e-mail address or web page."
+        return error
 
     def search(self, query: Query) -> list[Hit]:
         site = self.url.replace("{language}", query.language)

@@ -17,7 +17,7 @@ from ods_agent.records import Page
 from ods_agent.sources.readers.about import date_of, title_of
 from ods_agent.sources.readers.clutter import declutter
 from ods_agent.sources.readers.content import content_of
-from ods_agent.sources.readers.markup import Block, blocks_of, to_outline
+from ods_agent.sources.readers.markup import Block, blocks_of, is_too_deep, to_outline
 from ods_agent.text import is_web_address, printable
 
 MAX_TAGS = 1_000_000
@@ -38,6 +38,8 @@ def read_html(url: str, text: str) -> Page:
         tree = lxml.html.document_fromstring(_END.sub("", printable(text)).encode(), parser)
     except ParserError:
         return Page(url=url, title="", text="")
+    if is_too_deep(parser):
+        raise OdsError(ErrorKind.UNREADABLE, "Its HTML is nested too deeply to be read. Save it as text or PDF.")
     local = not is_web_address(url)
     linked_data = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
     declutter(tree)

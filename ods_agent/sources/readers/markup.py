@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, HTMLParser
 
 from ods_agent.text import one_line
 
@@ -174,6 +174,11 @@ class _Walk:
             self.line = row[0].sourceline or self.line
             header = len(row) > 1 and all(cell.tag == "th" for cell in row if len(cell) or cell.text)
             self._add("header" if header and number < len(rows) - 1 else "row", f"| {' | '.join(cells)} |", depth)
+
+
+def is_too_deep(parser: HTMLParser) -> bool:
+    """Past its greatest depth, the parser drops the rest of a page and raises nothing."""
+    return any("depth" in entry.message for entry in parser.error_log)
 
 
 def blocks_of(tree: HtmlElement) -> list[Block]:

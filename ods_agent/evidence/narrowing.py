@@ -1,0 +1,74 @@
+"""A very large text, cut down to the parts that could matter before anything costly is done with it."""
+
+import heapq
+import math
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+
+from ods_agent.evidence.outline import PLACE_MARK
+from ods_agent.evidence.question import analyse
+from ods_agent.evidence.words import is_han
+from ods_agent.records import Page
+
+LARGEST_PAGE, _KEPT = 600_000, 200_000  # characters
+_PART = 2_000
+_MOST_TERMS = 60
+_HEADING = re.compile(r"(?m)^#{1,6} .{1,200}$")
+_PAUSE = re.compile(r"(?s).*\n\n|.*\n|.*[。.] ?")
+_FENCE = re.compile(r"(?m)^ *(`{3,})")
+
+
+def narrowed(page: Page, queries: Sequence[str]) -> Page:
+    """What is left keeps its lines' numbers, its headings and its place marks. With no terms it is spread evenly."""
+    text = page.text
+    if len(text) <= LARGEST_PAGE:
+        return page
+    spans = list(_parts(text))
+    kept = _best(text, spans, queries)
+    pieces: list[str] = []
+    end, in_code = 0, False
+    for at in sorted(kept):
+        start, stop = spans[at]
+        in_code ^= len(_FENCE.findall(text, end, start)) % 2 == 1
+        if start > end:
+            pieces.append(_gap(text, end, start, opens_code=in_code))
+        pieces.append(text[start:stop])
+        in_code ^= len(_FENCE.findall(text, start, stop)) % 2 == 1
+        if in_code and at + 1 not in kept:
+            pieces.append("```")
+        end = stop
+    return page.model_copy(update={"text": "".join(pieces), "narrowed": True})
+
+
+def _parts(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while start < len(text):
+        pause = _PAUSE.match(text, start + _PART // 2, start + _PART)
+        end = pause.end() if pause else start + _PART
+        yield start, end
+        start = end
+
+
+def _best(text: str, spans: list[tuple[int, int]], queries: Sequence[str]) -> set[int]:
+    """A stem is looked for as the start of a word, less a letter that stemming may have changed."""
+    asked = dict.fromkeys(term for query in queries for term in analyse(query).terms)
+    wanted = [term.removesuffix("i") for term in asked if len(term) > 1 or not is_han(term)][:_MOST_TERMS]
+    found = []
+    for start, end in spans:
+        part = text[start:end].lower()
+        found.append([term for term in wanted if term in part])
+    counts = Counter(term for own in found for term in own)
+    scores = [math.fsum(math.log(1 + len(spans) / counts[term]) for term in own) for own in found]
+    count = _KEPT // _PART
+    step = max(1, len(spans) // count)
+    return set(heapq.nlargest(count, range(len(spans)), key=lambda at: (scores[at], at % step == 0)))
+
+
+def _gap(text: str, start: int, end: int, *, opens_code: bool) -> str:
+    """As many lines as were left out, all empty but for what the next part stands under."""
+    lines = [found[0] for pattern in (PLACE_MARK, _HEADING) for found in deque(pattern.finditer(text, start, end), 1)]
+    if opens_code:
+        lines.append("```")
+    breaks = text.count("\n", start, end)
+    return "\n" * max(1, breaks - len(lines)) + "".join(f"{line}\n" for line in lines)
