@@ -56,6 +56,7 @@ class Incoming:
         self._is_stream: bool | None = None
         self._text = self._reasoning = self._finish_reason = ""
         self._bytes = self._tokens = 0.0
+        self._told = 0
         self._usage: Any = None
 
     @property
@@ -71,6 +72,7 @@ class Incoming:
             *lines, self._pending = self._pending.split(b"\n")
             for line in lines:
                 self._read_event(bytes(line))
+            self._tell()
         if self._bytes > MOST_BYTES:
             self.ending = "too_long"
 
@@ -80,6 +82,7 @@ class Incoming:
             self._read_event(bytes(self._pending))
         else:
             self._read(bytes(self._pending), "message")
+        self._tell()
         self.ending = self.ending or ("broken" if self._is_stream and not self._finish_reason else "done")
 
     def completion(self, model: str, prompt_tokens: int) -> Completion:
@@ -103,6 +106,11 @@ class Incoming:
             reasoning_tokens=thought,
             estimated=not counted,
         )
+
+    def _tell(self) -> None:
+        if self._on_text and self._told < len(self._text) and self.ending in ("", "done"):
+            self._on_text(self._text[self._told :])
+        self._told = len(self._text)
 
     def _read_event(self, line: bytes) -> None:
         if self.ending or not line.startswith(b"data:"):
@@ -134,8 +142,6 @@ class Incoming:
             self.ending = "too_long"
         elif field == "delta" and self._tokens > self._most_tokens and not self._finish_reason:
             self._finish_reason, self.ending = "length", "done"
-        if text and self._on_text and self.ending != "too_long":
-            self._on_text(text)
 
 
 def _text_of(content: Any) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from ods_agent.evidence.numbers import Number, numbers_in, with_decimal_points
@@ -22,11 +22,18 @@ def plain(text: str) -> str:
     return FOOTNOTE.sub("", unicodedata.normalize("NFKC", text))
 
 
+# One draft is checked against its sources singly, in pairs and all together, so the same texts come again and again.
+@lru_cache(maxsize=4096)
+def _numbers_of(text: str) -> list[Number]:
+    return list(numbers_in(text))
+
+
+@lru_cache(maxsize=4096)
 def content_words(text: str) -> frozenset[str]:
     """The terms of a text other than its numbers, which are compared by value."""
     text = unicodedata.normalize("NFKC", text)
     kept, end = [], 0
-    for number in numbers_in(text):
+    for number in _numbers_of(text):
         if number.certain and not re.match("[A-Za-z_]", text[number.start - 1 : number.start]):
             kept.append(text[end : number.start])
             end = number.end
@@ -46,8 +53,11 @@ class Concordance:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
         self.texts = list(_in_one_locale(passages))
-        self.words_of = cache(content_words)
-        self.numbers_of = cache(lambda text: list(numbers_in(text)))
+        self.words_of, self.numbers_of = content_words, _numbers_of
+        self._words = [
+            content_words(text).union(*map(content_words, p.labels))
+            for text, p in zip(self.texts, passages, strict=True)
+        ]
         self.holding: dict[str, list[int]] = defaultdict(list)
         self._places = {(passage.source, passage.position): at for at, passage in enumerate(passages)}
         for at in range(len(passages)):
@@ -55,7 +65,7 @@ class Concordance:
                 self.holding[word].append(at)
 
     def words_at(self, at: int) -> frozenset[str]:
-        return self.words_of(self.texts[at]).union(*map(self.words_of, self.passages[at].labels))
+        return self._words[at]
 
     def around(self, at: int) -> list[int]:
         """A passage and those on either side of it in its source."""

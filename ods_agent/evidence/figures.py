@@ -1,6 +1,7 @@
 """Whether a source gives a claim's numbers, and gives them for the same thing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import isclose
@@ -52,19 +53,20 @@ def _doubt(number: Number, claim: str, wanted: frozenset[str], source: Concordan
         return "unchecked", "number_missing"
     # A rival is a number that stands where the claim has this one. In a translation, only its unit can show that.
     least = max(_RIVAL * max(own, default=0), _RIVAL_LEAST * sum(weights.values()))
+    kind = _kind(number)
     rivals = [
         (at, given)
         for at, text, given in source.numbers
-        if given.certain and text == source.texts[at] and not any(_same(other, given) for other in stated)
-        if _kind(given) == _kind(number) or given.value == number.value
+        if not wanted or not wanted.isdisjoint(source.words_at(at))
+        if given.certain and text == source.texts[at] and (_kind(given) == kind or given.value == number.value)
+        if not any(_same(other, given) for other in stated)
         if (_fit(weights, near, at, text, given, source) > least if wanted else number.unit or number.percent)
     ]
     if own and not rivals:
         return None if max(own) else ("unchecked", "number_elsewhere")
     if not own and any(_rounds(claim, number, given) for _, given in rivals):
         return "unchecked", "number_rounded"
-    related = [given for at, _, given in source.numbers if 3 * len(wanted & source.words_around(at)) >= len(wanted)]
-    if not own and _follows_from(number, [n for n in stated if n is not number] + related):
+    if not own and _follows_from(number, [n for n in stated if n is not number] + _related(wanted, source)):
         return "unchecked", "number_computed"
     if own:
         alike = any(len(wanted & source.words_at(at)) >= _ALIKE * len(wanted) for at, _ in rivals)
@@ -73,6 +75,15 @@ def _doubt(number: Number, claim: str, wanted: frozenset[str], source: Concordan
         return "unsupported", "number_differs"
     is_own_count = _kind(number) == "count" and len(number.value) == 1  # "there are three ways"
     return "unchecked" if is_own_count else "unsupported", "number_missing"
+
+
+def _related(wanted: frozenset[str], source: Concordance) -> list[Number]:
+    """The numbers in or beside the passages that have a third of the claim's words."""
+    if not wanted:
+        return [given for _, _, given in source.numbers]
+    shared = Counter(at for word in wanted for at in source.holding.get(word, ()))
+    near = {beside for at, count in shared.items() if 3 * count >= len(wanted) for beside in source.around(at)}
+    return [given for at, _, given in source.numbers if at in near]
 
 
 def _follows_from(number: Number, others: Sequence[Number]) -> bool:

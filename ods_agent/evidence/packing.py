@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from textwrap import indent
 from urllib.parse import urlsplit
@@ -20,7 +21,7 @@ def fitting(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int)
     openings = {(late, s.id): _opening(s) + "</source>" for s in sources for late in (False, True)}
     kept: list[Excerpt] = []
     for excerpt in excerpts:
-        cost = count_tokens("\n".join([openings.get(_group(excerpt), ""), *_lines([excerpt], "")])) + 1
+        cost = count_tokens(openings.get(_group(excerpt), "")) + _tokens_of(excerpt) + 2
         if cost <= tokens:
             tokens -= cost
             kept.append(excerpt)
@@ -39,6 +40,11 @@ def pack(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int) ->
             text = text[: len(text) * 9 // 10]
         parts += [_opening(by_id[number]), text, "</source>"]
     return "\n".join(parts)
+
+
+@lru_cache(maxsize=1024)
+def _tokens_of(excerpt: Excerpt) -> int:
+    return count_tokens("\n".join(_lines([excerpt], "")))
 
 
 def _group(excerpt: Excerpt) -> tuple[bool, int]:

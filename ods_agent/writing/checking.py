@@ -137,7 +137,8 @@ class _Checker:
         together = self._check(text, list(self._sources))
         if together.reason == "not_in_source" and self._languages <= {language_of(text)}:
             return None  # what all the sources together lack, no one of them has
-        alone = [(self._check(text, [number]), [number]) for number in self._sources]
+        likely = self._sources if together.reason == "other_language" else sorted(together.sources)
+        alone = [(self._check(text, [number]), [number]) for number in likely]
         if holding := [pair for pair in alone if pair[0].holds]:
             return max(holding, key=lambda pair: (pair[0].verdict == "quoted", pair[0].coverage))
         if finding.verdict == "unchecked":

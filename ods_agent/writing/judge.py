@@ -10,10 +10,10 @@ from pydantic import BeforeValidator, model_validator
 
 from ods_agent.clients.model import Model
 from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.evidence.concordance import content_words
 from ods_agent.evidence.packing import fitting, inert, pack
 from ods_agent.evidence.sentences import leans_back
 from ods_agent.evidence.wording import language as language_in
+from ods_agent.evidence.words import terms
 from ods_agent.phrases import language_name, say
 from ods_agent.prompts import fitted
 from ods_agent.records import Excerpt, Passage, Record, Source
@@ -85,13 +85,13 @@ class Judge:
         return result, failures
 
     def _cases(self, sentences: Sequence[Sentence], uncited: bool) -> Iterator[_Case]:
-        words = {excerpt: content_words(" ".join([*excerpt.labels, excerpt.text])) for excerpt in self.excerpts}
+        words = {excerpt: set(terms(" ".join([*excerpt.labels, excerpt.text]))) for excerpt in self.excerpts}
         counts = Counter(word for own in words.values() for word in own)
         for index, sentence in enumerate(sentences):
             cited = [e for e in words if e.source in sentence.sources or (uncited and not sentence.sources)]
             if sentence.verdict == "quoted" or sentence.cites_nothing_real or not cited:
                 continue
-            wanted = content_words(sentence.text)
+            wanted = set(terms(sentence.text))
             fit = {excerpt: sum(counts[word] ** -0.5 for word in sorted(wanted & words[excerpt])) for excerpt in cited}
             cited.sort(key=lambda excerpt: -round(fit[excerpt], 6))
             before = sentences[index - 1] if index and leans_back(sentence.text) else None

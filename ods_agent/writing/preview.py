@@ -10,7 +10,7 @@ from ods_agent.redaction import REDACTED
 from ods_agent.text import printable
 from ods_agent.writing.inline import ANY_ADDRESS
 
-_CONTEXT = 4_000  # characters already shown that may make what follows a secret, as "password:" does
+_CONTEXT, _LONGEST_KEY = 80, 8_000  # of text already shown, which may make what follows a secret
 # The last word may be half a key, and groups of digits before it half a card's number.
 _UNFINISHED_BACKWARDS = re.compile(r"[^\s\u2e80-\U0010ffff]*+(?: [\d()+-]++(?![!-~]))*+")
 _CLOSING_TAG = re.compile(r"(?i)</(?:think|thinking|thought)>")
@@ -45,10 +45,11 @@ class Preview:
 
     def _show(self, count: int) -> None:
         ready, self._waiting = printable(self._waiting[:count]), self._waiting[count:]
-        if not (self._shown or ready.strip()) or (not self._shown and ready.lstrip().startswith("NO_ANSWER")):
+        if not ready or (not self._shown and ready.strip() in ("", "NO_ANSWER")):
             return
         text, start = self._shown + ready, len(self._shown)
-        self._shown = text[-_CONTEXT:]
+        in_a_key = text.rfind("-----BEGIN") > text.rfind("-----END") and len(text) < _LONGEST_KEY
+        self._shown = text if in_a_key else text[-_CONTEXT:]
         parts = private_parts(text, self._settings.research.redact)
         hidden = sorted(found.span() for part in set(parts) for found in re.finditer(re.escape(part), text))
         clean = ""
