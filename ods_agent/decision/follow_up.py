@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
+from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.wording import names
@@ -38,12 +40,15 @@ def _new_names(ranking: Ranking, leads: Sequence[Passage], readings: Sequence[Re
     known = {reading.subject for reading in readings}
     merit: dict[str, float] = {}
     origin: dict[str, Passage] = {}
-    for rank, passage in enumerate(leads[:_ANCHORS], 1):
+    # A page's opening sentence names the most people and things that the page is tied to.
+    pages = dict.fromkeys(passage.source for passage in sorted(leads, key=lambda passage: -passage.coverage)[:3])
+    openings = [passages_of(readings[number - 1].excerpts[:1])[:1] for number in list(pages)[:2]]
+    for rank, passage in enumerate([*chain(*openings), *leads[:_ANCHORS]], 1):
         about = terms(readings[passage.source - 1].subject)
         for name in (name.strip("《》") for name in names(passage.text) if not _NOT_A_LEAD.fullmatch(name)):
             new = [term for term in terms(name) if term not in ranking.weights and term not in about]
             ordinary = name.isascii() and any(f" {name.lower()} " in reading.page.text for reading in readings)
             if new and not ordinary and comparable(name) not in known and name not in merit:
-                pages = sum(all(map(reading.mentions, new)) for reading in readings)
-                merit[name], origin[name] = (1.5 if " " in name else 1) / rank / max(1, pages) ** 0.5, passage
+                mentioning = sum(all(map(reading.mentions, new)) for reading in readings)
+                merit[name], origin[name] = (1.5 if " " in name else 1) / rank / max(1, mentioning) ** 0.5, passage
     return {name: origin[name] for name in sorted(merit, key=lambda name: -merit[name])}

@@ -12,6 +12,7 @@ from ods_agent.text import columns, is_web_address, one_line, shorten
 
 MAX_QUERIES = 3
 _LONGEST_QUERY = 200
+_ENOUGH_SHARED = 3  # words; a long question tells much that no query needs
 _PLACEHOLDER = re.compile(
     r"\W*((string|text|query|search query|keywords?|none|null|n/a|查询|关键词)\W*\d*\W*)?$"
     r"|(sure|okay|certainly|of course)[,!.]|(here (are|is)|i (will|would|can)|i'll|let me)\b|好的|以下是|.*[:：]$",
@@ -39,7 +40,8 @@ def _query_for(topic: Topic) -> str:
 def anchored(queries: list[str], question: str) -> list[str]:
     """A model's queries, joined by the rule's own if they have strayed from the question's words."""
     asked = set(analyse(question).terms)
-    if queries and len(asked.intersection(terms(" ".join(queries)))) * 3 >= len(asked):
+    shared = len(asked.intersection(terms(" ".join(queries))))
+    if queries and (shared >= _ENOUGH_SHARED or 3 * shared >= len(asked)):
         return queries
     translated = any(language_of(query) != language_of(question) for query in queries)  # then none has strayed
     return [*(queries if translated else queries[: MAX_QUERIES - 1]), *first_queries(question)]

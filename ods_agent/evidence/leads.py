@@ -18,7 +18,7 @@ SURE = 0.9  # a sentence that covers this much of a question, with its labels, v
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
 # A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.
 _OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NAMED_BY_TITLE, _NUMBER = 1.5, 1.0, 1.2, 1.0, 0.8
-_FRAGMENT, _PRONOUN, _LENGTH = 1.0, 0.2, 0.12
+_EARLY, _FRAGMENT, _PRONOUN, _LENGTH = 0.4, 1.0, 0.2, 0.12
 
 
 def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
@@ -66,6 +66,7 @@ def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]
             + _NAMED_BY_LABEL * max(named, default=0)
             + _NUMBER * has_number
             + _NAMED_BY_TITLE * titled
+            + _EARLY / (1 + excerpt.position + at / 3)
             - _PRONOUN * leans
             - _LENGTH * math.log(columns(passage.text) + 20)
             - _FRAGMENT * is_fragment
