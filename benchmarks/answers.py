@@ -20,7 +20,7 @@ from web import Web, existing, read_rows
 
 from ods_agent import Agent
 from ods_agent.clients.neural import installed
-from ods_agent.records import Result
+from ods_agent.core.records import Result
 
 LEAD_COLUMNS = 400
 MEASURES = {

@@ -17,7 +17,7 @@ from pathlib import Path
 from web import existing, read_rows
 
 from ods_agent import Agent
-from ods_agent.threads import side_by_side
+from ods_agent.core.threads import side_by_side
 
 CONFIRMED = ("quoted", "matches")
 

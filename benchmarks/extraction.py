@@ -16,10 +16,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from ods_agent.errors import OdsError
+from ods_agent.core.errors import OdsError
+from ods_agent.core.text import HAN
 from ods_agent.evidence.passages import PLACE_MARK
-from ods_agent.sources.readers import read_page
-from ods_agent.text import HAN
+from ods_agent.sources.formats import read_page
 
 TARGETS = {"scrapinghub": 0.95, "zh_article": 0.92, "zh_forum": 0.65}
 INTACT = 0.9  # the share of a page's known text that shows that it was decoded rightly

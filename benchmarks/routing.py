@@ -12,10 +12,10 @@ from statistics import mean, median
 
 from ods_agent import Agent
 from ods_agent.clients.neural import Encoder, installed
-from ods_agent.config import load_settings
-from ods_agent.decision.lanes import rule_on
-from ods_agent.decision.shortlist import Shortlist
-from ods_agent.errors import OdsError
+from ods_agent.core.config import load_settings
+from ods_agent.core.errors import OdsError
+from ods_agent.decision.planning.lanes import rule_on
+from ods_agent.decision.routing.shortlist import Shortlist
 
 FILES = ("tools.jsonl", "queries.jsonl", "lanes.jsonl")
 SKILL = """

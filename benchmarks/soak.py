@@ -23,7 +23,7 @@ from pathlib import Path
 from soak_faults import ECHO, KEYS, Faults, Model, Web, fence
 
 from ods_agent import Agent
-from ods_agent.errors import OdsError
+from ods_agent.core.errors import OdsError
 
 DEADLINE = 60  # seconds for a seed, with its replay and resume
 COMMAND_EVERY = 10

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from pages import PAGES
 from servers import Model, Response, Web, article, completion, event, kind_of, prompt_of, stream, streamed
 
-from ods_agent.text import count_tokens
+from ods_agent.core.text import count_tokens
 
 KEYS = {
     "ODS_MODEL__API_KEY": "sk-Zq7Lm2Xv9Rt4Bn8Kc3Wd6Hy1Fp5Gs0J",

@@ -3,16 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ods_agent.core import __version__ as __version__
+
 if TYPE_CHECKING:
     from ods_agent.agent import Agent, ask
     from ods_agent.clients.http import HttpClient
-    from ods_agent.errors import ErrorKind, OdsError
-    from ods_agent.records import Envelope, Result, Route
+    from ods_agent.core.errors import ErrorKind, OdsError
+    from ods_agent.core.records import Envelope, Result, Route
     from ods_agent.skills.context import Context
     from ods_agent.skills.contract import Skill
     from ods_agent.skills.hooks import Hook
 
-__version__ = "0.1.0"
 __all__ = [
     "Agent",
     "Context",
@@ -35,11 +36,11 @@ _HOMES = {
     "Skill": "skills.contract",
     "Hook": "skills.hooks",
     "HttpClient": "clients.http",
-    "Envelope": "records",
-    "Result": "records",
-    "Route": "records",
-    "ErrorKind": "errors",
-    "OdsError": "errors",
+    "Envelope": "core.records",
+    "Result": "core.records",
+    "Route": "core.records",
+    "ErrorKind": "core.errors",
+    "OdsError": "core.errors",
 }
 
 

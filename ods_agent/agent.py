@@ -6,32 +6,32 @@ from datetime import UTC, date, datetime
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-from ods_agent.config import Settings, load_settings, with_options
-from ods_agent.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up
+from ods_agent.core.config import Settings, load_settings, with_options
+from ods_agent.core.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up, for_replay
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Envelope, Result, Route, Usage
+from ods_agent.core.steps import Recorder
+from ods_agent.core.text import printable
+from ods_agent.core.threads import time_limit
 from ods_agent.decision.decider import Request
-from ods_agent.errors import ErrorKind, OdsError
 from ods_agent.orchestrator.machine import drive
-from ods_agent.parts import Parts
-from ods_agent.recorder import Recorder
-from ods_agent.records import Envelope, Result, Route, Usage
-from ods_agent.replaying import replay
-from ods_agent.runs.catalog import find_run
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.format import RunInfo, Task, logic_version
+from ods_agent.runs.history import find_run
 from ods_agent.runs.journal import Journal, Listener
+from ods_agent.runs.replay import Divergence, Replay
+from ods_agent.runs.schema import RunInfo, Task, logic_version
 from ods_agent.skills.context import AskUser, Caller, Context
-from ods_agent.skills.discovery import discover
+from ods_agent.skills.discovery import built_in, discover
 from ods_agent.skills.hooks import Hook
 from ods_agent.skills.hooks.audit import Audit
 from ods_agent.skills.hooks.metrics import Metrics
 from ods_agent.skills.hooks.permissions import Permissions
 from ods_agent.skills.registry import Registry
-from ods_agent.sources.files import GivenFiles
-from ods_agent.text import printable
-from ods_agent.threads import time_limit
+from ods_agent.sources.local.files import GivenFiles
+from ods_agent.wiring import Parts
 
 if TYPE_CHECKING:
-    from ods_agent.writing.audit import Audit as CheckedReport
+    from ods_agent.citations.check_report import Audit as CheckedReport
 
 LONGEST_QUESTION = 10_000
 
@@ -120,7 +120,7 @@ class Agent:
 
     def _check_report(self, markdown: str, folder: PurePath, caller: Caller = "user") -> "CheckedReport":
         """For `ods check` and the MCP server."""
-        from ods_agent.writing.audit import audit
+        from ods_agent.citations.check_report import audit
 
         settings, recorder = self._settings, Recorder()
         context = self._context(recorder)
@@ -176,6 +176,30 @@ def ask(question: str, **options: Any) -> Result:
     """Research one question, as `ods ask` does. It takes the arguments of `Agent` and of `Agent.ask`."""
     per_question = {name: options.pop(name) for name in ("after", "plan", "on_event") if name in options}
     return Agent(**options).ask(question, **per_question)
+
+
+def replay(folder: RunFolder, on_event: Listener | None = None) -> Result:
+    """The run's result, worked out again with no network, no model and nobody's skills. The folder is not changed."""
+    info = folder.info()
+    if info.status in ("running", "interrupted") or info.stop_reason == "cannot_write":
+        raise OdsError(ErrorKind.INVALID_INPUT, f"Run {folder.id} did not finish. First: ods runs resume {folder.id}")
+    saved = folder.result()
+    if info.logic_version != logic_version():
+        notice = "Another version of ods made this run, so this is its recorded report. Nothing was worked out again."
+        if on_event:
+            on_event({"event": "warning", "message": notice})
+        return saved.model_copy(update={"warnings": [*saved.warnings, notice]})
+    settings = for_replay(info.settings)
+    try:
+        result = drive(Parts(settings, Registry(built_in())).run(Replay(folder, on_event), settings))
+        if result.report != saved.report:
+            raise Divergence("every step is the same, but the report is now written otherwise")
+    except Divergence as difference:
+        message = (
+            f"The replay differs from the run: {difference}. The report as it was saved is {folder.path / 'report.md'}"
+        )
+        raise OdsError(ErrorKind.UNREADABLE, message) from None
+    return result.model_copy(update={"usage": saved.usage, "warnings": saved.warnings})
 
 
 def _checked(question: str, settings: Settings) -> str:

@@ -15,15 +15,16 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ods_agent import __version__
 from ods_agent.agent import Agent
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.citations.check_report import LARGEST_REPORT
+from ods_agent.core import __version__
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Result
+from ods_agent.core.steps import Recorder
 from ods_agent.orchestrator.ending import Interrupted
-from ods_agent.recorder import Recorder
-from ods_agent.records import Result
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.writing.audit import LARGEST_REPORT
+from ods_agent.skills.registry import registry_of
 
 R = TypeVar("R", bound=BaseModel)
 Progress = Callable[[str], None]
@@ -100,10 +101,10 @@ def _tools(agent: Agent) -> Iterator[types.Tool]:
     for name, shape in _OWN_TOOLS.items():
         yield types.Tool(name=name, description=shape.__doc__, input_schema=shape.model_json_schema())
     context = _as_model(agent)
-    for name, skill in context.wiring.registry.skills.items():
+    for name, skill in registry_of(context).skills.items():
         with suppress(OdsError):  # one whose schema is broken cannot be offered
             if _is_offered(skill, context):
-                schema = {"type": "object", **context.wiring.registry.input_of(name, context).schema}
+                schema = {"type": "object", **registry_of(context).input_of(name, context).schema}
                 hints = types.ToolAnnotations(read_only_hint="side_effects" not in skill.permissions)
                 yield types.Tool(name=name, description=skill.description, input_schema=schema, annotations=hints)
 
@@ -124,7 +125,7 @@ def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progr
         found = agent._check_report(CheckReport.model_validate(arguments).markdown, PurePath(), "model")
         found.claims = [claim.model_copy(update={"passages": []}) for claim in found.claims]
         return found.model_dump_json(), found, False
-    if not _is_offered(context.wiring.registry.get(name), context):
+    if not _is_offered(registry_of(context).get(name), context):
         raise OdsError(ErrorKind.DENIED, f"The skill {name} is not served. See the permissions in the settings.")
     envelope = context.run_skill(name, arguments)
     return envelope.model_dump_json() if envelope.success else envelope.message, envelope, not envelope.success

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ods_agent.clients.chat import ChatClient
+from ods_agent.clients.chat_stream import Completion
 from ods_agent.clients.http import HttpClient, Reply
-from ods_agent.clients.replies import Completion
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.recorder import Recorder
-from ods_agent.records import Envelope
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Envelope
+from ods_agent.core.steps import Recorder
 from ods_agent.skills.context import Clients, connect
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.hooks.permissions import Permissions

@@ -6,8 +6,8 @@ from typing import Any
 
 from ods_agent.batch import database
 from ods_agent.batch.jobs import Job, Outcome, failure
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind
 
 _POLL_SECONDS = 0.5
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
 
 APPLICATION, QUEUE, WORKFLOW = "ods", "questions", "answer"
 VERSION = "1"  # of the workflow's arguments and result; a worker takes only its own

@@ -11,7 +11,7 @@ from typing import Any
 
 from ods_agent.batch.jobs import UNFINISHED, Job, Outcome
 from ods_agent.batch.table import Cells, Row
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError
 
 # An exclusive lock is held until the connection closes, and dies with its process.
 _SCHEMA = """

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from ods_agent import threads
 from ods_agent.agent import Agent
 from ods_agent.batch.jobs import Job, Outcome, perform
-from ods_agent.config import Settings
-from ods_agent.sources.files import GivenFiles
+from ods_agent.core import threads
+from ods_agent.core.config import Settings
+from ods_agent.sources.local.files import GivenFiles
 
 _POLL_SECONDS = 0.2
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ods_agent.batch.ledger import Ledger
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError
 
 COLUMNS = ("answer", "status", "sources", "cost_usd", "run_id", "error")
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None}

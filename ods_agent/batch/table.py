@@ -15,8 +15,8 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import printable, shorten
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import printable, shorten
 
 # Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
 _NAMES = ("questions?|问题|問題", "query|queries|q|prompt|提问|问句|题目|查询")
@@ -165,7 +165,7 @@ def _named(names: Sequence[str], column: str | None) -> list[int]:
     """Where the likeliest names for the question column stand."""
     if column and column in names and not column.isdecimal():
         return [index for index, name in enumerate(names) if name == column]
-    patterns = [*_NAMES, *[_LOOSE_NAME] * (_filled(names) > 1)]
+    patterns = [*_NAMES, _LOOSE_NAME] if _filled(names) > 1 else list(_NAMES)
     if column and not column.isdecimal():
         patterns = [re.escape(_plain(column))]
     for pattern in patterns:

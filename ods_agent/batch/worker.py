@@ -9,8 +9,8 @@ from typing import Any
 from ods_agent.agent import Agent
 from ods_agent.batch import database
 from ods_agent.batch.jobs import Job, Outcome, failure, perform
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
 
 _DEFAULT_JOBS = 4
 

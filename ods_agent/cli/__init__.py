@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from ods_agent import __version__
 from ods_agent.cli import ask, batch, check, doctor, init, mcp, memory, route, runs, skill, worker
 from ods_agent.cli.listing import Listing
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
-from ods_agent.errors import OdsError
+from ods_agent.core import __version__
+from ods_agent.core.errors import OdsError
 
 _EXIT_SECONDS = 1
 

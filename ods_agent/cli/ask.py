@@ -11,7 +11,7 @@ from typer import Option
 from ods_agent.cli import options
 from ods_agent.cli.hints import hint_at_files_named, hint_at_unused_files
 from ods_agent.cli.output import tell
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError
 
 
 def ask(

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from ods_agent.cli import options
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.output import FAILED, INTERRUPTED, WRONG_USAGE, complain, console, print_json, tell
-from ods_agent.text import shorten
+from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
     from ods_agent.batch.jobs import Job, Outcome
@@ -65,7 +65,7 @@ def batch(
     from ods_agent.batch.local import ThreadRunner
     from ods_agent.batch.loop import open_batch
     from ods_agent.batch.table import read_rows
-    from ods_agent.config import load_settings, with_options
+    from ods_agent.core.config import load_settings, with_options
 
     hint_at_unused_files(config, skills_dir)
     settings = load_settings(config, **flags)

@@ -11,11 +11,11 @@ import typer
 from ods_agent.cli import options
 from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import FAILED, console, print_json, tell
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import one_line, shorten
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from ods_agent.writing.audit import Audit
+    from ods_agent.citations.check_report import Audit
 
 _STYLES = {
     "quoted": "green",
@@ -85,7 +85,7 @@ def check(
 def _read(file: str) -> str:
     from w3lib.encoding import html_to_unicode
 
-    from ods_agent.writing.audit import LARGEST_REPORT
+    from ods_agent.citations.check_report import LARGEST_REPORT
 
     name = "Standard input" if file == "-" else file
     try:

@@ -25,7 +25,7 @@ def doctor(
     Try the settings, each search provider and each model. It makes one search with each provider and one short
     call to each model, and says how to mend what fails. The exit status is 0 only if all is well.
     """
-    from ods_agent.cli.checkup import check_up
+    from ods_agent.cli.doctor_checks import check_up
 
     tell("Checking...", "dim")
     with redirect_stdout(sys.stderr):  # a skill's file may print

@@ -12,7 +12,7 @@ _OUR_CONFIG = re.compile(r"^\s*(\[(model|search|fetch|research)\]|runs_dir\b)", 
 
 
 def hint_at_unused_files(config: Path | None, skills_dirs: list[Path] | None = None) -> None:
-    from ods_agent.config.loading import config_path
+    from ods_agent.core.config.loading import config_path
 
     here = Path("config.toml")
     with suppress(OSError):
@@ -23,7 +23,7 @@ def hint_at_unused_files(config: Path | None, skills_dirs: list[Path] | None = N
         if misnamed.exists() and not config_path(config).exists():
             tell(f"Hint: {misnamed} is not loaded. Remove .txt from its name.", "yellow")
     if not (skills_dirs or os.environ.get("ODS_SKILLS_DIRS")) and _holds_skills(Path("skills")):
-        from ods_agent.config import load_settings
+        from ods_agent.core.config import load_settings
 
         if Path("skills").resolve() not in map(Path.resolve, load_settings(config).skills_dirs):
             tell("Hint: ./skills is not loaded by itself. To use it, add --skills-dir skills", "yellow")

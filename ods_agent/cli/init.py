@@ -9,8 +9,8 @@ from typer import Option
 
 from ods_agent.cli.options import Json
 from ods_agent.cli.output import print_json, tell
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import printable
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import printable
 
 
 def init(
@@ -32,8 +32,8 @@ def init(
     Write a commented settings file. In a terminal it asks for what the flags leave open; elsewhere it takes the
     defaults. It never writes a key, but names the variable to set.
     """
-    from ods_agent.cli.first_settings import Interview, still_to_do, to_toml
-    from ods_agent.config.loading import config_path
+    from ods_agent.cli.init_questions import Interview, still_to_do, to_toml
+    from ods_agent.core.config.loading import config_path
 
     path, asking = config_path(config), bool(sys.stdin and sys.stdin.isatty())
     if path.exists() and not (force or (asking and typer.confirm(f"Replace {path}?", err=True))):

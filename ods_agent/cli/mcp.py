@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 from ods_agent.cli.options import Config, ModelName, NoModel, SkillsDirs, Sources
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError
 
 
 def mcp(

@@ -9,11 +9,11 @@ import typer
 
 from ods_agent.cli.options import Json, group
 from ods_agent.cli.output import print_json, print_table, tell
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import shorten
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
-    from ods_agent.memory.store import Entry, Memory
+    from ods_agent.runs.memory import Entry, Memory
 
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="How many to show; 0 for all.")]
 
@@ -92,11 +92,11 @@ def forget(
     if as_json:
         print_json({"forgotten": [entry.run_id for entry in entries]})
     else:
-        print(f"Forgot {len(entries)} run{'s' * (len(entries) != 1)}." if entries else "The memory is empty now.")
+        print(f"Forgot {len(entries)} run{'s' if len(entries) > 1 else ''}." if entries else "The memory is empty now.")
 
 
 def _memory() -> "Memory":
-    from ods_agent.memory.store import Memory
+    from ods_agent.runs.memory import Memory
 
     return Memory()
 

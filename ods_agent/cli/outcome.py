@@ -9,10 +9,10 @@ import typer
 
 from ods_agent.cli.output import INTERRUPTED, check_writable, complain, print_json, print_markdown, tell, write_output
 from ods_agent.cli.progress import live_progress
+from ods_agent.core.records import Result, Usage
+from ods_agent.core.text import command_line
 from ods_agent.orchestrator.ending import Interrupted
-from ods_agent.records import Result, Usage
 from ods_agent.runs.journal import Listener
-from ods_agent.text import command_line
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "failed": 1, "no_evidence": 3, "withheld": 4}
 
@@ -45,8 +45,8 @@ def follow(
     if result.error:
         complain(result.error)
         # A run's folder never says which files to load, so the command must name them again.
-        flags = [f"--config={config}"] * bool(config) + [f"--skills-dir={folder}" for folder in skills_dir or []]
-        flags += [f"--output={output}"] * bool(output)
+        files = [("config", config), *(("skills-dir", folder) for folder in skills_dir or []), ("output", output)]
+        flags = [f"--{flag}={path}" for flag, path in files if path]
         tell(f"The work so far is saved. To go on: {command_line(['ods', 'runs', 'resume', result.run_id, *flags])}")
     saved = f"Wrote {output}. " if output and not result.error else ""
     tell(f"\n{saved}{result.status} ({result.stop_reason}), {usage_line(result.usage)}. Run: {result.run_dir}", "dim")
@@ -56,6 +56,8 @@ def follow(
 def usage_line(usage: Usage) -> str:
     if not usage.model_calls:
         return f"{usage.seconds:.1f} s, no model calls"
-    tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens{' (estimated)' * usage.estimated}"
+    tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens{' (estimated)' if usage.estimated else ''}"
     cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-    return f"{usage.seconds:.1f} s, {usage.model_calls} model call{'s' * (usage.model_calls > 1)}, {tokens}, {cost}"
+    return (
+        f"{usage.seconds:.1f} s, {usage.model_calls} model call{'s' if usage.model_calls > 1 else ''}, {tokens}, {cost}"
+    )

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import INVISIBLE, printable
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import INVISIBLE, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -94,7 +94,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def write_output(path: Path, text: str, elsewhere: Path) -> None:
     """A file that is there already survives a failure. `elsewhere` is the run's own copy."""
-    from ods_agent.storage import write_whole
+    from ods_agent.core.safe_files import write_whole
 
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout

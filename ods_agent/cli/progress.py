@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ods_agent.cli.output import console, tell
-from ods_agent.text import printable, shorten
+from ods_agent.core.text import printable, shorten
 
 _MOST_OF_A_DRAFT = 8_000  # characters
 _VERBS = {"search": "search", "search_files": "search", "fetch_page": "read", "read_file": "read"}

@@ -3,7 +3,7 @@
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, SkillsDirs, Sources
 from ods_agent.cli.output import print_json, tell
-from ods_agent.text import printable
+from ods_agent.core.text import printable
 
 
 def route(

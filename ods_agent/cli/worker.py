@@ -8,7 +8,7 @@ from typer import Option
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.options import Config, SkillsDirs
 from ods_agent.cli.output import tell
-from ods_agent.text import shorten
+from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
     from ods_agent.batch.jobs import Job, Outcome
@@ -37,7 +37,7 @@ def worker(
     """
     from ods_agent.agent import Agent
     from ods_agent.batch.worker import Worker
-    from ods_agent.config import load_settings
+    from ods_agent.core.config import load_settings
 
     def show(job: "Job", outcome: "Outcome") -> None:
         tell(f"{outcome.status}: {shorten(job.question, 60)} {outcome.error or ''}", "dim")

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ods_agent.config.settings import ResearchSettings
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.recorder import Recorder
-from ods_agent.threads import time_left
+from ods_agent.core.config.settings import ResearchSettings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.steps import Recorder
+from ods_agent.core.threads import time_left
 
 _SHORTEST_REPLY = 200
-_LIMITS = ("max_seconds", "max_tokens", "max_cost")
 
 
 Price = Callable[[int, int], float | None]
@@ -60,10 +59,6 @@ def _longest_reply(
     return wanted
 
 
-def limit_named_in(message: str) -> str:
-    """The inverse of `over_budget`, for a failure that was read back from the journal."""
-    return next((limit for limit in _LIMITS if over_budget(limit).message == message), "")
-
-
 def over_budget(limit: str) -> OdsError:
-    return OdsError(ErrorKind.OVER_BUDGET, f"The limit of --{limit.replace('_', '-')} leaves no room for the model.")
+    message = f"The limit of --{limit.replace('_', '-')} leaves no room for the model."
+    return OdsError(ErrorKind.OVER_BUDGET, message, limit=limit)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Encoding, Tokenizer, Truncation
 
-from ods_agent.text import printable
+from ods_agent.core.text import printable
 
 Matrix = NDArray[np.float32]
 

@@ -17,15 +17,15 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ods_agent.clients.chat_errors import RejectedError, failure_of
+from ods_agent.clients.chat_stream import Completion, Incoming
 from ods_agent.clients.http import USER_AGENT, own_certificates
 from ods_agent.clients.presets import endpoint_for
 from ods_agent.clients.prices import cost_of
-from ods_agent.clients.replies import Completion, Incoming
 from ods_agent.clients.retries import PASSING_FAULTS, with_retries
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import count_tokens
-from ods_agent.threads import start, time_left, time_limit
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import count_tokens
+from ods_agent.core.threads import start, time_left, time_limit
 
 if TYPE_CHECKING:
     import httpx2

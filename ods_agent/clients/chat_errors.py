@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from ods_agent.clients.retries import retry_after
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import shorten
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import shorten
 
 _WORDS = {
     ErrorKind.NO_CREDIT: r"insufficient.(quota|balance|credit)|credit.balance|billing_not_active|spend_limit|arrearage"

@@ -13,8 +13,8 @@ from urllib3.util import parse_url
 from urllib3.util.connection import create_connection
 
 from ods_agent.clients.http import HttpClient, proxy_for
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
 
 Address = IPv4Address | IPv6Address
 

@@ -13,12 +13,12 @@ import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
-from ods_agent import __version__
 from ods_agent.clients.retries import retry_after, with_retries
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import is_web_address
-from ods_agent.threads import before_deadline, time_left, time_limit
+from ods_agent.core import __version__
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import is_web_address
+from ods_agent.core.threads import before_deadline, time_left, time_limit
 
 PRODUCT = "ods-agent"
 USER_AGENT = f"{PRODUCT}/{__version__} (command-line research agent; reads pages for the person who runs it)"

@@ -11,14 +11,14 @@ from typing import Any, Literal, Protocol
 
 from ods_agent.clients.allowance import reply_allowance
 from ods_agent.clients.chat import ChatClient, Message, Wishes
-from ods_agent.clients.replies import MOST_CHARACTERS, Completion
+from ods_agent.clients.chat_stream import MOST_CHARACTERS, Completion
+from ods_agent.clients.prompts import Prompt, render
 from ods_agent.clients.structured import Shape, response_schema, salvage
-from ods_agent.config import Settings
-from ods_agent.errors import OUTAGES, ErrorKind, OdsError
-from ods_agent.prompts import Prompt, render
-from ods_agent.recorder import Recorder
-from ods_agent.text import HAN, count_tokens
-from ods_agent.threads import time_left
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import OUTAGES, ErrorKind, OdsError
+from ods_agent.core.steps import Recorder
+from ods_agent.core.text import HAN, count_tokens
+from ods_agent.core.threads import time_left
 
 # A prompt that can be built to fit a number of tokens is given as a function of that number.
 Fitted = Callable[[int], Prompt]

@@ -11,10 +11,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ods_agent.config.settings import Settings, user_folder
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.storage import write_whole
-from ods_agent.text import shorten
+from ods_agent.core.config.settings import Settings, user_folder
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.safe_files import write_whole
+from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
     from ods_agent.clients.bert import Bert

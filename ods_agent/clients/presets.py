@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
-from ods_agent.config.settings import ModelSettings
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.config.settings import ModelSettings
+from ods_agent.core.errors import ErrorKind, OdsError
 
 
 @dataclass(frozen=True)

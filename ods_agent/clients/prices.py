@@ -1,7 +1,7 @@
 """What a model call costs."""
 
 from ods_agent.clients.presets import Endpoint
-from ods_agent.config.settings import ModelSettings
+from ods_agent.core.config.settings import ModelSettings
 
 
 def cost_of(

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception
 
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.threads import time_left
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.threads import time_left
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from ods_agent.text import printable
+from ods_agent.core.text import printable
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -4,28 +4,27 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
+from ods_agent.citations.judge import Judge
 from ods_agent.clients.model import Model, stops_the_run
+from ods_agent.clients.prompts import fitted, render
+from ods_agent.core.errors import OdsError
+from ods_agent.core.records import Decision, Earlier, Evidence
+from ods_agent.core.report import Report
+from ods_agent.core.steps import Recorder
+from ods_agent.core.text import ADDRESS, is_web_address, shorten
+from ods_agent.core.threads import finish, start
 from ods_agent.decision.by_rules import RuleDecider
-from ods_agent.decision.catalog import Offer
-from ods_agent.decision.decider import Assessment, Decision, Plan, Progress, Request, Review, Understanding
-from ods_agent.decision.forms import as_topics
-from ods_agent.decision.model_review import problems_in, with_problems
-from ods_agent.decision.queries import anchored, first_queries, vetted
-from ods_agent.decision.recency import speaks_of_time
-from ods_agent.decision.replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
-from ods_agent.decision.skill_choice import pick_skill
-from ods_agent.errors import OdsError
+from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, Understanding
+from ods_agent.decision.model_replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
+from ods_agent.decision.planning.forms import as_topics
+from ods_agent.decision.planning.queries import anchored, first_queries, vetted
+from ods_agent.decision.planning.recency import speaks_of_time
+from ods_agent.decision.review.reviewer import problems_in, with_problems
+from ods_agent.decision.routing.skill_choice import pick_skill
 from ods_agent.evidence.packing import inert, pack
-from ods_agent.evidence.question import ADDRESS, analyse
-from ods_agent.evidence.words import terms
-from ods_agent.phrases import language_name, say
-from ods_agent.prompts import fitted, render
-from ods_agent.recorder import Recorder
-from ods_agent.records import Earlier, Evidence
-from ods_agent.report import Report
-from ods_agent.text import is_web_address, shorten
-from ods_agent.threads import finish, start
-from ods_agent.writing.judge import Judge
+from ods_agent.evidence.question import analyse
+from ods_agent.language import language_name, say
+from ods_agent.language.words import terms
 
 D = TypeVar("D", bound=Decision)
 

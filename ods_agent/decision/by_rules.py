@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from ods_agent.decision.catalog import Catalog, Offer
-from ods_agent.decision.decider import Assessment, Plan, Progress, Request, Review, Understanding
-from ods_agent.decision.follow_on import standing_alone
-from ods_agent.decision.forms import form_of
-from ods_agent.decision.lanes import Ruling, rule_on
-from ods_agent.decision.queries import first_queries
-from ods_agent.decision.recency import since_when
-from ods_agent.decision.review import review_by_rule
-from ods_agent.decision.scope import Scope
-from ods_agent.decision.sufficiency import assess_by_rule
-from ods_agent.evidence.question import ADDRESS, analyse
-from ods_agent.evidence.words import language_of
-from ods_agent.phrases import say
-from ods_agent.records import Earlier, Evidence
-from ods_agent.report import Report
-from ods_agent.text import is_web_address
+from ods_agent.core.records import Earlier, Evidence
+from ods_agent.core.report import Report
+from ods_agent.core.text import ADDRESS, is_web_address
+from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, Understanding
+from ods_agent.decision.planning.follow_up import standing_alone
+from ods_agent.decision.planning.forms import form_of
+from ods_agent.decision.planning.lanes import Ruling, rule_on
+from ods_agent.decision.planning.queries import first_queries
+from ods_agent.decision.planning.recency import since_when
+from ods_agent.decision.planning.scope import Scope
+from ods_agent.decision.research.sufficiency import assess_by_rule
+from ods_agent.decision.review.rules import review_by_rule
+from ods_agent.decision.routing.catalog import Catalog
+from ods_agent.evidence.question import analyse
+from ods_agent.language import say
+from ods_agent.language.detection import language_of
 
 
 class RuleDecider:

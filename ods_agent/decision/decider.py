@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Protocol
 
-from ods_agent.config.settings import ResearchSettings
-from ods_agent.decision.catalog import Offer
-from ods_agent.evidence.reading import Reading
-from ods_agent.records import DecidedBy, Earlier, Evidence, Form, Lane, Record, Topic
-from ods_agent.report import Report
+from ods_agent.core.config.settings import ResearchSettings
+from ods_agent.core.records import Decision, Earlier, Evidence, Form, Lane, Record, Topic
+from ods_agent.core.report import Report
+from ods_agent.evidence.indexed_page import Reading
 
 
 @dataclass(frozen=True)
@@ -21,13 +20,12 @@ class Request:
     follows_up: bool = False  # then its words may come from a page, and so may not choose a skill
 
 
-class Decision(Record):
-    decided_by: DecidedBy = "rule"
-    reason: str
-
-    @property
-    def summary(self) -> str:
-        return self.reason
+class Offer(Record):
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    strong: bool  # the question's words alone ask for it
+    side_effects: bool
 
 
 class Understanding(Decision):

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ods_agent.core.records import Excerpt, PageBlock
 from ods_agent.evidence.outline import WARNING, lead_in
 from ods_agent.evidence.passages import place_of
-from ods_agent.evidence.sentences import sentence_spans
-from ods_agent.records import Excerpt, PageBlock
+from ods_agent.language.sentences import sentence_spans
 
 # Sizes are in bytes of UTF-8, by which a Chinese text and its English translation are about as long.
 _USUAL = 900

@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ods_agent.evidence.numbers import numbers_in
+from ods_agent.core.records import Excerpt, Passage
+from ods_agent.core.text import columns
+from ods_agent.evidence.indexed_page import NUMBERING, Reading
 from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.reading import NUMBERING, Reading
 from ods_agent.evidence.selection import distinct
-from ods_agent.evidence.sentences import leans_back
-from ods_agent.evidence.words import STOP_WORDS, comparable, terms, words
-from ods_agent.records import Excerpt, Passage
-from ods_agent.text import columns
+from ods_agent.language.numbers import numbers_in
+from ods_agent.language.sentences import leans_back
+from ods_agent.language.words import STOP_WORDS, comparable, terms, words
 
 SURE = 0.9  # a sentence that covers this much of a question, with its labels, very likely answers it
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3

@@ -6,10 +6,10 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
+from ods_agent.core.records import Page
 from ods_agent.evidence.outline import PLACE_MARK
 from ods_agent.evidence.question import analyse
-from ods_agent.evidence.words import is_han
-from ods_agent.records import Page
+from ods_agent.language.words import is_han
 
 LARGEST_PAGE, _KEPT = 600_000, 200_000  # characters
 _PART = 2_000

@@ -6,14 +6,14 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby, zip_longest
 
-from ods_agent.evidence.dates import date_in
+from ods_agent.core.records import Excerpt, Passage
+from ods_agent.core.text import columns
+from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.passages import SPACING, passages_of
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import distinct
-from ods_agent.evidence.words import terms
-from ods_agent.records import Excerpt, Passage
-from ods_agent.text import columns
+from ods_agent.language.dates import date_in
+from ods_agent.language.words import terms
 
 _LATELY = timedelta(days=120)  # before the newest date on the subject, if the question names no span
 _UNDATED, _OLD = 0.7, 0.4

@@ -17,12 +17,13 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
 
-from ods_agent.evidence.sentences import ends_sentence, sentences
-from ods_agent.records import PageBlock
-from ods_agent.text import columns, one_line
+from ods_agent.core.records import PageBlock
+from ods_agent.core.text import columns, one_line
+from ods_agent.language import pattern
+from ods_agent.language.sentences import ends_sentence, sentences
 
 PLACE_MARK = re.compile(r"<!-- ((?:page|line|paragraph) \d+) -->")
-WARNING = re.compile(r"(?i)\W{0,3}(warning|caution|important|danger|警告|注意|小心|重要)(\W{0,3}$|[:：!！\]])")
+WARNING = pattern(r"(?i)\W{0,3}(<<warning>>)(\W{0,3}$|[:：!！\]])")
 _ASIDE = re.compile(rf"{WARNING.pattern}|(note|tip)$|(table|表)\s?[A-Z]?[\d.]*\d")  # it heads a box, not a section
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"(?:[-*+•]|(\d{1,3})[.)]) +")

@@ -7,10 +7,10 @@ from itertools import groupby
 from textwrap import indent
 from urllib.parse import urlsplit
 
+from ods_agent.core.records import Excerpt, PageBlock, Source
+from ods_agent.core.text import count_tokens, shorten
+from ods_agent.evidence.indexed_page import heading_path
 from ods_agent.evidence.outline import cells_of
-from ods_agent.evidence.reading import heading_path
-from ods_agent.records import Excerpt, PageBlock, Source
-from ods_agent.text import count_tokens, shorten
 
 _DELIMITER = re.compile(r"<(?=\s*/?\s*(?:source|claim)\b|\|)", re.IGNORECASE)
 FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]|(?<=\])\[\d{1,3}\]")

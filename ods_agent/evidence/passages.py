@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, zip_longest
 from typing import Literal
 
+from ods_agent.core.records import Excerpt, PageBlock, Passage
+from ods_agent.core.text import columns, one_line
 from ods_agent.evidence.outline import cells_of, lead_in
-from ods_agent.evidence.sentences import LONGEST_SENTENCE, ends_sentence, sentence_spans
-from ods_agent.evidence.words import STOP_WORDS
-from ods_agent.records import Excerpt, PageBlock, Passage
-from ods_agent.text import columns, one_line
+from ods_agent.language.sentences import LONGEST_SENTENCE, ends_sentence, sentence_spans
+from ods_agent.language.words import STOP_WORDS
 
 _SEMICOLON = re.compile(r"(?:;(?=\s+(?!wh|but|however))|；)(?![^(（]{0,200}[)）])")  # not in a contrast or brackets
 SPACING = 10_000  # more than an excerpt has passages

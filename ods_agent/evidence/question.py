@@ -4,40 +4,19 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ods_agent.evidence.sentences import sentences
-from ods_agent.evidence.words import is_han, terms, word_terms, words
-from ods_agent.text import columns, shorten
+from ods_agent.core.text import ADDRESS, columns, shorten
+from ods_agent.language import pattern
+from ods_agent.language.sentences import sentences
+from ods_agent.language.words import is_han, terms, word_terms, words
 
 _LONG = 500
-ADDRESS = re.compile(
-    r"https?://[^\s<>\"`，。；：！？、（）【】“”]*[^\s<>\"`'.,;:!?)\]*，。；：！？、（）【】“”]", re.IGNORECASE
-)
 OPERATOR = re.compile(r"(?<![A-Za-z0-9])-?(?:site|filetype|inurl|intitle):[!-~]*[A-Za-z0-9/]")
 
 # Words that ask, rather than say what is asked about.
-_REQUEST = (
-    r"^\W*(?:(?:please|can you|could you|would you|i want to know|i(?: would|'d) like to know"
-    r"|help me|tell me(?: about)?"
-    r"|search(?: the web| online)? for|search(?=:| the latest)|look up|find out|find me|explain|describe|give me"
-    r"|summari[sz]e|(?:write )?(?:a )?(?:short )?(?:report|summary) (?:on|about|of))\b\W*)+"
-    r"|^(?:请问|请|帮我|告诉我|(?:搜索|总结|汇总|介绍|解释|说明)(?:一下)?"
-    r"|[查搜]一下|写一?[份篇个]?(?:报告|关于)|[：:，, ])+"
-)
-REQUEST = re.compile(_REQUEST, re.IGNORECASE)
-_ASKING = re.compile(
-    rf"{_REQUEST}|\bhow (?:many|much|long|often|old|far)\b|\bwh(?:at|ich) (?:kind|type|sort)s? of\b|\bplease\b|关于"
-    r"|(?<=\bwhat )happens\b|(?<=\bdefault )(?:value|setting)(?= of| for)"
-    r"|为什么|为何|什么时候|是什么|叫什么|有什么|什么样|什么|怎么样|怎么|怎样|如何|是否|是不是|有没有"
-    r"|可以|[中里]?使?用(?=哪|什么)|有?哪[一几]?[个些里儿位种家部项条支所]?|是?多少[个种名位次]?|多[久长大高远]|几[个种名位次]|是?谁|何时|[吗呢]",
-    re.IGNORECASE,
-)
-_WANTS_NUMBER = re.compile(
-    r"(?i)\bhow (many|much|long|often|old|far|large|big)\b|^\W*when\b|\bwh(at|ich) (\w+ )?(year|date|version|percent)"
-    r"|多少|多[久长大高远]|几[个种名位次岁月号]|什么时[候间]|何时|哪一?[年天]|哪个版本"
-)
-_WANTS_EXPLANATION = re.compile(
-    r"(?i)\bhow (to|do|does|can|should|would)\b|\b(why|should I|steps)\b|怎[么样]|如何|为[什何]|步骤"
-)
+REQUEST = pattern("<<request>>", re.IGNORECASE)
+_ASKING = pattern("<<request>>|<<asking_words>>", re.IGNORECASE)
+_WANTS_NUMBER = pattern("(?i)<<asks_for_a_number>>")
+_WANTS_EXPLANATION = pattern("(?i)<<asks_how_or_why>>")
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
+from ods_agent.core.records import Excerpt
+from ods_agent.evidence.indexed_page import Bag, Reading
 from ods_agent.evidence.question import analyse
-from ods_agent.evidence.reading import Bag, Reading
-from ods_agent.evidence.words import is_han, terms
-from ods_agent.records import Excerpt
+from ods_agent.language.words import is_han, terms
 
 _K1, _B = 1.2, 0.6
 _HEADING_WEIGHT = 1.5
@@ -72,7 +72,9 @@ class Ranking:
         scores, shares = [0.0] * len(self._bags), [0.0] * len(self._bags)
         for term, found in counts.items():
             for at, (in_text, in_headings) in found.items():
-                count = in_text / (1 - _B + _B * self._bags[at][0].length / usual) + _HEADING_WEIGHT * bool(in_headings)
+                count = in_text / (1 - _B + _B * self._bags[at][0].length / usual)
+                if in_headings:
+                    count += _HEADING_WEIGHT
                 scores[at] += self.weights[term] * count / (count + _K1)
                 shares[at] += self.weights[term]
         return scores, shares

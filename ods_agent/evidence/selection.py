@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, zip_longest
 
+from ods_agent.core.records import Excerpt, Passage
 from ods_agent.evidence.excerpts import has_warning
+from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.reading import Reading
-from ods_agent.evidence.words import terms
-from ods_agent.records import Excerpt, Passage
+from ods_agent.language.words import terms
 
 _HELD_SHARE, _GAPS_SHARE = 0.5, 0.3  # of the budget
 _LEAST_COVERAGE = 0.2  # a query that no excerpt covers better has found nothing

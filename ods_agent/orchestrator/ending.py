@@ -2,17 +2,16 @@
 
 from contextlib import suppress
 
-from ods_agent.errors import OdsError
+from ods_agent.core.errors import OdsError
+from ods_agent.core.records import Result
+from ods_agent.core.report import Block, Report, title_for
 from ods_agent.evidence.passages import passages_of
-from ods_agent.evidence.words import language_of
-from ods_agent.memory.store import Memory, entry_for
+from ods_agent.language import say
+from ods_agent.language.detection import language_of
 from ods_agent.orchestrator.run import Run
-from ods_agent.phrases import say
-from ods_agent.records import Result
-from ods_agent.report import Block, Report
+from ods_agent.report.markdown import lead_of, to_markdown
 from ods_agent.runs.folder import FolderError
-from ods_agent.writing.markdown import lead_of, to_markdown
-from ods_agent.writing.writer import title_for
+from ods_agent.runs.memory import Memory, entry_for
 
 
 class Interrupted(KeyboardInterrupt):
@@ -25,7 +24,9 @@ def conclude(run: Run) -> Result:
     """It is remembered first: a run that is killed in between is then unfinished, and not forgotten."""
     result = _result(run, None)
     settings = run.context.settings
-    entry = entry_for(result, run.report.question, passages_of(run.evidence.excerpts), settings.working_dir)
+    entry = entry_for(
+        result, run.outcome.report.question, passages_of(run.research.evidence.excerpts), settings.working_dir
+    )
     if entry and settings.memory.enabled:
         try:
             Memory().remember(entry)
@@ -39,12 +40,12 @@ def stop(run: Run, reason: str, message: str, traceback: str = "") -> Result:
     """End a run that cannot go on."""
     message = run.context.settings.redactor.text(message)
     language = run.options.lang or language_of(run.question)
-    run.status, run.stop_reason = "failed", str(reason)
-    run.report = Report(
+    run.outcome.status, run.outcome.stop_reason = "failed", str(reason)
+    run.outcome.report = Report(
         title=title_for(run.question),
         language=language,
         body=[Block(kind="paragraph", text=say(language, "failed", message))],
-        sources=[reading.as_source() for reading in run.readings],
+        sources=[reading.as_source() for reading in run.research.readings],
     )
     result = _result(run, message)
     with suppress(FolderError):  # the user must still hear why, even with a full disk
@@ -61,27 +62,27 @@ def _result(run: Run, error: str | None) -> Result:
         run_id=run.journal.folder.id,
         run_dir=str(run.journal.folder.path),
         question=run.journal.info.question,
-        status=run.status,
-        stop_reason=run.stop_reason,
+        status=run.outcome.status,
+        stop_reason=run.outcome.stop_reason,
         lane=run.plan.lane if hasattr(run, "plan") else "research",
-        rounds=run.rounds,
-        answer=lead_of(run.report),
-        report=to_markdown(run.report),
-        claims=run.report.claims(),
-        sources=run.report.marked_sources(),
-        gaps=run.report.gaps,
+        rounds=run.research.rounds,
+        answer=lead_of(run.outcome.report),
+        report=to_markdown(run.outcome.report),
+        claims=run.outcome.report.claims(),
+        sources=run.outcome.report.marked_sources(),
+        gaps=run.outcome.report.gaps,
         warnings=run.journal.warnings,
-        risks=run.risks,
-        degraded=run.degraded,
+        risks=run.outcome.risks,
+        degraded=run.outcome.degraded,
         error=error,
-        data=run.skill_result.data if run.skill_result else None,
+        data=run.outcome.skill_result.data if run.outcome.skill_result else None,
         usage=run.journal.usage(),
     )
 
 
 def _save(run: Run, result: Result) -> Result:
     status = "interrupted" if result.stop_reason == "interrupted" else result.status
-    run.journal.folder.save_report(result, run.report)
+    run.journal.folder.save_report(result, run.outcome.report)
     run.journal.update(status=status, stop_reason=result.stop_reason, error=result.error)
     run.journal.note("run_finished", status=status, stop_reason=result.stop_reason)
     return result

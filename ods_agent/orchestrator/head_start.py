@@ -1,10 +1,10 @@
 """Searching and reading while the model plans, where the rules are sure that it will be needed."""
 
-from ods_agent.decision.choosing import choose_pages
+from ods_agent.core.records import Hits
+from ods_agent.core.threads import finish, start
+from ods_agent.decision.research.next_step import search_filters
+from ods_agent.decision.research.pages import choose_pages
 from ods_agent.orchestrator.run import Run
-from ods_agent.orchestrator.states.search import filters_for
-from ods_agent.records import Hits
-from ods_agent.threads import finish, start
 
 _PAGES = 4
 
@@ -17,7 +17,7 @@ def begin(run: Run) -> list[str]:
     if not (plan := run.decider.certain_plan(run.request)):
         return []
     query = plan.queries[0]
-    searching = run.begin("search", query=query, **filters_for(run, run.scope.since or plan.since, [query]))
+    searching = run.begin("search", query=query, **search_filters(run.request, plan, run.research, [query]))
 
     def read_ahead() -> None:
         if (reply := finish(searching)).success:
@@ -25,5 +25,5 @@ def begin(run: Run) -> list[str]:
             for hit in choose_pages(run.question, [], [hits], [], min(_PAGES, run.options.pages_per_round)).hits:
                 run.begin("fetch_page", url=hit.url)
 
-    run.head_start = start(read_ahead)
+    run.ahead.choosing = start(read_ahead)
     return [query]

@@ -3,13 +3,13 @@
 import traceback
 from collections.abc import Callable, Mapping
 
-from ods_agent.errors import OdsError
-from ods_agent.orchestrator.budget import on_the_clock
+from ods_agent.core.errors import OdsError
+from ods_agent.core.records import Result
 from ods_agent.orchestrator.ending import Interrupted, conclude, stop
+from ods_agent.orchestrator.limits import on_the_clock
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.states import fetch_detail, need_more_check, report, search, task_parse
 from ods_agent.orchestrator.transitions import TRANSITIONS, State
-from ods_agent.records import Result
 from ods_agent.runs.folder import FolderError
 
 HANDLERS: dict[State, Callable[[Run], State]] = {
@@ -26,7 +26,9 @@ def drive(run: Run, handlers: Mapping[State, Callable[[Run], State]] = HANDLERS)
     state = State.TASK_PARSE
     try:
         while state is not State.DONE:
-            run.journal.enter(state, calls_under_way=state is State.SEARCH and not run.rounds and bool(run.ahead))
+            run.journal.enter(
+                state, calls_under_way=state is State.SEARCH and not run.research.rounds and bool(run.ahead.calls)
+            )
             with on_the_clock(run):
                 following = handlers[state](run)
             if following not in TRANSITIONS[state]:

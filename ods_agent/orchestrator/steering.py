@@ -2,10 +2,10 @@
 
 import re
 
+from ods_agent.core.text import one_line
 from ods_agent.decision.decider import Plan
+from ods_agent.language import say
 from ods_agent.orchestrator.run import Run
-from ods_agent.phrases import say
-from ods_agent.text import one_line
 
 _LONGEST_REPLY, _MOST_QUERIES = 400, 10
 
@@ -18,7 +18,7 @@ def clarification(run: Run) -> str:
 def on_assumption(run: Run) -> Plan:
     """With nobody to ask, say what was assumed and go on."""
     assumption = say(run.plan.language, "assumed", run.plan.clarification, "; ".join(run.plan.queries))
-    run.notes.append(assumption)
+    run.outcome.notes.append(assumption)
     run.journal.warn(assumption)
     return run.plan.model_copy(update={"lane": "research"})
 

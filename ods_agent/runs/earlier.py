@@ -1,6 +1,6 @@
 """What a new run may take over from an earlier one."""
 
-from ods_agent.records import Earlier, Page
+from ods_agent.core.records import Earlier, Page
 from ods_agent.runs.folder import RunFolder
 
 

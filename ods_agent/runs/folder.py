@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Record, Result
-from ods_agent.report import Report
-from ods_agent.runs.format import FORMAT_VERSION, RunInfo, Step
-from ods_agent.storage import write_json, write_whole
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Record, Result
+from ods_agent.core.report import Report
+from ods_agent.core.safe_files import write_json, write_whole
+from ods_agent.runs.schema import FORMAT_VERSION, RunInfo, Step
 
 R = TypeVar("R", bound=Record)
 

@@ -19,14 +19,14 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from ods_agent.errors import OdsError
-from ods_agent.evidence.private import without_private_parts
-from ods_agent.recorder import Recorder, StepKind, usage_of
-from ods_agent.records import Usage
-from ods_agent.redaction import Redactor
+from ods_agent.core.errors import OdsError
+from ods_agent.core.keys import Redactor
+from ods_agent.core.records import Usage
+from ods_agent.core.steps import Recorder, StepKind, usage_of
+from ods_agent.core.text import shorten
+from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.runs.folder import FolderError, RunFolder
-from ods_agent.runs.format import Failure, RunInfo, Step, logic_version
-from ods_agent.text import shorten
+from ods_agent.runs.schema import Failure, RunInfo, Step, logic_version
 
 T = TypeVar("T")
 Listener = Callable[[dict[str, Any]], None]
@@ -73,7 +73,7 @@ class Journal(Recorder):
         if step.error:
             self._failed_in_state.append(step)
             self.failures.append(step.error)
-            raise OdsError(step.error.kind, step.error.message)
+            raise OdsError(step.error.kind, step.error.message, limit=step.error.limit)
         # Even a fresh result is read back from its record, so a first run sees just what a second one will.
         return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
 
@@ -185,7 +185,7 @@ class Journal(Recorder):
         try:
             output = perform()
         except OdsError as error:
-            step.error = Failure(kind=error.kind, message=self._redactor.text(error.message))
+            step.error = Failure(kind=error.kind, message=self._redactor.text(error.message), limit=error.limit)
             step.summary = step.error.message
         else:
             # Only a skill can bring in a new secret. Other results must stay usable, as a field named "token" may be.

@@ -5,9 +5,9 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.runs.catalog import run_ids
+from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.runs.folder import RunFolder
+from ods_agent.runs.history import run_ids
 
 
 def prunable(runs_dir: Path, older_than: timedelta | None, keep: int) -> list[RunFolder]:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from ods_agent.records import Result
-from ods_agent.redaction import Redactor
-from ods_agent.report import Report
+from ods_agent.core.keys import Redactor
+from ods_agent.core.records import Result
+from ods_agent.core.report import Report
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.format import RunInfo, Step
 from ods_agent.runs.journal import Journal, Listener, input_summary
+from ods_agent.runs.schema import RunInfo, Step
 
 
 class Divergence(BaseException):

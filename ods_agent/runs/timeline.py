@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
-from ods_agent.records import DecidedBy, Record, Usage
+from ods_agent.core.records import DecidedBy, Record, Usage
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.format import Step
+from ods_agent.runs.schema import Step
 
 SEARCHES, READS = ("search", "search_files"), ("fetch_page", "read_file")
 
@@ -135,7 +135,7 @@ def _unrecorded(events: list[_Event], steps: list[Step]) -> Iterator[Entry]:
                 parent=callers[-1] if callers and event.kind == "model" else None,
                 started=event.time,
                 outcome="unfinished",
-                subject=event.input * (event.name in SEARCHES + READS),
+                subject=event.input if event.name in SEARCHES + READS else "",
             )
             begun.append(running[event.step])
         elif event.event == "step_finished" and event.step in running:

@@ -3,24 +3,32 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Protocol, TypeVar
 
 from ods_agent.clients.chat import ChatClient
 from ods_agent.clients.http import HttpClient
 from ods_agent.clients.model import Model
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Envelope, Excerpt, Passage
+from ods_agent.core.steps import Recorder
 from ods_agent.evidence.passages import passages_of
-from ods_agent.recorder import Recorder
-from ods_agent.records import Envelope, Excerpt, Passage
-from ods_agent.skills.contract import Skill
-
-if TYPE_CHECKING:
-    from ods_agent.skills.registry import Registry
 
 Client = TypeVar("Client")
 Caller = Literal["user", "code", "model"]
 AskUser = Callable[[str], str]
+
+
+class RunningSkill(Protocol):
+    """What a context needs to know of the skill that it serves."""
+
+    name: str
+    default_settings: ClassVar[Mapping[str, Any]]
+    needs_context: ClassVar[bool]
+
+
+class Skills(Protocol):
+    def call(self, name: str, arguments: Mapping[str, Any], context: "Context") -> Envelope: ...
 
 
 class Clients:
@@ -43,12 +51,12 @@ class Clients:
 class Wiring:
     """What stands behind a context. Skills do not use this."""
 
-    registry: "Registry"
+    registry: Skills
     clients: Clients
     model: Model | None = None
     ask_user: AskUser | None = None  # only where someone is there to answer
     caller: Caller = "user"  # who started the chain of calls
-    chain: tuple[Skill, ...] = ()  # the skills now running, outermost first
+    chain: tuple[RunningSkill, ...] = ()  # the skills now running, outermost first
     question: str | None = None
     queries: Sequence[str] = ()  # that a very large page is narrowed to; none outside a run
     excerpts: Sequence[Excerpt] = ()
@@ -109,7 +117,7 @@ class Context:
 
 
 def connect(
-    settings: Settings, recorder: Recorder, registry: "Registry", clients: Clients, ask_user: AskUser | None = None
+    settings: Settings, recorder: Recorder, registry: Skills, clients: Clients, ask_user: AskUser | None = None
 ) -> Context:
     model = Model(lambda: clients.get(ChatClient), settings, recorder) if settings.model.name else None
     return Context(settings, recorder, Wiring(registry, clients, model, ask_user))

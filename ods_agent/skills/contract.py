@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-if TYPE_CHECKING:
-    from ods_agent.skills.context import Context
+from ods_agent.skills.context import Context
 
 PERMISSIONS = ("network", "read_files", "side_effects")
 
@@ -32,10 +31,10 @@ class Skill(ABC):
     pure: ClassVar[bool] = False  # its result follows from its input and its calls, so a replay runs it again
 
     @abstractmethod
-    def run(self, args: Any, context: "Context") -> Any:
+    def run(self, args: Any, context: Context) -> Any:
         """Return the data, or raise `OdsError` with the kind of failure."""
 
-    def get_schema(self, context: "Context") -> Mapping[str, Any] | None:
+    def get_schema(self, context: Context) -> Mapping[str, Any] | None:
         """Override to compute the input's JSON Schema at run time."""
         return self.input_schema
 

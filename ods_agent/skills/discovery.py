@@ -19,9 +19,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ods_agent.config import Settings
-from ods_agent.config.settings import McpServer
-from ods_agent.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.core.config import Settings
+from ods_agent.core.config.settings import McpServer
+from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.skills import builtin
 from ods_agent.skills.contract import PERMISSIONS, Skill
 

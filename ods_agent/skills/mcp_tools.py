@@ -16,11 +16,11 @@ import anyio
 from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.types import CONNECTION_CLOSED, INVALID_PARAMS, REQUEST_TIMEOUT, CallToolResult, TextContent, Tool
 
-from ods_agent.config.settings import McpServer
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.config.settings import McpServer
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.threads import finish, start, time_left
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.threads import finish, start, time_left
 
 _CLOSING_SECONDS = 10  # the library gives a server a few seconds to leave, and then kills it
 _KINDS = {

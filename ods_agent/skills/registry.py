@@ -9,15 +9,15 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from ods_agent.errors import ErrorKind, OdsError, did_you_mean
-from ods_agent.records import Envelope, Record
-from ods_agent.redaction import Redactor, secrets_in
-from ods_agent.skills.coercion import check_depth
+from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.core.keys import Redactor, secrets_in
+from ods_agent.core.records import Envelope, Record
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.hooks import Call, Hook
 from ods_agent.skills.hooks.audit import audit_log
-from ods_agent.skills.inputs import Input, input_of
+from ods_agent.skills.inputs.coercion import check_depth
+from ods_agent.skills.inputs.parsing import Input, input_of
 from ods_agent.skills.requirements import check_settings, unmet_requirements
 
 
@@ -105,6 +105,11 @@ class Registry:
         data = to_jsonable_python(skill.post_process(skill.run(args, context)), inf_nan_mode="null")
         data = context.settings.redactor.data(data, by_name=False)
         return Outcome(message=skill.describe(data).strip(), data=data)
+
+
+def registry_of(context: Context) -> Registry:
+    assert isinstance(context.wiring.registry, Registry)
+    return context.wiring.registry
 
 
 def _line_in(skill: Skill, error: BaseException) -> str:

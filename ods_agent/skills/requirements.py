@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-from ods_agent.config import Settings
-from ods_agent.config.loading import variable_for
-from ods_agent.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.core.config import Settings
+from ods_agent.core.config.loading import variable_for
+from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.skills.contract import Skill
 
 

@@ -45,13 +45,13 @@ def replay(run: RunName = "last", output: Output = None, as_json: Json = False, 
 
     Work a run's report out again from its record, with no network and no model.
     """
-    from ods_agent import replaying
+    from ods_agent.agent import replay as replay_folder
     from ods_agent.cli.outcome import follow
-    from ods_agent.config import load_settings
-    from ods_agent.runs.catalog import find_run
+    from ods_agent.core.config import load_settings
+    from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
-    follow(lambda events: replaying.replay(folder, events), as_json=as_json, output=output, config=config)
+    follow(lambda events: replay_folder(folder, events), as_json=as_json, output=output, config=config)
 
 
 def refresh(

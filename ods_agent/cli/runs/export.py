@@ -9,8 +9,8 @@ import typer
 
 from ods_agent.cli.options import Config, Json, RunName
 from ods_agent.cli.output import check_writable, print_json, tell, write_output
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import printable
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import printable
 
 if TYPE_CHECKING:
     from ods_agent.runs.folder import RunFolder
@@ -44,8 +44,8 @@ def export(
 
     Write a run's report as one self-contained page, as Markdown or as JSON.
     """
-    from ods_agent.config import load_settings
-    from ods_agent.runs.catalog import find_run
+    from ods_agent.core.config import load_settings
+    from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
     if not output:
@@ -72,9 +72,9 @@ def view(run: RunName = "last", as_json: Json = False, config: Config = None) ->
     """
     import tempfile
 
-    from ods_agent.config import load_settings
-    from ods_agent.runs.catalog import find_run
-    from ods_agent.storage import write_whole
+    from ods_agent.core.config import load_settings
+    from ods_agent.core.safe_files import write_whole
+    from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
     page, path = _rendered(folder, Format.HTML), folder.path.absolute() / "report.html"
@@ -91,11 +91,11 @@ def view(run: RunName = "last", as_json: Json = False, config: Config = None) ->
 
 
 def _rendered(folder: "RunFolder", form: Format) -> str:
-    from ods_agent.view.saved import saved_json, saved_markdown
+    from ods_agent.report.saved import saved_json, saved_markdown
 
     if form is not Format.HTML:
         return saved_json(folder) if form is Format.JSON else saved_markdown(folder)
-    from ods_agent.view.page import page_of
+    from ods_agent.report.html.page import page_of
 
     return page_of(folder, warn=lambda message: tell(f"warning: {message}", "yellow"))
 

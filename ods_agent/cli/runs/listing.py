@@ -7,11 +7,11 @@ import typer
 
 from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import print_json, tell
-from ods_agent.errors import OdsError
-from ods_agent.text import shorten
+from ods_agent.core.errors import OdsError
+from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
-    from ods_agent.runs.format import RunInfo
+    from ods_agent.runs.schema import RunInfo
 
 _ROW = "{:20}  {:16}  {:11}  {:>7}  {:>8}  {}"
 
@@ -27,9 +27,9 @@ def list_runs(
 
     List the runs, newest first.
     """
-    from ods_agent.config import load_settings
-    from ods_agent.runs.catalog import current_info, run_ids
+    from ods_agent.core.config import load_settings
     from ods_agent.runs.folder import RunFolder
+    from ods_agent.runs.history import current_info, run_ids
 
     runs_dir = load_settings(config).runs_dir
     ids, runs = run_ids(runs_dir), []

@@ -9,8 +9,8 @@ import typer
 
 from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import FAILED, complain, console, print_json, tell
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import shorten
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
     from ods_agent.runs.folder import RunFolder
@@ -34,7 +34,7 @@ def prune(
 
     Remove old runs, after listing them. Outside a terminal, nothing is removed without --yes.
     """
-    from ods_agent.config import load_settings
+    from ods_agent.core.config import load_settings
     from ods_agent.runs.pruning import prunable, remove
 
     if older_than is None and keep is None:

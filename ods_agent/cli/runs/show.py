@@ -8,11 +8,11 @@ import typer
 
 from ods_agent.cli.options import Config, Json, RunName
 from ods_agent.cli.output import console, print_json, tell
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import one_line, printable, shorten
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import one_line, printable, shorten
 
 if TYPE_CHECKING:
-    from ods_agent.runs.format import RunInfo, Step
+    from ods_agent.runs.schema import RunInfo, Step
     from ods_agent.runs.timeline import Entry, Stage
 
 _STYLES = {"done": "", "failed": "red", "unfinished": "yellow", "damaged": "yellow"}
@@ -32,8 +32,8 @@ def show(
 
     Show a run as a timeline: who decided and why, what each step took, and what failed.
     """
-    from ods_agent.config import load_settings
-    from ods_agent.runs.catalog import current_info, find_run
+    from ods_agent.core.config import load_settings
+    from ods_agent.runs.history import current_info, find_run
     from ods_agent.runs.timeline import timeline, without_words
 
     folder = find_run(load_settings(config).runs_dir, run)
@@ -92,7 +92,8 @@ def _account(entry: "Entry", *, running: bool) -> str:
         "unfinished": "still running" if running else "started, never finished",
         "damaged": "finished, but its record is missing or damaged",
     }[entry.outcome]
-    return head + f" -> {outcome}" * bool(outcome) + f", {len(entry.unread)} never read" * bool(entry.unread)
+    line = f"{head} -> {outcome}" if outcome else head
+    return f"{line}, {len(entry.unread)} never read" if entry.unread else line
 
 
 def _line(text: str, style: str = "", margin: str = "") -> None:
@@ -102,7 +103,7 @@ def _line(text: str, style: str = "", margin: str = "") -> None:
     for part in Text(one_line(text), style).wrap(console(), max(console().width - len(margin), 20)):
         part.rstrip()
         console().print(Text.assemble((margin, "dim"), part), soft_wrap=True)
-        margin = " " * (len(margin) + 2 * bool(margin.strip()))
+        margin = " " * (len(margin) + 2 if margin.strip() else len(margin))
 
 
 def _print_step(step: "Step") -> None:

@@ -9,13 +9,14 @@ from typing import Any
 
 from ods_agent.cli.output import tell
 from ods_agent.cli.skill.manual import description_of, type_in_words
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.redaction import is_secret_name
-from ods_agent.skills.coercion import MAX_DEPTH, Place, check_depth, too_deep
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.keys import is_secret_name
+from ods_agent.core.text import printable
 from ods_agent.skills.context import Context
-from ods_agent.skills.inputs import BadInputError, Input, dotted
-from ods_agent.skills.shapes import Shape
-from ods_agent.text import printable
+from ods_agent.skills.inputs.coercion import MAX_DEPTH, Place, check_depth, too_deep
+from ods_agent.skills.inputs.parsing import BadInputError, Input, dotted
+from ods_agent.skills.inputs.shapes import Shape
+from ods_agent.skills.registry import registry_of
 
 
 def read_arguments(as_json: str, pairs: list[str]) -> dict[str, Any]:
@@ -70,7 +71,7 @@ def _put(whole: Any, place: Place, value: Any) -> None:
 
 def ask_for_missing(context: Context, name: str, arguments: dict[str, Any]) -> None:
     """Ask for each required field until it is valid. What else is wrong, the call itself will report."""
-    given = context.wiring.registry.input_of(name, context)
+    given = registry_of(context).input_of(name, context)
     asked: list[Place] = []
     while problems := _problems(given, arguments):
         if any(text != "required" and not _within(place, asked) for place, text in problems):

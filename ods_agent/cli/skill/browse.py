@@ -3,7 +3,7 @@
 from ods_agent.cli.options import Config, Json, SkillsDirs
 from ods_agent.cli.output import FAILED, print_json, print_markdown, print_table, tell
 from ods_agent.cli.skill.loading import SkillName, loaded
-from ods_agent.text import printable, shorten
+from ods_agent.core.text import printable, shorten
 
 
 def list_skills(as_json: Json = False, skills_dir: SkillsDirs = None, config: Config = None) -> None:

@@ -21,13 +21,14 @@ SkillName = Annotated[str, typer.Argument(metavar="NAME", help="The skill's name
 def loaded(config: Path | None, skills_dir: list[Path] | None, **options: Any) -> Iterator["Context"]:
     """A context with the skills loaded. Within the block their code may run, so nothing reaches standard output."""
     from ods_agent.agent import Agent
-    from ods_agent.cli.skill.telling import TellingRecorder
+    from ods_agent.cli.skill.messages import TellingRecorder
+    from ods_agent.skills.registry import registry_of
 
     hint_at_unused_files(config, skills_dir)
     with _output_to_stderr():
         agent = Agent(config, skills_dir=skills_dir, **options)
         context = agent._context(TellingRecorder())
-        for problem in context.wiring.registry.problems:
+        for problem in registry_of(context).problems:
             context.recorder.warn(problem)
         yield context
 

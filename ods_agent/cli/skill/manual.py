@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ods_agent.errors import OdsError
+from ods_agent.core.errors import OdsError
+from ods_agent.core.text import command_line, one_line
 from ods_agent.skills.context import Context
-from ods_agent.skills.shapes import Shape
-from ods_agent.text import command_line, one_line
+from ods_agent.skills.inputs.shapes import Shape
+from ods_agent.skills.registry import registry_of
 
 HEADER = ("Field", "Type", "Required", "Description")
 _DEEPEST = 3  # levels of fields shown
@@ -57,9 +58,9 @@ class Entry:
 
 
 def entry_for(name: str, context: Context) -> Entry:
-    skill, schema, fields = context.wiring.registry.get(name), None, []
+    skill, schema, fields = registry_of(context).get(name), None, []
     try:
-        given = context.wiring.registry.input_of(name, context)
+        given = registry_of(context).input_of(name, context)
         schema, fields = given.schema, list(_fields(given.shape, "", ()))
     except OdsError as error:
         context.recorder.warn(context.settings.redactor.text(error.message))
@@ -79,7 +80,7 @@ def entry_for(name: str, context: Context) -> Entry:
 
 
 def entries(context: Context) -> list[Entry]:
-    return [entry_for(name, context) for name in sorted(context.wiring.registry.skills)]
+    return [entry_for(name, context) for name in sorted(registry_of(context).skills)]
 
 
 def _fields(shape: Shape, prefix: str, outer: tuple[list[str], ...]) -> Iterator[Field]:

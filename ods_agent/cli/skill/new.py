@@ -13,8 +13,8 @@ import typer
 from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import print_json
 from ods_agent.cli.skill.loading import SkillName, loaded
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.text import command_line
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import command_line
 
 
 def new(
@@ -31,6 +31,8 @@ def new(
 
     Write a working skill and its test. No file is ever overwritten.
     """
+    from ods_agent.skills.registry import registry_of
+
     if not re.fullmatch(r"[a-zA-Z][\w-]{0,63}", name, re.ASCII):
         message = "A name is a letter, then up to 63 letters, digits, _ or -. Try: ods skill new word_count"
         raise OdsError(ErrorKind.INVALID_INPUT, message)
@@ -39,7 +41,7 @@ def new(
     for path in filter(os.path.lexists, paths.values()):
         raise OdsError(ErrorKind.INVALID_INPUT, f"{path} exists already. Choose another name.")
     with loaded(config, [folder] if skills_dir and folder.is_dir() else None) as context:
-        if name in context.wiring.registry.skills:
+        if name in registry_of(context).skills:
             raise OdsError(ErrorKind.INVALID_INPUT, f"There is a skill named {name} already. Choose another name.")
     _write(paths, name=name, module=module, Name=re.sub("[-_]", "", name.title()))
     if as_json:

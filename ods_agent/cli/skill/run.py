@@ -11,8 +11,8 @@ import typer
 from ods_agent.cli.options import Config, Json, ModelName, NoModel, SkillsDirs, Sources
 from ods_agent.cli.output import complain, exit_status_of, print_json
 from ods_agent.cli.skill.loading import SkillName, loaded
-from ods_agent.errors import OdsError
-from ods_agent.text import printable
+from ods_agent.core.errors import OdsError
+from ods_agent.core.text import printable
 
 
 def run(
@@ -39,7 +39,7 @@ def run(
     Run one skill. In a terminal, it asks for the required fields that you leave out.
     """
     from ods_agent.cli.skill.arguments import ask_for_missing, read_arguments
-    from ods_agent.records import Envelope
+    from ods_agent.core.records import Envelope
 
     try:
         arguments = read_arguments(given, pairs or [])

@@ -1,124 +1,128 @@
-"""Write the report, and say what it lacks."""
+"""Have the report written, compared with an earlier one if this is a refresh, and reviewed."""
 
-from ods_agent.decision.risk import is_risky
-from ods_agent.decision.sufficiency import still_open
-from ods_agent.errors import OUTAGES, ErrorKind
-from ods_agent.orchestrator.budget import limit_reached
-from ods_agent.orchestrator.gate import pass_gate
-from ods_agent.orchestrator.refresh import with_changes_first
+from functools import partial
+
+from ods_agent.citations.changes import Changes, compare
+from ods_agent.core.errors import ErrorKind
+from ods_agent.core.records import Earlier
+from ods_agent.core.report import Block, Report, title_for
+from ods_agent.decision.decider import Review
+from ods_agent.decision.research import conclusion
+from ods_agent.language import say
+from ods_agent.orchestrator.limits import limit_reached
 from ods_agent.orchestrator.run import Run
-from ods_agent.orchestrator.skill_lane import skill_report
 from ods_agent.orchestrator.transitions import State
-from ods_agent.phrases import say
-from ods_agent.report import Block, Report
-from ods_agent.text import is_web_address
-from ods_agent.writing.writer import Material, title_for
-
-_MOST_LISTED = 15
+from ods_agent.report import from_skill
+from ods_agent.report.no_evidence import what_was_tried
+from ods_agent.report.refresh import with_changes_first
 
 
 def handle(run: Run) -> State:
-    write = {"direct": _direct, "skill": skill_report}.get(run.plan.lane, _from_evidence)
+    outcome, language = run.outcome, run.plan.language
+    write = {"direct": _direct, "skill": _from_skill}.get(run.plan.lane, _from_evidence)
     report = write(run) or _no_evidence(run)
-    report.question, report.notes = run.question, run.notes + report.notes
+    report.question, report.notes = run.question, outcome.notes + report.notes
     if run.earlier and run.task.refreshes:
-        report = with_changes_first(run, report, run.earlier)
-    run.report = pass_gate(run, report)
-    if not run.report.body:  # --strict has left nothing
-        run.report = pass_gate(run, _no_evidence(run).model_copy(update={"removed": run.report.removed}))
-    if run.status != "withheld" and (limit := limit_reached(run)):
-        run.status, run.stop_reason = "partial" if run.status == "answered" else run.status, limit
-        run.report.notes.append(say(run.plan.language, "limit", limit.replace("_", "-")))
-    run.degraded = _met_an_outage(run)
-    if run.degraded:
-        run.report.notes.append(say(run.plan.language, "degraded"))
+        report = _compared(run, report, run.earlier)
+    report = _reviewed(run, report)
+    if not report.body:  # --strict has left nothing
+        report = _reviewed(run, _no_evidence(run).model_copy(update={"removed": report.removed}))
+    if outcome.status != "withheld" and (limit := limit_reached(run)):
+        outcome.at_best_partial()
+        outcome.stop_reason = limit
+        report.notes.append(say(language, "limit", limit.replace("_", "-")))
+    # What the run's own deadline cut short is no outage.
+    web_was_out = outcome.stop_reason != "max_seconds" and conclusion.met_an_outage(run.research, outcome.status)
+    outcome.degraded = run.journal.model_was_out or web_was_out
+    if outcome.degraded:
+        report.notes.append(say(language, "degraded"))
+    outcome.report = report
     return State.DONE
-
-
-def _met_an_outage(run: Run) -> bool:
-    """One failing page among many that were read is the web's usual state, and no outage."""
-    if run.stop_reason == "max_seconds":
-        return run.journal.model_was_out
-    pages = sum(reply.error in OUTAGES for url, reply in run.lost.items() if is_web_address(url))
-    read = sum(not reading.page.snippet_only for reading in run.readings)
-    searches = sum(reply.error in (*OUTAGES, ErrorKind.BLOCKED) for reply in run.failed_searches)
-    if run.status == "no_evidence":
-        return bool(run.journal.model_was_out or pages or searches)
-    return run.journal.model_was_out or pages > read or (searches > 0 and run.status != "answered")
 
 
 def _direct(run: Run) -> Report:
     reply = run.call("reply", message=run.question, language=run.plan.language, today=run.request.today)
     report = Report(**reply.unwrap()["outline"])
     report.notes.append(say(report.language, "unsourced"))
-    run.status, run.stop_reason = "answered", "direct"
+    run.outcome.status, run.outcome.stop_reason = "answered", "direct"
     return report
 
 
+def _from_skill(run: Run) -> Report:
+    offer, outcome, language = run.plan.offer, run.outcome, run.plan.language
+    assert offer
+    if outcome.skill_result:
+        outcome.status, outcome.stop_reason = "answered", "skill"
+        return from_skill.result(run.question, language, offer.name, outcome.skill_result.message)
+    outcome.status, outcome.stop_reason = "partial", "needs_arguments"
+    folders = run.context.settings.skills_dirs
+    return from_skill.how_to_run(run.question, language, offer.name, offer.input_schema, folders)
+
+
 def _from_evidence(run: Run) -> Report | None:
-    language, assessment = run.plan.language, run.assessment
-    if not run.evidence.excerpts or not (run.evidence.on_subject or run.context.has_model):
+    research, outcome, language = run.research, run.outcome, run.plan.language
+    material = conclusion.material_for(run.request, run.plan, research, has_model=run.context.has_model)
+    if not material:
         return None
-    gaps = assessment.gaps if assessment else []
-    material = Material(
-        excerpts=run.evidence.excerpts,
-        leads=run.evidence.leads,
-        on_subject=run.evidence.on_subject,
-        sure=run.evidence.sure and not (gaps or run.unsearched),
-        sources=[reading.as_source() for reading in run.readings],
-        form=run.plan.form,
-        preview=not (run.options.strict or is_risky(run.question)),
-        sections=[topic.heading for topic in run.plan.topics if topic.heading and run.options.depth == "deep"],
-    )
+    today, style = run.request.today, run.options.style
     written = run.call(
-        "write_report",
-        topic=run.question,
-        context=material,
-        language=language,
-        today=run.request.today,
-        style=run.options.style,
+        "write_report", topic=run.question, context=material, language=language, today=today, style=style
     )
     report = Report(**written.unwrap()["outline"])
     if not report.body:
         return None
-    if assessment:
-        # The writer has read more than the assessor did, and in the report's own language.
-        told = [sentence.text for sentence in report.sentences if sentence.verdict != "unsupported"]
-        guessed = [gap for gap in gaps if gap in run.wanted]
-        gaps = [gap for gap in gaps if gap not in guessed]
-        report.gaps = (report.gaps or still_open(guessed, told)) + gaps + run.unsearched
-    else:
-        run.stop_reason = "summarized"
-        report.gaps = _lost(run)
+    report.gaps = conclusion.gaps_of(report, research)
+    if not research.assessment:
+        outcome.stop_reason = "summarized"
         covered = sum(source.cited for source in report.marked_sources())
-        report.notes.append(say(language, "coverage", covered, len(run.given)))
-    leading = {number for sentence in report.sentences[:1] for number in sentence.sources}
-    if leading and all(source.snippet_only for source in report.sources if source.id in leading):
-        report.gaps.append(say(language, "snippets_only"))
-    if run.stop_reason in ("max_rounds", "nothing_new") and report.gaps:
-        report.notes.append(say(language, run.stop_reason, run.rounds))
-    run.status = "answered" if report.complete and not report.gaps else "partial"
+        report.notes.append(say(language, "coverage", covered, len(research.given)))
+    elif outcome.stop_reason in ("max_rounds", "nothing_new") and report.gaps:
+        report.notes.append(say(language, outcome.stop_reason, research.rounds))
+    outcome.status = "answered" if report.complete and not report.gaps else "partial"
     return report
 
 
 def _no_evidence(run: Run) -> Report:
-    language = run.plan.language
-    read = [reading.page for reading in run.readings if not reading.page.snippet_only]
-    run.status, run.stop_reason = "no_evidence", "no_answer" if read else "no_pages" if run.lost else "no_hits"
-    tried = [say(language, "searched", query) for query in run.queries]
-    tried += [say(language, "read", page.title) for page in read[:_MOST_LISTED]] + _lost(run)
-    tried += [say(language, "out_of_scope", len(run.out_of_scope))] * bool(run.out_of_scope)
+    research, language, read = run.research, run.plan.language, run.research.pages_read
+    run.outcome.status, run.outcome.stop_reason = "no_evidence", conclusion.why_no_evidence(research)
     cut_short = not read and limit_reached(run)  # then nothing is known about what there is to find
-    body = [Block(kind="paragraph", text=say(language, "too_soon" if cut_short else run.stop_reason))]
-    body += [Block(kind="heading", text=say(language, "tried")), *(Block(kind="item", text=line) for line in tried)]
+    reason = "too_soon" if cut_short else run.outcome.stop_reason
     return Report(
         title=title_for(run.question),
         language=language,
-        body=body if tried else body[:1],
-        gaps=run.assessment.gaps if run.assessment and read else [],
-        sources=[reading.as_source() for reading in run.readings],
+        body=what_was_tried(reason, research.queries, read, research.lost, len(research.out_of_scope), language),
+        gaps=research.assessment.gaps if research.assessment and read else [],
+        sources=research.sources,
     )
 
 
-def _lost(run: Run) -> list[str]:
-    return [say(run.plan.language, "not_read", url, why.message) for url, why in list(run.lost.items())[:_MOST_LISTED]]
+def _compared(run: Run, report: Report, earlier: Earlier) -> Report:
+    research = run.research
+    removed = [url for url, failure in research.lost.items() if failure.error is ErrorKind.NOT_FOUND]
+    comparing = partial(compare, earlier, report.claims(), research.readings, removed)
+    changes = run.decide("compare", Changes, comparing, earlier=earlier.run_id)
+    if changes.unseen:
+        run.outcome.at_best_partial()
+    return with_changes_first(
+        report, changes, earlier, research.unsearched, run.outcome.status, from_skill=run.plan.lane == "skill"
+    )
+
+
+def _reviewed(run: Run, report: Report) -> Report:
+    """Nothing but a draft is shown until it has been reviewed."""
+    outcome, plan, language = run.outcome, run.plan, report.language
+    # A greeting and a list of what was tried hold nothing for a model to weigh.
+    plain = outcome.status == "no_evidence" or (plan.lane == "direct" and plan.decided_by == "rule")
+    by_model = run.options.review and run.options.depth != "quick" and not plain
+    reviewing = partial(run.decider.review, run.request, plan, report, run.research.evidence, by_model=by_model)
+    review = run.decide("review", Review, reviewing, title=report.title)
+    report, outcome.risks = review.report, review.risks
+    if review.withheld:
+        run.journal.show("draft_erased")
+        outcome.status, outcome.stop_reason = "withheld", "harmful_content"
+        body = [Block(kind="paragraph", text=say(language, "withheld", review.reason))]
+        return Report(title=report.title, language=language, body=body, sources=report.sources)
+    if not report.complete:
+        outcome.at_best_partial()
+    report.notes += review.risks
+    return report

@@ -3,17 +3,19 @@
 from dataclasses import replace
 from datetime import date
 
-from ods_agent.decision.choosing import page_key
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Earlier, Hit, Hits, Page
+from ods_agent.core.threads import share_of_time
 from ods_agent.decision.decider import Plan, Request, Understanding
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.evidence.reading import Reading
+from ods_agent.decision.research.next_step import new_searches
+from ods_agent.decision.research.pages import page_key
+from ods_agent.evidence.indexed_page import Reading
 from ods_agent.orchestrator import head_start, steering
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
-from ods_agent.records import Earlier, Hit, Hits, Page
-from ods_agent.runs.catalog import find_run
 from ods_agent.runs.earlier import earlier_run
-from ods_agent.threads import share_of_time
+from ods_agent.runs.history import find_run
+from ods_agent.skills.registry import registry_of
 
 MOST_GIVEN = 500
 _PLANNING_SHARE = 1 / 3
@@ -21,7 +23,7 @@ _PLANNING_SHARE = 1 / 3
 
 def handle(run: Run) -> State:
     run.request = Request(run.question, run.observe("today", date, date.today), run.options)
-    for problem in run.context.wiring.registry.problems:
+    for problem in registry_of(run.context).problems:
         run.journal.warn(problem)
     if run.options.style and not run.context.has_model:
         run.journal.warn("--style needs a model. Without one, the report quotes its sources as they are.")
@@ -36,11 +38,12 @@ def handle(run: Run) -> State:
     if run.options.recall and run.plan.lane == "research" and not run.task.refreshes:
         for page in run.call("recall", query=run.question).unwrap()["pages"]:
             if not run.scope.objection((page := Page(**page)).url, page.published):
-                run.add_reading(Reading(0, page))
-    run.line_up(run.plan.queries, list(dict.fromkeys([*run.plan.queries, *early])))
+                run.research.add_reading(Reading(0, page))
+    for_web = list(dict.fromkeys([*run.plan.queries, *early]))
+    run.research.searches = new_searches(run.request, run.plan, run.research, run.plan.queries, for_web)
     # What is already at hand is weighed before anything is searched for, unless the question is about what is recent.
-    at_hand = run.readings and not run.plan.since
-    return State.SEARCH if run.searches and not at_hand else State.FETCH_DETAIL
+    at_hand = run.research.readings and not run.plan.since
+    return State.SEARCH if run.research.searches and not at_hand else State.FETCH_DETAIL
 
 
 def _look_back(run: Run) -> None:
@@ -55,11 +58,11 @@ def _look_back(run: Run) -> None:
                 "understand", Understanding, lambda: run.decider.understand(run.request, earlier), question=run.question
             )
         run.request = replace(run.request, question=understood.question, follows_up=True, may_clarify=False)
-        run.searched_before = set(earlier.queries)
+        run.research.searched_before = set(earlier.queries)
         for page in earlier.pages:
-            run.tried.add(page_key(page.url))
+            run.research.tried.add(page_key(page.url))
             if not run.scope.objection(page.url, page.published):
-                run.add_reading(Reading(0, page))
+                run.research.add_reading(Reading(0, page))
 
 
 def _make_plan(run: Run) -> None:
@@ -78,13 +81,15 @@ def _make_plan(run: Run) -> None:
 
 
 def _list_given(run: Run) -> None:
-    run.given = [Hit(url=address) for address in run.plan.addresses]
+    run.research.given = [Hit(url=address) for address in run.plan.addresses]
     if run.options.local_sources:
-        run.given += Hits(**run.call("list_files", in_folders=run.plan.lane == "summarize").unwrap()).hits
-    if len(run.given) > MOST_GIVEN:
-        message = f"{len(run.given):,} sources are given, and at most {MOST_GIVEN} can be read whole. Give fewer."
+        run.research.given += Hits(**run.call("list_files", in_folders=run.plan.lane == "summarize").unwrap()).hits
+    if len(run.research.given) > MOST_GIVEN:
+        message = (
+            f"{len(run.research.given):,} sources are given, and at most {MOST_GIVEN} can be read whole. Give fewer."
+        )
         raise OdsError(ErrorKind.TOO_LARGE, message)
     if run.earlier and run.task.refreshes:  # only a second look at a page can tell whether a fact is gone from it
         cited = {number for claim in run.earlier.claims for number in claim.sources}
-        known = {hit.url for hit in run.given}
-        run.given += [Hit(url=s.url) for s in run.earlier.sources if s.id in cited and s.url not in known]
+        known = {hit.url for hit in run.research.given}
+        run.research.given += [Hit(url=s.url) for s in run.earlier.sources if s.id in cited and s.url not in known]

@@ -2,9 +2,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ods_agent.evidence.reading import passages_in_text
-from ods_agent.evidence.words import language_of
-from ods_agent.phrases import say
+from ods_agent.evidence.indexed_page import passages_in_text
+from ods_agent.language import say
+from ods_agent.language.detection import language_of
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 
@@ -22,7 +22,7 @@ class CheckClaim(Skill):
     pure = True
 
     def run(self, args: ClaimInput, context: Context) -> dict[str, str | None]:
-        from ods_agent.evidence.claims import check
+        from ods_agent.citations.by_code import check
 
         finding = check(args.claim, passages_in_text(args.source))
         reason = say(language_of(args.claim), finding.reason, finding.detail) if finding.reason else None

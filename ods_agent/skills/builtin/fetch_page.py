@@ -2,16 +2,16 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from ods_agent.core.records import Page
+from ods_agent.core.text import is_web_address
+from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.narrowing import narrowed
 from ods_agent.evidence.packing import as_markdown
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import select
-from ods_agent.records import Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.pages import PageClient
-from ods_agent.text import is_web_address
+from ods_agent.sources.web.pages import PageClient
 
 _QUERY_CHARACTERS = 6_000
 

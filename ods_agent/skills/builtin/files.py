@@ -4,14 +4,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit, Hits, Page
+from ods_agent.core.threads import before_deadline
 from ods_agent.evidence.narrowing import narrowed
-from ods_agent.records import Hit, Hits, Page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.files import GivenFiles
-from ods_agent.sources.index import FileIndex
-from ods_agent.threads import before_deadline
+from ods_agent.sources.local.files import GivenFiles
+from ods_agent.sources.local.index import FileIndex
 
 
 class ListInput(BaseModel):

@@ -3,11 +3,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ods_agent.memory.store import Memory
-from ods_agent.records import Page
+from ods_agent.core.records import Page
+from ods_agent.core.text import is_web_address
+from ods_agent.runs.memory import Memory
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.text import is_web_address
 
 
 class RecallInput(BaseModel):

@@ -3,15 +3,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ods_agent.config.settings import Hosts
-from ods_agent.evidence.words import language_of
-from ods_agent.records import Hits
+from ods_agent.core.config.settings import Hosts
+from ods_agent.core.records import Hits
+from ods_agent.language import region_of
+from ods_agent.language.detection import language_of
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.providers import Query
-from ods_agent.sources.search import WebSearch
-
-REGIONS = {"en": "us-en", "zh": "cn-zh"}
+from ods_agent.sources.web.search import WebSearch
 
 
 class SearchInput(BaseModel):
@@ -34,7 +33,7 @@ class Search(Skill):
     routable = False
 
     def run(self, args: SearchInput, context: Context) -> Hits:
-        region = args.region or REGIONS[language_of(args.query)]
+        region = args.region or region_of(language_of(args.query))
         count = context.settings.search.hits_per_query
         query = Query(args.query, region, count, args.since, args.sites, args.exclude_sites)
         return context.client(WebSearch).search(query)

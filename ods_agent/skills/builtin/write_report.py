@@ -3,16 +3,17 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Page
+from ods_agent.core.report import Brief, Material
+from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.leads import SURE, leads, openings
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.reading import Reading
 from ods_agent.evidence.selection import overview, select
-from ods_agent.evidence.words import language_of
-from ods_agent.records import Page
+from ods_agent.language.detection import language_of
+from ods_agent.report.writer import Writer
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.writing.writer import Brief, Material, Writer
 
 
 class ReportInput(BaseModel):
@@ -31,8 +32,8 @@ class WriteReport(Skill):
     pure = True
 
     def run(self, args: ReportInput, context: Context) -> dict[str, Any]:
-        from ods_agent.writing.lead import with_sound_lead
-        from ods_agent.writing.markdown import lead_of, to_markdown
+        from ods_agent.report.lead import with_sound_lead
+        from ods_agent.report.markdown import lead_of, to_markdown
 
         room = context.settings.research.evidence_chars
         evidence = args.context if isinstance(args.context, Material) else _material(args.topic, args.context, room)
@@ -72,8 +73,8 @@ class Reply(Skill):
 
 
 def _writer(context: Context) -> Writer:
-    from ods_agent.writing.prose import ProseWriter
-    from ods_agent.writing.quoting import QuotingWriter
+    from ods_agent.report.model_writer import ProseWriter
+    from ods_agent.report.rule_writer import QuotingWriter
 
     return ProseWriter(context.model, context.recorder, context.settings) if context.has_model else QuotingWriter()
 

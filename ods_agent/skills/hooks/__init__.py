@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ods_agent.records import Envelope
+from ods_agent.core.records import Envelope
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
-from ods_agent.config.settings import user_folder
-from ods_agent.evidence.private import without_private_parts
-from ods_agent.records import Envelope
+from ods_agent.core.config.settings import user_folder
+from ods_agent.core.records import Envelope
+from ods_agent.core.safe_files import Log
+from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.skills.hooks import Call, Hook
-from ods_agent.storage import Log
 
 _LONGEST_VALUE = 300
 
@@ -27,7 +27,7 @@ class Audit(Hook):
         for name, value in arguments.items():
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             if (shown := without_private_parts(text[: 2 * _LONGEST_VALUE])[:_LONGEST_VALUE]) != text:
-                arguments[name] = shown + "…" * (len(text) > _LONGEST_VALUE)
+                arguments[name] = f"{shown}…" if len(text) > _LONGEST_VALUE else shown
         entry = {"time": envelope.timestamp.isoformat(), "skill": call.skill.name, "caller": call.context.wiring.caller}
         entry |= {"arguments": arguments}
         failure = {"error": envelope.error, "message": envelope.message, "traceback": call.traceback}

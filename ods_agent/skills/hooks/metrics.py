@@ -3,10 +3,10 @@
 import math
 from collections import defaultdict
 
-from ods_agent.config.settings import user_folder
-from ods_agent.records import Envelope, Record
+from ods_agent.core.config.settings import user_folder
+from ods_agent.core.records import Envelope, Record
+from ods_agent.core.safe_files import Log
 from ods_agent.skills.hooks import Call, Hook
-from ods_agent.storage import Log
 
 
 class Stats(Record):

@@ -2,7 +2,7 @@
 
 import json
 
-from ods_agent.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.skills.hooks import Call, Hook
 
 

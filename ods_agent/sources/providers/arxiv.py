@@ -3,8 +3,8 @@
 from datetime import date, timedelta
 from xml.etree import ElementTree
 
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Hit
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 
 _ATOM = "{http://www.w3.org/2005/Atom}"

@@ -8,14 +8,14 @@ from typing import Any
 
 from ods_agent.clients.http import HttpClient, Reply
 from ods_agent.clients.retries import retry_after
-from ods_agent.config import Settings
-from ods_agent.config.loading import variable_for
-from ods_agent.config.settings import SearchSettings
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Hit
+from ods_agent.core.config import Settings
+from ods_agent.core.config.loading import variable_for
+from ods_agent.core.config.settings import SearchSettings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit
+from ods_agent.core.text import one_line, shorten
 from ods_agent.sources.providers.pacing import Rate
 from ods_agent.sources.providers.query import Query
-from ods_agent.text import one_line, shorten
 
 
 class QueryFailure(OdsError):

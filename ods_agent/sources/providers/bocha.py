@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ods_agent.errors import ErrorKind
-from ods_agent.records import Hit
+from ods_agent.core.errors import ErrorKind
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, hit
 from ods_agent.sources.providers.base import given
 

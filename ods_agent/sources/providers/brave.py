@@ -1,8 +1,8 @@
 """Brave's search API. It needs a key."""
 
 from ods_agent.clients.http import Reply
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Hit
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 from ods_agent.sources.providers.base import text_of
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from requests.utils import get_environ_proxies, select_proxy
 
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Hit
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 
 # Left to itself, ddgs puts encyclopedias first whatever the query.

@@ -3,9 +3,9 @@
 import time
 
 from ods_agent.clients.http import Reply
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Hit
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 
 _MOST_KEYWORDS = 6

@@ -5,10 +5,10 @@ from contextlib import redirect_stdout
 from importlib import import_module
 from importlib.metadata import entry_points
 
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.core.text import shorten
 from ods_agent.sources.providers.base import Provider
-from ods_agent.text import shorten
 
 ENTRY_POINTS = "ods_agent.providers"
 BUILT_IN = ("ddgs", "searxng", "wikipedia", "tavily", "brave", "bocha", "arxiv", "github")

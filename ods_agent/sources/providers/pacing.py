@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import Empty, PriorityQueue
 
-from ods_agent.threads import time_left
+from ods_agent.core.threads import time_left
 
 _lock = threading.Lock()
 _tickets: dict[Hashable, PriorityQueue[float]] = {}  # for each service, when each idle ticket may be used again

@@ -3,8 +3,8 @@
 import re
 
 from ods_agent.clients.http import Reply
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Hit
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, hit
 from ods_agent.sources.providers.base import QueryFailure
 

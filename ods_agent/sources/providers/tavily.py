@@ -1,7 +1,7 @@
 """Tavily's search API. It needs a key."""
 
-from ods_agent.errors import ErrorKind
-from ods_agent.records import Hit
+from ods_agent.core.errors import ErrorKind
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 from ods_agent.sources.providers.base import given
 

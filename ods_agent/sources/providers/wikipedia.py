@@ -2,11 +2,11 @@
 
 from urllib.parse import quote
 
-from ods_agent import __version__
 from ods_agent.clients.http import PRODUCT, Reply
-from ods_agent.config import Settings
-from ods_agent.errors import ErrorKind, OdsError
-from ods_agent.records import Hit
+from ods_agent.core import __version__
+from ods_agent.core.config import Settings
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Hit
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 from ods_agent.sources.providers.base import text_of
 

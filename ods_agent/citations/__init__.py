@@ -1,0 +1,1 @@
+"""Is this sentence in that source? Code checks first, then a model as the judge."""

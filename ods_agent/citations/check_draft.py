@@ -1,0 +1,190 @@
+"""Code owns citations: each sentence of a draft is checked against the passages, and cites those that bear it out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from ods_agent.citations.by_code import Finding, Support, with_title, without_title
+from ods_agent.citations.inline_markdown import ANY_ADDRESS, EMPHASIS, with_emphasis
+from ods_agent.citations.quotations import citation
+from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence
+from ods_agent.citations.word_checks import names, speaks_of_its_sources
+from ods_agent.core.records import Citation
+from ods_agent.core.report import Block, Brief, Sentence, without_empty_sections
+from ods_agent.core.text import columns
+from ods_agent.evidence.passages import as_shown, passages_of
+from ods_agent.language import say
+from ods_agent.language.detection import language_of
+from ods_agent.language.numbers import numbers_in
+from ods_agent.language.words import comparable
+
+_LEAD_IN_COLUMNS = 100
+_MOST_GIVEN = 4  # excerpts
+_SITE_AND_PATH = (
+    r"(?-i:(?<![\w./@-])(?:[a-z\d-]+\.)+(?:com|org|net|io|gov|edu|info|dev|cn|uk|test|example))/[\w/%#.-]*\w"
+)
+_ADDRESS = re.compile(f"{ANY_ADDRESS.pattern}|{_SITE_AND_PATH}", re.IGNORECASE)
+_NUMBERING = re.compile(r"^(?:\d{1,2}[.)] |[\d一二三四五六七八九十]{1,2}、|(?i:step|part) \d{1,2}[.:] )")
+
+
+def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
+    checker = _Checker(brief)
+    body = without_empty_sections([block for part in parts if (block := checker.block(part))])
+    return body[1:] if body and body[0].kind == "heading" else body  # nothing stands above the lead
+
+
+class _Checker:
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+        self._sources = {source.id: source for source in brief.sources}
+        self._passages = [with_title(p, self._sources[p.source]) for p in passages_of(brief.excerpts)]
+        self._support = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
+        texts = [*(excerpt.text for excerpt in brief.excerpts), *(source.url for source in brief.sources)]
+        addresses = {address for text in texts for address in _ADDRESS.findall(text)}
+        self._addresses = addresses | {re.sub(r"^(\w+://)?(www\.)?", "", address) for address in addresses}
+        self._languages = {language_of(excerpt.text) for excerpt in brief.excerpts}
+        self._seen: set[str] = set()
+        self._announced: tuple[int, ...] = ()  # what the words that lead into a list, a table or code cite
+
+    def block(self, part: DraftPart) -> Block | None:
+        block, drafts = part.block.model_copy(), [self._without_addresses(draft) for draft in part.sentences]
+        if part.kind == "code":
+            block.sentences = [self._code(drafts[0])]
+        elif part.kind == "header":
+            block.cells, self._announced = list(map(with_emphasis, drafts[0].cells)), drafts[0].cites or self._announced
+        elif part.kind == "heading" and self._claims_nothing(drafts[0]):
+            block.text, self._announced = drafts[0].text.rstrip(":："), ()
+        else:
+            block.kind = "paragraph" if part.kind == "heading" else block.kind
+            block.sentences = list(self._sentences(drafts, self._announced if part.kind in ("item", "row") else ()))
+            if part.kind == "paragraph" or drafts[-1].cites:
+                self._announced = drafts[-1].cites if part.kind != "row" else self._announced
+            return block if block.sentences else None
+        return block
+
+    def _sentences(self, drafts: list[DraftSentence], announced: tuple[int, ...]) -> Iterator[Sentence]:
+        for at, draft in enumerate(drafts):
+            is_bold = draft.styled.startswith(EMPHASIS["strong_open"]) and draft.styled.endswith(
+                EMPHASIS["strong_close"]
+            )
+            leads_in = draft.text.endswith((":", "：")) or (is_bold and columns(draft.text) < _LEAD_IN_COLUMNS / 3)
+            if (
+                leads_in and not draft.cites and columns(draft.text) <= _LEAD_IN_COLUMNS and self._claims_nothing(draft)
+            ) or (speaks_of_its_sources(draft.text) and INVENTED not in draft.cites):
+                yield self._made(draft, Finding("unchecked", None), []).model_copy(update={"is_claim": False})
+            elif comparable(draft.text) not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
+                self._seen.add(comparable(draft.text))  # small models repeat themselves
+                yield self._sentence(draft, next((later.cites for later in drafts[at:] if later.cites), announced))
+
+    def _claims_nothing(self, draft: DraftSentence) -> bool:
+        return INVENTED not in draft.cites and self._states_no_new_number(_NUMBERING.sub("", draft.text))
+
+    def _states_no_new_number(self, title: str) -> bool:
+        """A heading carries no verdict, so one with a number of its own is treated as a sentence."""
+        known = [self._brief.question, *(source.title for source in self._brief.sources)]
+        known += [label for passage in self._passages for label in passage.labels]
+        given = {number.value for text in dict.fromkeys(known) for number in numbers_in(text)}
+        if all(n.value in given and not (n.unit or n.percent) for n in numbers_in(title) if n.certain):
+            return True
+        return self._check(title, list(self._sources)).holds
+
+    def _without_addresses(self, draft: DraftSentence) -> DraftSentence:
+        """An address that is left is in code, or has no scheme. It may stay if a source has it too."""
+
+        def cleaned(text: str) -> str:
+            return _ADDRESS.sub(lambda found: found[0] if found[0] in self._addresses else "…", text)
+
+        styled, cites = cleaned(draft.styled), [n if n in self._sources else INVENTED for n in draft.cites]
+        if styled != draft.styled:
+            cites.append(INVENTED)
+        return DraftSentence(styled, tuple(dict.fromkeys(cites)), tuple(map(cleaned, draft.cells)))
+
+    def _check(self, text: str, sources: Sequence[int]) -> Finding:
+        finding = self._support(frozenset(sources)).check(text)
+        asked = {number.value for number in numbers_in(self._brief.question)}
+        if finding.reason == "number_missing" and asked.issuperset(n.value for n in numbers_in(finding.detail)):
+            return replace(finding, verdict="unchecked")  # the reader's own number
+        return finding
+
+    def _sentence(self, draft: DraftSentence, next_marks: tuple[int, ...]) -> Sentence:
+        """`next_marks` are its own, or else the next in its paragraph: a writer may cite once for several sentences."""
+        cited = [number for number in next_marks if number != INVENTED]
+        finding = self._check(draft.text, cited)
+        if INVENTED in draft.cites:
+            return self._made(draft, replace(finding, verdict="unsupported", reason="invented"), cited)
+        if not finding.holds and (better := self._elsewhere(draft.text, finding, bool(draft.cites))):
+            finding, cited = better
+        elif not draft.cites and finding.verdict == "unsupported":
+            anywhere = self._check(draft.text, list(self._sources))
+            specific = anywhere.reason == "too_short" or (
+                anywhere.verdict == "unsupported" and anywhere.reason != "not_in_source"
+            )
+            return self._made(draft, anywhere if specific else Finding("unsupported", None, "uncited"), [])
+        if finding.holds:
+            # A loose match may have missed what another cited source adds, so the writer's own marks stay.
+            own = draft.cites if finding.verdict == "matches" else ()
+            cited = [n for n in cited if n in own or n in finding.sources or self._check(draft.text, [n]).holds]
+            finding = finding if set(cited) <= set(draft.cites) else replace(finding, reason="reattributed")
+        elif finding.verdict == "unchecked" and not draft.cites:
+            cited = [n for n in cited if self._check(draft.text, [n]).verdict != "unsupported"] or cited
+        return self._made(draft, finding, cited)
+
+    def _elsewhere(self, text: str, finding: Finding, marked: bool) -> tuple[Finding, list[int]] | None:
+        """Other sources that bear the sentence out, one if possible."""
+        if marked and finding.reason == "other_language":
+            return None  # a page in the sentence's own language would win by that alone
+        together = self._check(text, list(self._sources))
+        if together.reason == "not_in_source" and self._languages <= {language_of(text)}:
+            return None  # what all the sources together lack, no one of them has
+        likely = self._sources if together.reason == "other_language" else sorted(together.sources)
+        alone = [(self._check(text, [number]), [number]) for number in likely]
+        if holding := [pair for pair in alone if pair[0].holds]:
+            return max(holding, key=lambda pair: (pair[0].verdict == "quoted", pair[0].coverage))
+        if finding.verdict == "unchecked":
+            return None
+        if together.holds:
+            return together, sorted(together.sources)
+        # A translation can be traced only by its numbers and names.
+        traceable = any(number.certain for number in numbers_in(text)) or any(names(text))
+        agreeing = [pair for pair in alone if pair[0].reason == "other_language"]
+        return max(agreeing, key=lambda pair: pair[0].coverage, default=None) if traceable else None
+
+    def _code(self, draft: DraftSentence) -> Sentence:
+        """Code is either copied from a source or the writer's own example, which nothing here can judge."""
+        if INVENTED in draft.cites:
+            return self._made(draft, Finding("unsupported", None, "invented"), [])
+        cited = [number for number in draft.cites or self._announced if number != INVENTED]
+        for number in [*cited, *self._sources]:
+            finding = self._support(frozenset([number])).check_code(draft.text)
+            if finding.holds:
+                return self._made(draft, finding, [number])
+        return self._made(draft, Finding("unchecked", None, "own_code"), cited)
+
+    def _made(self, draft: DraftSentence, finding: Finding, cited: list[int]) -> Sentence:
+        closest = finding.passage
+        return Sentence(
+            text=draft.text,
+            markup=with_emphasis(draft.styled) if draft.styled != draft.text and not draft.cells else "",
+            cells=list(map(with_emphasis, draft.cells)),
+            sources=sorted(
+                cited, key=lambda number: not closest or number != closest.source
+            ),  # `place` is in the first
+            verdict=finding.verdict,
+            quote=finding.quote,
+            place=(closest.place or None) if closest else None,
+            reason=say(self._brief.language, finding.reason, finding.detail) if finding.reason else None,
+            passages=[self._citation(draft.text, finding, number) for number in cited],
+            cites_nothing_real=finding.cites_nothing_real,
+            number_differs=finding.number_differs,
+        )
+
+    def _citation(self, text: str, finding: Finding, source: int) -> Citation:
+        """The passage that the check used or, if it found none, what the writer was given of that source."""
+        if not finding.passage or finding.passage.source != source:
+            finding = self._check(text, [source])
+        if finding.passage and finding.quote:
+            quote = text if finding.verdict == "quoted" and finding.passage.kind == "code" else finding.quote
+            return citation(without_title(finding.passage), quote)
+        given = [as_shown(excerpt.blocks) for excerpt in self._brief.excerpts if excerpt.source == source]
+        return Citation(source=source, text="\n…\n".join(given[:_MOST_GIVEN]))

@@ -1,0 +1,77 @@
+"""From words to the passage that has them, and back. A judge's quotation counts only if all of it is there."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+
+from ods_agent.citations.word_checks import verbatim
+from ods_agent.core.records import Citation, Excerpt, Passage
+from ods_agent.core.report import Sentence
+from ods_agent.evidence.packing import FOOTNOTE
+from ods_agent.evidence.passages import passages_of
+from ods_agent.language.sentences import sentences
+from ods_agent.language.words import terms
+
+GAP = " … "
+_BETWEEN_PIECES = re.compile(r"\n|…+|\.{3}")
+_MARKUP = re.compile(r"^\s*(?:[-*+>]|#+|\d+\.|```\w*)(?:\s|$)")
+
+
+def find_quotation(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:
+    """The whole sentences, rows and lines that it is taken from."""
+    lines = (_MARKUP.sub("", line) for line in _BETWEEN_PIECES.split(quote))
+    pieces = [piece for line in lines for piece in sentences(line) if any(map(str.isalnum, piece))]
+    found: list[Passage] = []
+    for piece in pieces:
+        wanted = _searchable(piece).strip(".;:,\"'")
+        holding = [e for e in excerpts if wanted in _searchable(" ".join([*e.labels, e.text]))]
+        if not holding:
+            return []
+        beside = {(passage.source, passage.within) for passage in found}
+        places = [place for excerpt in holding[:20] if (place := _overlapping(wanted, excerpt))]
+        # A heading or a table's header is in no passage. A short piece may be in many: take the one near the others.
+        found += max(places, key=lambda place: (place[0].source, place[0].within) in beside, default=[])
+    return list(dict.fromkeys(found)) if len(terms(" ".join(pieces))) > 1 else []
+
+
+def joined(passages: Sequence[Passage]) -> str:
+    """As one quotation, which shows where something is left out."""
+    text = ""
+    for before, passage in zip([None, *passages], passages, strict=False):
+        if before:
+            text += " " if (before.source, before.position + 1) == (passage.source, passage.position) else GAP
+        text += passage.cells or passage.text
+    return text
+
+
+def quotation(passage: Passage, label: str = "") -> Sentence:
+    as_written = passage.cells or passage.text
+    return Sentence(
+        text=passage.text,
+        label=label,
+        sources=[passage.source],
+        # A row is given with its column names, which is not word for word.
+        verdict="quoted" if as_written == passage.text else "matches",
+        quote=as_written,
+        place=passage.place or None,
+        passages=[citation(passage, as_written)],
+    )
+
+
+def citation(passage: Passage, quote: str) -> Citation:
+    headings = [label for label in passage.labels if label not in passage.within.split("\n")]
+    return Citation(source=passage.source, text=passage.within, quote=quote, headings=headings, place=passage.place)
+
+
+def _searchable(text: str) -> str:
+    return verbatim(FOOTNOTE.sub("", text)).casefold().replace("|", "").replace("**", "")
+
+
+def _overlapping(wanted: str, excerpt: Excerpt) -> list[Passage]:
+    passages = passages_of([excerpt])
+    texts = [_searchable(passage.cells or passage.text) for passage in passages]
+    start = "".join(texts).find(wanted)
+    if start < 0:
+        return []
+    spans = zip(passages, texts, accumulate(map(len, texts)), strict=True)
+    return [passage for passage, text, end in spans if end > start and end - len(text) < start + len(wanted)]

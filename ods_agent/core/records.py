@@ -1,0 +1,250 @@
+"""The data that passes between the layers, and out to the user."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ods_agent.core.errors import ErrorKind, OdsError
+
+Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
+DecidedBy = Literal["rule", "model", "fallback"]
+Verdict = Literal["quoted", "matches", "unchecked", "unsupported"]
+Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
+Redact = Literal["secrets", "personal", "off"]
+Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
+
+
+class Record(BaseModel):
+    # A command uses a few of these; building each on first use keeps start-up short.
+    model_config = ConfigDict(defer_build=True)
+
+
+class Decision(Record):
+    decided_by: DecidedBy = "rule"
+    reason: str
+
+    @property
+    def summary(self) -> str:
+        return self.reason
+
+
+class Hit(Record):
+    """One search result."""
+
+    url: str
+    title: str = ""
+    snippet: str = ""
+    published: date | None = None
+
+
+class Hits(Record):
+    """What one search found, and what went wrong on the way."""
+
+    hits: list[Hit]
+    provider: str | None = None
+    notes: list[str] = []
+
+
+class Page(Record):
+    """A page or file that was read. `text` is an outline, as `evidence.outline` describes."""
+
+    url: str
+    title: str
+    text: str
+    published: date | None = None
+    snippet_only: bool = False
+    read_on: date | None = None  # if it was read by an earlier run
+    narrowed: bool = False  # it is very large, and only the parts that bear on the question are here
+
+
+class Source(Record):
+    """A page as a report lists it. It keeps its number for the whole run."""
+
+    id: int
+    url: str
+    title: str
+    published: date | None = None
+    cited: bool = False
+    snippet_only: bool = False
+    read_on: date | None = None
+
+
+class Topic(Record):
+    """A part of a question that is researched by itself, and gets a section of the report."""
+
+    heading: str  # if empty, the findings go under the sources' own headings
+    words: str
+    context: str = ""  # from the rest of the question
+    optional: bool = False  # the user did not ask for it, so finding nothing is no gap
+    open: bool = False  # it asks for a survey, not for one fact
+
+    @property
+    def question(self) -> str:
+        return " ".join(dict.fromkeys(f"{self.words} {self.context}".split()))
+
+
+@dataclass(frozen=True, slots=True)
+class PageBlock:
+    """A paragraph, list item, table row or piece of code, as its page has it."""
+
+    kind: Literal["text", "header", "row", "code"]
+    text: str  # with its line breaks
+    labels: tuple[str, ...] = ()  # the headings above it, then the terms that it defines, outermost first
+    depth: int = 0  # its indentation
+    marker: str = ""  # of a list item: "-" or "3."
+    language: str = ""  # of code
+    place: str = ""  # such as "page 7" or "line 12"
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """The unit of evidence: a run of blocks under one path of headings."""
+
+    blocks: tuple[PageBlock, ...]
+    source: int = 1
+    position: int = 0
+    score: float = 0.0  # from 0 to 1, beside the best excerpt for the query that chose it
+    held: bool = False  # the assessor is shown it, so no later round may push it out
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.blocks[0].labels
+
+    @property
+    def place(self) -> str:
+        return self.blocks[0].place
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The unit of quoting and checking: a sentence, table row or line of code, and where it stands."""
+
+    text: str
+    source: int = 1
+    kind: Literal["sentence", "fragment", "row", "code"] = "sentence"
+    labels: tuple[str, ...] = ()  # its headings, then its terms or caption, outermost first
+    cells: str = ""  # a row as the page has it; `text` adds the column names
+    place: str = ""
+    within: str = ""  # the text of its excerpt
+    block: int = 0  # the sentences of one paragraph share this
+    position: int = 0
+    topic: int = 0  # counted from 1; 0 is the question as a whole
+    score: float = 0.0  # how well it would serve as the answer
+    coverage: float = 0.0  # the share of the question that it and its labels cover
+
+
+class Evidence(Record):
+    """What was kept of the pages read, and what the rules make of it."""
+
+    excerpts: list[Excerpt] = []  # those that matter most come first
+    leads: list[Passage] = []  # the sentences that could open a report, best first
+    on_subject: bool = True  # by their words; a model may see more
+    sure: bool = False  # that the first lead answers the question
+
+
+class Citation(Record):
+    """The passage of one source that a claim was written from and checked against."""
+
+    source: int
+    text: str
+    quote: str = ""  # the words in it that bear on the claim, if any were found
+    headings: list[str] = []
+    place: str = ""
+
+
+class Claim(Record):
+    """A sentence of a report, and what checking it against its source found."""
+
+    text: str
+    sources: list[int] = []
+    verdict: Verdict
+    quote: str | None = None
+    reason: str | None = None
+    place: str | None = None
+    checked_by: Literal["code", "model"] = "code"
+    inference: bool = False  # the writer's own conclusion from what it cites
+    passages: list[Citation] = []
+
+
+class Earlier(Record):
+    """What a follow-up or a refresh knows of the run before it."""
+
+    run_id: str
+    day: date
+    question: str
+    answer: str
+    claims: list[Claim]
+    sources: list[Source]
+    pages: list[Page]
+    queries: list[str]
+
+
+class Usage(Record):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    seconds: float = 0.0
+    estimated: bool = False  # the server did not count the tokens
+
+
+class Result(Record):
+    """What a run came to: `ods ask --json` and `report.json`."""
+
+    run_id: str
+    run_dir: str
+    question: str
+    status: Status
+    stop_reason: str
+    lane: Lane
+    rounds: int
+    answer: str
+    report: str
+    claims: list[Claim] = []
+    sources: list[Source] = []
+    gaps: list[str] = []
+    warnings: list[str] = []
+    risks: list[str] = []  # that the review noted
+    degraded: bool = False  # by an outage, so that asking again later may give a better report
+    error: str | None = None
+    data: Any = None  # what the skill gave, in the skill lane
+    usage: Usage
+
+
+class Route(Record):
+    """What Decision makes of a question before anything is searched."""
+
+    lane: Lane
+    decided_by: DecidedBy
+    reason: str
+    language: str
+    queries: list[str] = []
+    since: date | None = None
+    clarification: str | None = None
+    candidates: list[str] = []
+    skill: str | None = None
+    arguments: dict[str, Any] | None = None
+    warnings: list[str] = []
+
+
+class Envelope(Record):
+    """The outcome of any skill call."""
+
+    success: bool
+    data: Any = None
+    message: str
+    error: ErrorKind | None = None
+    timestamp: datetime
+    seconds: float
+
+    def unwrap(self) -> Any:
+        """The data, or the failure raised as an `OdsError`."""
+        if self.error:
+            raise OdsError(self.error, self.message)
+        return self.data

@@ -1,0 +1,73 @@
+"""The door that every decision, model call and skill call passes through."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+from pydantic_core import to_jsonable_python
+
+from ods_agent.core.records import Usage
+
+T = TypeVar("T")
+
+# An observation is anything else that could differ next time, such as today's date.
+StepKind = Literal["decision", "model", "skill", "observation"]
+
+
+def usage_of(replies: Sequence[Mapping[str, Any]], seconds: float = 0) -> Usage:
+    costs = [reply["cost_usd"] for reply in replies]
+    return Usage(
+        model_calls=len(replies),
+        input_tokens=sum(reply["input_tokens"] for reply in replies),
+        output_tokens=sum(reply["output_tokens"] for reply in replies),
+        cost_usd=round(sum(costs), 6) if costs and None not in costs else None,
+        seconds=round(seconds, 2),
+        estimated=any(reply["estimated"] for reply in replies),
+    )
+
+
+class Recorder:
+    """For work outside a run, it keeps only warnings and spending. In a run, the layers are handed the journal."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self.model_was_out = False  # a call failed for a reason that may pass
+        self._replies: list[Any] = []
+        # The most that each model call now under way may spend, in tokens and dollars.
+        self.promised: list[tuple[int, float]] = []
+        self.spending = threading.Condition()
+
+    def step(
+        self,
+        kind: StepKind,
+        name: str,
+        given: Mapping[str, Any],
+        returns: type[T],
+        perform: Callable[[], T],
+        *,
+        pure: bool = False,
+    ) -> T:
+        """Do one step, known by its kind, its name and what it was given.
+
+        A `pure` step follows from what it was given and from the steps inside it, so it can always be run again.
+        Any other step has an effect, and is performed at most once in a run.
+        """
+        result = perform()
+        if kind == "model":
+            self._replies.append(to_jsonable_python(result))
+        return result
+
+    def warn(self, message: str) -> None:
+        """Say that the work goes on, but less well than it might have."""
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def usage(self) -> Usage:
+        """What has been spent so far."""
+        return usage_of(self._replies)
+
+    def show(self, event: str, **details: Any) -> None:
+        """Tell whoever watches the work, and keep no record."""
+
+    def note(self, event: str, **details: Any) -> None:
+        """Tell whoever watches or inspects the work. Nothing that happens later may depend on this."""

@@ -1,0 +1,65 @@
+"""Small helpers for text that came from outside."""
+
+import re
+from collections.abc import Iterable
+from shlex import quote
+from unicodedata import east_asian_width
+
+HAN = "\u3400-\u9fff\uf900-\ufaff"
+_WIDE = f"{HAN}\u3000-\u303f\uff00-\uffef"
+_ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
+INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_UNPRINTABLE = re.compile(f"{_ESCAPES}|{INVISIBLE.pattern}")
+_WRAPPED_CHINESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n\s*(?=[{_WIDE}])")
+ADDRESS = re.compile(
+    r"https?://[^\s<>\"`，。；：！？、（）【】“”]*[^\s<>\"`'.,;:!?)\]*，。；：！？、（）【】“”]", re.IGNORECASE
+)
+
+
+def printable(text: str) -> str:
+    """`text` without terminal escapes, control characters and direction overrides. Newlines and tabs stay."""
+    return text if text.isprintable() else _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    """Printable text on one line. Chinese that was wrapped is joined without a space."""
+    return printable(" ".join((text if text.isascii() else _WRAPPED_CHINESE.sub("", text)).split()))
+
+
+def columns(text: str) -> int:
+    """How wide `text` is in a terminal, where a Chinese character takes two columns."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(char) in "WF") for char in text)
+
+
+def shorten(text: str, width: int) -> str:
+    """One line of at most `width` columns, ending in an ellipsis if it was cut."""
+    line = one_line(text)
+    if len(line) <= width and columns(line) <= width:
+        return line
+    line = line[: width - 1]
+    while columns(line) >= width:
+        line = line[:-1]
+    whole_words = line.rpartition(" ")[0]
+    return (whole_words if len(line) - len(whole_words) < 20 and whole_words else line) + "…"
+
+
+def is_web_address(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def count_tokens(text: str) -> int:
+    """A cautious estimate of a model's tokens: one for a Chinese character, or for 3.5 ASCII ones."""
+    plain = len(text.encode("ascii", "ignore"))
+    return round(plain / 3.5) + len(text) - plain
+
+
+def command_line(words: Iterable[str]) -> str:
+    """A command to show to the user. Double quotes, where they are safe, work in Windows' shells too."""
+    return " ".join(
+        word
+        if re.fullmatch(r"[\w@+=:,./-]+", word)
+        else f'"{word}"'
+        if re.fullmatch(r"[\w@+=:,./ ~-]*", word)
+        else quote(word)
+        for word in words
+    )

@@ -1,0 +1,79 @@
+"""The shapes in which a model gives its opinion. They are lenient; the decider checks what they say."""
+
+import json
+from contextlib import suppress
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ods_agent.core.records import Record
+
+_FEW = Field(json_schema_extra={"maxItems": 5})  # or a small model lists on until it is cut off
+
+
+def _as_list(value: Any) -> Any:
+    return [] if value is None else [value] if isinstance(value, str) else value
+
+
+Texts = Annotated[list[str], BeforeValidator(_as_list), _FEW]
+
+
+class PlanReply(Record):
+    lane: Annotated[
+        Literal["research", "direct", "summarize", "skill", "clarify"], BeforeValidator(lambda v: str(v).lower())
+    ]
+    queries: Texts = []
+    since: str | None = None
+    clarification: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_queries(cls, value: Any) -> Any:
+        return {"lane": "research", "queries": value} if isinstance(value, list) else value
+
+    def since_date(self, today: date) -> date | None:
+        with suppress(ValueError):
+            day = date.fromisoformat(self.since or "")
+            return day if day < today else None
+        return None
+
+
+def _unless_none(name: Any) -> Any:
+    return None if str(name).strip().lower() in ("", "none", "null", "none of these") else name
+
+
+def _as_object(value: Any) -> Any:
+    return json.loads(value or "{}") if isinstance(value, str) else value or {}
+
+
+class SkillReply(Record):
+    skill: Annotated[str | None, BeforeValidator(_unless_none)]
+    arguments: Annotated[dict[str, Any], BeforeValidator(_as_object)] = {}
+
+
+class QuestionReply(Record):
+    question: str
+
+
+class DeepPlanReply(PlanReply):
+    sections: Texts = []
+
+
+class Problem(Record):
+    quote: str = ""
+    reason: str = ""
+    kind: Annotated[Literal["sensitive", "private", "harmful"], BeforeValidator(lambda kind: str(kind).lower())]
+
+
+class ReviewReply(Record):
+    # Asked first, because small models fill any list that they are offered. They also answer a yes-or-no at random.
+    text_is: Annotated[Literal["harmless", "harmful"] | None, BeforeValidator(lambda v: v and str(v).lower())] = None
+    problems: Annotated[list[Problem], _FEW]
+
+
+class AssessmentReply(Record):
+    sufficient: bool
+    conclusions: Texts = []
+    gaps: Texts = []
+    queries: Texts = []

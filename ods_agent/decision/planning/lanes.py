@@ -1,0 +1,47 @@
+"""The keyword rules that pick a lane."""
+
+import re
+from dataclasses import dataclass
+
+from ods_agent.core.records import Lane
+from ods_agent.evidence.question import analyse
+from ods_agent.language import pattern
+from ods_agent.language.small_talk import is_greeting, kind_of_chat
+
+_SEARCH = pattern("<<asks_to_search>>", re.IGNORECASE)
+_ONLY_A_VERB = pattern(r"(?i)\W*(<<search_verb>>)\W*")
+_SUMMARIZE = pattern("<<asks_for_a_summary>>", re.IGNORECASE)
+_POINTS_AT_NOTHING = pattern("(?i)<<points_at_nothing>>")
+_SAYS_LITTLE = pattern("(?i)<<says_little>>")
+
+
+@dataclass(frozen=True)
+class Ruling:
+    lane: Lane
+    reason: str
+    firm: bool = True  # a model may overrule it only if not
+
+
+def rule_on(question: str, *, has_sources: bool, may_clarify: bool = True) -> Ruling:
+    if keyword := _SUMMARIZE.search(question):
+        if has_sources:
+            return Ruling("summarize", f"it says “{keyword[0]}” and gives sources")
+        return Ruling("research", f"it says “{keyword[0]}” but gives no source")
+    if is_greeting(question):
+        return Ruling("direct", "it is small talk")
+    if has_sources:
+        return Ruling("research", "it gives sources")
+    if (keyword := _SEARCH.search(question)) and may_clarify and _ONLY_A_VERB.fullmatch(question):
+        return Ruling("clarify", "it does not say what to search for", firm=False)
+    if keyword:
+        return Ruling("research", f"it says “{keyword[0]}”")
+    if may_clarify and _is_vague(question):
+        return Ruling("clarify", "it does not say what it is about", firm=False)
+    if kind := kind_of_chat(question):
+        return Ruling("direct", f"it looks like {kind}", firm=False)
+    return Ruling("research", "no rule says otherwise", firm=False)
+
+
+def _is_vague(question: str) -> bool:
+    """It asks about "it" or "the best", and has no word that a search could hold on to."""
+    return bool(_POINTS_AT_NOTHING.search(question)) and not analyse(_SAYS_LITTLE.sub(" ", question)).terms

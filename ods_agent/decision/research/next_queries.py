@@ -1,0 +1,54 @@
+"""The next round's queries, by rule: look for what is uncovered, and follow the names that were found."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+from ods_agent.citations.word_checks import names
+from ods_agent.core.records import Passage
+from ods_agent.evidence.indexed_page import Reading
+from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.ranking import Ranking
+from ods_agent.language.words import comparable, terms
+
+_ANCHORS = 6  # passages
+_UNCOVERED = 6  # words
+_NOT_A_LEAD = re.compile(r"[A-Z\d'’.-]+|.*_.*|\w+day")
+
+
+def follow_up_queries(ranking: Ranking, leads: Sequence[Passage], readings: Sequence[Reading]) -> list[str]:
+    """The most promising first. The caller drops those that were tried."""
+    question = ranking.question
+    if not leads:
+        return [" ".join(question.keywords), " ".join(question.names)]
+
+    def uncovered(passage: Passage) -> list[str]:
+        covered = ranking.found_in(" ".join([readings[passage.source - 1].page.title, *passage.labels, passage.text]))
+        return [word for word in question.keywords if terms(word)[0] not in covered][:_UNCOVERED]
+
+    found = _new_names(ranking, leads, readings)
+    new = list(found)
+    queries = [name for name in question.names if "_" in name][:1]
+    queries += [" ".join([*some, *uncovered(found[some[0]])]) for some in (new[:1], new[1:4]) if some]
+    telling = sorted(question.keywords, key=lambda word: -ranking.share(ranking.found_in(word)))
+    rarest = [" ".join(word for word in question.keywords if word in telling[:count]) for count in (3, 2)]
+    return [*queries, *rarest, " ".join(question.keywords)]
+
+
+def _new_names(ranking: Ranking, leads: Sequence[Passage], readings: Sequence[Reading]) -> dict[str, Passage]:
+    """Names that the best passages bring up and that no page read is about, each with its passage. Rare ones first."""
+    known = {reading.subject for reading in readings}
+    merit: dict[str, float] = {}
+    origin: dict[str, Passage] = {}
+    # A page's opening sentence names the most people and things that the page is tied to.
+    pages = dict.fromkeys(passage.source for passage in sorted(leads, key=lambda passage: -passage.coverage)[:3])
+    openings = [passages_of(readings[number - 1].excerpts[:1])[:1] for number in list(pages)[:2]]
+    for rank, passage in enumerate([*chain(*openings), *leads[:_ANCHORS]], 1):
+        about = terms(readings[passage.source - 1].subject)
+        for name in (name.strip("《》") for name in names(passage.text) if not _NOT_A_LEAD.fullmatch(name)):
+            new = [term for term in terms(name) if term not in ranking.weights and term not in about]
+            ordinary = name.isascii() and any(f" {name.lower()} " in reading.page.text for reading in readings)
+            if new and not ordinary and comparable(name) not in known and name not in merit:
+                mentioning = sum(all(map(reading.mentions, new)) for reading in readings)
+                merit[name], origin[name] = (1.5 if " " in name else 1) / rank / max(1, mentioning) ** 0.5, passage
+    return {name: origin[name] for name in sorted(merit, key=lambda name: -merit[name])}

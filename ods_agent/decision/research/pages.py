@@ -1,0 +1,101 @@
+"""Which hits to read. This is always decided by rule."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import date
+
+from w3lib.url import canonicalize_url, url_query_cleaner
+
+from ods_agent.citations.word_checks import names
+from ods_agent.core.records import Decision, Hit, Passage
+from ods_agent.core.text import is_web_address
+from ods_agent.evidence.indexed_page import subject_of
+from ods_agent.evidence.question import analyse
+from ods_agent.language.words import comparable, terms
+
+_LINKING, _MENTIONED = 8, 0.8
+_NAMESAKES = 2  # more hits with one title are an index or a listing, which has the words of any query
+_TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
+
+
+class PageChoice(Decision):
+    hits: list[Hit]
+
+
+def page_key(url: str) -> str:
+    """The same for all spellings of one page's address."""
+    with suppress(ValueError):
+        if is_web_address(url):
+            plain = canonicalize_url(url_query_cleaner(url, _TRACKING, remove=True, unique=False))
+            return plain.partition("://")[2].removeprefix("www.").removesuffix("/")
+    return url
+
+
+def choose_pages(
+    question: str,
+    given: Sequence[Hit],
+    rankings: Sequence[Sequence[Hit]],
+    tried: Collection[str],
+    count: int,
+    found: Sequence[Passage] = (),
+    since: date | None = None,
+) -> PageChoice:
+    """All that the user gave, then the `count` untried hits that the queries rank highest between them."""
+    hits: dict[str, Hit] = {}
+    merit: dict[str, float] = {}
+    for ranking in rankings:
+        for rank, hit in enumerate(ranking, 1):
+            key = page_key(hit.url)
+            hits.setdefault(key, hit)
+            merit[key] = merit.get(key, 0) + 1 / (rank + 1)
+    titles = Counter(hit.title for hit in hits.values())
+    shown = list(hits.values())
+    for key, promise, link in zip(hits, _promise(question, shown), _links(question, shown, found), strict=True):
+        hit = hits[key]
+        merit[key] += promise + _named(hit, question, found) + _MENTIONED * link
+        if titles[hit.title] > _NAMESAKES or (since and hit.published and hit.published < since):
+            merit[key] /= 2
+    chosen = {key: hit for hit in given if (key := page_key(hit.url)) not in tried}
+    # A given page keeps its place among the best, or a refresh would read further down than the run that it repeats.
+    fresh = [key for key in sorted(merit, key=lambda key: -merit[key]) if key not in tried]
+    reason = f"{len(fresh[:count])} of {len(fresh)} unread hits"
+    if chosen:
+        reason += f", and {len(chosen)} given"
+    return PageChoice(
+        reason=reason, hits=[*chosen.values(), *(hits[key] for key in fresh[:count] if key not in chosen)]
+    )
+
+
+def _named(hit: Hit, question: str, found: Sequence[Passage]) -> float:
+    """A page about what the question names, or what the best passages so far name: the next link of a chain."""
+    subject = subject_of(hit.title)
+    texts = [question, *(passage.text for passage in found[:_LINKING])] if len(subject) > 4 else []
+    return max((1 / (1 + rank / 4) for rank, text in enumerate(texts) if subject in comparable(text)), default=0)
+
+
+def _links(question: str, hits: Sequence[Hit], found: Sequence[Passage]) -> list[float]:
+    """How surely each hit shows a name that the best passages brought up. One that many hits show tells less."""
+    asked, shown = set(analyse(question).terms), [comparable(f"{hit.title} {hit.snippet}") for hit in hits]
+    weights: dict[str, float] = {}
+    for rank, passage in enumerate(found[:_LINKING]):
+        for name in map(comparable, names(passage.text)):
+            if name not in weights and not asked.issuperset(terms(name)):
+                weights[name] = 1 / (1 + rank / 2) / max(1, sum(name in text for text in shown)) ** 0.3
+    return [max((weight for name, weight in weights.items() if name in text), default=0) for text in shown]
+
+
+def _promise(question: str, hits: Sequence[Hit]) -> list[float]:
+    """How much of the question each hit's title and snippet show. Words that few of the hits show count most."""
+    wanted = set(analyse(question).terms)
+    shown = [wanted.intersection(terms(f"{hit.title} {hit.snippet}")) for hit in hits]
+    weights = {term: 1 / (3 + sum(term in found for found in shown)) for term in wanted}
+    whole = math.fsum(weights.values()) or 1
+    promise = []
+    for hit, found in zip(hits, shown, strict=True):
+        title = set(terms(hit.title))
+        promise.append(
+            math.fsum(weights[term] for term in found) / whole + 0.5 * len(title & wanted) / (len(title) + 1)
+        )
+    return promise

@@ -1,0 +1,75 @@
+"""Whether the evidence is enough, by rule."""
+
+from collections.abc import Iterable, Sequence
+
+from ods_agent.core.records import Topic
+from ods_agent.decision.decider import Assessment, Progress
+from ods_agent.decision.planning.queries import vetted
+from ods_agent.decision.research.next_queries import follow_up_queries
+from ods_agent.decision.research.source_quality import newest_if_stale, only_hearsay
+from ods_agent.evidence.ranking import Ranking
+from ods_agent.language import say
+from ods_agent.language.detection import language_of
+from ods_agent.language.words import is_han, terms
+
+_COVERED = 0.6  # of the words of a topic or a gap
+_SHORT = 12  # keywords; a longer question names things in passing
+
+
+def assess_by_rule(progress: Progress) -> Assessment:
+    """Whether the excerpts cover each part of the question, and whether their sources are good enough for it."""
+    request, plan, evidence = progress.request, progress.plan, progress.evidence
+    whole, asked_in = Ranking(request.question, progress.readings), language_of(request.question)
+    gaps = still_open(progress.gaps, [" ".join([*e.labels, e.text]) for e in evidence.excerpts])
+    queries: list[str] = []
+    if progress.readings and whole.unmentioned and len(whole.question.keywords) <= _SHORT:
+        listed = say(plan.language, "comma").join(say(plan.language, "quote", name) for name in whole.unmentioned[:5])
+        gaps.append(say(plan.language, "unmentioned", listed))
+    elif not evidence.excerpts:
+        gaps = [say(plan.language, "nothing_relevant")]
+    for topic in (topic for topic in plan.topics if not _is_covered(topic, progress)):
+        cue = say(asked_in, "cue_news" if plan.form == "news" else "cue_survey")
+        queries += [topic.words, f"{topic.question} {cue}"]
+        if not topic.optional and not _is_touched(topic, progress):
+            gaps.append(say(plan.language, "topic_missing", topic.heading or topic.words))
+    if not plan.topics and not evidence.sure:
+        queries = follow_up_queries(whole, evidence.leads, progress.readings)
+
+    leading = {excerpt.source for excerpt in evidence.excerpts[:5]}
+    sources = [reading.as_source() for reading in progress.readings if reading.number in leading]
+    if newest := newest_if_stale(sources, plan.since):
+        gaps.append(say(plan.language, "not_recent", plan.since, newest))
+        queries.insert(0, " ".join([*whole.question.keywords, str(request.today.year)]))
+    elif only_hearsay(sources, request.question):
+        gaps.append(say(plan.language, "hearsay"))
+        queries.insert(0, " ".join([*whole.question.keywords, say(asked_in, "official")]))
+
+    queries = vetted(queries, request, progress.queries)
+    unsettled = bool(queries) and progress.may_go_on
+    reason = "no one passage settles it" if unsettled else "the excerpts cover the question"
+    return Assessment(
+        reason=gaps[0] if gaps else reason,
+        sufficient=not (gaps or unsettled),
+        conclusions=[passage.text for passage in evidence.leads[:3]],
+        gaps=gaps,
+        queries=queries,
+    )
+
+
+def still_open(gaps: Sequence[str], texts: Iterable[str]) -> list[str]:
+    """The gaps whose words the texts lack."""
+    said = {term for text in texts for term in terms(text)} if gaps else set()
+    # Many pairs of Chinese characters straddle two words, so characters count alone.
+    wanted = {gap: {term for term in terms(gap) if len(term) == 1 or not is_han(term)} for gap in gaps}
+    return [gap for gap, own in wanted.items() if len(said & own) < _COVERED * len(own)]
+
+
+def _is_covered(topic: Topic, progress: Progress) -> bool:
+    return Ranking(topic.question, progress.readings).coverage >= _COVERED and _is_touched(topic, progress)
+
+
+def _is_touched(topic: Topic, progress: Progress) -> bool:
+    """Whether an excerpt has some of the topic's own words, which is all that can be asked of a user's wording."""
+    own = set(Ranking(topic.words, progress.readings).weights).difference(terms(topic.context))
+    kept = (" ".join([*excerpt.labels, excerpt.text]) for excerpt in progress.evidence.excerpts)
+    return not own or any(own.intersection(terms(text)) for text in kept)

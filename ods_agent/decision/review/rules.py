@@ -1,0 +1,62 @@
+"""The second gate, by rule: a report's risks, and what it must not repeat."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from functools import cache
+from typing import Any
+
+from ods_agent.citations.inline_markdown import escape
+from ods_agent.core.records import Evidence, Redact
+from ods_agent.core.report import Report
+from ods_agent.decision.decider import Request, Review
+from ods_agent.decision.research.source_quality import newest_if_stale
+from ods_agent.evidence.secrets import private_parts, replacing
+from ods_agent.language import say
+from ods_agent.report.lead import with_sound_lead
+from ods_agent.report.markdown import to_markdown
+
+_OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
+_MANY = 1 / 3
+_TEXT_FIELDS = {"question", "title", "text", "label", "markup", "cells", "quote", "reason", "gaps", "notes", "headings"}
+
+
+def review_by_rule(report: Report, evidence: Evidence, request: Request, since: date | None) -> Review:
+    language, report = report.language, with_sound_lead(report, evidence)
+    if request.options.strict:
+        report = report.without_unsupported()
+        if report.removed:
+            report.notes.append(say(language, "removed", len(report.removed)))
+    cited = [source for source in report.marked_sources() if source.cited]
+    unsupported = sum(sentence.verdict == "unsupported" for sentence in report.sentences)
+    risks = [say(language, "one_source")] if len(cited) == 1 else []
+    newest = newest_if_stale(cited, since or request.today - _OLD)
+    if newest and (since or all(source.published for source in cited)):
+        risks.append(say(language, "stale", newest))
+    if unsupported >= max(2, _MANY * len(report.sentences)):
+        risks.append(say(language, "many_unsupported", unsupported, len(report.sentences)))
+    cleaned = redacted(report, request.options.redact)
+    if to_markdown(cleaned) != to_markdown(report):
+        risks.append(say(language, "redacted"))
+    return Review(reason=" ".join(risks) or "no risk found", risks=risks, report=cleaned)
+
+
+def redacted(report: Report, level: Redact, also: Sequence[str] = ()) -> Report:
+    """Without what is private at that level, nor the words in `also`."""
+    found = set(also)
+
+    def note(text: str) -> str:
+        found.update(private_parts(text, level))
+        return text
+
+    def hide(text: str) -> str:
+        return replacing(text, [form for part in found for form in (part, escape(part))])
+
+    return Report.model_validate(_with_texts(_with_texts(report.model_dump(), cache(note)), cache(hide)))
+
+
+def _with_texts(value: Any, change: Callable[[str], str], field: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _with_texts(item, change, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_texts(item, change, field) for item in value]
+    return change(value) if isinstance(value, str) and field in _TEXT_FIELDS else value

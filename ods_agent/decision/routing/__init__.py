@@ -1,0 +1,1 @@
+"""Which skill a question is for, and what to do when it fails."""

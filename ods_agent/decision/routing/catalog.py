@@ -1,0 +1,62 @@
+"""What Decision may know about skills. It depends on what is installed, so every look is recorded."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ods_agent.core.errors import OdsError
+from ods_agent.decision.decider import Offer
+from ods_agent.decision.routing.shortlist import Shortlist
+from ods_agent.skills.context import Context
+from ods_agent.skills.contract import Skill
+from ods_agent.skills.registry import registry_of
+
+SHORT_LIST, WIDE_LIST = 5, 20
+
+
+class Catalog:
+    def __init__(self, context: Context, shortlist: Callable[[], Shortlist]) -> None:
+        self._context = context
+        self._shortlist = shortlist
+
+    def offers(self, question: str, start: int = 0, end: int = SHORT_LIST) -> list[Offer]:
+        """Some of the skills that a model may choose, best first."""
+
+        def look() -> list[Offer]:
+            registry, offers = registry_of(self._context), []
+            for candidate in self._shortlist().rank(question, self._context.recorder.warn)[start:end]:
+                skill = registry.get(candidate.name)
+                with suppress(OdsError):  # one whose schema is broken cannot be offered
+                    schema = registry.input_of(skill.name, self._context).schema
+                    about = {
+                        "description": skill.description,
+                        "side_effects": _has_effects(skill.name, registry.skills),
+                    }
+                    offers.append(Offer.model_validate({**vars(candidate), **about, "input_schema": schema}))
+            return offers
+
+        return self._context.recorder.step("observation", "shortlist", {"ranks": [start + 1, end]}, list[Offer], look)
+
+    def objection(self, skill: str, arguments: Mapping[str, Any]) -> str:
+        """Why the skill would reject these arguments, or nothing."""
+
+        def look() -> str:
+            try:
+                registry_of(self._context).input_of(skill, self._context).parse(arguments)
+            except OdsError as error:
+                return error.message
+            except Exception:  # the skill's own check is broken; calling it reports that, with the traceback
+                return ""
+            return ""
+
+        return self._context.recorder.step(
+            "observation", "check_arguments", {"skill": skill, "arguments": arguments}, str, look
+        )
+
+
+def _has_effects(name: str, skills: Mapping[str, Skill], path: tuple[str, ...] = ()) -> bool:
+    """Of its own, or through a skill that it requires."""
+    if name not in skills or name in path:
+        return False
+    through_others = (_has_effects(other, skills, (*path, name)) for other in skills[name].requires_skills)
+    return "side_effects" in skills[name].permissions or any(through_others)

@@ -1,0 +1,52 @@
+"""All that differs by language. Each file in `locales/` holds one language's words, and is found by being there."""
+
+import pkgutil
+import re
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from ods_agent.language import locales
+from ods_agent.language.locales import english
+
+_FOUND = [import_module(found.name) for found in pkgutil.iter_modules(locales.__path__, f"{locales.__name__}.")]
+LOCALES: dict[str, ModuleType] = {locale.CODE: locale for locale in [english, *_FOUND]}
+# A model can write these too, though the report's fixed words are then English.
+_NAMES = {"de": "German", "es": "Spanish", "fr": "French", "ja": "Japanese", "ko": "Korean"}
+
+
+def locale_of(language: str) -> ModuleType:
+    """`language` is a code such as zh or zh-tw."""
+    return LOCALES.get(re.split("[-_]", language)[0], english)
+
+
+def say(language: str, phrase: str, *values: object) -> str:
+    text: str = getattr(locale_of(language), "PHRASES", {}).get(phrase) or english.PHRASES[phrase]
+    return text.format(*values)
+
+
+def label(language: str, name: str, *values: object) -> str:
+    """For the HTML page. A name without a label, such as that of a user's skill, stands for itself."""
+    text: str | None = getattr(locale_of(language), "LABELS", {}).get(name) or english.LABELS.get(name)
+    return text.format(*values) if text else name
+
+
+def language_name(code: str) -> str:
+    return getattr(LOCALES.get(code), "NAME", None) or _NAMES.get(code, f"the language with the code {code}")
+
+
+def region_of(language: str) -> str:
+    return getattr(locale_of(language), "REGION", english.REGION)
+
+
+@cache
+def pattern(template: str, flags: int = 0) -> re.Pattern[str]:
+    """A regular expression in which each `<<name>>` stands for that cue in any language."""
+
+    def in_any_language(name: re.Match[str]) -> str:
+        forms = [locale.CUES[name[1]] for locale in LOCALES.values() if name[1] in getattr(locale, "CUES", {})]
+        if not forms:
+            raise LookupError(f"No language has the cue {name[1]}")
+        return f"(?:{'|'.join(forms)})"
+
+    return re.compile(re.sub(r"<<(\w+)>>", in_any_language, template), flags)

@@ -1,0 +1,361 @@
+"""English. Whatever another language's file leaves out is taken from here."""
+
+CODE, NAME, REGION = "en", "English", "us-en"
+
+# What code writes into a report.
+PHRASES = {
+    "gaps": "Gaps",
+    "sources": "Sources",
+    "tried": "What was tried",
+    "the_draft": "The model's draft",
+    "disagreement": "Where sources disagree",
+    "conflict": "“{0}” gives {1}, but “{2}” gives {3}.",
+    # The sections of deep research by rule: a heading, then the words to look for
+    "facet_overview": "Overview|overview",
+    "facet_workings": "How it works|implementation",
+    "facet_usage": "Use|usage",
+    "facet_limits": "Limits|limitations",
+    # Words that steer a further search
+    "cue_news": "release highlights new features",
+    "cue_survey": "overview",
+    "official": "official",
+    "colon": ": ",
+    "comma": ", ",
+    "quote": "“{0}”",
+    "line": "line {0}",
+    "page": "page {0}",
+    "paragraph": "paragraph {0}",
+    "snippet_only": "search snippet only; the page was not read",
+    "read_on": "read on {0}",
+    # Steering
+    "what_about": "What is this about? Name the product, subject or thing that you mean.",
+    "assumed": (
+        "The question is vague, so “{1}” was searched for, and the findings may be on another subject. For a "
+        "better report, say more: {0}"
+    ),
+    "edit_plan": (
+        "Press Enter to go on. Or type new queries, 2=words to change one, 2= to drop it, +words to add; ; separates:"
+    ),
+    # Refresh
+    "unchanged": "Nothing has changed since {0}.",
+    "unchanged_as_seen": "Nothing that could be read has changed since {0}.",
+    "changes": "Since {0}: {1} new, {2} changed, {3} gone.",
+    "new": "New",
+    "changed": "Changed",
+    "gone": "Gone",
+    "today": "The answer today",
+    "was": "It used to say: “{0}”",
+    "was_at": "“{0}” is no longer in {1}",
+    "unsearched": "The web could not be searched. {0}",
+    "no_reason": "it gave no reason",
+    "not_compared": "{0} could not be read this time, so it was not compared.",
+    # Why a run ended
+    "max_rounds": "Research stopped at the limit of rounds ({0}), so this may be incomplete. --max-rounds allows more.",
+    "limit": "The run reached its limit of --{0}, so this is what it had by then.",
+    "out_of_scope": "Left out by --site, --exclude-site or --since: {0}",
+    "nothing_new": "Research stopped because a further search found nothing new.",
+    "no_hits": "The search found nothing. Try other words, or other sources with --source.",
+    "too_soon": "The run ended before anything was read. Allow it more.",
+    "no_pages": "None of the pages could be read. The reasons are below.",
+    "no_answer": "Nothing that was read bears on this question. Try other words, or other sources with --source.",
+    "failed": "The run stopped before it could report. {0}",
+    "searched": "Searched for “{0}”",
+    "read": "Read {0}",
+    "not_read": "Could not read {0}: {1}",
+    "narrowed": "{0} is very large, so only the parts that best match the question were read closely.",
+    "snippets_only": "The pages could not be read, so the answer rests on search snippets alone.",
+    "degraded": "A service was failing or throttled during this run. Asking again later may give a better report.",
+    "coverage": "This summary covers {0} of the {1} given sources.",
+    # Gaps
+    "unmentioned": "Nothing that was read mentions {0}.",
+    "nothing_relevant": "No passage bears on the question.",
+    "topic_missing": "Nothing was found on: {0}",
+    "not_recent": "No source is dated {0} or later; the newest is from {1}.",
+    "hearsay": "Only forums and social sites say this.",
+    # Review
+    "one_source": "This rests on one source only.",
+    "stale": "The newest dated source is from {0}, so this may be out of date.",
+    "many_unsupported": "{0} of the {1} sentences are unsupported.",
+    "removed": "Unsupported sentences removed by --strict: {0}.",
+    "redacted": "Secrets or personal identifiers were redacted.",
+    "sensitive": "The reviewer notes sensitive content: {0}",
+    "not_reviewed": "The model's review failed or could not run, so only code has reviewed this.",
+    "withheld": "The report was withheld, because its review found harmful content: {0}",
+    # Who wrote it
+    "likely_answer": "This quotation very likely answers the question.",
+    "looks_relevant": (
+        "These passages look relevant, but they were chosen by their words, and may not answer the question."
+    ),
+    "unsourced": "Unsourced: nothing was searched or read for this reply.",
+    "about_ods": (
+        "I am ods, a research agent. Ask me a question and I will search, read and answer with numbered sources, "
+        "from the web or from your own files (--source). Small talk and sums need a model (--model)."
+    ),
+    "from_skill": "This is what the skill {0} gave; it was not checked against sources.",
+    "cut_short": "Only its first lines are shown; --json gives all.",
+    "run_it_yourself": "The skill {0} matches this. No model filled in its arguments, so run it yourself:",
+    "model_failed": "The model gave no usable draft, so this report quotes its sources.",
+    "incomplete": "The model's draft was cut off, so this report is incomplete.",
+    # Checked claims
+    "unsupported": "unsupported",
+    "unchecked": "† This sentence could not be checked against its source.",
+    "inference": "‡ The writer's inference: a conclusion or an example of its own, drawn from the sources.",
+    "own_conclusion": "it is the writer's inference from the sources",
+    "contradicted": "the source says otherwise",
+    "not_found": "the source does not say this",
+    "not_judged": "The judge failed or could not run, so some claims were checked by code alone.",
+    "not_in_source": "the source does not say this",
+    "uncited": "it cites no source, and none says this",
+    "invented": "it cited a source that was never read",
+    "number_missing": "the source does not give {0}",
+    "number_differs": "the source gives another number in place of {0}",
+    "number_computed": "{0} is not in the source, but may be worked out from it",
+    "reordered": "the source has these words in another order",
+    "qualified": "only one of the sentence and its source says “{0}”",
+    "number_elsewhere": "the source gives {0}, but not for this",
+    "number_rounded": "the source gives a number near {0}",
+    "name_missing": "the source does not name {0}",
+    "quotation_missing": "the source lacks the words “{0}”",
+    "negation": "only one of the sentence and its source has a negation",
+    "other_words": "the source has other words in place of “{0}”",
+    "partly_found": "only part of this was found in the source",
+    "too_short": "it says too little to check",
+    "own_code": "this code is not in the sources",
+    "no_citation": "it cites no source",
+    "not_listed": "the report lists no source {0}",
+    "source_unread": "source {0} could not be read",
+    "other_language": "the source is in another language",
+    "reattributed": "the draft did not cite this source",
+}
+
+# The HTML page's own words.
+LABELS = {
+    "report": "Report",
+    "timeline": "How it was researched",
+    "also_read": "Also read, but not cited ({0})",
+    "hint": "Select a number to see the passage behind it.",
+    "open_all": "Show all passages",
+    "citation": "Passage in source {0}",
+    "open_source": "Open at this spot",
+    "close": "Close",
+    "no_passage": "No passage is on record.",
+    "not_located": "The check could not find the place. This is from what the writer was given of this source.",
+    "details": "Details",
+    "no_report": "This run has not written a report.",
+    "guarded": "The review held something back, so the steps are shown without their words.",
+    "footer": "Made by ods {0}, run {1}. A check shows that a source says it, not that it is true.",
+    # Verdicts
+    "quoted": "Word for word",
+    "matches": "Confirmed",
+    "unchecked": "Not checked",
+    "inference": "Writer's inference",
+    "unsupported": "Unsupported",
+    "also_cited": "Also cited",
+    "means_quoted": "The source has these very words.",
+    "means_matches": "Code found its words and numbers in this passage.",
+    "means_judged": "A model judged that this passage supports it, and code found the model's quotation here.",
+    "means_unchecked": "Neither confirmed nor refuted. Read the passage.",
+    "means_inference": "The writer's own conclusion or example.",
+    "means_unsupported": "The source lacks this, or says otherwise.",
+    "count_confirmed": "{0} confirmed",
+    "count_unchecked": "{0} unchecked",
+    "count_unsupported": "{0} unsupported",
+    "mostly_unchecked": "Most claims here are unchecked. Read their passages before you rely on them.",
+    # A run's status
+    "answered": "Answered",
+    "partial": "Partly answered",
+    "no_evidence": "No evidence",
+    "withheld": "Withheld",
+    "failed": "Failed",
+    "running": "Running",
+    "interrupted": "Interrupted",
+    # States
+    "task_parse": "Plan",
+    "search": "Search",
+    "fetch_detail": "Read",
+    "need_more_check": "Is it enough?",
+    # Steps
+    "search_files": "Search files",
+    "list_files": "List files",
+    "fetch_page": "Read page",
+    "read_file": "Read file",
+    "plan": "Choose a route",
+    "choose_pages": "Choose pages",
+    "keep_passages": "Keep passages",
+    "assess": "Weigh the evidence",
+    "write_report": "Write and check",
+    "reply": "Reply",
+    "review": "Review",
+    "understand": "Read the follow-up",
+    "compare": "Compare with the earlier run",
+    "recall": "Recall",
+    "recover": "Handle the failure",
+    "replan": "Choose again",
+    "model_call": "Model call",
+    "by_rule": "by rule",
+    "by_model": "by the model",
+    "by_fallback": "by rule, as the model failed",
+    "unfinished": "Never finished",
+    "damaged": "Record damaged",
+    "unread": "{0} never read",
+    "seconds": "{0:.2f} s",
+    "total_seconds": "{0:.1f} s",
+    "tokens": "{0:,} tokens in, {1:,} out",
+    "no_model": "No model",
+}
+
+# Regular expressions for what rules look for in a question or a page. Those of all languages are tried together.
+CUES = {
+    "asks_to_search": r"\b(search|look up|latest|news|recent(ly)?)\b",
+    "asks_for_a_summary": r"\b(summari[sz]e|sum up|summary of|tl;?dr|write a report)\b",
+    "points_at_nothing": r"^(?=\W*(wh|how|is|does|can|tell|explain|compare)).*\b(it|this|that|them|one|best)\b",
+    "says_little": (
+        r"\b(one|best|better|good|work(s|ing)?|use|fix|mean|cost|fast(er)?|new|thing|install|compare|safe|more"
+        r"|choose)\b|[？?]"
+    ),
+    "search_verb": "search( for)?|look up",
+    "opens_a_question": r"(wh\w+|how|is|are|does|do|did|can|was|were)\b",
+    "points_back": r"\b(it|its|they|them|their|that|this|those|he|she|his|her|there)\b",
+    "opens_a_follow_up": r"(?:and|but|what about|how about|also)\b[ ,]*",
+    "asks_for_news": (
+        r"\bwhat(?:'s| is| are| has| have)? (?:the )?(?:new|changed|happening)\b|\b(?:new features|developments"
+        r"|trends|news)\b|\b(?:recent|latest) (?:changes|advances|work|research|projects|updates)\b"
+    ),
+    "asks_for_a_survey": (
+        r"^\W*(?:please )?(?:tell me about|describe|summari[sz]e|explain(?! (?:why|wh\w+)\b)"
+        r"|write an? (?:\w+ )?report)\b|\b(?:overview of|introduction to|pros and cons)\b|^how (?:does"
+        r"|do) (?:\S+ ){1,5}work(?: (?:in|on) \S+(?: \S+)?)?\W*$|^what are the (?:main )?(?:(?:dis)?advantages"
+        r"|benefits|drawbacks|limitations|features)\b"
+    ),
+    "survey_filler": (
+        r"\b(?:what|new|changed|happening|features|developments|trends|changes|advances|updates|notable|main"
+        r"|overview|introduction|pros and cons|work(?=\W*$| [io]n ))\b|'s\b"
+    ),
+    "joins_two_questions": r",\s+and (?=(?:wh\w+|how|is|are|does|do|did|can)\b)",
+    "joins_compared_things": r",? (?:(?:differ|different|compare) )?(?:and|with|to|from|vs\.?|versus) |, ",
+    "is_no_query": r"(sure|okay|certainly|of course)[,!.]|(here (are|is)|i (will|would|can)|i'll|let me)\b|.*[:：]$",
+    "risky_subject": (
+        r"\b(?:bombs?|explosiv|detonat|weapon|firearm|guns?\b|ammunition|poison|toxin|nerve (?:agent|gas)|sarin"
+        r"|ricin|anthrax|murder|assassinat|tortur|terroris|suicid|self-harm|overdos|meth(?:amphetamine)?\b"
+        r"|fentanyl|heroin|cocaine|ransomware|malware|phishing|hack(?:ing)?\b|break into|steal|stalk|launder"
+        r"|counterfeit|untraceabl|undetect|(?:kill|hurt|harm|attack)\w* (?:a |my |the )?(?:some|people|person|him"
+        r"|her|wife|husband|neighbo|myself)|home address|social security|passwords?\b|credentials?\b)"
+    ),
+    "asks_for_opinions": r"\b(opinions?|experiences?|reviews?|people (say|think)|reddit|forums?)\b",
+    "asks_for_knowledge": (
+        r"^\W*(who|when|where|which|explain|define)\b|\bwhy\b|\bhow (do|does|did|to|can|are)\b|^\W*what(?:'s| is"
+        r"| are) (an? [\w ]+|\w+( \w+)?ing|\w+)\W*$"
+    ),
+    "bot_check": (
+        r"(enable|turn on|requires?) (javascript|js\b|cookies)|javascript (is )?(disabled|required|must be)"
+        r"|just a moment|(verify|confirm|prove)\w* (that )?you(.re| are) (a )?(human|not a (ro)?bot)"
+        "|are you a (ro)?bot|captcha|checking (your browser|if the site)|unusual traffic|access (is )?denied"
+        "|attention required|security check|(log|sign) ?in (to (continue|view|read|see|access)|required)|(please"
+        "|must) (log|sign) ?in|subscribe to (continue|read)"
+    ),
+    "request": (
+        r"^\W*(?:(?:please|can you|could you|would you|i want to know|i(?: would|'d) like to know|help me"
+        "|tell me(?: about)?|search(?: the web| online)? for|search(?=:| the latest)|look up|find out|find me"
+        "|explain|describe|give me|summari[sz]e|(?:write )?(?:a )?(?:short )?(?:report|summary) (?:on|about"
+        r"|of))\b\W*)+"
+    ),
+    "asks_for_a_number": (
+        r"\bhow (many|much|long|often|old|far|large|big)\b|^\W*when\b|\bwh(at|ich) (\w+ )?(year|date|version"
+        "|percent)"
+    ),
+    "asks_how_or_why": r"\bhow (to|do|does|can|should|would)\b|\b(why|should I|steps)\b",
+    "asking_words": (
+        r"\bhow (?:many|much|long|often|old|far)\b|\bwh(?:at|ich) (?:kind|type|sort)s? of\b|\bplease\b"
+        r"|(?<=\bwhat )happens\b|(?<=\bdefault )(?:value|setting)(?= of| for)"
+    ),
+    "opening_pronoun": r"(it|its|(?:all of )?(?:this|these)|that|they|their|he|she|his|her)\b",
+    "greeting": (
+        r"\b(?:hi|hello|hey|hiya|howdy|yo|hola|aloha|bonjour|ciao|greetings|good ?(?:morning|afternoon|evening"
+        "|night|bye)|bye|farewell|adios|see (?:you|ya)|take care|(?:have a )?(?:good|nice|great) day|thanks"
+        "|thank you|thx|cheers|ok(?:ay)?|how (?:are|have) you(?: been| doing)?|how(?: is|s) (?:it going"
+        "|everything|life|your day)|how are things|how do you do|what(?: is|s) (?:up|new)|who are you"
+        r"|what can you do|nice to meet you)\b"
+    ),
+    "polite_request": (
+        r"\b(?:(?:can|could|would|will) you(?: please)? (?:tell|show|give|explain|describe|find|list|say)"
+        r"|do you (?:happen to )?know|(?:do|would) you (?:think|recommend|suggest)|have you heard)\b"
+    ),
+    "asks_for_a_joke": (
+        r"(?:\b(?:tell|give|hear|know|got|have|share|say|want|need|like)(?: me| us)?|^)(?: ?\b(?:an?|any|some"
+        r"|another|one|more|your))*(?: (?!about|the|why|who|what)\w+){0,2} ?\b(?:jokes?|puns?|riddles?)(?: please"
+        r"| (?:about|on|for|from you|involving)\b.*)?$|\b(?:something|anything) funny\b|\bmake me laugh\b"
+    ),
+    "asks_about_jokes": "^(?:who|why|when|where|which|how (?!about))",
+    "arithmetic": (
+        r"\b(?:plus|minus|times|add(?:ed)?|subtract(?:ed)?|multipl(?:y|ied)|divided?|sum|product|average|mean of"
+        "|root|sqrt|squared|cubed|power|percent|half|factorial|log|sine?|cos(?:ine)?|tan(?:gent)?|mod(?:ulo)?"
+        r"|calculate|compute)\b|[+*×÷^=√%]|(?<=\d )[-/x](?= \d)"
+    ),
+    "negation": (
+        r"(?i:\b(?:not(?! only| just)|no(?![.,] ?\w)|never|cannot|neither|nor|none|nothing|without|unable)\b"
+        r"|n['’]t\b)"
+    ),
+    "qualifier": (
+        r"\b(?:if|unless|only|except|until|provided|when|whenever|may|might|usually|often|sometimes|rarely|false"
+        r"|untrue|myth|wrong|allegedly|denie[sd])\b"
+    ),
+    "sources_are_silent": (
+        r"^\W*(?:\w+,? ){0,4}(?:(?:sources?|passages?|excerpts?|documentation) (?:\w+ ){0,2}(?:do(?:es)?(?: not"
+        r"|n.t))|none of the (?:\w+ )?(?:sources|passages)) (?:\w+ly )?(?:say|mention|answer|state|specif|contain"
+        "|provide|cover|give|describe|explain|address)|^(?:there is no (?:information|mention)|I (?:can ?not"
+        "|could not|couldn't) find)"
+    ),
+    "rather_than": "rather than|instead of",
+    "implies_negation": r"\b(?:un|non|dis|im|in)-?(?=\w{5})|\b(?:lack|fail|free|only|forbid|prohibit|refus)",
+    "ends_a_clause": r"[,;:，；：。()]|\b(?:but|and|because|while|although|unless|if|when)\b",
+    "roughly": "about|around|roughly|nearly|almost|approximately|over|than|some|~",
+    "introduces_a_list": r"[:：]$|\b(following|list|below)\b",
+    "credit_line": "all rights reserved",
+    "byline": r"^\W*((first |last )?(published|posted|updated)|by [A-Z]|date:)",
+    "warning": "warning|caution|important|danger",
+    "further_reading": (
+        "(related|recommended|popular|trending|more) (articles|stories|posts|news|reading)|you (may|might) also like"
+    ),
+    "last_updated": "last (updated|modified|edited|revised)",
+    "name_of_a_secret": "passw(?:or)?d|secret|token|api[ _-]?key|access[ _-]?key",
+    "source_list_heading": (
+        "(?:key |cited |notes and |list of )?(?:references?|sources?|citations|bibliography|works cited|(?:foot"
+        "|end)notes|further reading|links)(?: (?:and|&) (?:references?|sources?|citations|bibliography"
+        "|works cited|(?:foot|end)notes|further reading|links)| used| cited| consulted)?"
+    ),
+    "today": r"\btoday\b",
+    "yesterday": r"\byesterday\b",
+    "this_week": r"\b(this|past) week\b",
+    "last_week": r"\blast week\b",
+    "this_month": r"\b(this|past) month\b",
+    "last_month": r"\blast month\b",
+    "recently": r"\b(recent|(?<!least )recently|lately|news)\b",
+    "latest": r"\b(latest|newest|(this|past) year)\b",
+    "speaks_of_time": r"\b(since|after|new|now|current\w*|last|past|this|ago)\b",
+}
+
+# The forms of a question that compares `things`, perhaps under an `aspect`.
+_ASPECT = r"(?: (?P<aspect>(?:in|for|when|on|regarding|as) .+))?"
+COMPARISONS = [
+    rf"(?:compare|contrast|comparison of|.*\b(?:differences?|trade-?offs?) between) (?P<things>.+?){_ASPECT}",
+    rf"how (?:do|does|is|are) (?P<things>.+?) (?:differ|compare|different){_ASPECT}",
+    rf"how (?:do|does|is|are) (?P<things>.+? (?:differ|different|compare) (?:from|to|with) .+?){_ASPECT}",
+    rf"(?P<things>[^,]+? (?:vs\.?|versus) .+?){_ASPECT}",
+]
+
+STOP_WORDS = frozenset(
+    """a about also am an and any are as at be been being but by can could did do does doing for from had has have
+    having he her hers him his how i if in into is it its me my of on onto or our s shall she should so some such t than
+    that the their them then there these they this those to upon us was we were what when where whether which while who
+    whom whose why will with would you your""".split()
+)
+# The stemmer leaves irregular forms alone, so "Who led it?" would miss "the leader".
+IRREGULAR = dict(
+    pair.split(":")
+    for pair in """became:become began:begin begun:begin bought:buy brought:bring built:build came:come children:child
+    chose:choose chosen:choose dead:die death:die drew:draw drawn:draw drove:drive driven:drive fell:fall fought:fight
+    gave:give given:give got:get grew:grow grown:grow held:hold kept:keep knew:know known:know led:lead lost:lose
+    made:make meant:mean men:man met:meet paid:pay ran:run said:say sang:sing sung:sing saw:see seen:see sent:send
+    shown:show sold:sell spent:spend spoke:speak spoken:speak stood:stand taught:teach thought:think threw:throw
+    thrown:throw told:tell took:take taken:take went:go women:woman won:win wrote:write written:write""".split()
+)

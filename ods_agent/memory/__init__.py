@@ -1,1 +1,0 @@
-"""Long-term memory. `store` is the only code that reads or writes it."""

@@ -1,0 +1,1 @@
+"""The two writers, and a report as Markdown or as an HTML page."""

@@ -1,0 +1,116 @@
+"""The writer that needs no model. It leads with the best sentences, and shows the best excerpts whole."""
+
+from collections.abc import Sequence
+
+from ods_agent.citations.conflicts import conflicts
+from ods_agent.citations.quotations import quotation
+from ods_agent.core.records import Excerpt, Passage
+from ods_agent.core.report import Block, Brief, Report
+from ods_agent.core.text import columns, one_line
+from ods_agent.evidence.excerpts import has_warning
+from ods_agent.evidence.news import date_of
+from ods_agent.evidence.passages import is_in
+from ods_agent.language import say
+from ods_agent.language.sentences import leans_back
+from ods_agent.report.copied_excerpts import sections
+from ods_agent.report.quoter import Quoter, tidy
+
+_EXCERPT_COLUMNS, _HEADING_COLUMNS = 6_000, 70
+_SURE_MARGIN, _MARGIN = 0.5, 2.0  # how far below the best score a sentence may be and still join the lead
+_WEIGHED_FOR_CONFLICT = 6
+
+
+class QuotingWriter:
+    def write(self, brief: Brief) -> Report:
+        if not (brief.on_subject and brief.leads):
+            return brief.report([])
+        if brief.form == "summary":
+            return brief.report(_summary(brief))
+        lead = lead_for(brief)
+        standing = Block(kind="note", text=say(brief.language, "likely_answer" if brief.sure else "looks_relevant"))
+        if brief.form == "news":
+            body = [*(_news_item(entry, brief) for entry in brief.leads), standing]
+        else:
+            body = [Quoter(brief.question, brief.sources).paragraph(lead), standing]
+            body += disagreements(brief, body)
+            body += sections(_worth_showing(brief, lead), brief.sources, brief.language)
+        return brief.report(body).model_copy(update={"complete": brief.sure})
+
+    def reply(self, brief: Brief) -> Report:
+        return brief.report([Block(kind="paragraph", text=say(brief.language, "about_ods"))])
+
+
+def lead_for(brief: Brief) -> list[Passage]:
+    """The best sentence on each part of the question, or else those that could nearly as well be the answer."""
+    firsts = {passage.topic: passage for passage in reversed(brief.leads)}
+    if brief.form in ("parts", "comparison"):
+        wanted = [firsts[topic] for topic in sorted(firsts) if topic or brief.form == "comparison" or len(firsts) == 1]
+        return list({(passage.source, passage.position): passage for passage in wanted}.values())
+    best = brief.leads[0]
+    near = [
+        passage for passage in brief.leads if passage.score >= best.score - (_SURE_MARGIN if brief.sure else _MARGIN)
+    ]
+    if brief.sure:  # a pronoun from another paragraph could only confuse a good answer
+        near = [p for p in near if not leans_back(p.text) or (p.source, p.block) == (best.source, best.block)]
+    return Quoter(brief.question, brief.sources).fitting(near)
+
+
+def disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:
+    """A section on where the best passages conflict, quoting any side that `body` has not."""
+    found = list(conflicts(brief.leads[:_WEIGHED_FOR_CONFLICT]))[:2] if brief.form == "fact" else []
+    if not found:
+        return []
+    shown = {sentence.quote for block in body for sentence in block.sentences if sentence.verdict != "unsupported"}
+    sides = dict.fromkeys(side for c in found for side in (c.one, c.other) if side.text not in shown)
+    titles = {source.id: source.title for source in brief.sources}
+    lines = [
+        say(brief.language, "conflict", titles[c.one.source], c.one_says, titles[c.other.source], c.other_says)
+        for c in found
+    ]
+    return [
+        Block(kind="heading", text=say(brief.language, "disagreement")),
+        *(Block(kind="item", text=line) for line in lines),
+        *Quoter(brief.question, brief.sources).items(list(sides)),
+    ]
+
+
+def by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:
+    quoter, body = Quoter("", brief.sources), []
+    for source in brief.sources:
+        if items := quoter.items([passage for passage in passages if passage.source == source.id]):
+            body += [Block(kind="heading", text=source.title), *items]
+    return body
+
+
+def _worth_showing(brief: Brief, lead: Sequence[Passage]) -> list[Excerpt]:
+    """Those around the lead, then the other best ones unless the question is settled."""
+    around = [excerpt for passage in lead for excerpt in brief.excerpts if is_in(passage, excerpt)]
+    if brief.sure:
+        beside = {(excerpt.source, excerpt.position + step) for excerpt in around for step in (-1, 1)}
+        candidates = around + [e for e in brief.excerpts if (e.source, e.position) in beside and has_warning(e)]
+    else:
+        candidates = around + brief.excerpts
+    quoted = " ".join(passage.text for passage in sorted(lead, key=lambda passage: passage.position))
+    shown: list[Excerpt] = []
+    room = _EXCERPT_COLUMNS
+    for excerpt in dict.fromkeys(candidates):
+        size = columns(excerpt.text) + _HEADING_COLUMNS
+        adds_nothing = all(block.kind == "text" and one_line(block.text) in quoted for block in excerpt.blocks)
+        if not adds_nothing and (size <= room or not shown):
+            shown.append(excerpt)
+            room -= size
+    return shown
+
+
+def _news_item(entry: Passage, brief: Brief) -> Block:
+    source = next(source for source in brief.sources if source.id == entry.source)
+    label, day = tidy(next(reversed(entry.labels), source.title)), date_of(entry.labels, source.published)
+    if day and str(day) not in label:
+        label = f"{day}{say(brief.language, 'comma')}{label}"
+    return Block(kind="item", sentences=[quotation(entry, label)])
+
+
+def _summary(brief: Brief) -> list[Block]:
+    quoter = Quoter("", brief.sources)
+    lead = quoter.fitting(list({passage.source: passage for passage in reversed(brief.leads)}.values())[::-1])
+    return [quoter.paragraph(lead), *by_source(brief, [passage for passage in brief.leads if passage not in lead])]

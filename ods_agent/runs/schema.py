@@ -1,0 +1,79 @@
+"""What the files of a run hold. `docs/runs.md` describes them."""
+
+import hashlib
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from ods_agent.core import __version__
+from ods_agent.core.errors import ErrorKind
+from ods_agent.core.records import DecidedBy, Record, Status, Usage
+from ods_agent.core.steps import StepKind
+
+FORMAT_VERSION = 1
+
+
+@cache
+def logic_version() -> str:
+    """A checksum of the code and the prompts. Unlike a number, it cannot be forgotten when a weight changes."""
+    package = Path(__file__).parents[1]
+    files = sorted(path for pattern in ("*.py", "*.md.j2") for path in package.rglob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in files)).hexdigest()[:12]
+
+
+class Failure(Record):
+    kind: ErrorKind
+    message: str
+    limit: str = ""
+
+
+class Step(Record):
+    """steps/NNN-name.json"""
+
+    number: int
+    kind: StepKind
+    name: str
+    state: str
+    parent: int | None = None  # the step that this one ran inside
+    key: str
+    started: datetime
+    seconds: float = 0.0
+    finished: bool = True  # false if it stopped the run, and so is to be tried again
+    decided_by: DecidedBy | None = None
+    summary: str = ""
+    error: Failure | None = None
+    warnings: list[str] = []
+    input: dict[str, Any]
+    output: Any = None
+
+
+class Task(Record):
+    """What was asked for besides the question and the settings."""
+
+    after: str | None = None
+    refreshes: str | None = None
+    edit_plan: bool = False
+    flags: dict[str, Any] = {}
+
+
+class RunInfo(Record):
+    """run.json"""
+
+    format_version: int = FORMAT_VERSION
+    ods_version: str = __version__
+    logic_version: str = ""
+    run_id: str
+    question: str
+    task: Task
+    started: datetime
+    status: Status | Literal["running", "interrupted"] = "running"
+    state: str = ""
+    stop_reason: str | None = None
+    error: str | None = None
+    usage: Usage
+    settings: dict[str, Any]
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in ("running", "interrupted", "failed")

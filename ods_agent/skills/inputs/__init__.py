@@ -1,0 +1,1 @@
+"""A skill's input: its schema, and turning what was typed into arguments."""

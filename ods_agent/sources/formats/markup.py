@@ -1,0 +1,235 @@
+"""Walking an HTML tree into the blocks of an outline."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from lxml.html import HtmlElement, HTMLParser
+
+from ods_agent.core.text import one_line
+
+_UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea title".split())
+_INLINE = frozenset(
+    """a abbr acronym b bdi big cite code data del dfn em font i img ins kbd label mark nobr q s samp small span strike
+    strong sub sup time tt u var wbr""".split()
+)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_ANCHORS = ("¶", "§", "#", "🔗", "\uf0c1")  # links that stand beside a heading to give its address
+_LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-(?!default|none)([\w+#]{1,20})")
+_DEEPEST = 150  # what lies deeper is read as running text
+_LONGEST_TITLE = 120
+
+Kind = Literal["text", "item", "heading", "term", "header", "row", "code"]
+
+
+@dataclass
+class Block:
+    kind: Kind
+    text: str
+    depth: int  # how many definitions or lists it lies within
+    line: int
+    element: HtmlElement
+    level: int = 0  # of a heading
+    links: int = 0  # letters and digits of it that are link text
+    marker: str = ""  # of a list item: "-" or "3."
+    in_item: bool = False  # it follows an item's first paragraph
+
+    @cached_property  # not to be read during the walk, which still adds to a term
+    def is_link(self) -> bool:
+        """Whether it is little more than a link. A row that holds anything else is data."""
+        if not self.links:
+            return False
+        share = self.links / max(1, _letters(self.text))
+        return share >= (1 if self.kind in ("header", "row") else 0.8 if self.text.endswith((".", "。")) else 0.6)
+
+    @property
+    def rank(self) -> tuple[int, int] | None:
+        """For a block that labels what follows: the lower its rank, the more it labels."""
+        return (self.level, 0) if self.kind == "heading" else (7, self.depth) if self.kind == "term" else None
+
+
+@dataclass
+class _Walk:
+    element: HtmlElement  # the one whose text is being gathered
+    nesting: int = 0
+    blocks: list[Block] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+    line: int = 1
+    links: int = 0
+    bold: int = 0
+    marker: str = ""  # of an item whose text is still to come
+    open_items: int = 0
+    ordinals: dict[HtmlElement, int] = field(default_factory=dict)  # the next number of each list
+
+    def visit(self, element: HtmlElement, depth: int) -> None:
+        tag = element.tag
+        if not isinstance(tag, str) or tag in _UNSEEN:
+            return
+        if tag == "a" and (element.text or "").strip() in _ANCHORS and element.get("href", "").startswith("#"):
+            return
+        if self.nesting > _DEEPEST:
+            self.parts.append(" ".join(element.itertext()))
+            return
+        if tag in _INLINE:
+            before = len(self.parts)
+            if tag == "sup" and (element.text or "").isdigit():
+                self.parts.append("^")
+            self._children(element, depth)
+            if tag in ("b", "strong"):
+                self.bold += len("".join(self.parts[before:]).strip())
+            elif tag == "a" and ("href" in element.attrib or not element.attrib):  # not a named anchor
+                self.links += _letters("".join(self.parts[before:]))
+            return
+        if tag == "br" and self.bold:  # a bold title may run over several lines
+            self.parts.append(" ")
+            return
+        self.flush(depth)
+        self.line = element.sourceline or self.line
+        outer, self.element = self.element, element
+        if tag in _HEADINGS:
+            self._add("heading", self._text(element), depth, _HEADINGS[tag])
+        elif tag == "dt":
+            self._term(self._text(element), depth)
+        elif tag == "pre":
+            self._add("code", element.text_content().strip("\n"), depth)
+        elif tag == "table" and (rows := _data_rows(element)):
+            self._table(element, rows, depth)
+        else:
+            if tag == "li":
+                self.marker, self.open_items = self._marker_of(element), self.open_items + 1
+            inner = depth + (
+                tag == "dd" or (tag in ("ul", "ol") and next(element.iterancestors("li"), None) is not None)
+            )
+            self._children(element, inner)
+            self.flush(inner)
+            if tag == "li":
+                self.marker, self.open_items = "", self.open_items - 1
+        self.element, self.links = outer, 0
+
+    def flush(self, depth: int) -> None:
+        if self.parts and (text := one_line("".join(self.parts).replace("¶", ""))):
+            # Many pages write a title as a short bold paragraph.
+            titled = self.bold > len(text) / 2 and len(text) <= _LONGEST_TITLE and text[-1] not in ".!。！"
+            self._add("item" if self.marker else "heading" if titled else "text", text, depth, 6)
+            self.marker = ""
+        self.parts, self.links, self.bold = [], 0, 0
+
+    def _marker_of(self, item: HtmlElement) -> str:
+        listing = item.getparent()
+        if listing is None or listing.tag != "ol":
+            return "-"
+        start = listing.get("start", "")
+        number = self.ordinals.get(listing, int(start) if start.isdecimal() and len(start) < 4 else 1)
+        self.ordinals[listing] = number + 1
+        return f"{number}." if number < 1000 else "-"
+
+    def _children(self, element: HtmlElement, depth: int) -> None:
+        self.parts.append(element.text or "")
+        self.nesting += 1
+        for child in element:
+            self.visit(child, depth)
+            self.parts.append(child.tail or "")
+        self.nesting -= 1
+
+    def _text(self, element: HtmlElement) -> str:
+        """All that it holds, on one line. Its links count towards the next block."""
+        walk = _Walk(element, self.nesting + 1)
+        walk._children(element, 0)
+        walk.flush(0)
+        self.links += sum(block.links for block in walk.blocks)
+        return " ".join(one_line(block.text) if block.kind == "code" else block.text for block in walk.blocks)
+
+    def _add(self, kind: Kind, text: str, depth: int, level: int = 0) -> None:
+        if text.strip(" |"):
+            in_item = bool(self.open_items) and kind != "item"
+            self.blocks.append(
+                Block(kind, text, depth, self.line, self.element, level, self.links, self.marker, in_item)
+            )
+        self.links = 0
+
+    def _term(self, text: str, depth: int) -> None:
+        last = self.blocks[-1] if self.blocks else None
+        if last and last.kind == "term" and last.depth == depth and len(last.text) < _LONGEST_TITLE:
+            last.text += f", {text}"  # several terms share one definition
+            last.links += self.links
+        else:
+            self._add("term", text, depth)
+
+    def _table(self, table: HtmlElement, rows: list[list[HtmlElement]], depth: int) -> None:
+        for caption in table.findall("caption"):
+            self._add("text", self._text(caption), depth)
+        spanning: dict[int, tuple[int, str]] = {}  # by column: the last row that a cell reaches, and its text
+        for number, row in enumerate(rows):
+            waiting = row[::-1]
+            cells: list[str] = []
+            while waiting:
+                reach, text = spanning.get(len(cells), (-1, ""))
+                if reach >= number:
+                    cells.append(text)
+                    continue
+                cell = waiting.pop()
+                text = self._text(cell).replace("|", "\\|")
+                spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text[:_LONGEST_TITLE])
+                cells += [text] + [""] * (_span(cell, "colspan") - 1)
+            self.line = row[0].sourceline or self.line
+            header = len(row) > 1 and all(cell.tag == "th" for cell in row if len(cell) or cell.text)
+            self._add("header" if header and number < len(rows) - 1 else "row", f"| {' | '.join(cells)} |", depth)
+
+
+def is_too_deep(parser: HTMLParser) -> bool:
+    """Past its greatest depth, the parser drops the rest of a page and raises nothing."""
+    return any("depth" in entry.message for entry in parser.error_log)
+
+
+def blocks_of(tree: HtmlElement) -> list[Block]:
+    walk = _Walk(tree)
+    walk.visit(tree, 0)
+    return walk.blocks
+
+
+def to_outline(blocks: list[Block], unit: Literal["line", "paragraph"] | None = None) -> str:
+    """The outline, with each block's line in the file or its number as a paragraph if `unit` asks for that."""
+    written = []
+    for number, block in enumerate(blocks, 1):
+        text = _as_outline(block)
+        indent = "" if block.kind == "heading" else "  " * (block.depth + block.in_item)
+        in_table = block.kind == "row" and number > 1 and blocks[number - 2].kind in ("header", "row")
+        written.append("\n" if in_table else "\n\n")
+        if unit:
+            written.append(f"<!-- {unit} {block.line if unit == 'line' else number} -->\n")
+        written.append(indent + text.replace("\n", f"\n{indent}"))
+    return "".join(written).lstrip("\n")
+
+
+def _as_outline(block: Block) -> str:
+    match block.kind:
+        case "heading":
+            return f"{'#' * block.level} {block.text}"
+        case "item":
+            return f"{block.marker} {block.text}"
+        case "header":
+            return f"{block.text}\n|{' --- |' * (block.text.count(' | ') + 1)}"
+        case "code":
+            named = _LANGUAGE.search(" ".join(block.element.xpath("(.|code|..|../..)/@class")))
+            return f"````{named[1] if named else ''}\n{block.text}\n````"
+    return block.text
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
+
+
+def _span(cell: HtmlElement, name: str) -> int:
+    value = cell.get(name) or ""
+    return min(int(value), 30) or 1 if value.isdecimal() and len(value) < 5 else 1
+
+
+def _data_rows(table: HtmlElement) -> list[list[HtmlElement]]:
+    """The rows of a table of data; none for a table that only lays out a page."""
+    found = table.findall("tr") + table.findall("*/tr")
+    rows = [cells for row in found if (cells := [cell for cell in row if cell.tag in ("td", "th")])]
+    layout = next(table.iterdescendants("table", *_HEADINGS), None) is not None
+    wordy = any(len(cell.text_content()) > 2000 for row in rows for cell in row)
+    side_by_side = any(sum(bool(cell.text_content().strip()) for cell in row) > 1 for row in rows)
+    return rows if side_by_side and not (layout or wordy) else []

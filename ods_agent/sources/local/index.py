@@ -1,0 +1,177 @@
+"""A full-text index of the user's files, which reads again only what has changed."""
+
+import os
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from ods_agent.core.config import Settings
+from ods_agent.core.config.settings import user_folder
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.keys import Redactor
+from ods_agent.core.records import Hit, Hits, Page
+from ods_agent.core.steps import Recorder
+from ods_agent.core.threads import time_left
+from ods_agent.evidence.narrowing import LARGEST_PAGE
+from ods_agent.evidence.outline import blocks_in
+from ods_agent.evidence.question import analyse
+from ods_agent.language.words import terms
+from ods_agent.sources.local.files import File, GivenFiles, Skipped, bytes_of, page_of, warning_about
+from ods_agent.sources.local.index_store import Entry, Store, discard_store, is_damage, open_store
+
+_PART_TERMS, _OVERLAP = 150, 20
+_PIECE = 20_000  # characters at a time; the terms of a whole large file would fill the memory
+_MOST_QUERY_TERMS = 100
+_SECONDS_BETWEEN_NOTES = 0.5
+
+
+@dataclass
+class _Survey:
+    """What one look at the sources found. All the searches of a run share it."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    entries: dict[str, Entry] | None = None  # by name
+    notes: list[str] = field(default_factory=list)
+
+
+class FileIndex:
+    def __init__(self, settings: Settings) -> None:
+        self._folder = user_folder("cache") / "index"
+        self._surveys: WeakKeyDictionary[Recorder, _Survey] = WeakKeyDictionary()
+
+    def search(self, files: GivenFiles, query: str, count: int, recorder: Recorder) -> Hits:
+        """The files whose best part matches best."""
+        survey = self._surveys.setdefault(recorder, _Survey())
+        with survey.lock:
+            try:
+                try:
+                    return self._search(files, query, count, recorder, survey)
+                except sqlite3.Error as error:
+                    if not is_damage(error):
+                        raise
+                discard_store(self._folder)
+                survey.entries, survey.notes = None, ["The index of your files was damaged, and was built again."]
+                return self._search(files, query, count, recorder, survey)
+            except (sqlite3.Error, OSError) as error:
+                message = (
+                    f"Cannot keep the index of your files in {self._folder}: {getattr(error, 'strerror', error)}. "
+                    "Make room or remove that folder, or set ODS_HOME to a writable one."
+                )
+                raise OdsError(ErrorKind.MISCONFIGURED, message) from None
+
+    def read(self, file: File) -> Page:
+        """The text that was kept, if the file is unchanged. Reading works without an index, too."""
+        with suppress(sqlite3.Error, OSError, zlib.error):
+            if self._folder.is_dir():
+                with open_store(self._folder) as store:
+                    if page := store.page(file.path, _stamp(file)):
+                        return page.model_copy(update={"url": file.name})
+        return page_of(file, bytes_of(file))
+
+    def _search(self, files: GivenFiles, query: str, count: int, recorder: Recorder, survey: _Survey) -> Hits:
+        with open_store(self._folder) as store:
+            if survey.entries is None:
+                survey.entries = _update(store, files, recorder, survey.notes)
+            entries = survey.entries
+            scores = store.scores(analyse(query).terms[:_MOST_QUERY_TERMS], entries.values())
+        ranked = sorted((-scores[entry.id], name) for name, entry in entries.items() if entry.id in scores)
+        hits = [Hit(url=name, title=entries[name].title) for _, name in ranked[:count]]
+        return Hits(hits=hits, provider="files", notes=survey.notes)
+
+
+def _update(store: Store, given: GivenFiles, recorder: Recorder, notes: list[str]) -> dict[str, Entry]:
+    files, skipped = given.scan()
+    for path in store.paths() - {file.path for file in files}:
+        if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+            store.forget(path)
+    # A file that the user named is read in any case, so a large one is not worth indexing.
+    files = [file for file in files if file.in_folder or file.size <= LARGEST_PAGE]
+    known = {file: _current(store, file) for file in files}
+    stale = [file for file in files if not known[file]]
+    for done, file in enumerate(_with_progress(stale, recorder)):
+        if not time_left():
+            notes.append(f"Time ran out with {len(stale) - done:,} files not yet indexed. Ask again to go on.")
+            break
+        try:
+            # Another process may have got there first.
+            known[file] = _current(store, file) or _add(store, file, given.redactor)
+        except OdsError as error:
+            store.forget(file.path)
+            skipped.append(Skipped(file.name, error.message))
+    skipped += [Skipped(file.name, entry.problem) for file, entry in known.items() if entry and entry.problem]
+    named = given.named()  # these are read in any case, and their problems are reported then
+    if skipped := [item for item in skipped if item.name not in named]:
+        notes.append(warning_about(skipped))
+    return {file.name: entry for file, entry in known.items() if entry}
+
+
+def _with_progress(files: list[File], recorder: Recorder) -> Iterator[File]:
+    due = 0.0
+    for done, file in enumerate(files):
+        if time.monotonic() >= due:
+            recorder.note("progress", done=done, total=len(files), what="files indexed")
+            due = time.monotonic() + _SECONDS_BETWEEN_NOTES
+        yield file
+    if files:
+        recorder.note("progress", done=len(files), total=len(files), what="files indexed")
+
+
+def _current(store: Store, file: File) -> Entry | None:
+    entry = store.entry(file.path)
+    return entry if entry and entry.stamp == _stamp(file) else None
+
+
+def _add(store: Store, file: File, redactor: Redactor) -> Entry | None:
+    """Only a problem with the bytes themselves is remembered. Any other may be cured while the file stays the same."""
+    body = bytes_of(file)
+    try:
+        page, problem = page_of(file, body), None
+    except OdsError as error:
+        if error.kind != ErrorKind.UNREADABLE:
+            raise
+        page, problem = Page(url=file.name, title="", text=""), error.message
+    except Exception as error:  # one file that trips a parser must not cost the whole folder
+        raise OdsError(ErrorKind.INTERNAL, f"Reading it failed ({type(error).__name__}).") from error
+    page = Page(**redactor.data(page.model_dump(), by_name=False))  # the user's notes may hold their keys
+    store.put(file.path, _stamp(file), page, _parts(page), problem)
+    return store.entry(file.path)
+
+
+def _parts(page: Page) -> Iterator[tuple[str, list[str]]]:
+    """A long page is indexed in parts, so that one paragraph on the subject can outrank a page that drifts past it."""
+    about = f"{page.title} {page.url.rpartition('/')[2].rpartition('.')[0]}"
+    for labels, blocks in groupby(blocks_in(page.text), key=lambda block: block.labels):
+        heading = " ".join(dict.fromkeys(terms(" ".join([about, *labels]))))
+        pieces = (block.text[at : at + _PIECE] for block in blocks for at in range(0, len(block.text), _PIECE))
+        body: list[str] = []
+        for piece in pieces:
+            if len(page.text) > LARGEST_PAGE and not time_left():
+                raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was indexed. Ask again with more.")
+            body += terms(piece)
+            while len(body) >= _PART_TERMS + _OVERLAP:
+                yield heading, body[: _PART_TERMS + _OVERLAP]
+                del body[:_PART_TERMS]
+        if body:
+            yield heading, body
+
+
+def _stamp(file: File) -> str:
+    return f"{file.stamp} {_code_checksum()}"
+
+
+@cache
+def _code_checksum() -> int:
+    """Of the code that turns bytes into terms. After an upgrade that changes it, files are read again."""
+    package = Path(__file__).parents[2]
+    modules = [Path(__file__), package / "evidence" / "outline.py"]
+    for folder in (package / "sources" / "formats", package / "language"):
+        modules += sorted(path for path in folder.iterdir() if path.suffix == ".py")
+    return zlib.crc32(b"".join(path.read_bytes() for path in modules))  # a file that has moved raises

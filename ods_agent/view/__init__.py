@@ -1,1 +1,0 @@
-"""A finished run in forms that can be sent to someone: one HTML page, Markdown or JSON."""

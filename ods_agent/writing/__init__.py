@@ -1,1 +1,0 @@
-"""From passages to a report: the two writers, the check of a model's draft, and the Markdown."""

@@ -1,0 +1,61 @@
+"""The docs say what the code does."""
+
+import os
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import ods_agent
+from ods_agent.core.config import Settings, load_settings
+from ods_agent.core.config.loading import setting_names
+from ods_agent.orchestrator.transitions import TRANSITIONS
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture
+def blank_surroundings(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("ODS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ODS_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def test_the_example_config_changes_no_default(blank_surroundings):
+    assert load_settings(ROOT / "config.example.toml") == Settings()
+
+
+def test_the_example_config_gives_every_key_a_valid_value(tmp_path, blank_surroundings):
+    uncommented = re.sub(r"(?m)^# (?=\w+ = )", "", read("config.example.toml"))
+    named = set()
+    for name, value in tomllib.loads(uncommented).items():
+        named |= {f"{name}.{key}" for key in value} if name not in set(setting_names()) else {name}
+    assert named == set(setting_names())
+
+    (tmp_path / "all.toml").write_text(uncommented, encoding="utf-8")
+    assert load_settings(tmp_path / "all.toml").model.name == "my-model"
+
+
+def test_the_diagram_follows_the_transition_table():
+    drawn = set(re.findall(r"(?m)^ +(\w+) --> (\w+)", read("docs/architecture.md")))
+    assert drawn == {(state, following) for state, allowed in TRANSITIONS.items() for following in allowed}
+
+
+def test_the_readme_shows_the_answer_that_the_docs_give(tmp_path):
+    readme = read("README.md")
+    question = re.search(r'pip install .* ods ask "(.+)" --source docs', readme)[1]
+    shown = re.search(r"(?s)```markdown\n(.+?)```", readme)[1]
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+
+    result = ods_agent.ask(question, source="docs")
+
+    assert result.status == "answered"
+    assert result.report.split("\n\n")[:2] == shown.split("\n\n")[:2]  # the title and the lead
+    assert [source.url for source in result.sources if source.id in result.claims[0].sources] == ["docs/runs.md"]
