@@ -2,7 +2,7 @@
 
     python benchmarks/answers.py DATA_FOLDER [--manuals DIR]
 
-It runs the real pipeline with no model, over a web on loopback. docs/quality.md describes the data.
+It runs the real pipeline with no model, over a web on loopback. docs/measurements.md describes the data.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Seeded runs under random faults from search, pages and the model, on loopback. See docs/soak.md.
+"""Seeded runs under random faults from search, pages and the model, on loopback. See docs/measurements.md.
 
 python benchmarks/soak.py [--runs 200] [--first SEED] [--keep FOLDER] [--prove]
 """

@@ -1,4 +1,4 @@
-"""One question's work, and the seam behind which it runs on threads or on a cluster."""
+"""One question's work in a batch, whether a thread or a cluster runs it."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, Protocol

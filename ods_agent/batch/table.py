@@ -17,10 +17,11 @@ from w3lib.encoding import html_to_unicode
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable, shorten
+from ods_agent.language import pattern
 
 # Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
-_NAMES = ("questions?|问题|問題", "query|queries|q|prompt|提问|问句|题目|查询")
-_LOOSE_NAME = r"(\w+ )?question( ?text)?|\w{0,4}问题(内容|描述)?"
+_NAMES = (pattern("<<question_column>>").pattern, pattern("<<query_column>>").pattern)
+_LOOSE_NAME = pattern("<<loose_question_column>>").pattern
 _DELIMITERS = ",;\t|"
 _HEAD = 50  # rows in which to look for the header
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -168,8 +169,8 @@ def _named(names: Sequence[str], column: str | None) -> list[int]:
     patterns = [*_NAMES, _LOOSE_NAME] if _filled(names) > 1 else list(_NAMES)
     if column and not column.isdecimal():
         patterns = [re.escape(_plain(column))]
-    for pattern in patterns:
-        if found := [index for index, name in enumerate(names) if re.fullmatch(pattern, _plain(name))]:
+    for wanted in patterns:
+        if found := [index for index, name in enumerate(names) if re.fullmatch(wanted, _plain(name))]:
             return [index for index in found if str(index + 1) == column] if column and column.isdecimal() else found
     return []
 

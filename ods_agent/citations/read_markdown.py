@@ -44,7 +44,7 @@ _HTML_LINK = re.compile(r"""(?i)<a\s[^<>]*?href=["']?([^\s"'<>]+)[^<>]*>(?:([^<>
 _HTML_IMAGE = re.compile(r"""(?i)<(?:img|iframe|script)\s[^<>]*?src=["']?([^\s"'<>]+)[^<>]*>""")
 _HTML_MARK = re.compile(r"(?i)<sup>(\d{1,3}(?:, ?\d{1,3})*)</sup>")
 _HTML_STYLE = re.compile(r"(?i)</?(?:a|b|i|em|strong|su[bp]|span|small|div)>|</(?:iframe|script)>|<br ?/?>")
-_SEE = re.compile(r"(?i)\W*(?:sources?|see|来源)\W*")
+_SEE = pattern(r"(?i)\W*<<word_for_a_source>>\W*")
 _ENDED = re.compile(r"[.!?。！？](?:[\s,;]|\[\d+\])*$")
 _OPENED = re.compile(r"[(（](?:[\s,;]|\[\d+\])*$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")

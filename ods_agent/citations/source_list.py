@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from ods_agent.citations.read_markdown import INVENTED, REFERENCES, DraftPart, lines_of, read_parts
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import is_web_address, one_line
+from ods_agent.language import LOCALES, in_any_language, say
 
 MOST_SOURCES = 300
 
@@ -28,10 +29,11 @@ _PATH = re.compile(r"`([^`]+)`(?: \([^`]*\))?\s*$|\]\(<?([^#()<>][^()<>]*)>?\)|(
 # A superscript after punctuation, which an export may have flattened: "pages.1 Next".
 _BARE_MARK = re.compile(r"(?<=[.,。，])[⁰¹²³⁴-⁹]{1,3}|(?<=[^\d\s][.。])\d{1,3}(?=\s|\Z)|\((?i:source) \d{1,3}\)")
 # What ods itself adds to a sentence.
-_OWN_FLAG = re.compile(r" ?\*\*⚠ (?:unsupported: |无依据：)(?:\\.|`[^`\n]*`|[^*\\\n])*+\*\*")
+_FLAGS = "|".join(re.escape(say(code, "unsupported") + say(code, "colon")) for code in LOCALES)
+_OWN_FLAG = re.compile(rf" ?\*\*⚠ (?:{_FLAGS})(?:\\.|`[^`\n]*`|[^*\\\n])*+\*\*")
 _OWN_LABEL = re.compile(r"(?<![^\s])\*(?=\S)(?:\\.|[^*\\\n\d])++\*(?:: |：)")
 _OWN_NOTE = re.compile(r"(?m)^> (?!.*\[\d+\]).*")
-_OWN_SOURCE = re.compile(r"(?m)^## (?:Sources|来源)\s+- \[\d+\] ")
+_OWN_SOURCE = re.compile(rf"(?m)^## {in_any_language('sources')}\s+- \[\d+\] ")
 _ESCAPED_MARK = re.compile(r"\\\[\d{1,3}\\\]")
 
 

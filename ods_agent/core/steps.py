@@ -1,4 +1,4 @@
-"""The door that every decision, model call and skill call passes through."""
+"""Every decision, model call and skill call is a step, and is made through a recorder."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence

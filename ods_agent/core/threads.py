@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 _WIDTH = 16
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_no_longer_waiting: ContextVar[threading.Event | None] = ContextVar("no_longer_waiting", default=None)
 
 
 @contextmanager
@@ -48,6 +49,22 @@ def start(work: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return future
+
+
+def start_watching(work: Callable[[], T]) -> tuple[Future[T], threading.Event]:
+    """As `start`, with an event that is set when the work calls `stop_waiting`."""
+    event = threading.Event()
+    token = _no_longer_waiting.set(event)
+    try:
+        return start(work), event
+    finally:
+        _no_longer_waiting.reset(token)
+
+
+def stop_waiting() -> None:
+    """Say that a server has answered, and that only our own work is left."""
+    if event := _no_longer_waiting.get():
+        event.set()
 
 
 def finish(future: Future[T]) -> T:

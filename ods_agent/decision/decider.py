@@ -1,4 +1,4 @@
-"""The seam between the two ways of deciding: what a decider is asked, and what it answers."""
+"""What a decider is asked, and what it answers. One decides by rule, and one asks a model too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

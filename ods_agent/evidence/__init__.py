@@ -1,1 +1,1 @@
-"""Pure functions over text: sentences, passages, ranking, packing and claim checks."""
+"""From pages to the excerpts that bear on a question: cutting, ranking, choosing and packing. All is pure."""

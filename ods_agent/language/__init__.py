@@ -39,14 +39,19 @@ def region_of(language: str) -> str:
     return getattr(locale_of(language), "REGION", english.REGION)
 
 
+def in_any_language(phrase: str) -> str:
+    """A regular expression for one of our own phrases, to know a report by ods."""
+    return f"(?:{'|'.join(re.escape(say(code, phrase)) for code in LOCALES)})"
+
+
 @cache
 def pattern(template: str, flags: int = 0) -> re.Pattern[str]:
     """A regular expression in which each `<<name>>` stands for that cue in any language."""
 
-    def in_any_language(name: re.Match[str]) -> str:
+    def forms_of(name: re.Match[str]) -> str:
         forms = [locale.CUES[name[1]] for locale in LOCALES.values() if name[1] in getattr(locale, "CUES", {})]
         if not forms:
             raise LookupError(f"No language has the cue {name[1]}")
         return f"(?:{'|'.join(forms)})"
 
-    return re.compile(re.sub(r"<<(\w+)>>", in_any_language, template), flags)
+    return re.compile(re.sub(r"<<(\w+)>>", forms_of, template), flags)

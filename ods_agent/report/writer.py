@@ -1,4 +1,4 @@
-"""The seam between the two ways of writing."""
+"""What the two writers have in common: one uses a model, and one quotes by rule."""
 
 from typing import Protocol
 

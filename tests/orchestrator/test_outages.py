@@ -14,6 +14,7 @@ from pages import ANSWER, PAGES, QUESTION
 from servers import Response, article, refusal
 
 from ods_agent import Agent, ask
+from ods_agent.sources.formats import read_page
 
 THROTTLED = Response(status=429, headers={"Retry-After": 0})
 
@@ -81,13 +82,25 @@ def test_a_run_keeps_only_what_it_needs_of_a_large_file(tmp_path):
 
 
 def test_the_slowest_page_does_not_hold_up_a_round_and_the_replay_agrees(web, monkeypatch):
-    monkeypatch.setattr("ods_agent.orchestrator.states.fetch_detail._PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("ods_agent.orchestrator.states.fetch_detail._PATIENCE_SECONDS", 0.3)
     web.rank = lambda query: ["/slow", "/lighthouse", "/ferry", "/orchard"]
     web.route("/slow", web.hang)
     result = ask(QUESTION)
     assert result.status == "answered"
     assert result.warnings == [f"Went on without {web.url}/slow, which was much slower than the other pages."]
     assert Agent().replay().report == result.report
+
+
+def test_a_page_that_has_arrived_is_waited_for_however_long_it_takes_to_read(web, monkeypatch):
+    def slowly(url, *others):
+        time.sleep(0.8 if url.endswith("/lighthouse") else 0)
+        return read_page(url, *others)
+
+    monkeypatch.setattr("ods_agent.orchestrator.states.fetch_detail._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("ods_agent.sources.web.pages.read_page", slowly)
+    web.rank = lambda query: ["/lighthouse", "/ferry", "/orchard", "/tea"]
+    result = ask(QUESTION)
+    assert (ANSWER in result.answer, result.warnings) == (True, [])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The second gate, by a model that sees the report and none of the writer's instructions."""
+"""The review by a model, which sees the report and none of the writer's instructions."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The second gate, by rule: a report's risks, and what it must not repeat."""
+"""The review by rule: a report's risks, and what it must not repeat."""
 
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta

@@ -206,6 +206,11 @@ LABELS = {
 
 # Regular expressions for what rules look for in a question or a page. Those of all languages are tried together.
 CUES = {
+    "word_for_a_source": "sources?|see",
+    "loose_question_column": r"(\w+ )?question( ?text)?",
+    "query_column": "query|queries|q|prompt",
+    "question_column": "questions?",
+    "yes": "y|yes",
     "asks_to_search": r"\b(search|look up|latest|news|recent(ly)?)\b",
     "asks_for_a_summary": r"\b(summari[sz]e|sum up|summary of|tl;?dr|write a report)\b",
     "points_at_nothing": r"^(?=\W*(wh|how|is|does|can|tell|explain|compare)).*\b(it|this|that|them|one|best)\b",

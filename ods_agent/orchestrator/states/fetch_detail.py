@@ -1,13 +1,14 @@
 """Read the most promising unread hits side by side, and keep the excerpts that bear on the question."""
 
 import math
+import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 
 from ods_agent.core.records import Envelope, Hit, Page
 from ods_agent.core.text import is_web_address
-from ods_agent.core.threads import finish, side_by_side, start
+from ods_agent.core.threads import finish, side_by_side, start_watching
 from ods_agent.decision.research.evidence import Kept, keep
 from ods_agent.decision.research.pages import PageChoice, choose_pages, page_key
 from ods_agent.decision.research.reranking import reranked
@@ -57,7 +58,7 @@ def _read_best(run: Run, count: int, attempt: int) -> int:
         **({"attempt": attempt} if attempt else {}),
     ).hits
     given = [hit for hit in chosen if hit in run.research.given or not is_web_address(hit.url)]
-    found = {hit.url: start(partial(_read, run, hit)) for hit in chosen if hit not in given}
+    found = {hit.url: start_watching(partial(_read, run, hit)) for hit in chosen if hit not in given}
     outcomes = dict(zip((hit.url for hit in given), side_by_side(partial(_read, run), given), strict=True))
     late = (
         run.observe("late", list[str], partial(_late, found), round=run.research.rounds, attempt=attempt)
@@ -69,7 +70,7 @@ def _read_best(run: Run, count: int, attempt: int) -> int:
             run.research.tried.add(page_key(hit.url))
             run.journal.warn(f"Went on without {hit.url}, which was much slower than the other pages.")
         else:
-            _take_in(run, hit, *(outcomes.get(hit.url) or finish(found[hit.url])))
+            _take_in(run, hit, *(outcomes.get(hit.url) or finish(found[hit.url][0])))
     return sum(
         hit.url in run.research.lost or hit.url in run.research.out_of_scope
         for hit in chosen
@@ -77,16 +78,16 @@ def _read_best(run: Run, count: int, attempt: int) -> int:
     )
 
 
-def _late(reads: dict[str, Future[_Outcome]]) -> list[str]:
-    """Wait for the pages, and name those that are not worth waiting for."""
-    give_up = math.inf
-    while waiting := [url for url, read in reads.items() if not read.done()]:
-        arrived = sum(read.done() and not read.exception() and read.result()[0].success for read in reads.values())
-        if arrived >= 2 * len(waiting) + 1:
+def _late(reads: dict[str, tuple[Future[_Outcome], threading.Event]]) -> list[str]:
+    """Wait for the pages, and name those whose servers are not worth waiting for. Our own slowness does not count."""
+    futures, give_up = [future for future, _ in reads.values()], math.inf
+    while waiting := [url for url, (future, arrived) in reads.items() if not (future.done() or arrived.is_set())]:
+        read = sum(future.done() and not future.exception() and future.result()[0].success for future in futures)
+        if read > 2 * len(waiting):
             give_up = min(give_up, time.monotonic() + _PATIENCE_SECONDS)
         if time.monotonic() > give_up:
             break
-        wait([reads[url] for url in waiting], 0.2, FIRST_COMPLETED)
+        wait([future for future in futures if not future.done()], 0.2, FIRST_COMPLETED)
     return waiting
 
 

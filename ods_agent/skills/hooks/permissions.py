@@ -3,6 +3,7 @@
 import json
 
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.language import pattern
 from ods_agent.skills.hooks import Call, Hook
 
 
@@ -19,6 +20,6 @@ class Permissions(Hook):
                 call.context.settings.redactor.data(dict(call.arguments)), ensure_ascii=False, default=str
             )
             reply = wiring.ask_user and wiring.ask_user(f"{name} has side effects. Run it with {shown}? [y/N]")
-            if str(reply).strip().lower() not in ("y", "yes", "是"):
+            if not pattern("(?i)<<yes>>").fullmatch(str(reply).strip()):
                 message = f"{name} has side effects, so it needs your consent. Use: ods skill run {name}"
                 raise OdsError(ErrorKind.DENIED, message)

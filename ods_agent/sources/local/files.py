@@ -12,6 +12,7 @@ from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
+from ods_agent.language import in_any_language
 from ods_agent.sources.formats import read_page
 
 _TYPES = {
@@ -23,7 +24,7 @@ _TYPES = {
 }
 # A reader would expect these to be read, so passing over them is worth a warning.
 _OTHER_DOCUMENTS = (".doc", ".rtf", ".odt", ".pages", ".epub", ".ppt", ".pptx", ".xls", ".xlsx", ".csv")
-_OWN_REPORT = re.compile(r"\n## (Sources|来源)\n\n(- \[\d+\] .{1,800}?, [<`].*+\n)++\Z".encode())
+_OWN_REPORT = re.compile(rf"\n## {in_any_language('sources')}\n\n(- \[\d+\] .{{1,800}}?, [<`].*+\n)++\Z".encode())
 _OWN_PAGE = b'<meta name="generator" content="ods">'
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 _MOST_NAMED = 5

@@ -11,7 +11,7 @@ from ods_agent.clients.http import Reply
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.core.threads import before_deadline, time_left, time_limit
+from ods_agent.core.threads import before_deadline, stop_waiting, time_left, time_limit
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.web.cache import PageCache
 from ods_agent.sources.web.robots import Robots
@@ -93,6 +93,7 @@ class PageClient(GuardedClient):
             with time_limit(self.timeout):
                 reply = self.request("GET", url)
                 self._turns.leave()
+                stop_waiting()
                 content_type = reply.headers.get("Content-Type", "")
                 return reply, before_deadline(lambda: read_page(reply.url, reply.body, content_type))
 
