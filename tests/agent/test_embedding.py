@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from pages import ANSWER, QUESTION
 
-PAGE = Path(__file__).parents[2] / "docs" / "embedding.md"
+PAGE = Path(__file__).parents[2] / "docs" / "python-and-mcp.md"
 SKILLS = """
 from ods_agent import Skill
 
