@@ -21,7 +21,7 @@ from ods_agent.core import __version__
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result
 from ods_agent.core.steps import Recorder
-from ods_agent.orchestrator.ending import Interrupted
+from ods_agent.orchestrator.save_result import Interrupted
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.registry import registry_of

@@ -22,7 +22,7 @@ from ods_agent.skills.context import AskUser, Clients, Context, connect
 from ods_agent.skills.registry import Registry
 from ods_agent.sources.web.search import WebSearch
 
-_LATER = ["ods_agent.sources.formats.html", "ods_agent.report.model_writer"]
+_LATER = ["ods_agent.sources.formats.html.reader", "ods_agent.report.model_writer"]
 _HEAD_START = 0.2  # seconds
 
 

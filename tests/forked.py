@@ -8,8 +8,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
-_IMPORTS = """agent cli cli.outcome cli.doctor_checks batch.loop report.html.page report.model_writer
-    citations.check_report sources.formats.html sources.formats.plain""".split()
+_IMPORTS = """agent cli cli.follow_run cli.doctor_checks batch.loop report.html.page report.model_writer
+    citations.check_report sources.formats.html.reader sources.formats.plain""".split()
 
 
 def run(arguments, timeout):

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal, Protocol
 from pydantic import Field
 
 from ods_agent.agent import Agent
+from ods_agent.core.base import Record
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Record, Result, Status
+from ods_agent.core.records import Result, Status
 from ods_agent.runs.folder import RunFolder
 
 UNFINISHED = ("failed", "pending", "degraded")

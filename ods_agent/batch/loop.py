@@ -11,8 +11,8 @@ from ods_agent.batch.jobs import UNFINISHED, Job, Outcome, Runner
 from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.sheet import Sheet, check_target
 from ods_agent.batch.table import Row
+from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Record
 
 _WOULD_FAIL_THEM_ALL = (ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, "cannot_write")
 _CAP_REACHED = ("max_cost", "What is left of --max-cost would not pay for another question. Raise it to go on.")

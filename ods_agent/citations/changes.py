@@ -6,8 +6,10 @@ from itertools import accumulate
 
 from ods_agent.citations.quotations import GAP
 from ods_agent.citations.word_checks import verbatim
+from ods_agent.core.base import Record
+from ods_agent.core.claims import Claim
 from ods_agent.core.keys import REDACTED
-from ods_agent.core.records import Claim, Decision, Earlier, Passage, Record, Source
+from ods_agent.core.records import Decision, Earlier, Passage, Source
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.language.words import terms
 

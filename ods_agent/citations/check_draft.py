@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from ods_agent.citations.by_code import Finding, Support, with_title, without_title
+from ods_agent.citations.check_sentence import Finding, Support, with_title, without_title
 from ods_agent.citations.inline_markdown import ANY_ADDRESS, EMPHASIS, with_emphasis
 from ods_agent.citations.quotations import citation
 from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence
 from ods_agent.citations.word_checks import names, speaks_of_its_sources
-from ods_agent.core.records import Citation
+from ods_agent.core.claims import Citation
 from ods_agent.core.report import Block, Brief, Sentence, without_empty_sections
 from ods_agent.core.text import columns
 from ods_agent.evidence.passages import as_shown, passages_of

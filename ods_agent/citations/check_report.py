@@ -7,14 +7,16 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
 
-from ods_agent.citations.by_code import Finding, Support, with_title
+from ods_agent.citations.check_sentence import Finding, Support, with_title
 from ods_agent.citations.judge import Judge
 from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence
 from ods_agent.citations.source_list import read_report
 from ods_agent.citations.word_checks import speaks_of_its_sources
 from ods_agent.clients.model import Model
+from ods_agent.core.base import Record
+from ods_agent.core.claims import Claim
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Claim, Envelope, Excerpt, Page, Passage, Record, Source, Usage
+from ods_agent.core.records import Envelope, Excerpt, Page, Passage, Source, Usage
 from ods_agent.core.report import Sentence
 from ods_agent.core.text import is_web_address, shorten
 from ods_agent.core.threads import side_by_side

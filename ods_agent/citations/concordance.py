@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 
-from ods_agent.core.records import Passage, Verdict
+from ods_agent.core.claims import Verdict
+from ods_agent.core.records import Passage
 from ods_agent.evidence.packing import FOOTNOTE
 from ods_agent.language.detection import writes_decimal_commas
 from ods_agent.language.numbers import Number, numbers_in, with_decimal_points

@@ -12,8 +12,9 @@ from ods_agent.citations.inline_markdown import ANY_ADDRESS
 from ods_agent.citations.quotations import citation, find_quotation, joined, quotation
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import fitted
+from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Excerpt, Passage, Record, Source
+from ods_agent.core.records import Excerpt, Passage, Source
 from ods_agent.core.report import Sentence
 from ods_agent.core.text import count_tokens, shorten
 from ods_agent.core.threads import side_by_side

@@ -8,7 +8,7 @@ from math import isclose
 
 from ods_agent.citations.concordance import Concordance, Doubt
 from ods_agent.citations.word_checks import is_denied
-from ods_agent.core.records import Verdict
+from ods_agent.core.claims import Verdict
 from ods_agent.language import pattern
 from ods_agent.language.numbers import Number
 

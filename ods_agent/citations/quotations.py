@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from ods_agent.citations.word_checks import verbatim
-from ods_agent.core.records import Citation, Excerpt, Passage
+from ods_agent.core.claims import Citation
+from ods_agent.core.records import Excerpt, Passage
 from ods_agent.core.report import Sentence
 from ods_agent.evidence.packing import FOOTNOTE
 from ods_agent.evidence.passages import passages_of

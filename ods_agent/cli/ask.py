@@ -50,7 +50,7 @@ def ask(
     Search, read, and write a short report with numbered sources.
     """
     from ods_agent.agent import Agent
-    from ods_agent.cli.outcome import follow
+    from ods_agent.cli.follow_run import follow
     from ods_agent.cli.progress import user_prompt
 
     if source:

@@ -8,11 +8,11 @@ from pathlib import Path
 from ods_agent.clients.chat import ChatClient
 from ods_agent.clients.model import Model
 from ods_agent.clients.structured import salvage
+from ods_agent.core.base import Record
 from ods_agent.core.config import Settings, load_settings, with_options
 from ods_agent.core.config.loading import config_path
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Record
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import one_line
 from ods_agent.core.threads import before_deadline, side_by_side, time_left, time_limit

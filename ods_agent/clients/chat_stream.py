@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ods_agent.core.records import Record
+from ods_agent.core.base import Record
 from ods_agent.core.text import count_tokens, printable
 
 MOST_CHARACTERS, MOST_BYTES = 200_000, 30_000_000

@@ -4,21 +4,15 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from ods_agent.core.base import Record
+from ods_agent.core.claims import Claim
 from ods_agent.core.errors import ErrorKind, OdsError
 
 Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
 DecidedBy = Literal["rule", "model", "fallback"]
-Verdict = Literal["quoted", "matches", "unchecked", "unsupported"]
 Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
-
-
-class Record(BaseModel):
-    # A command uses a few of these; building each on first use keeps start-up short.
-    model_config = ConfigDict(defer_build=True)
 
 
 class Decision(Record):
@@ -146,30 +140,6 @@ class Evidence(Record):
     leads: list[Passage] = []  # the sentences that could open a report, best first
     on_subject: bool = True  # by their words; a model may see more
     sure: bool = False  # that the first lead answers the question
-
-
-class Citation(Record):
-    """The passage of one source that a claim was written from and checked against."""
-
-    source: int
-    text: str
-    quote: str = ""  # the words in it that bear on the claim, if any were found
-    headings: list[str] = []
-    place: str = ""
-
-
-class Claim(Record):
-    """A sentence of a report, and what checking it against its source found."""
-
-    text: str
-    sources: list[int] = []
-    verdict: Verdict
-    quote: str | None = None
-    reason: str | None = None
-    place: str | None = None
-    checked_by: Literal["code", "model"] = "code"
-    inference: bool = False  # the writer's own conclusion from what it cites
-    passages: list[Citation] = []
 
 
 class Earlier(Record):

@@ -3,7 +3,9 @@
 from datetime import date
 from typing import Literal
 
-from ods_agent.core.records import Claim, Evidence, Form, Record, Source
+from ods_agent.core.base import Record
+from ods_agent.core.claims import Claim
+from ods_agent.core.records import Evidence, Form, Source
 from ods_agent.core.text import shorten
 
 BlockKind = Literal["paragraph", "item", "heading", "code", "header", "row", "note"]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Protocol
 
+from ods_agent.core.base import Record
 from ods_agent.core.config.settings import ResearchSettings
-from ods_agent.core.records import Decision, Earlier, Evidence, Form, Lane, Record, Topic
+from ods_agent.core.records import Decision, Earlier, Evidence, Form, Lane, Topic
 from ods_agent.core.report import Report
 from ods_agent.evidence.indexed_page import Reading
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ods_agent.core.records import Record
+from ods_agent.core.base import Record
 
 _FEW = Field(json_schema_extra={"maxItems": 5})  # or a small model lists on until it is cut off
 

@@ -2,8 +2,8 @@
 
 from ods_agent.core.records import Hits
 from ods_agent.core.threads import finish, start
-from ods_agent.decision.research.next_step import search_filters
 from ods_agent.decision.research.pages import choose_pages
+from ods_agent.decision.research.searches import search_filters
 from ods_agent.orchestrator.run import Run
 
 _PAGES = 4

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 
 from ods_agent.core.errors import OdsError
 from ods_agent.core.records import Result
-from ods_agent.orchestrator.ending import Interrupted, conclude, stop
 from ods_agent.orchestrator.limits import on_the_clock
 from ods_agent.orchestrator.run import Run
+from ods_agent.orchestrator.save_result import Interrupted, conclude, stop
 from ods_agent.orchestrator.states import fetch_detail, need_more_check, report, search, task_parse
 from ods_agent.orchestrator.transitions import TRANSITIONS, State
 from ods_agent.runs.folder import FolderError

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from ods_agent.citations.inline_markdown import escape
 from ods_agent.citations.quotations import quotation
-from ods_agent.core.records import Citation, Excerpt, PageBlock, Source
+from ods_agent.core.claims import Citation
+from ods_agent.core.records import Excerpt, PageBlock, Source
 from ods_agent.core.report import Block, Sentence
 from ods_agent.core.text import one_line, shorten
 from ods_agent.evidence.indexed_page import heading_path

@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Record, Result
+from ods_agent.core.records import Result
 from ods_agent.core.report import Report
 from ods_agent.core.safe_files import write_json, write_whole
 from ods_agent.runs.schema import FORMAT_VERSION, RunInfo, Step

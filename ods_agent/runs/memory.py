@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager
 from datetime import date
 from pathlib import Path
 
+from ods_agent.core.base import Record
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Page, Passage, Record, Result
+from ods_agent.core.records import Page, Passage, Result
 from ods_agent.core.text import is_web_address, one_line
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.secrets import private_parts

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ods_agent.core import __version__
+from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind
-from ods_agent.core.records import DecidedBy, Record, Status, Usage
+from ods_agent.core.records import DecidedBy, Status, Usage
 from ods_agent.core.steps import StepKind
 
 FORMAT_VERSION = 1

@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
-from ods_agent.core.records import DecidedBy, Record, Usage
+from ods_agent.core.base import Record
+from ods_agent.core.records import DecidedBy, Usage
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.schema import Step
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.keys import Redactor, secrets_in
-from ods_agent.core.records import Envelope, Record
+from ods_agent.core.records import Envelope
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.hooks import Call, Hook

@@ -22,7 +22,7 @@ MORE = {"sufficient": False, "gaps": ["the quince season"], "queries": ["pruning
 
 # Forks a run for each step, which dies by SIGKILL as that step finishes. Forking spares each the start-up time.
 KILLER = """
-import os, signal, sys, httpcore2, jinja2, httpx2, ods_agent.sources.formats.html, ods_agent.report.model_writer
+import os, signal, sys, httpcore2, jinja2, httpx2, ods_agent.sources.formats.html.reader, ods_agent.report.model_writer
 from ods_agent import Agent
 Agent()
 for line in sys.stdin:

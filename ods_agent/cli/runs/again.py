@@ -25,7 +25,7 @@ def resume(
     Finish a run that was interrupted or stopped, repeating no search, page or model call.
     """
     from ods_agent.agent import Agent
-    from ods_agent.cli.outcome import follow
+    from ods_agent.cli.follow_run import follow
     from ods_agent.cli.progress import user_prompt
 
     agent = Agent(config, model=model, skills_dir=skills_dir, ask_user=user_prompt())
@@ -46,7 +46,7 @@ def replay(run: RunName = "last", output: Output = None, as_json: Json = False, 
     Work a run's report out again from its record, with no network and no model.
     """
     from ods_agent.agent import replay as replay_folder
-    from ods_agent.cli.outcome import follow
+    from ods_agent.cli.follow_run import follow
     from ods_agent.core.config import load_settings
     from ods_agent.runs.history import find_run
 
@@ -69,7 +69,7 @@ def refresh(
     Ask a run's question again, and lead with what is new, what changed and what is gone.
     """
     from ods_agent.agent import Agent
-    from ods_agent.cli.outcome import follow
+    from ods_agent.cli.follow_run import follow
 
     agent = Agent(config, model=model, skills_dir=skills_dir)
     follow(

@@ -91,7 +91,7 @@ def view(run: RunName = "last", as_json: Json = False, config: Config = None) ->
 
 
 def _rendered(folder: "RunFolder", form: Format) -> str:
-    from ods_agent.report.saved import saved_json, saved_markdown
+    from ods_agent.report.exports import saved_json, saved_markdown
 
     if form is not Format.HTML:
         return saved_json(folder) if form is Format.JSON else saved_markdown(folder)

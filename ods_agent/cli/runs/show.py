@@ -58,7 +58,7 @@ def show(
 
 
 def _print_timeline(info: "RunInfo", stages: list["Stage"]) -> None:
-    from ods_agent.cli.outcome import usage_line
+    from ods_agent.cli.follow_run import usage_line
 
     _line(info.question, "bold")
     _line(f"{info.run_id}, started {info.started.astimezone():%Y-%m-%d %H:%M:%S}", "dim")

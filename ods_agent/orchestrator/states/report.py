@@ -7,7 +7,7 @@ from ods_agent.core.errors import ErrorKind
 from ods_agent.core.records import Earlier
 from ods_agent.core.report import Block, Report, title_for
 from ods_agent.decision.decider import Review
-from ods_agent.decision.research import conclusion
+from ods_agent.decision.research import report_inputs, stopping
 from ods_agent.language import say
 from ods_agent.orchestrator.limits import limit_reached
 from ods_agent.orchestrator.run import Run
@@ -32,7 +32,7 @@ def handle(run: Run) -> State:
         outcome.stop_reason = limit
         report.notes.append(say(language, "limit", limit.replace("_", "-")))
     # What the run's own deadline cut short is no outage.
-    web_was_out = outcome.stop_reason != "max_seconds" and conclusion.met_an_outage(run.research, outcome.status)
+    web_was_out = outcome.stop_reason != "max_seconds" and report_inputs.met_an_outage(run.research, outcome.status)
     outcome.degraded = run.journal.model_was_out or web_was_out
     if outcome.degraded:
         report.notes.append(say(language, "degraded"))
@@ -61,7 +61,7 @@ def _from_skill(run: Run) -> Report:
 
 def _from_evidence(run: Run) -> Report | None:
     research, outcome, language = run.research, run.outcome, run.plan.language
-    material = conclusion.material_for(run.request, run.plan, research, has_model=run.context.has_model)
+    material = report_inputs.material_for(run.request, run.plan, research, has_model=run.context.has_model)
     if not material:
         return None
     today, style = run.request.today, run.options.style
@@ -71,12 +71,12 @@ def _from_evidence(run: Run) -> Report | None:
     report = Report(**written.unwrap()["outline"])
     if not report.body:
         return None
-    report.gaps = conclusion.gaps_of(report, research)
+    report.gaps = report_inputs.gaps_of(report, research)
     if not research.assessment:
         outcome.stop_reason = "summarized"
         covered = sum(source.cited for source in report.marked_sources())
         report.notes.append(say(language, "coverage", covered, len(research.given)))
-    elif outcome.stop_reason in ("max_rounds", "nothing_new") and report.gaps:
+    elif outcome.stop_reason in stopping.EXPLAINED and report.gaps:
         report.notes.append(say(language, outcome.stop_reason, research.rounds))
     outcome.status = "answered" if report.complete and not report.gaps else "partial"
     return report
@@ -84,7 +84,7 @@ def _from_evidence(run: Run) -> Report | None:
 
 def _no_evidence(run: Run) -> Report:
     research, language, read = run.research, run.plan.language, run.research.pages_read
-    run.outcome.status, run.outcome.stop_reason = "no_evidence", conclusion.why_no_evidence(research)
+    run.outcome.status, run.outcome.stop_reason = "no_evidence", report_inputs.why_no_evidence(research)
     cut_short = not read and limit_reached(run)  # then nothing is known about what there is to find
     reason = "too_soon" if cut_short else run.outcome.stop_reason
     return Report(

@@ -2,7 +2,7 @@
 
 from ods_agent.core.records import Envelope, Hits
 from ods_agent.core.threads import side_by_side
-from ods_agent.decision.research.next_step import search_filters
+from ods_agent.decision.research.searches import search_filters
 from ods_agent.language import say
 from ods_agent.orchestrator.limits import limit_reached
 from ods_agent.orchestrator.run import Run

@@ -7,8 +7,8 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Earlier, Hit, Hits, Page
 from ods_agent.core.threads import share_of_time
 from ods_agent.decision.decider import Plan, Request, Understanding
-from ods_agent.decision.research.next_step import new_searches
 from ods_agent.decision.research.pages import page_key
+from ods_agent.decision.research.searches import new_searches
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.orchestrator import head_start, steering
 from ods_agent.orchestrator.run import Run

@@ -17,12 +17,12 @@ from ods_agent.core.report import Block, Report
 from ods_agent.core.text import printable
 from ods_agent.language import label, say
 from ods_agent.language.detection import language_of
+from ods_agent.report.exports import saved_markdown
 from ods_agent.report.html.layout import inline_html, nested
 from ods_agent.report.html.panels import link_to, panel_for
 from ods_agent.report.html.sharing import folders_of, scrubbed, shareable, without_folders, without_settings
 from ods_agent.report.html.step_summaries import is_translated, summary_of
 from ods_agent.report.markdown import legend, sign_of, source_facts
-from ods_agent.report.saved import saved_markdown
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import current_info
 from ods_agent.runs.schema import Step

@@ -6,8 +6,9 @@ from itertools import groupby
 from urllib.parse import quote
 
 from ods_agent.citations.quotations import GAP
+from ods_agent.core.claims import Citation
 from ods_agent.core.keys import REDACTED
-from ods_agent.core.records import Citation, Source
+from ods_agent.core.records import Source
 from ods_agent.core.report import Sentence
 from ods_agent.core.text import is_web_address
 from ods_agent.evidence.secrets import private_parts

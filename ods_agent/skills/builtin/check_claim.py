@@ -22,7 +22,7 @@ class CheckClaim(Skill):
     pure = True
 
     def run(self, args: ClaimInput, context: Context) -> dict[str, str | None]:
-        from ods_agent.citations.by_code import check
+        from ods_agent.citations.check_sentence import check
 
         finding = check(args.claim, passages_in_text(args.source))
         reason = say(language_of(args.claim), finding.reason, finding.detail) if finding.reason else None

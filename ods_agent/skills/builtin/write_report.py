@@ -11,7 +11,7 @@ from ods_agent.evidence.leads import SURE, leads, openings
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.selection import overview, select
 from ods_agent.language.detection import language_of
-from ods_agent.report.writer import Writer
+from ods_agent.report.writer_protocol import Writer
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 

@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 
+from ods_agent.core.base import Record
 from ods_agent.core.config.settings import user_folder
-from ods_agent.core.records import Envelope, Record
+from ods_agent.core.records import Envelope
 from ods_agent.core.safe_files import Log
 from ods_agent.skills.hooks import Call, Hook
 

@@ -45,7 +45,7 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
     if is_binary(text):
         raise OdsError(ErrorKind.UNREADABLE, "It is not text, HTML, PDF or DOCX, which are what ods reads.")
     if "html" in kind or _MARKUP.match(text[:2048]):
-        from ods_agent.sources.formats.html import read_html
+        from ods_agent.sources.formats.html.reader import read_html
 
         return read_html(url, text, quickly=quickly)
     from ods_agent.sources.formats.plain import read_markdown, read_text

@@ -8,7 +8,7 @@ import mammoth
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.sources.formats.markup import blocks_of, to_outline
+from ods_agent.sources.formats.html.blocks import blocks_of, to_outline
 
 MAX_UNPACKED_BYTES = 30_000_000
 _STYLES = "p[style-name='Title'] => h1:fresh"

@@ -173,5 +173,5 @@ def _code_checksum() -> int:
     package = Path(__file__).parents[2]
     modules = [Path(__file__), package / "evidence" / "outline.py"]
     for folder in (package / "sources" / "formats", package / "language"):
-        modules += sorted(path for path in folder.iterdir() if path.suffix == ".py")
+        modules += [folder / "__init__.py", *sorted(folder.rglob("*.py"))]
     return zlib.crc32(b"".join(path.read_bytes() for path in modules))  # a file that has moved raises

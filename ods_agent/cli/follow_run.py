@@ -11,7 +11,7 @@ from ods_agent.cli.output import INTERRUPTED, check_writable, complain, print_js
 from ods_agent.cli.progress import live_progress
 from ods_agent.core.records import Result, Usage
 from ods_agent.core.text import command_line
-from ods_agent.orchestrator.ending import Interrupted
+from ods_agent.orchestrator.save_result import Interrupted
 from ods_agent.runs.journal import Listener
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "failed": 1, "no_evidence": 3, "withheld": 4}

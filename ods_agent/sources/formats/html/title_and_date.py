@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from ods_agent.core.text import is_web_address, one_line
 from ods_agent.language import pattern
 from ods_agent.language.dates import YEAR, as_date, date_in
-from ods_agent.sources.formats.markup import Block
+from ods_agent.sources.formats.html.blocks import Block
 
 _SEPARATOR = re.compile(r"$| [-–—·•:»]+ | ?[|｜_]| ?[-–—](?![ -~])|: ")
 _NO_TITLE = re.compile(r"untitled.*|document|index|home|", re.I)

@@ -1,4 +1,4 @@
-"""Whether to search again, and for what. Every rule for stopping is here."""
+"""The searches of the next round, and their filters."""
 
 from datetime import date
 
@@ -8,26 +8,6 @@ from ods_agent.decision.planning.scope import Scope
 from ods_agent.decision.research.state import Research, Search
 from ods_agent.language import region_of
 from ods_agent.language.detection import language_of
-
-
-def obstacle(request: Request, research: Research) -> str:
-    """Why no further round can follow, if none can."""
-    if not (research.rounds or research.searches):
-        return "sources_read"
-    if research.rounds > 1 and not research.found_new:
-        return "nothing_new"
-    if research.rounds >= request.options.rounds_allowed:
-        return "max_rounds"
-    return ""
-
-
-def stop_reason(assessment: Assessment, research: Research, obstacle: str) -> str:
-    """Nothing if the research goes on."""
-    if assessment.sufficient:
-        return "sufficient"
-    if obstacle or research.searches:
-        return obstacle
-    return "no_new_queries"
 
 
 def progress_of(request: Request, plan: Plan, research: Research, *, may_go_on: bool) -> Progress:

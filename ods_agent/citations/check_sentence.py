@@ -18,7 +18,8 @@ from ods_agent.citations.word_checks import (
     signs,
     verbatim,
 )
-from ods_agent.core.records import Passage, Source, Verdict
+from ods_agent.core.claims import Verdict
+from ods_agent.core.records import Passage, Source
 from ods_agent.evidence.packing import FOOTNOTE
 from ods_agent.language.detection import likely_language, writes_decimal_commas
 from ods_agent.language.numbers import numbers_in, with_decimal_points

@@ -8,8 +8,8 @@ from lxml.html import HtmlElement
 from ods_agent.core.text import columns
 from ods_agent.evidence.bot_checks import is_wall
 from ods_agent.language import pattern
-from ods_agent.sources.formats.clutter import squash
-from ods_agent.sources.formats.markup import Block
+from ods_agent.sources.formats.html.blocks import Block
+from ods_agent.sources.formats.html.clutter import squash
 
 _SHINGLE = 12
 _NO_LABEL = (99, 99)

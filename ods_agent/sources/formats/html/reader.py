@@ -15,10 +15,10 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
 from ods_agent.core.text import is_web_address, printable
 from ods_agent.evidence.bot_checks import is_wall
-from ods_agent.sources.formats.about import date_of, title_of
-from ods_agent.sources.formats.clutter import declutter
-from ods_agent.sources.formats.content import content_of
-from ods_agent.sources.formats.markup import Block, blocks_of, is_too_deep, to_outline
+from ods_agent.sources.formats.html.blocks import Block, blocks_of, is_too_deep, to_outline
+from ods_agent.sources.formats.html.clutter import declutter
+from ods_agent.sources.formats.html.main_content import content_of
+from ods_agent.sources.formats.html.title_and_date import date_of, title_of
 
 MAX_TAGS = 1_000_000
 _LONGEST_WALL = 600

@@ -1,0 +1,31 @@
+"""A checked sentence and its verdict. `citations` gives verdicts; `report` and `cli/check.py` show them."""
+
+from typing import Literal
+
+from ods_agent.core.base import Record
+
+Verdict = Literal["quoted", "matches", "unchecked", "unsupported"]
+
+
+class Citation(Record):
+    """The passage of one source that a claim was written from and checked against."""
+
+    source: int
+    text: str
+    quote: str = ""  # the words in it that bear on the claim, if any were found
+    headings: list[str] = []
+    place: str = ""
+
+
+class Claim(Record):
+    """A sentence of a report, and what checking it against its source found."""
+
+    text: str
+    sources: list[int] = []
+    verdict: Verdict
+    quote: str | None = None
+    reason: str | None = None
+    place: str | None = None
+    checked_by: Literal["code", "model"] = "code"
+    inference: bool = False  # the writer's own conclusion from what it cites
+    passages: list[Citation] = []
