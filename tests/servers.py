@@ -229,7 +229,9 @@ def prompt_of(request):
 
 
 def _question(request):
-    return re.findall(r"(?m)^Question: (.+)", prompt_of(request))[-1]
+    """Empty for a prompt that has none, such as the judge's."""
+    questions = re.findall(r"(?m)^Question: (.+)", prompt_of(request))
+    return questions[-1] if questions else ""
 
 
 def _draft(request):
