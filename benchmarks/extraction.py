@@ -18,7 +18,7 @@ from statistics import fmean
 
 from ods_agent.core.errors import OdsError
 from ods_agent.core.text import HAN
-from ods_agent.evidence.passages import PLACE_MARK
+from ods_agent.evidence.outline import PLACE_MARK
 from ods_agent.sources.formats import read_page
 
 TARGETS = {"scrapinghub": 0.95, "zh_article": 0.92, "zh_forum": 0.65}
