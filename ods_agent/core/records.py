@@ -51,6 +51,7 @@ class Page(Record):
     snippet_only: bool = False
     read_on: date | None = None  # if it was read by an earlier run
     narrowed: bool = False  # it is very large, and only the parts that bear on the question are here
+    unread: list[str] = []  # a sentence on each part that could not be read, with the next step
 
 
 class Source(Record):

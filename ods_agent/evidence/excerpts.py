@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ods_agent.core.records import Excerpt, PageBlock
 from ods_agent.evidence.outline import WARNING, lead_in
-from ods_agent.evidence.passages import place_of
+from ods_agent.evidence.places import lines_below
 from ods_agent.language.sentences import sentence_spans
 
 # Sizes are in bytes of UTF-8, by which a Chinese text and its English translation are about as long.
@@ -112,7 +112,7 @@ def _within_size(block: PageBlock) -> Iterator[PageBlock]:
         text += piece
         if len(text.encode(errors="replace")) >= _USUAL or at == len(pieces):
             blank_lines = len(text) - len(text.lstrip("\n"))
-            yield replace(block, text=text.strip("\n"), place=place_of(block, line + blank_lines))
+            yield replace(block, text=text.strip("\n"), place=lines_below(block.place, line + blank_lines))
             block, line, text = replace(block, marker=""), line + text.count("\n"), ""
 
 

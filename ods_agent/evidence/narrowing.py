@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
 from ods_agent.core.records import Page
-from ods_agent.evidence.outline import PLACE_MARK
+from ods_agent.evidence.places import PLACE_MARK
 from ods_agent.evidence.question import analyse
 from ods_agent.language.words import is_han
 

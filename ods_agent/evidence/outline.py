@@ -8,7 +8,7 @@ Every reader turns its format into the same *outline*: Markdown's blocks without
       whatever is indented under it
     | column | column |
     ```language code ```
-    <!-- page 7 -->      where the following text stands in the original
+    <!-- page 7 -->      where the following text stands in the original; see `places`
 """
 
 import re
@@ -19,10 +19,10 @@ from typing import Literal
 
 from ods_agent.core.records import PageBlock
 from ods_agent.core.text import columns, one_line
+from ods_agent.evidence.places import PLACE_MARK
 from ods_agent.language import pattern
 from ods_agent.language.sentences import ends_sentence, sentences
 
-PLACE_MARK = re.compile(r"<!-- ((?:page|line|paragraph) \d+) -->")
 WARNING = pattern(r"(?i)\W{0,3}(<<warning>>)(\W{0,3}$|[:：!！\]])")
 _ASIDE = re.compile(rf"{WARNING.pattern}|(note|tip)$|(table|表)\s?[A-Z]?[\d.]*\d")  # it heads a box, not a section
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")

@@ -8,6 +8,7 @@ from typing import Literal
 from ods_agent.core.records import Excerpt, PageBlock, Passage
 from ods_agent.core.text import columns, one_line
 from ods_agent.evidence.outline import cells_of, lead_in
+from ods_agent.evidence.places import lines_below
 from ods_agent.language.sentences import LONGEST_SENTENCE, ends_sentence, sentence_spans
 from ods_agent.language.words import STOP_WORDS
 
@@ -47,15 +48,9 @@ def _passages_in(excerpt: Excerpt) -> list[Passage]:
         caption = lead_in(before.text) if before is not block and before.labels == block.labels else ""
         labels = (*block.labels, caption) if caption else block.labels
         for text, kind, cells, line in _pieces(block, header):
-            place, position = place_of(block, line), offset + len(found)
+            place, position = lines_below(block.place, line), offset + len(found)
             found.append(Passage(text, excerpt.source, kind, labels, cells, place, within, number, position))
     return found
-
-
-def place_of(block: PageBlock, line: int) -> str:
-    """Where one of a block's lines stands, counting them from 0."""
-    unit, _, number = block.place.partition(" ")
-    return f"line {int(number) + line}" if unit == "line" else block.place
 
 
 def _pieces(block: PageBlock, header: list[str]) -> Iterator[_Piece]:

@@ -12,7 +12,7 @@ from ods_agent.core.text import one_line, shorten
 from ods_agent.evidence.indexed_page import heading_path
 from ods_agent.evidence.outline import WARNING, cells_of
 from ods_agent.evidence.passages import as_shown, passages_of
-from ods_agent.language import say
+from ods_agent.evidence.places import say_place
 from ods_agent.report.quoter import tidy
 
 
@@ -27,7 +27,7 @@ def sections(excerpts: Sequence[Excerpt], sources: Sequence[Source], language: s
         group.sort(key=lambda excerpt: excerpt.position)
         heading = " › ".join(map(tidy, [titles[source], *heading_path(labels, titles[source])[-2:]]))
         if group[0].place:
-            heading += f" ({say(language, *group[0].place.split())})"
+            heading += f" ({say_place(language, group[0].place)})"
         body.append(Block(kind="heading", text=shorten(heading, 200)))
         # The pieces of a long list or table each repeat its lead-in and header.
         repeats = {block for excerpt in group for block in excerpt.blocks[:2]}

@@ -9,6 +9,7 @@ from ods_agent.citations.inline_markdown import escape
 from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Report, Sentence
 from ods_agent.core.text import columns, is_web_address, one_line, shorten
+from ods_agent.evidence.places import in_file_order, say_place
 from ods_agent.language import say
 from ods_agent.report.quoter import LEAD_COLUMNS
 
@@ -128,8 +129,7 @@ def source_facts(source: Source, report: Report) -> list[str]:
     """What the reader should know about a source: where in it the claims stand, its date, how it was read."""
     claims = [s for block in report.body if not block.copied for s in block.sentences]
     places = {s.place for s in claims if s.place and s.sources[:1] == [source.id]}
-    numbered = sorted((unit, int(number)) for unit, _, number in (place.partition(" ") for place in places))
-    facts = [say(report.language, unit, number) for unit, number in numbered]
+    facts = [say_place(report.language, place) for place in sorted(places, key=in_file_order)]
     if source.published:
         facts.append(str(source.published))
     if source.read_on:

@@ -112,6 +112,8 @@ def _take_in(run: Run, hit: Hit, reply: Envelope, reading: Reading) -> None:
     if not reply.success:
         run.research.lost[hit.url] = reply
         run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
+    for part in page.unread:
+        run.outcome.notes.append(say(run.plan.language, "partly_read", page.title, part))
     if page.narrowed:
         run.outcome.notes.append(say(run.plan.language, "narrowed", page.title))
     run.research.tried |= {page_key(hit.url), page_key(page.url)}

@@ -15,6 +15,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.report import Block, Report
 from ods_agent.core.text import printable
+from ods_agent.evidence.places import say_place
 from ods_agent.language import label, say
 from ods_agent.language.detection import language_of
 from ods_agent.report.exports import saved_markdown
@@ -78,6 +79,7 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         facts_of=partial(source_facts, report=report),
         link_to=link_to,
         say=partial(say, report.language),
+        say_place=partial(say_place, report.language),
         label=partial(label, report.language),
         style=style,
         script=script,

@@ -48,8 +48,8 @@ def link_to(source: Source, place: str = "", texts: list[str] | None = None) -> 
     if not is_web_address(source.url) or _HAS_PASSWORD.match(source.url) or private_parts(source.url, "secrets"):
         return ""
     address, _, anchor = quote(source.url, safe="%/:?#[]@!$&()*+,;=", errors="replace").partition("#")
-    if place.startswith("page "):
-        return f"{address}#page={place.removeprefix('page ')}"
+    if page := re.match(r"page (\d+)", place):
+        return f"{address}#page={page[1]}"
     fragments = "&".join(_fragment(text) for text in texts or [] if text and REDACTED not in text)
     anchor = anchor.partition(":~:")[0]
     if fragments:

@@ -8,7 +8,7 @@ from markdown_it.token import Token
 
 from ods_agent.core.records import Page
 from ods_agent.core.text import columns, one_line
-from ods_agent.evidence.outline import PLACE_MARK
+from ods_agent.evidence.places import without_marks
 from ods_agent.language.sentences import sentence_spans
 
 _FRONT_MATTER = re.compile(
@@ -102,8 +102,7 @@ def _row(tokens: list[Token], at: int, links: dict[str, object]) -> list[str]:
 
 
 def _tidied(text: str) -> str:
-    text = PLACE_MARK.sub(" ", text)  # a file must not be able to say that its words stand somewhere else
-    return _PARAGRAPH.sub(lambda paragraph: _unwrapped(paragraph[0]), text)
+    return _PARAGRAPH.sub(lambda paragraph: _unwrapped(paragraph[0]), without_marks(text))
 
 
 def _unwrapped(paragraph: str) -> str:
