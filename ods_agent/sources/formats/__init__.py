@@ -7,6 +7,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
 from ods_agent.core.text import is_web_address, printable, shorten
 from ods_agent.sources.formats import detection
+from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.decoding import decode, is_binary
 from ods_agent.sources.formats.plugins import plugins, read_with
 
@@ -50,6 +51,8 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
     if plugin := plugins().get(detection.suffix_of(url)):
         return Page(url=url, title="", text=read_with(plugin, body))
     if kind := detection.binary_format(body):
+        if body.startswith(b"PK"):
+            check_unpacked_size(body)
         return _reader(_BINARY_READERS[kind])(url, body)
     text = decode(body, content_type)
     if is_binary(text):

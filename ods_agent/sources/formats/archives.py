@@ -1,0 +1,25 @@
+"""A limit on what a ZIP-based file unpacks to, checked before any parser sees it."""
+
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from ods_agent.core.errors import ErrorKind, OdsError
+
+MAX_GROWTH_BYTES = 200_000_000  # pictures are compressed already, so they hardly count
+_CHUNK = 1 << 20
+
+
+def check_unpacked_size(body: bytes) -> None:
+    limit = len(body) + MAX_GROWTH_BYTES
+    unpacked = 0
+    with ZipFile(BytesIO(body)) as archive:
+        for entry in archive.infolist():
+            if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+                raise OdsError(ErrorKind.UNREADABLE, "It is compressed in a way that no document is. Save it again.")
+            # The declared size may be a lie, so unpack until the data itself ends.
+            entry.file_size = limit + 2 * _CHUNK
+            with archive.open(entry) as part:
+                while chunk := part.read(_CHUNK):
+                    if (unpacked := unpacked + len(chunk)) > limit:
+                        message = f"It grows by over {MAX_GROWTH_BYTES:,} bytes when it is unpacked. Split it."
+                        raise OdsError(ErrorKind.TOO_LARGE, message)
