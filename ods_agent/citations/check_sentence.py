@@ -21,7 +21,7 @@ from ods_agent.citations.word_checks import (
 from ods_agent.core.claims import Verdict
 from ods_agent.core.records import Passage, Source
 from ods_agent.evidence.packing import FOOTNOTE
-from ods_agent.language.detection import likely_language, writes_decimal_commas
+from ods_agent.language.detection import language_of, writes_decimal_commas
 from ods_agent.language.numbers import numbers_in, with_decimal_points
 from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import comparable, is_han
@@ -95,7 +95,7 @@ class Support(Concordance):
             coverage=_share(found, wanted),
             sources=frozenset(self.passages[at].source for at in chosen),
         )
-        translated = likely_language(claim) != likely_language(" ".join(self.texts[chosen[0] : chosen[0] + 3]))
+        translated = language_of(claim) != language_of(" ".join(self.texts[chosen[0] : chosen[0] + 3]))
         if translated and finding.coverage < 1:
             doubts = list(self._doubts_of_translation(claim))
         else:
@@ -244,7 +244,7 @@ class Support(Concordance):
 
     def _doubts_of_translation(self, claim: str) -> Iterator[Doubt]:
         yield from doubts_of_numbers(claim, frozenset(), self)
-        if likely_language(claim) == "zh":  # Chinese keeps foreign names as they are spelt; other languages do not
+        if language_of(claim) == "zh":  # Chinese keeps foreign names as they are spelt; other languages do not
             for name in names(claim):
                 if (
                     name.isascii()

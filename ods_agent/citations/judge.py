@@ -20,7 +20,7 @@ from ods_agent.core.text import count_tokens, shorten
 from ods_agent.core.threads import side_by_side
 from ods_agent.evidence.packing import fitting, inert, pack
 from ods_agent.language import language_name, say
-from ods_agent.language.detection import likely_language
+from ods_agent.language.detection import language_of
 from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import terms
 
@@ -173,7 +173,7 @@ def _shown(batch: Sequence[_Case]) -> list[Excerpt]:
 
 
 def _is_translated(sentence: Sentence, cited: Sequence[Excerpt]) -> bool:
-    return likely_language(sentence.text) != likely_language(cited[0].text)
+    return language_of(sentence.text) != language_of(cited[0].text)
 
 
 def _mistrust_if_careless(rulings: dict[int, Ruling], found: dict[int, list[Passage]]) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from ods_agent.cli import options
-from ods_agent.cli.hints import hint_at_files_named, hint_at_unused_files
+from ods_agent.cli.hints import hint_at_files_named, hint_at_piped_input, hint_at_unused_files
 from ods_agent.cli.output import tell
 from ods_agent.core.errors import ErrorKind, OdsError
 
@@ -17,6 +17,8 @@ from ods_agent.core.errors import ErrorKind, OdsError
 def ask(
     question: options.Question,
     source: options.Sources = None,
+    include: options.Included = None,
+    exclude: options.Excluded = None,
     web: options.Web = False,
     search: options.Search = None,
     model: options.ModelName = None,
@@ -55,10 +57,13 @@ def ask(
 
     if source:
         question, source = _with_wildcards(question, source)
+    if (include or exclude) and not source:
+        tell("Hint: --include and --exclude choose among the files of a folder that --source gives.", "yellow")
     if search and source and not web:
         tell("Hint: with --source, the web is searched only if you add --web.", "yellow")
     hint_at_unused_files(config, skills_dir)
     hint_at_files_named(" ".join(question), source)
+    hint_at_piped_input(source)
     if output and output.exists() and any(Path(given).resolve() == output.resolve() for given in source or []):
         raise OdsError(ErrorKind.INVALID_INPUT, f"-o would overwrite the source {output}. Give -o another path.")
     agent = Agent(config, ask_user=user_prompt(), max_cost=max_cost, **options.for_agent(locals()))

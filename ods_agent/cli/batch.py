@@ -31,6 +31,8 @@ def batch(
     max_cost: Annotated[float | None, Option(metavar="USD", help="One cap for the whole batch, reruns too.")] = None,
     cluster: Annotated[bool, Option("--cluster", help="Have the machines that run `ods worker` answer.")] = False,
     source: options.Sources = None,
+    include: options.Included = None,
+    exclude: options.Excluded = None,
     web: options.Web = False,
     search: options.Search = None,
     model: options.ModelName = None,

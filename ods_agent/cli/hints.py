@@ -2,6 +2,8 @@
 
 import os
 import re
+import stat
+import sys
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -33,6 +35,14 @@ def _holds_skills(folder: Path) -> bool:
     with suppress(OSError):
         return any(b"ods_agent" in path.read_bytes() for path in islice(folder.glob("*.py"), 5) if path.is_file())
     return False
+
+
+def hint_at_piped_input(sources: list[str] | None) -> None:
+    with suppress(OSError, ValueError, AttributeError):  # it may be closed
+        status = os.fstat(sys.stdin.fileno())
+        piped = stat.S_ISFIFO(status.st_mode) or (stat.S_ISREG(status.st_mode) and status.st_size)
+        if piped and "-" not in (sources or []):
+            tell("Hint: standard input is not read by itself. To use it, add --source -", "yellow")
 
 
 def hint_at_files_named(question: str, sources: list[str] | None) -> None:

@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,16 +8,21 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from ods_agent.core.errors import ErrorKind, OdsError
+
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Read settings from this file.")]
-Question = Annotated[list[str], typer.Argument(metavar="QUESTION", help="In English or Chinese.", show_default=False)]
+Question = Annotated[list[str], typer.Argument(metavar="QUESTION", help="In any language.", show_default=False)]
 SkillsDirs = Annotated[list[Path] | None, Option(metavar="DIR", help="Load the skills in this folder. Repeatable.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, the start of one, or 'last'.")]
 ModelName = Annotated[str | None, Option("--model", metavar="NAME", help="Use this model.")]
 NoModel = Annotated[bool, Option("--no-model", help="Use no model: plan by rule, and quote the sources.")]
 Sources = Annotated[
-    list[str] | None, Option(metavar="PATH|URL", help="Read this file, folder or page, not the web. Repeatable.")
+    list[str] | None,
+    Option(metavar="PATH|URL", help="A file, folder or page, or - for standard input. Repeatable."),
 ]
+Included = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, read only these files. Repeatable.")]
+Excluded = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, leave these out. Repeatable.")]
 Web = Annotated[bool, Option("--web", help="Search the web as well as the given sources.")]
 Search = Annotated[list[str] | None, Option(metavar="PROVIDER", help="Search with this. Repeatable.")]
 Depth = Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")]
@@ -37,6 +43,8 @@ _LISTS = ("search", "site", "exclude_site")
 _SWITCHES = ("web", "no_model", "strict", "no_review", "recall")
 _VALUES = (
     "source",
+    "include",
+    "exclude",
     "model",
     "skills_dir",
     "depth",
@@ -53,7 +61,20 @@ def for_agent(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The research flags that were given, out of a command's arguments. The settings decide the rest."""
     flags = {name: arguments[name] for name in _VALUES if arguments[name] is not None}
     flags |= {name: True for name in _SWITCHES if arguments[name]}
+    if "-" in flags.get("source", []):
+        piped = _standard_input(arguments["config"])
+        flags["source"] = [piped if source == "-" else source for source in flags["source"]]
     return flags | {name: ",".join(arguments[name]) for name in _LISTS if arguments[name]}
+
+
+def _standard_input(config: Path | None) -> str:
+    from ods_agent.core.config import load_settings
+    from ods_agent.sources.local.piped import keep_piped
+
+    if not sys.stdin or sys.stdin.isatty():
+        message = 'Nothing is piped into --source -. Try: cat notes.txt | ods ask "..." --source -'
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
+    return keep_piped(sys.stdin.buffer, load_settings(config))
 
 
 def group(help: str, *, add_completion: bool = False) -> typer.Typer:

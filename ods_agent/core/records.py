@@ -12,6 +12,7 @@ Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
 DecidedBy = Literal["rule", "model", "fallback"]
 Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
+SkipReason = Literal["excluded", "format", "hidden", "ignored", "secret", "unreadable"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 
 
@@ -33,12 +34,21 @@ class Hit(Record):
     published: date | None = None
 
 
+class SkipCount(Record):
+    """How much of the given folders was passed over for one reason."""
+
+    reason: SkipReason
+    files: int
+    folders: int
+
+
 class Hits(Record):
     """What one search found, and what went wrong on the way."""
 
     hits: list[Hit]
     provider: str | None = None
     notes: list[str] = []
+    skipped: list[SkipCount] = []
 
 
 class Page(Record):

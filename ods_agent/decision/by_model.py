@@ -1,5 +1,6 @@
 """The decider that asks a model for a second opinion. The model proposes; code decides."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
@@ -24,6 +25,7 @@ from ods_agent.decision.routing.skill_choice import pick_skill
 from ods_agent.evidence.packing import inert, pack
 from ods_agent.evidence.question import analyse
 from ods_agent.language import language_name, say
+from ods_agent.language.detection import is_plainly_english
 from ods_agent.language.words import terms
 
 D = TypeVar("D", bound=Decision)
@@ -164,6 +166,14 @@ class ModelDecider:
         return by_rule.model_copy(update={"decided_by": "fallback"})
 
 
+def _language(plan: Plan, reply: PlanReply, request: Request) -> str:
+    """A script or English grammar is sure evidence. Among the other languages a model tells a short text better."""
+    named = (reply.language or "").lower()
+    if request.options.lang or plan.language in ("zh", "ja", "ko") or is_plainly_english(request.question):
+        return plan.language
+    return named if re.fullmatch("[a-z]{2}", named) and named != "en" else plan.language
+
+
 def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> Plan:
     """The rules' plan with the model's queries and, unless a rule was firm about it, the model's lane."""
     topics = as_topics(getattr(reply, "sections", [])) or plan.topics
@@ -172,6 +182,7 @@ def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> P
         queries = list(dict.fromkeys([*queries[:1], *first_queries(request.question, topics)[1:]]))
     since = plan.since or (reply.since_date(request.today) if speaks_of_time(request.question) else None)
     plan = plan.model_copy(update={"queries": queries, "topics": topics, "since": since})
+    plan.language = _language(plan, reply, request)
     if firm:
         return plan
     opinion = {"decided_by": "model", "reason": "the model chose it", "lane": "research", "clarification": None}

@@ -26,6 +26,7 @@ class PlanReply(Record):
     queries: Texts = []
     since: str | None = None
     clarification: str | None = None
+    language: str | None = None
 
     @model_validator(mode="before")
     @classmethod

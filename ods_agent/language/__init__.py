@@ -6,13 +6,13 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+import pycld2
+
 from ods_agent.language import locales
 from ods_agent.language.locales import english
 
 _FOUND = [import_module(found.name) for found in pkgutil.iter_modules(locales.__path__, f"{locales.__name__}.")]
 LOCALES: dict[str, ModuleType] = {locale.CODE: locale for locale in [english, *_FOUND]}
-# A model can write these too, though the report's fixed words are then English.
-_NAMES = {"de": "German", "es": "Spanish", "fr": "French", "ja": "Japanese", "ko": "Korean"}
 
 
 def locale_of(language: str) -> ModuleType:
@@ -32,7 +32,9 @@ def label(language: str, name: str, *values: object) -> str:
 
 
 def language_name(code: str) -> str:
-    return getattr(LOCALES.get(code), "NAME", None) or _NAMES.get(code, f"the language with the code {code}")
+    """A model can write any language, though without a locale the report's fixed words are English."""
+    names = {known: name.title() for name, known in pycld2.LANGUAGES}
+    return getattr(LOCALES.get(code), "NAME", None) or names.get(code, f"the language with the code {code}")
 
 
 def region_of(language: str) -> str:

@@ -64,10 +64,12 @@ def test_a_page_in_a_folder_is_read_without_its_menus():
 
 
 def test_hidden_files_and_our_own_output_are_left_out():
-    for name in ("a.md", ".secret.md", ".git/x.md", "~$lock.docx", "photo.png", "home/cache/page.txt", "sub/b.txt"):
+    for name in ("a.md", ".secret.md", ".git/x.md", "~$lock.docx", "film.mp4", "home/cache/page.txt", "sub/b.txt"):
         write(name)
     assert Path(ods_agent.ask(QUESTION, source=".").run_dir, "report.md").exists()
     assert listed(".") == ["a.md", "sub/b.txt"]
+    write("result.json", ods_agent.ask(QUESTION, source="a.md").model_dump_json(indent=2))
+    assert "result.json: It is an earlier report" in ods_agent.ask(QUESTION, source=".").warnings[0]
     assert listed(".secret.md", "sub", "sub/../sub") == [".secret.md", "sub/b.txt"]
 
 
@@ -86,7 +88,7 @@ def test_links_and_pipes_are_passed_over_and_named():
     os.mkfifo("d/pipe.txt")
     result = ods_agent.ask(QUESTION, source="shortcut")
     assert [source.url for source in result.sources] == ["shortcut/a.txt"]
-    [warning] = result.warnings
+    warning = " ".join(result.warnings)
     assert "shortcut/out.txt: It links out" in warning
     assert "shortcut/pipe.txt: It is not a regular file" in warning
     for path in ("d/out.txt", "d/../private/key.txt"):
@@ -121,9 +123,10 @@ def test_many_skipped_files_make_one_warning():
     write("d/good.txt")
     for number in range(10, 40):
         write(f"d/{number}.txt", b"\0\1\2" * 50)
-    [warning] = ods_agent.ask(QUESTION, source="d").warnings
-    assert warning.startswith("Skipped 30 files. d/10.txt: ")
-    assert warning.endswith("And 25 more.")
+    result = ods_agent.ask(QUESTION, source="d")
+    [warning] = result.warnings
+    assert warning.startswith("Skipped d/10.txt, d/11.txt, d/12.txt, d/13.txt, d/14.txt and 25 more: It is not text")
+    assert "Skipped 30 files: 30 unreadable" in result.report
 
 
 def test_a_folder_that_cannot_be_listed_is_named(monkeypatch):
@@ -142,7 +145,7 @@ def test_a_folder_that_cannot_be_listed_is_named(monkeypatch):
 
 @pytest.mark.parametrize(("source", "cause"), [("missing", "does not exist"), ("d", "holds no file")])
 def test_a_source_with_nothing_to_read_is_an_early_error(web, source, cause):
-    write("d/photo.png")
+    write("d/film.mp4")
     with pytest.raises(ods_agent.OdsError, match=cause):
         ods_agent.ask(QUESTION, source=source, web=True)
     assert not web.requests

@@ -135,6 +135,8 @@ class ResearchSettings(Section):
     pages_per_round: Annotated[int, Field(ge=1, le=100)] = 10
     evidence_chars: Annotated[int, Field(ge=1_000, le=2_000_000)] = 24_000
     sources: Annotated[list[str], Commas] = []
+    include: Annotated[list[str], Commas] = []
+    exclude: Annotated[list[str], Commas] = []
     web: bool = False
     lang: Annotated[str, Lower, Field(pattern=r"^[a-z]{2,3}([-_][a-z]{2,4})?$")] | None = None
     style: Annotated[str, Field(max_length=1000)] | None = None

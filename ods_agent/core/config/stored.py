@@ -31,7 +31,9 @@ def for_follow_up(settings: Settings, stored: Mapping[str, Any]) -> Settings:
     """A follow-up stays with the earlier run's sources unless it names its own, so that private words stay private."""
     if settings.research.sources or not stored["research"]["sources"]:
         return settings
-    research = {"sources": stored["research"]["sources"], "web": settings.research.web or stored["research"]["web"]}
+    now, was = settings.research, stored["research"]
+    research = {"sources": was["sources"], "web": now.web or was["web"]}
+    research |= {"include": now.include or was.get("include", []), "exclude": now.exclude or was.get("exclude", [])}
     return with_changes(settings, {"research": research, "working_dir": stored["working_dir"]})
 
 

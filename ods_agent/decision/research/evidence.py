@@ -11,7 +11,7 @@ from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.leads import SURE, leads, openings
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.selection import holding_best, overview, select, select_again
-from ods_agent.language.detection import likely_language
+from ods_agent.language.detection import language_of
 from ods_agent.language.words import terms
 
 _LIKELY = 0.75  # of the question: a sentence that covers this much makes it a simple fact
@@ -81,4 +81,4 @@ def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> li
 
 def _in_another_language(question: str, readings: Sequence[Reading], room: int) -> list[Excerpt]:
     """Words cannot tell whether such pages bear on the question, but a model can."""
-    return overview([r for r in readings if likely_language(r.page.text[:2000]) != likely_language(question)], room)
+    return overview([r for r in readings if language_of(r.page.text[:2000]) != language_of(question)], room)

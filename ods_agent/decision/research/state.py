@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ods_agent.core.records import Envelope, Evidence, Hit, Page, Source
+from ods_agent.core.records import Envelope, Evidence, Hit, Page, SkipCount, Source
 from ods_agent.decision.decider import Assessment
 from ods_agent.evidence.indexed_page import Reading
 
@@ -21,6 +21,7 @@ class Research:
     rankings: list[list[Hit]] = field(default_factory=list)  # this round's hits, query by query
     # Reading
     given: list[Hit] = field(default_factory=list)
+    skipped: list[SkipCount] = field(default_factory=list)  # in the given folders
     tried: set[str] = field(default_factory=set)
     lost: dict[str, Envelope] = field(default_factory=dict)  # by address
     out_of_scope: set[str] = field(default_factory=set)

@@ -8,6 +8,7 @@ from ods_agent.core.records import Earlier
 from ods_agent.core.report import Block, Report, title_for
 from ods_agent.decision.decider import Review
 from ods_agent.decision.research import report_inputs, stopping
+from ods_agent.evidence.coverage import account_of
 from ods_agent.language import say
 from ods_agent.orchestrator.limits import limit_reached
 from ods_agent.orchestrator.run import Run
@@ -22,6 +23,8 @@ def handle(run: Run) -> State:
     write = {"direct": _direct, "skill": _from_skill}.get(run.plan.lane, _from_evidence)
     report = write(run) or _no_evidence(run)
     report.question, report.notes = run.question, outcome.notes + report.notes
+    if skipped := account_of(run.research.skipped, language):
+        report.notes.append(skipped)
     if run.earlier and run.task.refreshes:
         report = _compared(run, report, run.earlier)
     report = _reviewed(run, report)

@@ -33,6 +33,7 @@ def handle(run: Run) -> State:
         found = Hits(**reply.data) if reply.success else Hits(hits=[], notes=[reply.message])
         research.out_of_scope |= {hit.url for hit in found.hits if run.scope.objection(hit.url, hit.published)}
         research.rankings.append([hit for hit in found.hits if hit.url not in research.out_of_scope])
+        research.skipped = found.skipped or research.skipped
         for note in found.notes:
             run.journal.warn(note)
     return State.FETCH_DETAIL

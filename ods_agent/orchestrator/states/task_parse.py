@@ -83,7 +83,9 @@ def _make_plan(run: Run) -> None:
 def _list_given(run: Run) -> None:
     run.research.given = [Hit(url=address) for address in run.plan.addresses]
     if run.options.local_sources:
-        run.research.given += Hits(**run.call("list_files", in_folders=run.plan.lane == "summarize").unwrap()).hits
+        listed = Hits(**run.call("list_files", in_folders=run.plan.lane == "summarize").unwrap())
+        run.research.given += listed.hits
+        run.research.skipped = listed.skipped
     if len(run.research.given) > MOST_GIVEN:
         message = (
             f"{len(run.research.given):,} sources are given, and at most {MOST_GIVEN} can be read whole. Give fewer."

@@ -12,6 +12,7 @@ from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.local.files import GivenFiles
 from ods_agent.sources.local.index import FileIndex
+from ods_agent.sources.local.skipped import tally
 
 
 class ListInput(BaseModel):
@@ -27,12 +28,13 @@ class ListFiles(Skill):
 
     def run(self, args: ListInput, context: Context) -> Hits:
         files = GivenFiles(context.settings)
-        names = files.named()
-        if args.in_folders:
-            found, skipped = files.scan()
-            # Reading a skipped file gives the reason, and a summary must count it among what it did not cover.
-            names = list(dict.fromkeys([*(file.name for file in found), *(item.name for item in skipped)]))
-        return Hits(hits=[Hit(url=name) for name in names])
+        if not args.in_folders:
+            return Hits(hits=[Hit(url=name) for name in files.named()])
+        found, skipped = files.scan()
+        # Reading an unreadable file gives the reason, and a summary must count it among what it did not cover.
+        names = dict.fromkeys([*(file.name for file in found), *(item.name for item in skipped if item.problem)])
+        left_out = tally(item for item in skipped if not item.problem)
+        return Hits(hits=[Hit(url=name) for name in names], skipped=left_out)
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['hits'])} listed"

@@ -9,7 +9,7 @@ from ods_agent.core.text import is_web_address, printable, shorten
 from ods_agent.sources.formats import detection
 from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.decoding import decode, is_binary
-from ods_agent.sources.formats.plugins import plugins, read_with
+from ods_agent.sources.formats.plugins import plugin_version, plugins, read_with
 
 # Each reader takes the address and the content, and gives a `Page`. These take bytes:
 _BINARY_READERS = {
@@ -38,6 +38,11 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
     return page.model_copy(
         update={"title": shorten(page.title, 160) or shorten(name, 160), "text": printable(page.text)}
     )
+
+
+def reader_version(name: str) -> str:
+    """It changes when installing something could give this file another text."""
+    return plugin_version(detection.suffix_of(name))
 
 
 def has_reader(name: str) -> bool:

@@ -12,22 +12,16 @@ from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
+from ods_agent.evidence.coverage import account_of
 from ods_agent.language import in_any_language
 from ods_agent.sources.formats import read_page
+from ods_agent.sources.local.choosing import Choice
+from ods_agent.sources.local.piped import piped_path
+from ods_agent.sources.local.skipped import Skipped, tally
 
-_TYPES = {
-    **dict.fromkeys((".txt", ".text", ".rst"), "text/plain"),
-    **dict.fromkeys((".md", ".markdown"), "text/markdown"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
-    ".pdf": "application/pdf",
-    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-}
-# A reader would expect these to be read, so passing over them is worth a warning.
-_OTHER_DOCUMENTS = (".doc", ".rtf", ".odt", ".pages", ".epub", ".ppt", ".pptx", ".xls", ".xlsx", ".csv")
 _OWN_REPORT = re.compile(rf"\n## {in_any_language('sources')}\n\n(- \[\d+\] .{{1,800}}?, [<`].*+\n)++\Z".encode())
-_OWN_PAGE = b'<meta name="generator" content="ods">'
+_OWN_EXPORT = re.compile(rb'<meta name="generator" content="ods">|"run_id": "\d{8}-\d{6}-')
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -39,28 +33,26 @@ class File:
     size: int
 
 
-@dataclass(frozen=True)
-class Skipped:
-    name: str
-    reason: str
-
-
 class GivenFiles:
     def __init__(self, settings: Settings) -> None:
         self._settings, self.redactor = settings, settings.redactor
         roots = [_spelt(PurePath(source).as_posix()) for source in settings.research.local_sources]
         self._roots = {root: self._resolve(root) for root in roots}
-        self._cache = os.path.realpath(user_folder("cache"))
+        self._choice = Choice.of(settings.research.include, settings.research.exclude)
+        self._ours = {os.path.realpath(user_folder(kind)) for kind in ("config", "data", "cache")}
 
     def check(self) -> None:
         for root, path in self._roots.items():
+            if not os.path.lexists(path) and piped_path(root):
+                raise OdsError(ErrorKind.INVALID_INPUT, "That run's standard input is gone. Pipe it in again.")
             if not os.path.lexists(path):
                 message = f"--source {root} does not exist. Check the path; an address starts with http:// or https://."
                 raise OdsError(ErrorKind.INVALID_INPUT, message)
-            if next(self._under(root), None) is None:
-                message = (
-                    f"--source {root} holds no file that ods reads ({' '.join(_TYPES)}), hidden files and its own runs "
-                    "aside. Name another folder."
+            if not any(isinstance(found, File) or found.problem for found in self._under(root)):
+                passed_over = account_of(tally(self.scan()[1]), "en")
+                advice = "Name another folder or a file, or choose files with --include."
+                message = " ".join(
+                    filter(None, [f"--source {root} holds no file that ods reads.", passed_over, advice])
                 )
                 raise OdsError(ErrorKind.INVALID_INPUT, message)
 
@@ -78,7 +70,8 @@ class GivenFiles:
                     files.setdefault(found.path, found)
                 else:
                     skipped.append(found)
-        return list(files.values()), skipped
+        chosen = {file.name for file in files.values()}
+        return list(files.values()), [item for item in dict.fromkeys(skipped) if item.name not in chosen]
 
     def find(self, name: str) -> File:
         path = self._resolve(name)
@@ -87,7 +80,7 @@ class GivenFiles:
         return self._file(name, path)
 
     def _resolve(self, name: str) -> str:
-        path = self._settings.working_dir / os.path.expanduser(name)  # noqa: PTH111 (never raises)
+        path = piped_path(name) or self._settings.working_dir / os.path.expanduser(name)  # noqa: PTH111 (never raises)
         raw = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), str(path))
         return os.path.realpath(path if os.path.lexists(path) else raw)
 
@@ -102,38 +95,41 @@ class GivenFiles:
         if status.st_size > (limit := self._settings.fetch.max_bytes):
             raise OdsError(ErrorKind.TOO_LARGE, f"It is over the limit of {limit:,} bytes (ODS_FETCH__MAX_BYTES).")
         in_folder = path not in self._roots.values()
-        if in_folder and name.lower().endswith(_OTHER_DOCUMENTS):
-            raise OdsError(ErrorKind.UNREADABLE, "Its format is not one that ods reads. Save it as DOCX, PDF or text.")
         # The change time also moves with permissions, and when a tool sets the modification time back.
         stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder}"
         return File(name, path, stamp, in_folder, status.st_size)
 
     def _under(self, root: str) -> Iterator[File | Skipped]:
-        waiting = [(root, self._roots[root])]
+        waiting = [(root, self._roots[root], "", self._choice)]
         while waiting:
-            name, path = waiting.pop()
+            name, path, below, choice = waiting.pop()
             try:
-                if os.path.isdir(path):  # noqa: PTH112
-                    entries, links = self._entries(path)
-                    prefix = "" if name == "." else name.removesuffix("/") + "/"
-                    waiting += [(prefix + _spelt(entry.name), entry.path) for entry in reversed(entries)]
-                    for link in links:
-                        yield Skipped(prefix + _spelt(link), "It links out of the sources. Give it with --source.")
-                else:
+                if not os.path.isdir(path):  # noqa: PTH112
                     yield self._file(name, path)
+                    continue
+                choice, inside = choice.within(path, below), []
+                for entry in self._entries(path):
+                    slash = "/" if os.path.isdir(entry) else ""  # noqa: PTH112
+                    own = _spelt(entry.name)
+                    typed = own if name == "." else f"{name.removesuffix('/')}/{own}"
+                    reason = choice.objection(below + own + slash, typed + slash, hidden=_is_hidden(entry))
+                    if reason and not (slash and choice.include and reason != "excluded"):  # it may match within
+                        yield Skipped(typed + slash, reason)
+                    elif not _is_link(entry):  # following none rules out loops and repeats
+                        inside.append((typed, entry.path, below + own + slash, choice))
+                    elif not self._holds(os.path.realpath(entry)):
+                        yield Skipped(typed, "unreadable", "It links out of the sources. Give it with --source.")
+                waiting += reversed(inside)
             except OdsError as error:
-                yield Skipped(name, error.message)
+                yield Skipped(name, "unreadable", error.message)
 
-    def _entries(self, folder: str) -> tuple[list[os.DirEntry[str]], list[str]]:
-        """What to visit in a folder, and the links that lead outside. Following none rules out loops and repeats."""
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         with _as_unreadable(), os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
-            if folder == self._cache or {"run.json", "steps"} <= {entry.name for entry in entries}:
-                return [], []  # a report must not cite an earlier report
-            wanted = [e for e in entries if (_is_document(e.name) or os.path.isdir(e)) and not _is_hidden(e)]  # noqa: PTH112
-            links = [entry for entry in wanted if _is_link(entry)]
-            outward = [link.name for link in links if not self._holds(os.path.realpath(link))]
-            return [entry for entry in wanted if not _is_link(entry)], outward
+        is_ours = folder in self._ours or {"run.json", "steps"} <= {entry.name for entry in entries}
+        if is_ours and folder not in self._roots.values():
+            return []  # a report must not cite an earlier report
+        return entries
 
 
 def bytes_of(file: File) -> bytes:
@@ -142,18 +138,10 @@ def bytes_of(file: File) -> bytes:
 
 
 def page_of(file: File, body: bytes) -> Page:
-    if file.in_folder and (_OWN_PAGE in body[:200] or _OWN_REPORT.search(body)):
+    if file.in_folder and (_OWN_EXPORT.search(body[:200]) or _OWN_REPORT.search(body)):
         raise OdsError(ErrorKind.UNREADABLE, "It is an earlier report by ods. To read it, give it with --source.")
-    return read_page(file.name, body, _type_of(file.name), quickly=file.in_folder)
-
-
-def warning_about(skipped: list[Skipped]) -> str:
-    """One warning, however many there are."""
-    lines = sorted({f"{item.name}: {item.reason}" for item in skipped})
-    if len(lines) == 1:
-        return f"Skipped {lines[0]}"
-    rest = f" And {len(lines) - _MOST_NAMED:,} more." if len(lines) > _MOST_NAMED else ""
-    return f"Skipped {len(lines):,} files. {' '.join(lines[:_MOST_NAMED])}{rest}"
+    page = read_page(file.name, body, quickly=file.in_folder)
+    return page.model_copy(update={"title": "Standard input"}) if piped_path(page.title) else page
 
 
 @contextmanager
@@ -163,14 +151,6 @@ def _as_unreadable() -> Iterator[None]:
     except OSError as error:
         kind = ErrorKind.NOT_FOUND if isinstance(error, FileNotFoundError) else ErrorKind.UNREADABLE
         raise OdsError(kind, f"{error.strerror}.") from None
-
-
-def _type_of(name: str) -> str:
-    return _TYPES.get(name[name.rfind(".") :].lower(), "")
-
-
-def _is_document(name: str) -> bool:
-    return name.lower().endswith((*_TYPES, *_OTHER_DOCUMENTS))
 
 
 def _spelt(name: str) -> str:

@@ -24,8 +24,10 @@ from ods_agent.evidence.narrowing import LARGEST_PAGE
 from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.question import analyse
 from ods_agent.language.words import terms
-from ods_agent.sources.local.files import File, GivenFiles, Skipped, bytes_of, page_of, warning_about
+from ods_agent.sources.formats import reader_version
+from ods_agent.sources.local.files import File, GivenFiles, bytes_of, page_of
 from ods_agent.sources.local.index_store import Entry, Store, discard_store, is_damage, open_store
+from ods_agent.sources.local.skipped import Skipped, tally, warnings_about
 
 _PART_TERMS, _OVERLAP = 150, 20
 _PIECE = 20_000  # characters at a time; the terms of a whole large file would fill the memory
@@ -40,6 +42,7 @@ class _Survey:
     lock: threading.Lock = field(default_factory=threading.Lock)
     entries: dict[str, Entry] | None = None  # by name
     notes: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
 
 
 class FileIndex:
@@ -79,15 +82,15 @@ class FileIndex:
     def _search(self, files: GivenFiles, query: str, count: int, recorder: Recorder, survey: _Survey) -> Hits:
         with open_store(self._folder) as store:
             if survey.entries is None:
-                survey.entries = _update(store, files, recorder, survey.notes)
+                survey.entries = _update(store, files, recorder, survey)
             entries = survey.entries
             scores = store.scores(analyse(query).terms[:_MOST_QUERY_TERMS], entries.values())
         ranked = sorted((-scores[entry.id], name) for name, entry in entries.items() if entry.id in scores)
         hits = [Hit(url=name, title=entries[name].title) for _, name in ranked[:count]]
-        return Hits(hits=hits, provider="files", notes=survey.notes)
+        return Hits(hits=hits, provider="files", notes=survey.notes, skipped=tally(survey.skipped))
 
 
-def _update(store: Store, given: GivenFiles, recorder: Recorder, notes: list[str]) -> dict[str, Entry]:
+def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey) -> dict[str, Entry]:
     files, skipped = given.scan()
     for path in store.paths() - {file.path for file in files}:
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
@@ -98,18 +101,18 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, notes: list[str
     stale = [file for file in files if not known[file]]
     for done, file in enumerate(_with_progress(stale, recorder)):
         if not time_left():
-            notes.append(f"Time ran out with {len(stale) - done:,} files not yet indexed. Ask again to go on.")
+            survey.notes.append(f"Time ran out with {len(stale) - done:,} files not yet indexed. Ask again to go on.")
             break
         try:
             # Another process may have got there first.
             known[file] = _current(store, file) or _add(store, file, given.redactor)
         except OdsError as error:
             store.forget(file.path)
-            skipped.append(Skipped(file.name, error.message))
-    skipped += [Skipped(file.name, entry.problem) for file, entry in known.items() if entry and entry.problem]
+            skipped.append(Skipped(file.name, "unreadable", error.message))
+    skipped += [Skipped(file.name, "unreadable", e.problem) for file, e in known.items() if e and e.problem]
     named = given.named()  # these are read in any case, and their problems are reported then
-    if skipped := [item for item in skipped if item.name not in named]:
-        notes.append(warning_about(skipped))
+    survey.skipped = [item for item in skipped if item.name not in named]
+    survey.notes += warnings_about(survey.skipped)
     return {file.name: entry for file, entry in known.items() if entry}
 
 
@@ -138,8 +141,6 @@ def _add(store: Store, file: File, redactor: Redactor) -> Entry | None:
         if error.kind != ErrorKind.UNREADABLE:
             raise
         page, problem = Page(url=file.name, title="", text=""), error.message
-    except Exception as error:  # one file that trips a parser must not cost the whole folder
-        raise OdsError(ErrorKind.INTERNAL, f"Reading it failed ({type(error).__name__}).") from error
     page = Page(**redactor.data(page.model_dump(), by_name=False))  # the user's notes may hold their keys
     store.put(file.path, _stamp(file), page, _parts(page), problem)
     return store.entry(file.path)
@@ -164,7 +165,7 @@ def _parts(page: Page) -> Iterator[tuple[str, list[str]]]:
 
 
 def _stamp(file: File) -> str:
-    return f"{file.stamp} {_code_checksum()}"
+    return f"{file.stamp} {_code_checksum()} {reader_version(file.name)}"
 
 
 @cache
