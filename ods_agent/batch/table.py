@@ -1,15 +1,11 @@
 """Reading the questions: a table as spreadsheets save it, JSON Lines, or one question a line."""
 
-import csv
 import io
 import json
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +14,12 @@ from w3lib.encoding import html_to_unicode
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable, shorten
 from ods_agent.language import pattern
+from ods_agent.sources.formats.sheets import separated
+from ods_agent.sources.formats.sheets.separated import Record, filled
 
 # Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
 _NAMES = (pattern("<<question_column>>").pattern, pattern("<<query_column>>").pattern)
 _LOOSE_NAME = pattern("<<loose_question_column>>").pattern
-_DELIMITERS = ",;\t|"
-_HEAD = 50  # rows in which to look for the header
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Cells = dict[str, Any]
@@ -91,22 +87,19 @@ def _objects(text: str, column: str | None) -> _Found:
 
 
 def _table(text: str, column: str | None, warn: Callable[[str], None], *, is_csv: bool) -> _Found:
-    delimiters = _DELIMITERS
-    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])', text):
-        delimiters, text = declared[1], text[declared.end() :]
-    heads = {delimiter: _head(text, delimiter) for delimiter in delimiters}
+    heads = separated.heads(text)
     delimiter, header_line, header = _header(heads, column) or _no_header(heads, column, is_csv=is_csv)
     at = _question_column(header, column, header_line)
-    if any(line < header_line for line, _ in heads[delimiter]):
+    if any(record.line < header_line for record in heads[delimiter]):
         warn(f"Line {header_line} is taken for the header, and what stands above it for a title.")
     names = _distinct(header)
-    records = _records(text, delimiter) if is_csv or len(header) > 1 else ((n, [line]) for n, line in _lines(text))
-    for line, cells in records:
+    lines = (Record(number, number, [line]) for number, line in _lines(text))
+    for _, line, cells in separated.records(text, delimiter) if is_csv or len(header) > 1 else lines:
         if len(header) == 1:  # a comma belongs to the question
             cells = [delimiter.join(cells).rstrip(delimiter)]
         if line <= header_line or cells == header:
             continue
-        if _filled(cells[len(header) :]):
+        if filled(cells[len(header) :]):
             raise ValueError(
                 f"line {line} has {len(cells)} cells, but the header has {len(header)}. "
                 f"Name every column, and put quotes around text that holds {delimiter!r}."
@@ -115,7 +108,7 @@ def _table(text: str, column: str | None, warn: Callable[[str], None], *, is_csv
         yield line, cells[at], dict(zip(names, cells, strict=False))
 
 
-_Heads = dict[str, list[tuple[int, list[str]]]]
+_Heads = dict[str, list[Record]]
 _Header = tuple[str, int, list[str]]  # the delimiter, the line, and the names
 
 
@@ -124,25 +117,25 @@ def _header(heads: _Heads, column: str | None) -> _Header | None:
     found = [
         (delimiter, line, cells)
         for delimiter, head in heads.items()
-        for index, (line, cells) in enumerate(head)
-        if _named(cells, column) and all(_is_title(above, cells) for _, above in head[:index])
+        for index, (_, line, cells) in enumerate(head)
+        if _named(cells, column) and all(_is_title(above.cells, cells) for above in head[:index])
     ]
-    return min(found, key=lambda row: (_filled(row[2]) == 1, row[1], -len(row[2])), default=None)
+    return min(found, key=lambda row: (filled(row[2]) == 1, row[1], -len(row[2])), default=None)
 
 
 def _is_title(cells: Sequence[str], header: Sequence[str]) -> bool:
-    return _filled(cells) < max(3, _filled(header)) and not "".join(cells).rstrip().endswith(("?", "？"))
+    return filled(cells) < max(3, filled(header)) and not "".join(cells).rstrip().endswith(("?", "？"))
 
 
 def _no_header(heads: _Heads, column: str | None, *, is_csv: bool) -> _Header:
     """A list of questions, unless most rows have the same several cells."""
-    for delimiter, head in heads.items():
-        widths = Counter(len(cells) for _, cells in head if _filled(cells) > 1)
-        for width, count in widths.most_common(1):
-            if column and column.isdecimal():
-                return delimiter, 0, [""] * max(widths)
-            if count > len(head) / 2 and (is_csv or column or delimiter == "\t"):
-                return delimiter, *next(row for row in head if len(row[1]) == width)
+    delimiter = separated.likeliest(heads)
+    head = heads[delimiter]
+    width, count = separated.usual_width(head)
+    if count and column and column.isdecimal():
+        return delimiter, 0, [""] * max(len(record.cells) for record in head)
+    if count > len(head) / 2 and (is_csv or column or delimiter == "\t"):
+        return next((delimiter, line, cells) for _, line, cells in head if len(cells) == width)
     return next(iter(heads)), 0, ["question"]
 
 
@@ -166,7 +159,7 @@ def _named(names: Sequence[str], column: str | None) -> list[int]:
     """Where the likeliest names for the question column stand."""
     if column and column in names and not column.isdecimal():
         return [index for index, name in enumerate(names) if name == column]
-    patterns = [*_NAMES, _LOOSE_NAME] if _filled(names) > 1 else list(_NAMES)
+    patterns = [*_NAMES, _LOOSE_NAME] if filled(names) > 1 else list(_NAMES)
     if column and not column.isdecimal():
         patterns = [re.escape(_plain(column))]
     for wanted in patterns:
@@ -187,31 +180,6 @@ def _distinct(header: Sequence[str]) -> list[str]:
             name += f"_{number}"
         names.append(name)
     return names
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _head(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    head = []
-    with suppress(ValueError):  # the right delimiter meets it again, and reports it
-        for record in islice(_records(text, delimiter, strict=False), _HEAD):
-            head.append(record)
-    return head
-
-
-def _records(text: str, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, each with the line that it starts on."""
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict), 1
-    try:
-        for cells in reader:
-            if _filled(cells):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise ValueError(f'a quote on line {line} does not end with its cell. Inside quotes, write " as "".') from None
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

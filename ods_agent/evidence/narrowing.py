@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
 from ods_agent.core.records import Page
-from ods_agent.evidence.places import PLACE_MARK
+from ods_agent.evidence.places import PLACE_MARK, lines_below, place_mark
 from ods_agent.evidence.question import analyse
 from ods_agent.language.words import is_han
 
@@ -15,12 +15,14 @@ LARGEST_PAGE, _KEPT = 600_000, 200_000  # characters
 _PART = 2_000
 _MOST_TERMS = 60
 _HEADING = re.compile(r"(?m)^#{1,6} .{1,200}$")
-_PAUSE = re.compile(r"(?s).*\n\n|.*\n|.*[。.] ?")
+_PAUSE = re.compile(r"(?s).*\n(?=<!-- )|.*\n\n|.*\n|.*[。.] ?")
+_HEADER = re.compile(r"(?m)^ *\|.*\n *\| ?:?--[-|: ]*$")
+_ROW = re.compile(r"\s*(<!-- .* -->\n)? *\|")
 _FENCE = re.compile(r"(?m)^ *(`{3,})")
 
 
 def narrowed(page: Page, queries: Sequence[str]) -> Page:
-    """What is left keeps its lines' numbers, its headings and its place marks. With no terms it is spread evenly."""
+    """What is left keeps its lines' numbers, headings, column names and places. With no terms it is spread evenly."""
     text = page.text
     if len(text) <= LARGEST_PAGE:
         return page
@@ -67,8 +69,13 @@ def _best(text: str, spans: list[tuple[int, int]], queries: Sequence[str]) -> se
 
 def _gap(text: str, start: int, end: int, *, opens_code: bool) -> str:
     """As many lines as were left out, all empty but for what the next part stands under."""
-    lines = [found[0] for pattern in (PLACE_MARK, _HEADING) for found in deque(pattern.finditer(text, start, end), 1)]
+    wanted = [_HEADING, _HEADER] if _ROW.match(text, end) else [_HEADING]
+    above = [found for pattern in wanted for found in deque(pattern.finditer(text, start, end), 1)]
+    lines = [found[0] for found in sorted(above, key=re.Match.start)]
+    for mark in deque(PLACE_MARK.finditer(text, start, end), 1):
+        skipped = text.count("\n", mark.end(), end) - 2 if opens_code else 0  # less the mark's and the fence's
+        lines.insert(0, place_mark(lines_below(mark[1], max(0, skipped))))
     if opens_code:
         lines.append("```")
-    breaks = text.count("\n", start, end)
-    return "\n" * max(1, breaks - len(lines)) + "".join(f"{line}\n" for line in lines)
+    kept = "".join(f"{line}\n" for line in lines)
+    return "\n" * max(1, text.count("\n", start, end) - kept.count("\n")) + kept

@@ -13,13 +13,25 @@ from ods_agent.sources.formats.plugins import plugin_version, plugins, read_with
 
 # Each reader takes the address and the content, and gives a `Page`. These take bytes:
 _BINARY_READERS = {
-    "pdf": "pdf.read_pdf",
-    "docx": "docx.read_docx",
+    **dict.fromkeys(("xlsx", "xls", "ods"), "sheets.reader.read_workbook"),
+    **dict.fromkeys(("eml", "mbox"), "mail.read_mail"),
+    "pdf": "pdf.reader.read_pdf",
+    "docx": "office.documents.read_docx",
+    "doc": "office.documents.read_doc",
+    "odt": "office.documents.read_odt",
+    "rtf": "office.documents.read_rtf",
+    "epub": "office.documents.read_epub",
+    "pptx": "office.slides.read_pptx",
+    "image": "ocr.images.read_image",
 }
 # And these take text:
 _TEXT_READERS = {
     "text": "plain.read_text",
     "markdown": "plain.read_markdown",
+    "rst": "rst.read_rst",
+    "csv": "sheets.reader.read_csv",
+    "code": "code.read_code",
+    "notebook": "notebook.read_notebook",
 }
 
 

@@ -1,0 +1,1 @@
+"""Spreadsheets and CSV: first grids of text, then the tables in them."""

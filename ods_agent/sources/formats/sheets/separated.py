@@ -1,0 +1,79 @@
+"""CSV, with whichever separator it was saved."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from ods_agent.sources.formats.sheets.grid import Grid, grid_of
+
+_SEPARATORS = ",;\t|"
+_DECLARED = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])')
+_HEAD = 50
+
+
+class Record(NamedTuple):
+    row: int  # as a spreadsheet counts
+    line: int  # on which it starts
+    cells: list[str]
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def heads(text: str) -> dict[str, list[Record]]:
+    """The first rows, as each separator that it may have would cut them."""
+    declared = _DECLARED.match(text)
+    found: dict[str, list[Record]] = {separator: [] for separator in (declared[1] if declared else _SEPARATORS)}
+    for separator, head in found.items():
+        with suppress(ValueError):  # the right separator meets it again, and reports it
+            head.extend(islice(records(text, separator, strict=False), _HEAD))
+    return found
+
+
+def usual_width(head: Sequence[Record]) -> tuple[int, int]:
+    """The commonest number of cells in the rows that have several, and how many rows have that number."""
+    widths = Counter(len(record.cells) for record in head if filled(record.cells) > 1)
+    return max(widths.items(), key=lambda pair: pair[1], default=(1, 0))
+
+
+def likeliest(found: dict[str, list[Record]]) -> str:
+    """The separator that cuts most rows alike. A comma loses a tie, as numbers and sentences have them too."""
+
+    def fit(separator: str) -> tuple[float, bool, int]:
+        width, count = usual_width(found[separator])
+        return count / (len(found[separator]) or 1), bool(count) and separator in ";\t", width
+
+    return max(found, key=fit)
+
+
+def records(text: str, separator: str, *, strict: bool = True, padded: bool = False) -> Iterator[Record]:
+    """The rows that are not empty. If `padded`, spaces after a separator are no part of a cell."""
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    declared = _DECLARED.match(text)
+    lines = io.StringIO(text[declared.end() :] if declared else text, newline="")
+    reader, line = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=padded), 1
+    try:
+        for row, cells in enumerate(reader, 0 if declared else 1):
+            if filled(cells):
+                yield Record(row, line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ValueError(f'a quote on line {line} does not end with its cell. Inside quotes, write " as "".') from None
+
+
+def csv_grid(text: str) -> Grid:
+    separator = likeliest(heads(text))
+    try:
+        found = records(text, separator, padded=True)
+        return grid_of("", ((row, at, cell) for row, _, cells in found for at, cell in enumerate(cells)))
+    except ValueError:  # a stray quote must not take the rows below it into its cell
+        rows = (
+            (row, next(csv.reader([line], delimiter=separator), [])) for row, line in enumerate(text.split("\n"), 1)
+        )
+        return grid_of("", ((row, at, cell) for row, cells in rows for at, cell in enumerate(cells)))
