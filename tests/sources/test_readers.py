@@ -7,7 +7,6 @@ from documents import IMAGE, archive, docx, pdf
 
 from ods_agent import OdsError
 from ods_agent.core.threads import side_by_side
-from ods_agent.sources.formats import docx as docx_reader
 from ods_agent.sources.formats import read_page
 
 CHINESE = "青岚大桥全长1860米，于2009年建成通车。"
@@ -52,7 +51,7 @@ UNREADABLE = {
     "no text, only images": pdf(IMAGE, IMAGE),
     "file is damaged": docx("Cut short.")[:-30],
     "damaged": archive({"word/document.xml": "<w:document"}),
-    "not a document": archive({"xl/workbook.xml": "<workbook/>"}),
+    "not a document": archive({"photos/list.txt": "none"}),
     "document is encrypted": b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"),
     "Office format": b"\xd0\xcf\x11\xe0" + bytes(100),
     "not text": random.Random(1).randbytes(5000).replace(b"\0", b""),
@@ -65,12 +64,6 @@ def test_what_cannot_be_read_says_why(cause):
     with pytest.raises(OdsError, match=cause) as raised:
         read(UNREADABLE[cause], "text/html")
     assert raised.value.kind == "unreadable"
-
-
-def test_a_docx_may_unpack_only_so_far(monkeypatch):
-    monkeypatch.setattr(docx_reader, "MAX_UNPACKED_BYTES", 10_000)
-    with pytest.raises(OdsError, match="unpacks to over 10,000 bytes"):
-        read(docx("a" * 20_000))
 
 
 def test_a_text_about_pdfs_is_text():

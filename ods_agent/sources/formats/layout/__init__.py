@@ -1,0 +1,1 @@
+"""From words at positions on a page, printed or recognised, to paragraphs."""

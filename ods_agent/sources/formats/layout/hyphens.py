@@ -1,0 +1,51 @@
+"""Joining wrapped lines. A hyphen at the margin either breaks a word or belongs to it."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from ods_agent.core.text import one_line
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
+
+_WORD = re.compile(r"\w+(?:-\w+)*")
+_LAST_WORD = re.compile(r"(?<![\w-])[\w-]*\w(?=[-‐]$)")
+
+
+class Joiner:
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._spellings = {word for line in lines for word in _WORD.findall(line.lower())}
+
+    def join(self, lines: list[str]) -> str:
+        parts = []
+        for line, following in pairwise(lines):
+            start, rest = _LAST_WORD.search(line[-60:]), _WORD.match(following)
+            if line.endswith("\xad"):
+                parts.append(line[:-1])
+            elif start and rest:
+                parts.append(line if self._keeps_hyphen(start[0], rest[0]) else line[:-1])
+            else:
+                parts.append(f"{line}\n")
+        return one_line("".join(parts + lines[-1:]))
+
+    def _keeps_hyphen(self, start: str, rest: str) -> bool:
+        """The document's own spelling decides, and failing that an English dictionary."""
+        if f"{start}-{rest}".lower() in self._spellings:
+            return True
+        if f"{start}{rest}".lower() in self._spellings:
+            return False
+        if not (start[-1].isalpha() and rest[0].isalpha()) or start[-1].isupper() != rest[0].isupper():
+            return True
+        start, rest = start.rpartition("-")[2].lower(), rest.partition("-")[0].lower()
+        words = _english()
+        return start + rest not in words and start in words and rest in words
+
+
+@cache
+def _english() -> "SpellChecker":
+    from spellchecker import SpellChecker
+
+    return SpellChecker(language="en")

@@ -1,0 +1,92 @@
+"""Lines of a page, in the order in which they are read."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from ods_agent.core.text import columns, one_line
+
+_CELL_GAP = 1.2  # in font sizes
+_NARROWEST_COLUMN = 18  # in characters
+
+
+@dataclass(slots=True)
+class Line:
+    """Words with no wide gap between them; after `rows_of`, all that stands side by side in one column."""
+
+    text: str
+    left: float
+    right: float
+    y: float  # downwards
+    size: float
+    cells: list[str] = field(default_factory=list)
+    stands_alone: bool = False  # a form's label with its entry
+
+    def is_level_with(self, other: "Line") -> bool:
+        return abs(self.y - other.y) < 0.5 * max(self.size, other.size)
+
+
+def rows_of(lines: list[Line]) -> list[Line]:
+    rows: list[list[Line]] = []
+    for line in lines:
+        if (
+            rows
+            and line.is_level_with(rows[-1][-1])
+            and line.left > rows[-1][-1].left
+            and not rows[-1][-1].stands_alone
+        ):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return list(map(_joined, rows))
+
+
+def _joined(row: list[Line]) -> Line:
+    cells = [[row[0].text]]
+    for before, line in pairwise(row):
+        if line.left - before.right > _CELL_GAP * line.size:
+            cells.append([])
+        cells[-1].append(line.text)
+    texts = [one_line("\n".join(cell)) for cell in cells]
+    main = max(row, key=lambda line: len(line.text))
+    return Line(" ".join(texts), row[0].left, row[-1].right, main.y, main.size, texts, row[-1].stands_alone)
+
+
+def in_reading_order(lines: list[Line], depth: int = 4) -> list[Line]:
+    """A file's own order is nearly always right. It is changed only where it runs across columns of prose."""
+    starts = Counter(
+        round(line.left / line.size) * line.size for line in lines if columns(line.text) >= _NARROWEST_COLUMN
+    )
+    for start in sorted(start for start, _ in starts.most_common(8)) if depth else ():
+        gutter = start - 0.6 * lines[len(lines) // 2].size
+        ordered = []
+        for _, group in groupby(lines, lambda line: line.left < gutter < line.right):  # noqa: B023 (used at once)
+            ordered += _one_after_the_other(list(group), gutter, depth)
+        lines = ordered
+    return lines
+
+
+def _one_after_the_other(lines: list[Line], gutter: float, depth: int) -> list[Line]:
+    left = [line for line in lines if line.left < gutter]
+    right = [line for line in lines if line.left >= gutter]
+    crossings = sum(before.left < gutter <= line.left for before, line in pairwise(lines))
+    # A table whose cells wrap is written cell by cell, and so crosses less often.
+    if crossings < max(2, 0.7 * min(len(rows_of(left)), len(rows_of(right)))) or not _is_prose(left):
+        return lines
+    right = in_reading_order(right, depth - 1) if len(right) > 1.5 * len(rows_of(right)) else right
+    return left + right if _is_prose(right) else lines
+
+
+def _is_prose(lines: list[Line]) -> bool:
+    """Whether many lines are full and run on into the next, which those of a table's column do not."""
+    rows = rows_of(lines)
+    widest = max(row.right - row.left for row in rows)
+    running = sum(
+        row.right - row.left > 0.7 * widest
+        and columns(row.text) >= _NARROWEST_COLUMN
+        and len(row.cells) == 1
+        and following.text[:1].isalpha()
+        and not following.text[:1].isupper()
+        for row, following in pairwise(rows)
+    )
+    return running >= max(1, 0.4 * (len(rows) - 1))

@@ -1,0 +1,1 @@
+"""Documents, books and slides, which two native libraries parse."""
