@@ -3,11 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from lxml.html import HtmlElement, HTMLParser
 
 from ods_agent.core.text import one_line
+from ods_agent.evidence.places import without_marks
+from ods_agent.sources.formats.html.tables import Row, column_names, data_rows, grid, header_height, is_header, is_title
 
 _UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea title".split())
 _INLINE = frozenset(
@@ -93,7 +96,7 @@ class _Walk:
             self._term(self._text(element), depth)
         elif tag == "pre":
             self._add("code", element.text_content().strip("\n"), depth)
-        elif tag == "table" and (rows := _data_rows(element)):
+        elif tag == "table" and (rows := data_rows(element)):
             self._table(element, rows, depth)
         else:
             if tag == "li":
@@ -138,10 +141,14 @@ class _Walk:
         walk._children(element, 0)
         walk.flush(0)
         self.links += sum(block.links for block in walk.blocks)
-        return " ".join(one_line(block.text) if block.kind == "code" else block.text for block in walk.blocks)
+        text = ""
+        for at, block in enumerate(walk.blocks):
+            listed = at and block.kind == walk.blocks[at - 1].kind == "item" and text[-1] not in ".,;。，；"
+            text += (", " if listed else " ") + one_line(block.text)
+        return text.strip()
 
     def _add(self, kind: Kind, text: str, depth: int, level: int = 0) -> None:
-        if text.strip(" |"):
+        if (text := without_marks(text)).strip(" |"):
             in_item = bool(self.open_items) and kind != "item"
             self.blocks.append(
                 Block(kind, text, depth, self.line, self.element, level, self.links, self.marker, in_item)
@@ -156,25 +163,27 @@ class _Walk:
         else:
             self._add("term", text, depth)
 
-    def _table(self, table: HtmlElement, rows: list[list[HtmlElement]], depth: int) -> None:
-        for caption in table.findall("caption"):
+    def _table(self, table: HtmlElement, rows: list[Row], depth: int) -> None:
+        titles = list(takewhile(is_title, rows))
+        for caption in table.findall("caption") + [row[0] for row in titles]:
             self._add("text", self._text(caption), depth)
-        spanning: dict[int, tuple[int, str]] = {}  # by column: the last row that a cell reaches, and its text
-        for number, row in enumerate(rows):
-            waiting = row[::-1]
-            cells: list[str] = []
-            while waiting:
-                reach, text = spanning.get(len(cells), (-1, ""))
-                if reach >= number:
-                    cells.append(text)
-                    continue
-                cell = waiting.pop()
-                text = self._text(cell).replace("|", "\\|")
-                spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text[:_LONGEST_TITLE])
-                cells += [text] + [""] * (_span(cell, "colspan") - 1)
-            self.line = row[0].sourceline or self.line
-            header = len(row) > 1 and all(cell.tag == "th" for cell in row if len(cell) or cell.text)
-            self._add("header" if header and number < len(rows) - 1 else "row", f"| {' | '.join(cells)} |", depth)
+        rows = rows[len(titles) :]
+        height = header_height(rows)
+        header: list[list[str]] = []
+        for number, cells in enumerate(grid(rows, self._text, height)):
+            self.line = rows[number][0].sourceline or self.line
+            self.links = 0 if height else self.links  # under column names, links are values
+            if number < height - 1:
+                header.append(cells)
+            elif number == height - 1 or (is_header(rows[number]) and number < len(rows) - 1):
+                self._add("header", _as_row(column_names([*header, cells])), depth)
+                header = []
+            else:
+                self._add("row", _as_row(cells), depth)
+
+
+def _as_row(cells: list[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def is_too_deep(parser: HTMLParser) -> bool:
@@ -212,24 +221,10 @@ def _as_outline(block: Block) -> str:
             return f"{block.text}\n|{' --- |' * (block.text.count(' | ') + 1)}"
         case "code":
             named = _LANGUAGE.search(" ".join(block.element.xpath("(.|code|..|../..)/@class")))
-            return f"````{named[1] if named else ''}\n{block.text}\n````"
+            fence = "`" + max(["```", *re.findall("`+", block.text)], key=len)
+            return f"{fence}{named[1] if named else ''}\n{block.text}\n{fence}"
     return block.text
 
 
 def _letters(text: str) -> int:
     return sum(map(str.isalnum, text))
-
-
-def _span(cell: HtmlElement, name: str) -> int:
-    value = cell.get(name) or ""
-    return min(int(value), 30) or 1 if value.isdecimal() and len(value) < 5 else 1
-
-
-def _data_rows(table: HtmlElement) -> list[list[HtmlElement]]:
-    """The rows of a table of data; none for a table that only lays out a page."""
-    found = table.findall("tr") + table.findall("*/tr")
-    rows = [cells for row in found if (cells := [cell for cell in row if cell.tag in ("td", "th")])]
-    layout = next(table.iterdescendants("table", *_HEADINGS), None) is not None
-    wordy = any(len(cell.text_content()) > 2000 for row in rows for cell in row)
-    side_by_side = any(sum(bool(cell.text_content().strip()) for cell in row) > 1 for row in rows)
-    return rows if side_by_side and not (layout or wordy) else []

@@ -1,7 +1,7 @@
 """Choosing the blocks that are a page's content, given the text that an extractor found."""
 
 import re
-from itertools import dropwhile, groupby
+from itertools import compress, dropwhile, groupby, islice
 
 from lxml.html import HtmlElement
 
@@ -10,11 +10,16 @@ from ods_agent.evidence.bot_checks import is_wall
 from ods_agent.language import pattern
 from ods_agent.sources.formats.html.blocks import Block
 from ods_agent.sources.formats.html.clutter import squash
+from ods_agent.sources.formats.html.panels import PANEL
 
 _SHINGLE = 12
+_NEAR = 3  # levels of the tree
 _NO_LABEL = (99, 99)
 _FLOW = frozenset("blockquote dd dl dt li ol p pre section table tbody td ul".split())
 _REPLY = re.compile(r"comment|reply|replies|answer", re.I)
+_THREAD = re.compile(
+    r"(?<![\w-])(question|thread|forum|topic-(body|post))(?![a-z])|QAPage|DiscussionForumPosting", re.I
+)
 _ASIDE = re.compile(
     r"(?<![a-z])(ads?|advert\w*|caption|credit|footer|newsletter|promo|related|share|sidebar)(?![a-z])", re.I
 )
@@ -35,7 +40,9 @@ def content_of(blocks: list[Block], extracted: str | None, title: str, *, replie
         kept = _extracted(blocks, squash(extracted))
         _add_opening(blocks, kept, title)
         _fill_gaps(blocks, kept)
-        if replies:
+        _add_panels(blocks, kept)
+        _complete_tables(blocks, kept)
+        if replies and (_is_short(blocks, kept) or _is_thread(blocks, kept)):
             _add_replies(blocks, kept)
     _drop_link_lists(blocks, kept)
     _drop_notices(blocks, kept)
@@ -121,19 +128,36 @@ def _fill_gaps(blocks: list[Block], kept: list[bool]) -> None:
             kept[at] = _is_sentence(block) or (at < inside[-1] and not block.is_link)
 
 
+def _add_panels(blocks: list[Block], kept: list[bool]) -> None:
+    """Extractors take a short panel for a widget. It stays if it stands near something that is kept."""
+    near = {above for block in compress(blocks, kept) for above in islice(block.element.iterancestors(), _NEAR)}
+    for at, block in enumerate(blocks):
+        if not kept[at] and not block.is_link:
+            panel = next((e for e in (block.element, *block.element.iterancestors()) if PANEL in e.attrib), None)
+            around = [] if panel is None else islice(panel.iterancestors(), _NEAR)
+            kept[at] = any(above in near and above.tag not in ("body", "html") for above in around)
+
+
+def _complete_tables(blocks: list[Block], kept: list[bool]) -> None:
+    """A table stays whole. The extractor knows nothing of the cells that a row shares with those above it."""
+    tables = {block.element for block in compress(blocks, kept) if block.kind in ("header", "row")}
+    for at, block in enumerate(blocks):
+        kept[at] |= block.element in tables
+
+
+def _is_thread(blocks: list[Block], kept: list[bool]) -> bool:
+    """Whether the markup calls the opening text a question or a forum's post."""
+    opening = next(filter(_is_sentence, compress(blocks, kept)), None)
+    names = [] if opening is None else opening.element.xpath("ancestor::*/@class | ancestor::*/@itemtype")
+    return any(map(_THREAD.search, names))
+
+
 def _add_replies(blocks: list[Block], kept: list[bool]) -> None:
-    """Below a short post the replies are the content. Below an article they are not."""
-    if _is_short(blocks, kept):
-        for at, block in enumerate(blocks):
-            if (
-                not kept[at]
-                and not block.is_link
-                and not block.rank
-                and columns(block.text) > 8
-                and not is_wall(block.text)
-            ):
-                around = [block.element, *block.element.iterancestors()][:-2][:5]
-                kept[at] = any(_REPLY.search(f"{e.get('class')} {e.get('id')}") for e in around)
+    """Below a short post or a question the replies are the content. Below an article they are not."""
+    for at, block in enumerate(blocks):
+        if not (kept[at] or block.is_link or block.rank) and columns(block.text) > 8 and not is_wall(block.text):
+            around = [block.element, *block.element.iterancestors()][:-2][:5]
+            kept[at] = any(_REPLY.search(f"{e.get('class')} {e.get('id')}") for e in around)
 
 
 def _drop_link_lists(blocks: list[Block], kept: list[bool]) -> None:
