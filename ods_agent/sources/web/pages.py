@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from urllib.parse import urlsplit
 
 from ods_agent.clients.guard import GuardedClient
@@ -11,12 +12,14 @@ from ods_agent.clients.http import Reply
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.core.threads import before_deadline, stop_waiting, time_left, time_limit
-from ods_agent.sources.formats import read_page
+from ods_agent.core.threads import stop_waiting, time_left, time_limit
 from ods_agent.sources.web.cache import PageCache
+from ods_agent.sources.web.onward import is_same_site
+from ods_agent.sources.web.page_requests import BLOCKING_STATUSES, PageRequests
 from ods_agent.sources.web.robots import Robots
 
 _visitor: ContextVar[object] = ContextVar("visitor", default=None)
+_site: ContextVar[str | None] = ContextVar("site", default=None)
 
 
 class _Turns:
@@ -35,7 +38,7 @@ class _Turns:
         try:
             yield
         finally:
-            self.leave()
+            self._leave()
             _visitor.reset(token)
 
     def go_to(self, url: str) -> None:
@@ -51,7 +54,13 @@ class _Turns:
                 raise TimeoutError
             self._hosts[visitor] = host
 
-    def leave(self) -> None:
+    def step_out(self) -> None:
+        """Free the host, while the visitor may yet go on."""
+        with self._changed:
+            self._hosts[_visitor.get()] = None
+            self._changed.notify_all()
+
+    def _leave(self) -> None:
         with self._changed:
             self._hosts.pop(_visitor.get(), None)
             self._changed.notify_all()
@@ -71,33 +80,45 @@ class PageClient(GuardedClient):
             self._cache.forget(url)  # even if it can no longer be read
         elif page := self._cache.get(url):
             return page
+        from ods_agent.sources.web.article import TOO_SLOW, Article  # late, as the readers are
+
+        article = Article(self._get, partial(PageRequests, self.settings, self._robots))
         try:
-            reply, page = self._fetch(url)
+            with self._turns.visit():
+                self._wait_for_turn(url)  # before the page's time starts, or pages that hang would use it up
+                with time_limit(self.timeout):
+                    page = article.read(url)
         except TimeoutError:
-            raise OdsError(ErrorKind.TIMEOUT, "It took too long to read. Raise ODS_FETCH__TIMEOUT.") from None
-        if "no-store" not in reply.headers.get("Cache-Control", "").lower():
+            raise OdsError(ErrorKind.TIMEOUT, TOO_SLOW) from None
+        if article.may_be_kept:
             self._cache.put(url, page)
         return page
 
     def failure(self, reply: Reply) -> OdsError | None:
-        if reply.status in (401, 402, 403, 451):
+        if reply.status in BLOCKING_STATUSES:
             return OdsError(ErrorKind.BLOCKED, f"The site blocks this page (HTTP {reply.status}).")
         return super().failure(reply)
 
-    def _fetch(self, url: str) -> tuple[Reply, Page]:
-        with self._turns.visit():
-            try:
-                self._turns.go_to(url)  # before the page's time starts, or pages that hang would use it up
-            except ValueError:
-                raise OdsError(ErrorKind.INVALID_INPUT, "That is not a valid address.") from None
-            with time_limit(self.timeout):
-                reply = self.request("GET", url)
-                self._turns.leave()
-                stop_waiting()
-                content_type = reply.headers.get("Content-Type", "")
-                return reply, before_deadline(lambda: read_page(reply.url, reply.body, content_type))
+    def _wait_for_turn(self, url: str) -> None:
+        try:
+            self._turns.go_to(url)
+        except ValueError:
+            raise OdsError(ErrorKind.INVALID_INPUT, "That is not a valid address.") from None
+
+    def _get(self, url: str, site: str | None) -> Reply:
+        """With `site`, an address on it, no redirect may lead elsewhere."""
+        token = _site.set(site)
+        try:
+            reply = self.request("GET", url)
+        finally:
+            _site.reset(token)
+        self._turns.step_out()
+        stop_waiting()
+        return reply
 
     def _admit(self, url: str) -> None:
         super()._admit(url)
+        if (site := _site.get()) and not is_same_site(site, url):
+            raise OdsError(ErrorKind.DENIED, "It leads to another site.")
         self._turns.go_to(url)
         self._robots.check(url)
