@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from ods_agent.core.text import columns, one_line
 
-_CELL_GAP = 1.2  # in font sizes
+_CELL_GAP = 1.0  # in font sizes
 _NARROWEST_COLUMN = 18  # in characters
 
 

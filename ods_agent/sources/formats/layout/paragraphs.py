@@ -17,7 +17,8 @@ from ods_agent.sources.formats.layout.lines import Line, in_reading_order, rows_
 _ITEM = re.compile(r"[•●▪–*-] |(\d{1,3}|[a-h])[.)] |\d{1,3}(\.\d{1,3})+\.? [A-Z]")
 _AMOUNT = re.compile(r"(?!(19|20)\d\d$)[\W\d]+")  # a year may well head a column
 _LONGEST_TITLE = 120
-_NARROWEST = 24  # characters in a full line of a column
+_PUNCTUATION = re.compile(r"[,.](?!\S)|[，。]")
+_NARROWEST = 18  # characters in a full line of a column
 
 
 @dataclass
@@ -48,8 +49,9 @@ def blocks_of_pages(pages: list[list[Line]]) -> list[list[str]]:
 def _blocks(rows: list[Line], body_size: float) -> list[_Block]:
     if not rows:
         return []
-    full = _full_rows(rows)
+    usual = max(30, 0.8 * sorted(columns(row.text) for row in rows)[len(rows) * 3 // 4])
     pitch = median_low([(b.y - a.y) / b.size for a, b in pairwise(rows) if b.y - a.y > b.size] or [1.2])
+    full = {id(row) for row in rows if columns(row.text) >= usual} | _wrapped_rows(rows, pitch)
     blocks: list[_Block] = []
     for width, group in groupby(rows, lambda row: len(row.cells)):
         run = list(group)
@@ -57,14 +59,8 @@ def _blocks(rows: list[Line], body_size: float) -> list[_Block]:
             blocks.append(_Block("table", run))
             continue
         for row in run:
-            last = blocks[-1] if blocks else None
-            if (
-                last
-                and last.kind != "table"
-                and _runs_on(last, row)
-                and row.y - last.rows[-1].y < 1.35 * pitch * row.size
-            ):
-                last.rows.append(row)
+            if blocks and not _is_apart(blocks[-1].rows[-1], row, pitch) and _runs_on(blocks[-1], row):
+                blocks[-1].rows.append(row)
             else:
                 blocks.append(_Block("heading" if row.size > 1.15 * body_size else "text", [row]))
             blocks[-1].is_open = id(row) in full
@@ -79,29 +75,41 @@ def _blocks(rows: list[Line], body_size: float) -> list[_Block]:
     return blocks
 
 
-def _full_rows(rows: list[Line]) -> set[int]:
-    """Those that reach the margin of the page, or of a narrower column with their neighbours."""
-    widths = [columns(row.text) for row in rows]
-    usual = max(30, 0.8 * sorted(widths)[len(rows) * 3 // 4])
-    full = {id(row) for row, width in zip(rows, widths, strict=True) if width >= usual}
-    for at in range(len(rows) - 3):
-        run = rows[at : at + 4]
-        ragged = max(row.right for row in run) - min(row.right for row in run)
-        is_prose = min(widths[at : at + 4]) >= _NARROWEST and not all(row.text[:1].isupper() for row in run)
-        if is_prose and ragged < 0.2 * (run[0].right - run[0].left):
-            full.update(map(id, run))
-    return full
+def _is_apart(above: Line, row: Line, pitch: float) -> bool:
+    return row.y - above.y > 1.35 * pitch * row.size
+
+
+def _wrapped_rows(rows: list[Line], pitch: float) -> set[int]:
+    """The rows of prose that had no room for the next word, however narrow their column is."""
+    runs = [[rows[0]]]
+    for above, row in pairwise(rows):
+        if row.y < above.y or _is_apart(above, row, pitch):
+            runs.append([])
+        runs[-1].append(row)
+    wrapped = set()
+    for run in runs:
+        widest = max(run, key=lambda row: row.right)
+        is_prose = any(_PUNCTUATION.search(row.text) for row in run) or any(row.text[:1].islower() for row in run)
+        if columns(widest.text) < _NARROWEST or not is_prose or all(row.text[:1].isupper() for row in run):
+            continue
+        for row, following in pairwise([*run, run[-1]]):
+            word = following.text.partition(" ")[0][: 20 if following.text[:1].isascii() else 2]
+            if row.right + 0.6 * row.size * (columns(word) + 1) > widest.right:
+                wrapped.add(id(row))
+    return wrapped
 
 
 def _runs_on(block: _Block, row: Line) -> bool:
     before = block.rows[-1]
-    if before.stands_alone or row.stands_alone or _ITEM.match(row.text):
+    if block.kind == "table" or before.stands_alone or row.stands_alone:
         return False
-    if abs(row.size - before.size) > 0.12 * row.size or len(before.cells) > 1 < len(row.cells):
+    if _ITEM.match(row.text) or abs(row.size - before.size) > 0.12 * row.size:
         return False
-    if block.kind == "heading" or block.is_open:
-        return True
-    return row.text[:1].islower() and not ends_sentence(before.text) and not before.text.endswith(":")
+    in_cells = len(before.cells) > 1 and len(row.cells) > 1
+    goes_on = row.text[:1].islower() and not ends_sentence(before.text) and not before.text.endswith(":")
+    if in_cells:  # a table's rows, unless they are justified lines with wide spaces
+        return block.is_open and before.cells[-1].islower() and (goes_on or " " not in before.cells[-1])
+    return block.kind == "heading" or block.is_open or goes_on
 
 
 def _finish_sentence(blocks: list[_Block], following: list[_Block], joiner: Joiner) -> None:

@@ -19,6 +19,7 @@ _MODELS = {
     "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
     "Rec": "PP-OCRv6_rec_small.onnx",
 }
+_SHORTEST_SIDE = 736  # RapidOCR enlarges a picture to this, which for a thin strip would take gigabytes
 _lock = threading.Lock()  # one page keeps every core busy
 
 
@@ -31,7 +32,7 @@ def recognise(numbers: list[int], picture_of: Callable[[int], Any]) -> Iterator[
                 return
             engine = _engine()
             started = time.monotonic()
-            lines = _lines(engine(picture_of(number)))
+            lines = _lines(engine(_on_paper(picture_of(number))))
             slowest = max(slowest, time.monotonic() - started)
         yield number, lines
 
@@ -44,6 +45,14 @@ def _engine() -> Any:
     # Given no path, RapidOCR downloads a model that it misses.
     paths = {f"{task}.model_path": str(files("rapidocr") / "models" / name) for task, name in _MODELS.items()}
     return RapidOCR(params={"Global.log_level": "critical", **paths})
+
+
+def _on_paper(picture: Any) -> Any:
+    from PIL import Image
+
+    paper = Image.new("RGB", (max(picture.width, _SHORTEST_SIDE), max(picture.height, _SHORTEST_SIDE)), "white")
+    paper.paste(picture, mask=picture if picture.mode == "RGBA" else None)
+    return paper
 
 
 def _lines(result: Any) -> list[Line]:

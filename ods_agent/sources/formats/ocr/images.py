@@ -36,15 +36,14 @@ def read_image(url: str, body: bytes) -> Page:
 
 
 def _picture(image: Any, number: int) -> Any:
-    """Upright, and on white where it is transparent."""
-    from PIL import Image, ImageOps
+    from PIL import ImageOps
 
     image.seek(number - 1)
     if image.width * image.height > MAX_PIXELS:
         raise _too_large()
     picture = ImageOps.exif_transpose(image).convert("RGBA")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    return picture
 
 
 def _too_large() -> OdsError:

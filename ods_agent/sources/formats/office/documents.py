@@ -1,5 +1,6 @@
 """DOCX, DOC, ODT, RTF and EPUB, cited by paragraph."""
 
+import re
 from typing import Literal
 
 import anydoc
@@ -7,14 +8,18 @@ import anydoc
 from ods_agent.core.errors import OdsError
 from ods_agent.core.records import Page
 from ods_agent.sources.formats.office.elements import blocks_of_elements
-from ods_agent.sources.formats.office.exponents import with_carets
+from ods_agent.sources.formats.office.exponents import carets_in_markup, carets_in_rtf
 from ods_agent.sources.formats.office.native import document_of, sections_of
+from ods_agent.sources.formats.office.packages import markup_only
 from ods_agent.sources.formats.office.running_text import RunningText
 from ods_agent.sources.formats.writing import numbered, placed, title_of
 
+_MARGIN_PARTS = re.compile(rb"/relationships/(header|footer|comments)\b")
+
 
 def read_docx(url: str, body: bytes) -> Page:
-    return _read_word(url, with_carets(body), "docx")
+    body = markup_only(body, carets_in_markup)
+    return _read_word(url, body, "docx") if _MARGIN_PARTS.search(body) else _read(url, body, "docx")
 
 
 def read_doc(url: str, body: bytes) -> Page:
@@ -22,15 +27,15 @@ def read_doc(url: str, body: bytes) -> Page:
 
 
 def read_odt(url: str, body: bytes) -> Page:
-    return _read(url, with_carets(body), "odt")
+    return _read(url, markup_only(body, carets_in_markup), "odt")
 
 
 def read_rtf(url: str, body: bytes) -> Page:
-    return _read(url, with_carets(body), "rtf")
+    return _read(url, carets_in_rtf(body), "rtf")
 
 
 def read_epub(url: str, body: bytes) -> Page:
-    book = document_of(with_carets(body), "epub")
+    book = document_of(markup_only(body, carets_in_markup), "epub")
     parts: list[list[anydoc.Block]] = [[]]  # the first holds the book's title
     for block in book.blocks:
         if _opens_file(block):

@@ -4,12 +4,13 @@ from ods_agent.core.records import Page
 from ods_agent.sources.formats.detection import file_name
 from ods_agent.sources.formats.office.elements import blocks_of_elements
 from ods_agent.sources.formats.office.native import sections_of
+from ods_agent.sources.formats.office.packages import markup_only
 from ods_agent.sources.formats.writing import heading, placed, title_of
 
 
 def read_pptx(url: str, body: bytes) -> Page:
     title, written = "", []
-    for number, slide in enumerate(sections_of(body, "pptx"), 1):
+    for number, slide in enumerate(sections_of(markup_only(body), "pptx"), 1):
         blocks = blocks_of_elements(slide["elements"])
         notes = blocks_of_elements(slide.get("speaker_notes") or [])
         if number == 1:

@@ -31,11 +31,9 @@ _PLAIN = str.maketrans(
 
 def lines_of(layer: pypdfium2.PdfTextPage) -> list[Line]:
     handle = layer.raw
-    # One by one, because the text as a whole leaves out characters that positions count.
-    characters = "".join(chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF)) for at in range(layer.count_chars()))
     box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     found: list[tuple[Line, list[str]]] = []
-    for word in _WORD.finditer(characters):
+    for word in _WORD.finditer(_characters(layer)):
         raw.FPDFText_GetMatrix(handle, word.start(), matrix)
         raw.FPDFText_GetCharOrigin(handle, word.start(), x, y)
         raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, box)
@@ -47,16 +45,29 @@ def lines_of(layer: pypdfium2.PdfTextPage) -> list[Line]:
         text = _with_caret(handle, word) if _DIGITS.search(word[0]) else word[0]
         line = Line("", start.real, right, -start.imag, size)
         if found and line.is_level_with(last := found[-1][0]) and line.left - last.right < _GAP * size:
+            words = found[-1][1]
+            is_raised = size < 0.9 * last.size and line.y < last.y and line.left - last.right < 0.2 * size
+            if is_raised and _DIGITS.match(words[-1][-1] + text, 1):
+                text = f"{words.pop()}^{text}"
             last.left, last.right = min(last.left, line.left), max(last.right, right)
-            if len(found[-1][1]) == 1 and len(word[0]) > len(found[-1][1][0]):  # after a bullet or a footnote's mark
+            if len(words) == 1 and len(word[0]) > len(words[0]):  # after a bullet or a footnote's mark
                 last.y, last.size = line.y, size
-            found[-1][1].append(text)
+            words.append(text)
         else:
             found.append((line, [text]))
     for line, words in found:
         paired = " ".join(words).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
         line.text = paired.translate(_PLAIN)
     return [line for line, _ in found]
+
+
+def _characters(layer: pypdfium2.PdfTextPage) -> str:
+    """One for each of PDFium's positions. The text as a whole, which is quicker to get, may leave some out."""
+    count = layer.count_chars()
+    text: str = layer.get_text_range() if count > 0 else ""
+    if len(text) == count:
+        return text
+    return "".join(chr(min(raw.FPDFText_GetUnicode(layer.raw, at), 0x10FFFF)) for at in range(count))
 
 
 def _with_caret(handle: object, word: re.Match[str]) -> str:
