@@ -119,7 +119,9 @@ class Excerpt:
 
     @property
     def place(self) -> str:
-        return self.blocks[0].place
+        """Rows of a sheet may stand far below the header and the notes that they come with."""
+        rows = (block.place for block in self.blocks if block.kind == "row" and "row" in block.place.split()[-2:])
+        return next(rows, self.blocks[0].place)
 
     @property
     def text(self) -> str:

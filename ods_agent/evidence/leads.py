@@ -1,6 +1,7 @@
 """The sentences of the best excerpts that could lead a report."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
 # A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.
 _OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NAMED_BY_TITLE, _NUMBER = 1.5, 1.0, 1.2, 1.0, 0.8
 _EARLY, _FRAGMENT, _PRONOUN, _LENGTH = 0.4, 1.0, 0.2, 0.12
+_ROWS_KEY = 1.0
 
 
 def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
@@ -50,6 +52,8 @@ def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]
     passages = passages_of([excerpt])
     own = [ranking.found_in(passage.text) for passage in passages]
     titled = _names_the_subject(title, ranking)
+    # Any column may hold the same number. The row that is meant has it after the same word, as in order 4321.
+    keys = re.findall(r"(?=( \S+ \d+ ))", comparable(ranking.question.text))
     for at, passage in enumerate(passages):
         labelled = own[at] | ranking.found_in(" ".join([title, *passage.labels]))
         beside = [
@@ -65,6 +69,7 @@ def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]
             + _NEIGHBOURS_WORDS * ranking.share(labelled.union(*beside))
             + _NAMED_BY_LABEL * max(named, default=0)
             + _NUMBER * has_number
+            + _ROWS_KEY * (passage.kind == "row" and any(key in comparable(passage.text) for key in keys))
             + _NAMED_BY_TITLE * titled
             + _EARLY / (1 + excerpt.position + at / 3)
             - _PRONOUN * leans

@@ -16,6 +16,7 @@ _PART = 2_000
 _MOST_TERMS = 60
 _HEADING = re.compile(r"(?m)^#{1,6} .{1,200}$")
 _PAUSE = re.compile(r"(?s).*\n(?=<!-- )|.*\n\n|.*\n|.*[。.] ?")
+_MARK = re.compile(f"(?m)^{PLACE_MARK.pattern}$")
 _HEADER = re.compile(r"(?m)^ *\|.*\n *\| ?:?--[-|: ]*$")
 _ROW = re.compile(r"\s*(<!-- .* -->\n)? *\|")
 _FENCE = re.compile(r"(?m)^ *(`{3,})")
@@ -72,7 +73,7 @@ def _gap(text: str, start: int, end: int, *, opens_code: bool) -> str:
     wanted = [_HEADING, _HEADER] if _ROW.match(text, end) else [_HEADING]
     above = [found for pattern in wanted for found in deque(pattern.finditer(text, start, end), 1)]
     lines = [found[0] for found in sorted(above, key=re.Match.start)]
-    for mark in deque(PLACE_MARK.finditer(text, start, end), 1):
+    for mark in deque(_MARK.finditer(text, start, end), 1):
         skipped = text.count("\n", mark.end(), end) - 2 if opens_code else 0  # less the mark's and the fence's
         lines.insert(0, place_mark(lines_below(mark[1], max(0, skipped))))
     if opens_code:

@@ -28,7 +28,7 @@ def named_step(unit: str, name: str) -> str:
 
 def without_marks(text: str) -> str:
     """A file must not be able to say that its words stand somewhere else."""
-    return PLACE_MARK.sub(" ", text)
+    return PLACE_MARK.sub("  ", text)  # with one space, what stood around a mark could join into another
 
 
 def lines_below(place: str, count: int) -> str:

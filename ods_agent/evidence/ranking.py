@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from ods_agent.core.records import Excerpt
 from ods_agent.evidence.indexed_page import Bag, Reading
 from ods_agent.evidence.question import analyse
-from ods_agent.language.words import is_han, terms
+from ods_agent.language.words import any_spelling, is_han, terms
 
 _K1, _B = 1.2, 0.6
 _HEADING_WEIGHT = 1.5
@@ -26,7 +26,9 @@ class Ranking:
     def __init__(self, query: str, readings: Sequence[Reading]) -> None:
         self.question = analyse(query)
         self._bags = [bags for reading in readings for bags in reading.bags]
-        counts = {term: self._counts(term) for term in _as_spelt(self.question.terms, readings)}
+        respelt = _respelt(self.question.names, readings)
+        wanted = [term for asked in self.question.terms for term in respelt.get(asked, [asked])]
+        counts = {term: self._counts(term) for term in _as_spelt(wanted, readings)}
         # Chinese has no spaces, so many of its pairs straddle two words: no page has them, but has their neighbours.
         in_words = "".join(term for term, found in counts.items() if found and _is_pair(term))
         counts = {t: found for t, found in counts.items() if found or not (_is_pair(t) and set(t) & set(in_words))}
@@ -38,7 +40,8 @@ class Ranking:
         excerpts = [excerpt for reading in readings for excerpt in reading.excerpts]
         scores = [s * _LISTING if s and _is_listing(e) else s for s, e in zip(scores, excerpts, strict=True)]
         self.excerpts = _best_first(readings, scores)
-        self.unmentioned = [name for name in self.question.names if not _is_mentioned(name, readings)]
+        names = [name for name in self.question.names if terms(name)[0] not in respelt]
+        self.unmentioned = [name for name in names if not _is_mentioned(name, readings)]
 
     @property
     def on_subject(self) -> bool:
@@ -95,6 +98,18 @@ def _is_mentioned(name: str, readings: Sequence[Reading]) -> bool:
     if len(parts) > 1 and parts[-1][0].isdigit():  # MIX4 may be written MIX 4
         spellings.append(parts)
     return any(all(map(reading.mentions, spelling)) for reading in readings for spelling in spellings)
+
+
+def _respelt(names: Sequence[str], readings: Sequence[Reading]) -> dict[str, list[str]]:
+    """For an identifier that no page has, the terms of a page's own way to join its parts."""
+    respelt = {}
+    for name in names:
+        whole, spelling = terms(name)[0], any_spelling(name)
+        if spelling and not any(reading.mentions(whole) for reading in readings):
+            matches = (spelling.search(reading.page.text) for reading in readings)
+            if found := next(filter(None, matches), None):
+                respelt[whole] = terms(found[0])
+    return respelt
 
 
 def _as_spelt(wanted: Sequence[str], readings: Sequence[Reading]) -> list[str]:

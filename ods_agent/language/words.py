@@ -59,6 +59,14 @@ def word_terms(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(stem, [word, *useful])))
 
 
+def any_spelling(identifier: str) -> re.Pattern[str] | None:
+    """What finds TaskGroup as task_group, task-group or task group too. None for a word that has no parts."""
+    parts = _PARTS.findall(identifier) if identifier.isascii() else []
+    if len(parts) < 2 or not all(map(str.isalpha, parts[:2])):
+        return None
+    return re.compile(rf"(?i)(?<![a-z]){'[-_ ]?'.join(map(re.escape, parts))}(?![a-z0-9])")
+
+
 def _han_terms(run: str) -> list[str]:
     pairs = [run[at : at + 2] for at in range(len(run) - 1)]
     return [char for char in run if char not in STOP_CHARACTERS] + [pair for pair in pairs if "的" not in pair]

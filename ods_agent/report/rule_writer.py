@@ -50,6 +50,7 @@ def lead_for(brief: Brief) -> list[Passage]:
     near = [
         passage for passage in brief.leads if passage.score >= best.score - (_SURE_MARGIN if brief.sure else _MARGIN)
     ]
+    near = [p for p in near if p.kind != "code" or p.coverage or p is best]  # not a line that merely stands nearby
     if brief.sure:  # a pronoun from another paragraph could only confuse a good answer
         near = [p for p in near if not leans_back(p.text) or (p.source, p.block) == (best.source, best.block)]
     return Quoter(brief.question, brief.sources).fitting(near)
