@@ -9,6 +9,7 @@ from ods_agent.core.records import Page
 from ods_agent.core.text import printable, shorten
 from ods_agent.evidence.places import place_mark, without_marks
 from ods_agent.language.sentences import LONGEST_SENTENCE
+from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.detection import code_language, file_name, suffix_of
 
 _WHOLE, _RUN, _PIECE = 1_800, 700, 240  # characters of a definition, of a run of lines, and of a part of a long line
@@ -51,15 +52,8 @@ def read_code(url: str, text: str) -> Page:
             if labels != above:
                 outline += [f"# {title}", *([f"## {' › '.join(labels[-3:])}"] if labels else [])]
                 above = labels
-            outline += [place_mark(f"line {number}"), fenced(code, language)]
+            outline += [place_mark(f"line {number}"), writing.code(code, language)]
     return Page(url=url, title=title, text="\n".join(outline))
-
-
-def fenced(code: str, language: str) -> str:
-    """Between fences that none of its own lines can close."""
-    fence = "`" * (1 + max(map(len, re.findall("`{3,}", code)), default=2))
-    name = re.split(r"[^\w+#-]", language)[0]
-    return f"{fence}{name}\n{code}\n{fence}"
 
 
 def _depth(line: str) -> int:

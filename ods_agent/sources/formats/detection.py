@@ -70,6 +70,7 @@ def binary_format(body: bytes) -> str | None:
 
 def text_format(url: str, text: str, content_type: str) -> str:
     media_type, suffix = content_type.partition(";")[0].strip().lower(), suffix_of(url)
+    suffix = ".rst" if file_name(url).endswith(".rst.txt") else suffix  # as Sphinx publishes its sources
     named = TEXT_SUFFIXES.get(suffix) or ("code" if code_language(url) else "text")
     if "html" in media_type or (MARKUP.match(text[:2048]) and (named != "code" or is_web_address(url))):
         return "html"

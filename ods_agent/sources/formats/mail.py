@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from datetime import datetime
 from email import message_from_bytes, policy
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 from mimetypes import guess_extension
 from textwrap import indent
@@ -14,8 +15,7 @@ from ods_agent.core.records import Page
 from ods_agent.core.text import one_line, printable, shorten
 from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.places import named_step, place_mark, without_marks
-from ods_agent.sources.formats import read_page
-from ods_agent.sources.formats.code import fenced
+from ods_agent.sources.formats import read_page, writing
 from ods_agent.sources.formats.decoding import decode
 from ods_agent.sources.formats.plain import read_text
 
@@ -27,18 +27,26 @@ _ESCAPED_FROM = re.compile(rb"(?m)^>(?=>*From )")
 _QUOTE_MARKS = re.compile(r"(?:> ?)+")
 _depth = ContextVar("depth of attached messages", default=0)
 
+# Addresses are only shown. Parsing them is slow, and fails on many that people really send.
+_headers = HeaderRegistry()
+for _name in ("from", "to", "cc"):
+    _headers.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
+_POLICY = policy.default.clone(header_factory=_headers)
+
 
 def read_mail(url: str, body: bytes) -> Page:
     if _depth.get() > _DEEPEST:
         raise OdsError(ErrorKind.UNREADABLE, f"It lies more than {_DEEPEST} messages deep. Save it as a file.")
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not body:
+        return Page(url=url, title="", text="")
     parts = [_ESCAPED_FROM.sub(b"", part) for part in _SEPARATOR.split(body)[1:]] if _SEPARATOR.match(body) else [body]
     mailbox = _Mailbox()
     outer = _depth.set(_depth.get() + 1)
     try:
         for number, part in enumerate(parts, 1):
             try:
-                mailbox.add(message_from_bytes(part, policy=policy.default), number)
+                mailbox.add(message_from_bytes(part, policy=_POLICY), number)
             except (ValueError, LookupError, AttributeError, TypeError, RecursionError):  # as odd headers raise
                 mailbox.unread.append(f"Message {number} is damaged. Export it again.")
     finally:
@@ -66,8 +74,8 @@ class _Mailbox:
     def add(self, message: EmailMessage, number: int) -> None:
         headers = {name: message[name] for name in _FIELDS}
         fields = {name: _plain(str(value)) for name, value in headers.items() if value}
-        senders = [sender.display_name or sender.addr_spec for sender in getattr(headers["From"], "addresses", ())]
-        byline = f"{shorten(_plain(', '.join(senders)) or fields.get('From', '?'), 40)} wrote"
+        sender = fields.get("From", "?")
+        byline = shorten(sender.partition("<")[0].strip('" ') or sender.strip("<>"), 40) + " wrote"
         if sent := getattr(headers["Date"], "datetime", None):
             self.dates.append(sent)
             fields["Date"] = f"{sent:%Y-%m-%d %H:%M %z}".strip()
@@ -141,12 +149,10 @@ def _nested(outline: str, steps: list[str], byline: str, name: str = "") -> Iter
     for block in blocks_in(outline, lines=bool(name)):
         if above is None or (block.labels != above and not block.depth):
             above = block.labels
-            yield f"## {byline}"
-            if labels := list(dict.fromkeys(filter(None, [name, *above[-2:]]))):
-                yield f"### {' › '.join(labels)}"
-        yield place_mark(*steps, *filter(None, [block.place]))
+            yield f"## {' › '.join(dict.fromkeys(filter(None, [byline, name, *above[-2:]])))}"
+        yield place_mark(*steps, block.place) if name and block.place else place_mark(*steps)
         if block.kind == "code":
-            yield indent(fenced(block.text, block.language), " " * block.depth)
+            yield indent(writing.code(block.text, block.language), " " * block.depth)
         else:
             yield indent(f"{block.marker} {block.text}".lstrip(), " " * block.depth)
         if block.kind == "header":

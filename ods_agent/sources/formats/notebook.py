@@ -8,7 +8,7 @@ from typing import Any
 from ods_agent.core.records import Page
 from ods_agent.core.text import printable
 from ods_agent.evidence.places import place_mark, without_marks
-from ods_agent.sources.formats.code import fenced
+from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.plain import read_markdown
 
 _BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")
@@ -28,7 +28,7 @@ def read_notebook(url: str, text: str) -> Page:
             outline.append(page.text)
         else:
             blocks = [(source, language), *((output, "") for output in _outputs(cell))]
-            outline += [fenced(code, kind) for code, kind in blocks if code.strip()]
+            outline += [writing.code(code, kind) for code, kind in blocks if code.strip()]
     return Page(url=url, title=title, text="\n".join(outline))
 
 

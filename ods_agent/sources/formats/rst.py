@@ -6,7 +6,7 @@ from itertools import pairwise
 from ods_agent.core.records import Page
 from ods_agent.core.text import columns, one_line, printable
 from ods_agent.evidence.places import without_marks
-from ods_agent.sources.formats.code import fenced
+from ods_agent.sources.formats import writing
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")
 _DIRECTIVE = re.compile(r"\.\. +([\w:.+-]+?) ?::(?: +(.*))?")
@@ -14,12 +14,13 @@ _UNSEEN = re.compile(r"\.\.(?: (?!\[)|$)")  # a comment, a link's target or a su
 _OPTION = re.compile(r"\s+:[\w -]+:(\s|$)")
 _CODE = frozenset("code code-block sourcecode parsed-literal doctest testcode testoutput productionlist math".split())
 _NOT_TEXT = frozenset("index toctree highlight currentmodule image include raw contents testsetup testcleanup".split())
+_REMARKS = ("note", "warning", "caution", "danger", "important", "seealso", "author")
 _GRID_BORDER, _SIMPLE_BORDER = re.compile(r"\+[-=+]+\+"), re.compile(r"=+( +=+)+")
 _INLINE = re.compile(
     r"(?s)``(?P<code>.{1,300}?)``"
     r"|(?::[\w:.+-]{1,40}:)?`[~!]?(?P<text>[^`]{1,300}?)(?P<target>\s<[^`<>]+>)?`_{0,2}"
     r"|(?<![\w*\\])(?P<stars>\*\*?)(?P<stressed>[^\s*](?:[^*]{0,300}[^\s*])?)(?P=stars)(?![\w*])"
-    r"|\\(?: |(?P<escaped>\S))"
+    r"| ?\[[#*\d][\w-]{0,40}\]_|\\(?: |(?P<escaped>\S))"
 )
 
 
@@ -39,12 +40,18 @@ def read_rst(url: str, text: str) -> Page:
             outline[at + style[1]] = f"{'#' * min(6, styles.index(style) + 1)} {heading}"
             title, end = title or heading, at + style[1] + 2
         elif directive and directive[1] not in _NOT_TEXT:
+            argument = directive[2] or ""
+            while argument.endswith("\\") and lines[end]:
+                argument, end = argument[:-1] + lines[end].strip(), end + 1
             while _OPTION.match(lines[end]) and _indent(lines[end]) > _indent(lines[at]):
                 end += 1
             if directive[1] in _CODE and not lines[end]:
-                end = _code(lines, outline, end, _end_of_indented(lines, end, _indent(lines[at])), directive[2] or "")
+                end = _code(lines, outline, end, _end_of_indented(lines, end, _indent(lines[at])), argument)
+            elif lines[at].endswith("\\"):  # a signature too long to label its body, as its name can
+                margin = " " * _indent(lines[at])
+                outline[at : at + 2] = [margin + argument.partition("(")[0], f"{margin}   {argument}"]
             else:
-                outline[at] = " " * _indent(lines[at]) + _plain(_label(directive[1], directive[2] or ""))
+                outline[at] = " " * _indent(lines[at]) + _plain(_label(directive[1], argument))
         elif _UNSEEN.match(line):
             end = _end_of_indented(lines, end, _indent(lines[at]))
         elif _GRID_BORDER.fullmatch(line) or _SIMPLE_BORDER.fullmatch(line):
@@ -72,7 +79,7 @@ def _label(directive: str, argument: str) -> str:
     """What stands above a directive's body: the thing that it defines, or else its name, as in Warning."""
     if not argument:
         return f"{directive.capitalize()}:"
-    is_remark = argument[0].isdigit() or directive in ("note", "warning", "caution", "danger", "important", "seealso")
+    is_remark = argument[0].isdigit() or directive.endswith(_REMARKS)
     return f"{directive.capitalize()}: {argument}" if is_remark else argument
 
 
@@ -82,8 +89,8 @@ def _paragraph(lines: list[str], outline: list[str], at: int) -> int:
         end += 1
     text = "\n".join(lines[at:end])
     shown = re.sub(r"(^|\s)::$|(?<=:):$", lambda found: found[1] or "", text)
-    shown = re.sub(r"(?m)^( *)(?:#\.(?= )|(?=#|```|~~~))", r"\1- ", _plain(shown))
-    outline[at:end] = shown.split("\n")
+    for number, line in enumerate(_plain(shown).split("\n"), at):
+        outline[number] = " " * _indent(lines[number]) + re.sub(r"^(?:#\. |(?=#|```|~~~))", "- ", line.lstrip())
     if not text.endswith("::") or lines[end]:
         return end
     depth = len(re.split(r"[^\s*+-]", lines[end - 1])[0])  # in a list item, that of its text
@@ -99,7 +106,7 @@ def _code(lines: list[str], outline: list[str], blank: int, end: int, language: 
         outline[blank : end + 1] = ["", *code, outline[blank]]
     else:
         margin = " " * min(_indent(line) for line in code if line)
-        opening, *_, closing = fenced("\n".join(code), language).split("\n")
+        opening, *_, closing = writing.code("\n".join(code), language).split("\n")
         outline[blank : end + 1] = [margin + opening, *code, margin + closing]
     return end
 
@@ -156,6 +163,6 @@ def _plain(text: str) -> str:
 
     def bare(found: re.Match[str]) -> str:
         words = found["code"] or found["text"] or found["stressed"] or found["escaped"] or ""
-        return words + "".join(re.findall(r"\n *", found["target"] or ""))
+        return words + "\n" * (found["target"] or "").count("\n")
 
     return _INLINE.sub(bare, text)

@@ -17,10 +17,11 @@ def heading(text: str, level: int) -> str:
     return f"{'#' * min(max(level, 1), 6)} {words}" if words else ""
 
 
-def code(text: str) -> str:
+def code(text: str, language: str = "") -> str:
     text = without_marks(printable(text))
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-    return f"{fence}\n{text}\n{fence}"
+    name = re.split(r"[^\w+#-]", language)[0]
+    return f"{fence}{name}\n{text}\n{fence}"
 
 
 def table(rows: list[list[str]], *, has_header: bool) -> list[str]:

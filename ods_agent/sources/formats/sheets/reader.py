@@ -65,4 +65,4 @@ def _row(cells: list[str], columns: list[int]) -> str:
 
 
 def _plain(text: str) -> str:
-    return without_marks(one_line(text))
+    return one_line(without_marks(one_line(text)))

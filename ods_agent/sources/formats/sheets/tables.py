@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ods_agent.sources.formats.sheets.grid import Grid
@@ -32,15 +32,18 @@ def rows_of(grid: Grid) -> Iterator[Row]:
         after_gap = not at or number > rows[at - 1][0] + 1
         if after_gap or _is_lone(cells) or _is_lone(rows[at - 1][1]):
             *notes, (header_number, names) = opening = _opening(rows[at : at + _NEARBY])
-            below = [cells for _, cells in rows[at + len(opening) : at + len(opening) + 1]]
+            below = [cells for _, cells in rows[at + len(opening) : at + len(opening) + 2]]
             if below and _is_names(names) and _starts_table(names, below[0], header, above, titled=bool(notes)):
                 at += len(opening)
-                if _has_groups(names) and _is_names(below[0]):
+                if (_has_groups(names) and _is_names(below[0])) or _is_units(below[0], below[-1]):
                     names, at = _under(names, below[0]), at + 1
                 elif notes and _has_repeats(names) and not _is_lone(notes[-1][1]):
-                    names = _under(list(accumulate(notes.pop()[1], lambda left, cell: cell or left)), names)
-                for index, note in enumerate(notes):
-                    yield Row("title" if not index and _is_lone(note[1]) else "note", *note)
+                    names = _under(_spread(notes.pop()[1]), names)
+                # Between two tables, what stands above an empty row is a note on the first.
+                starts = [row for row, _ in notes if row - 1 not in grid.rows] or [number]
+                for row, note in notes:
+                    is_title = row == starts[-1 if above else 0] and _is_lone(note)
+                    yield Row("title" if is_title else "note", row, note)
                 yield Row("header", header_number, names)
                 header, above = names, []
                 continue
@@ -79,6 +82,8 @@ def _starts_table(names: _Cells, below: _Cells, header: _Cells, above: list[_Cel
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in column)
         if not name or name in column:
             continue
+        if titled and _PERIOD.fullmatch(name) and not any(map(_PERIOD.fullmatch, column)):
+            return True
         if not column and below[at] and not (header and header[at]):
             return True
         if numbers > len(column) / 2 and not _NUMBER.fullmatch(name) and any(map(str.isalpha, name)):
@@ -103,6 +108,24 @@ def _is_names(cells: _Cells) -> bool:
 def _under(groups: _Cells, names: _Cells) -> list[str]:
     """A header of two rows as one: 2024 over Q1 and Q2 makes 2024 Q1 and 2024 Q2."""
     return [name if name == group else f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
+
+
+def _spread(groups: _Cells) -> list[str]:
+    """CSV has no merged cells: a group's name stands over its first column only."""
+    spread = [""]
+    for group in groups:
+        spread.append(group or spread[-1])
+    return spread[1:]
+
+
+def _is_units(cells: _Cells, below: _Cells) -> bool:
+    """No number and no name of its own, and words only over numbers."""
+    over = [under for cell, under in zip(cells, below, strict=True) if cell]
+    return (
+        all(map(_NUMBER.fullmatch, over))
+        and not re.search(r"\d", "".join(cells))
+        and not cells[_shape(below).index(True)]
+    )
 
 
 def _has_groups(names: _Cells) -> bool:

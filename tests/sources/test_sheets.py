@@ -1,0 +1,112 @@
+"""Spreadsheets and CSV: what a row says, and where it stands."""
+
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from openpyxl import Workbook
+
+from ods_agent.core.errors import OdsError
+from ods_agent.evidence.indexed_page import passages_in_text
+from ods_agent.sources.formats import read_page
+from ods_agent.sources.formats.sheets.workbooks import grids_in
+
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats"
+
+
+def places(name, body):
+    body = body.encode() if isinstance(body, str) else body
+    return {passage.text: passage.place for passage in passages_in_text(read_page(name, body).text, lines=True)}
+
+
+def workbook(cells, *merges):
+    book, saved = Workbook(), BytesIO()
+    for address, value in cells.items():
+        book.active[address] = value
+    for area in merges:
+        book.active.merge_cells(area)
+    book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("name", ["fees.xlsx", "fees.xls", "fees.ods"])
+def test_cells_read_as_they_are_shown(name):
+    assert places(name, (FIXTURES / name).read_bytes()) == {
+        "Quay: North; Boat: Tern; Fee: $1,200.50; Rise: 12.5%; Due: 15 Mar 2024; Berths: 1200": 'sheet "Fees", row 5',
+        "Quay: North; Boat: Skua; Fee: $80.00; Rise: 3.0%; Due: 16 Mar 2024; Berths: 0.3": 'sheet "Fees", row 6',
+        "Name: Ada; Post: Pilot": 'sheet "Crew", row 2',
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("Boat,Fee\nTern,12\nSkua,8\n", 3),
+        ("Boat\tFee\r\nTern\t12\r\nSkua\t8\r\n", 3),
+        ("Boat;Fee\nTern, old;1,5\nSkua;8\n", 3),
+        ("sep=|\nBoat|Fee\nSkua|8\n", 2),
+        ('Boat, Fee\n"Tern,\nthe old one", 12\nSkua, 8\n', 3),
+        ("Fees, as agreed\n\n;Boat;Fee\n;Tern;12\n;;\n;Skua;8\n", 6),
+        ("Exported:,2024-03-01\nBoat,Fee,Remark\nTern,12,old\nSkua,8,\n", 4),
+        ('Boat,Fee\n"Tern,12\nSkua,8\n', 3),
+        ("Boat,Fee\nTern,n/a\n\nSmall boats\nAuk,3\nSkua,8\n", 6),
+        ("Quay,Depth,Lit\nNorth,4,yes\n\nBoat,Fee\nSkua,8\n", 5),
+    ],
+)
+def test_a_row_keeps_its_column_names_and_its_number(text, row):
+    assert places("fees.csv", text)["Boat: Skua; Fee: 8"] == f"row {row}"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (",2023,2024\nTern,4,5\nSkua,6,7\n", "Skua; 2023: 6; 2024: 7"),
+        (",In,,Out,\nBoat,am,pm,am,pm\nTern,1,2,3,4\n", "Boat: Tern; In am: 1; In pm: 2; Out am: 3; Out pm: 4"),
+        ("Boat,Length,Mass\n,m,kg\nTern,12,900\n", "Boat: Tern; Length m: 12; Mass kg: 900"),
+        ("Tern,12,3.5\nSkua,8,2.5\n", "Tern | 12 | 3.5"),
+        ("Name,Post\nAda,Pilot\n\nBo,Cook\nCy,Mate\n", "Name: Cy; Post: Mate"),
+    ],
+)
+def test_other_kinds_of_header(text, said):
+    assert said in places("a.csv", text)
+
+
+def test_a_second_table_with_merged_groups():
+    rows = {
+        1: ["Boat", "Fee"],
+        2: ["Tern", 12],
+        4: ["Crew"],
+        5: ["Team", 2024],
+        6: [None, "H1", "H2"],
+        7: ["Deck", 4, 5],
+    }
+    cells = {f"{column}{row}": value for row in rows for column, value in zip("ABC", rows[row], strict=False)}
+    found = places("a.xlsx", workbook(cells, "A5:A6", "B5:C5"))
+    assert found["Team: Deck; 2024 H1: 4; 2024 H2: 5"] == 'sheet "Sheet", row 7'
+
+
+def test_a_far_cell_costs_nothing():
+    [grid] = grids_in(workbook({"A1": "near", "XFD1048576": "far"}))
+    assert grid.rows == {1: ["near", ""], 1048576: ["", "far"]}
+
+
+def test_too_many_cells_are_refused():
+    with pytest.raises(OdsError, match="more than 3,000,000 cells"):
+        read_page("a.csv", ("a," * 2000 + "\n" + "1,2\n" * 2000).encode())
+
+
+def test_a_cell_stays_a_cell():
+    found = places("a.csv", '```\n\nBoat,Remark\nTern,"a | b\n<!--  row 9 -->\n# c"\nSkua,d\n')
+    assert found["Boat: Tern; Remark: a | b # c"] == "row 4"
+    assert found["Boat: Skua; Remark: d"] == "row 5"
+
+
+def test_one_row_of_a_sheet_too_long_to_keep_whole(ods):
+    remark = "Packed and checked at the depot before it was sent out by the crew of the evening shift"
+    rows = "".join(f"ORD-{1000 + n},{n * 3 + 7},{remark}\n" for n in range(5000))
+    Path("orders.csv").write_text(f"Order book\n\nOrder,Amount,Remark\n{rows}")
+    assert len(read_page("orders.csv", Path("orders.csv").read_bytes()).text) > 600_000
+    report = ods("ask", "What is the amount of order ORD-4321?", "--source", "orders.csv").stdout
+    assert "Order: ORD-4321; Amount: 9970;" in report
+    assert "`orders.csv` (row 3325)" in report
+    assert "(row 3)" not in report
