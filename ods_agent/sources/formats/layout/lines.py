@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from ods_agent.core.text import columns, one_line
+from ods_agent.language.sentences import ends_sentence
 
 _CELL_GAP = 1.0  # in font sizes
+_SENTENCE_GAP = 2.5  # justified text stretches most after a full stop
 _NARROWEST_COLUMN = 18  # in characters
 
 
@@ -44,7 +46,8 @@ def rows_of(lines: list[Line]) -> list[Line]:
 def _joined(row: list[Line]) -> Line:
     cells = [[row[0].text]]
     for before, line in pairwise(row):
-        if line.left - before.right > _CELL_GAP * line.size:
+        widest_space = _SENTENCE_GAP if ends_sentence(before.text) else _CELL_GAP
+        if line.left - before.right > widest_space * line.size:
             cells.append([])
         cells[-1].append(line.text)
     texts = [one_line("\n".join(cell)) for cell in cells]
