@@ -57,6 +57,7 @@ def test_text_can_neither_close_a_fence_nor_name_a_place():
         '<h3><button aria-controls="f">Fuel</button></h3><div id="f" class="hidden" aria-hidden="true">{}</div>',
         "<details><summary>Fuel</summary>{}</details>",
         '<div class="tabs"><h2>Fuel</h2><section style="display:none">{}</section></div>',
+        '<h2>Fuel</h2><div class="tab-content"><div class="tab-pane hidden">{}</div></div>',
         '<h2>Fuel</h2><div hidden="until-found">{}</div>',
     ],
 )
@@ -196,9 +197,18 @@ def test_an_article_that_a_shell_carries_is_read(carrier):
     assert read(FRAME.format(f'<div id="app">Loading…</div>{carrier}')).split() == " ".join(STORY).split()
 
 
+def test_an_article_is_read_from_data_below_its_teaser():
+    text = in_article(script({"body": PARAGRAPHS}))
+    assert "far side of the sound" in text and text.endswith(STORY[1])
+
+
 def test_carried_text_is_not_added_to_a_page_that_shows_its_own():
     assert FACT not in in_article(CLOSING + script({"other": PARAGRAPHS}))
     assert in_article(PARAGRAPHS + script(ARTICLE, "application/ld+json")).count(FACT) == 1
+
+
+def test_a_page_of_one_sentence_is_no_shell():
+    assert read(FRAME.format("<p>The lamp is lit at dusk.</p>")).startswith("The lamp is lit at dusk.")
 
 
 def test_carried_text_is_no_way_past_a_wall():

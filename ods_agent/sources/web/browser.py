@@ -111,7 +111,10 @@ class _Visit:
                 await route.fulfill(content_type="text/css")
             else:
                 asked = request.resource_type, request.method, request.url, request.headers, request.post_data_buffer
-                if reply := await asyncio.wrap_future(start(partial(self._requests.answer, *asked))):
+                answer = start(partial(self._requests.answer, *asked))
+                while not answer.done():  # not awaited, since it may outlast the loop
+                    await asyncio.sleep(_POLL / 10)
+                if reply := answer.result():
                     await route.fulfill(status=reply.status, headers=dict(reply.headers), body=reply.body)
                 else:
                     await route.abort("aborted")  # any other reason would put an error page in its place

@@ -41,10 +41,12 @@ def is_shell(tree: HtmlElement, content: list[Block], said: list[Block]) -> bool
     """`said` is the substance of `content`."""
     size = sum(columns(block.text) for block in said)
     has_headline = any(block.kind == "heading" and block.level == 1 for block in content)
-    if size < _PLACEHOLDER:
-        return not any(re.search(r"\d", block.text) or (has_headline and is_prose(block)) for block in said)
     is_unfilled = any(columns(mount.text_content().strip()) < _PLACEHOLDER for mount in tree.xpath(_MOUNT)[:3])
-    return is_unfilled and size < _LONGEST_NOTICE and not has_headline
+    if is_unfilled and not has_headline:
+        return size < _LONGEST_NOTICE
+    says_something = any(re.search(r"\d|.{12}[.。]$", block.text) for block in said)
+    is_index = length([block for block in content if block.is_link]) > _LONGEST_NOTICE
+    return size < _PLACEHOLDER and not (says_something or is_index)
 
 
 def is_walled(tree: HtmlElement, title: str, content: list[Block], *, by_scripts: bool) -> bool:

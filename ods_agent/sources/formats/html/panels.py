@@ -13,6 +13,7 @@ _CLASS = re.compile(
 )
 _GROUP = re.compile(r"(?<![a-z])(tabs|tab[_-]?(content|panel)s?|accordion|faq)(?![a-z])", re.I)
 _NO_PANEL = re.compile(r"dialog|modal|menu|navbar|dropdown|popup|tooltip|cookie|consent|search|comment", re.I)
+_HIDDEN = re.compile(r"(?<!overflow-)\bhid(den|e)\b|display:\s*none|\bd-none")
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab")
 _HIDING = ("hidden", "aria-hidden", "style", "class")
 _LONGEST_LABEL = 160
@@ -47,7 +48,8 @@ def _is_panel(element: HtmlElement, control: HtmlElement | None) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
     if control is not None:
         return not _NO_PANEL.search(names)
-    if "hidden" not in element.attrib and "none" not in element.get("style", "") and not element.get("aria-hidden"):
+    hiding = f"{' '.join(element.keys())} {element.get('style', '')} {element.get('class', '')}"
+    if not _HIDDEN.search(hiding):
         return False
     around = " ".join(element.xpath("ancestor::*[position() < 3]/@class"))
     return bool(_CLASS.search(names) or _GROUP.search(f"{names} {around}")) and not _NO_PANEL.search(

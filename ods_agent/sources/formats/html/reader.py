@@ -39,6 +39,7 @@ _ARTICLE = re.compile(r'"(NewsArticle|BlogPosting)"')
 # Beyond these, navigation is a negligible part of a page, and the extractor is slow.
 _MOST_BLOCKS, _MOST_CHARACTERS = 1500, 300_000
 _LONG_MANUAL = 10_000
+_LONGEST_TEASER = 120
 _SHORTEST_ARTICLE = 80  # trafilatura's 250 is a whole news item in Chinese, and below it the menus are taken too
 
 
@@ -88,7 +89,7 @@ def _unshown(carried: Carried, shown: list[Block], shell: bool) -> list[Block]:
     known = {block.text for block in said}
     best: list[Block] = []
     least = _SHORTEST_ARTICLE if shell else max(_SHORTEST_ARTICLE, min(length(said), SHORT_PAGE))
-    for tree in carried.articles(from_any_data=shell):
+    for tree in carried.articles(from_any_data=shell or length(said) < _LONGEST_TEASER):
         blocks = [block for block in _blocks_as_seen(tree) if block.text not in known]
         own = substance(blocks)
         if (size := sum(columns(block.text) for block in own)) > least:
