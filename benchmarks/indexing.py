@@ -1,4 +1,8 @@
-"""Measure indexing and asking again, as whole commands: python benchmarks/indexing.py FOLDER... (needs a Unix)"""
+"""Measure indexing and asking again, as whole commands. It needs a Unix.
+
+python benchmarks/indexing.py FOLDER...    # of HTML pages
+python benchmarks/indexing.py --mixed 500 1000 2000
+"""
 
 import argparse
 import json
@@ -13,6 +17,10 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from documents import docx, pdf
+
+FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures" / "formats"
 QUESTION = "What is the default size of the cache?"
 
 
@@ -60,12 +68,51 @@ def answer_all(questions: Path, folders: list[Path], home: Path) -> None:
         print(f"{name} time: median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s")
 
 
+def mixed_file(number: int) -> tuple[str, bytes]:
+    """One of a dozen kinds in turn. Those that are made here hold 40 sentences."""
+    chance = random.Random(number)
+    vocabulary = [f"{a}{b}" for a in ("cache", "size", "pump", "route", "tariff") for b in ("", *"bdfgklmnprt")]
+    lines = [" ".join(chance.choices(vocabulary, k=9)).capitalize() + f" {number}." for _ in range(40)]
+    text = "\n\n".join(lines)
+    made = {
+        "md": f"# Notes\n\n{text}".encode(),
+        "html": "".join(f"<p>{line}</p>" for line in lines).encode(),
+        "csv": "".join(["id,note\n", *(f"{at},{line}\n" for at, line in enumerate(lines))]).encode(),
+        "json": json.dumps(lines, indent=1).encode(),
+        "py": "".join(f"def step_{at}():\n    return {line!r}\n\n" for at, line in enumerate(lines)).encode(),
+        "log": "".join(f"2026-01-05 10:00:00 INFO {line}\n" for line in lines).encode(),
+        "eml": f"From: desk@example.org\nSubject: Notes\n\n{text}".encode(),
+        "pdf": pdf("\n".join(lines)),
+        "docx": docx(*lines),
+    }
+    copied = {
+        name.rpartition(".")[2]: (FIXTURES / name).read_bytes() for name in ("fees.xlsx", "ferry.pptx", "harbour.odt")
+    }
+    ending, body = [*made.items(), *copied.items()][number % 12]
+    return f"{number // 100}/{number}.{ending}", body
+
+
+def measure_mixed(counts: list[int]) -> None:
+    print("| Mixed files | First time | CPU | Peak memory | Index | Again | CPU |\n|-|-|-|-|-|-|-|")
+    for count in counts:
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, body in map(mixed_file, range(count)):
+                path = Path(scratch, "files", name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(body)
+            measure(f"{count:,}", [Path(scratch, "files")], Path(scratch, "home"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--mixed", nargs="+", type=int, metavar="N", help="make folders of this many mixed files")
     parser.add_argument("--sample", type=int, default=250, help="how many HTML pages the small folder has")
     parser.add_argument("--questions", type=Path, help="JSON lines with question, answers, gold and answerable")
     options = parser.parse_args()
+    if options.mixed:
+        measure_mixed(options.mixed)
+        return
     pages = sorted(page for folder in options.folders for page in folder.rglob("*.html") if page.is_file())
     sample = random.Random(0).sample(pages, min(options.sample, len(pages)))
     with tempfile.TemporaryDirectory() as name:

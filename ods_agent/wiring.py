@@ -22,7 +22,7 @@ from ods_agent.skills.context import AskUser, Clients, Context, connect
 from ods_agent.skills.registry import Registry
 from ods_agent.sources.web.search import WebSearch
 
-_LATER = ["ods_agent.sources.formats.html.reader", "ods_agent.report.model_writer"]
+_HTML_READER, _WRITER = "ods_agent.sources.formats.html.reader", "ods_agent.report.model_writer"
 _HEAD_START = 0.2  # seconds
 
 
@@ -63,15 +63,18 @@ class Parts:
 
     def preload(self, settings: Settings) -> None:
         """Import what the run will need, in the order that it will, while it waits for its first replies."""
+        research = settings.research
+        only_files = research.sources and research.sources == research.local_sources and not research.web
+        later = [_WRITER] if only_files else [_HTML_READER, _WRITER]
 
         def load() -> None:
             if settings.model.name:
                 import_module("httpx2")
                 time.sleep(_HEAD_START)  # or these imports would hold up the first request
-            for module in _LATER:
+            for module in later:
                 import_module(module)
 
-        if not sys.modules.keys() >= set(_LATER):
+        if not sys.modules.keys() >= set(later):
             start(load)
 
     def _clients_for(self, settings: Settings) -> Clients:

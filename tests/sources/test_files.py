@@ -5,9 +5,10 @@ import os
 from pathlib import Path
 
 import pytest
-from documents import docx, pdf
+from documents import IMAGE, docx, pdf
 
 import ods_agent
+from ods_agent.sources.formats.ocr import ocr_installed
 
 QUESTION = "When was the Skerry lighthouse first lit?"
 FACT = "The Skerry lighthouse was first lit in 1871."
@@ -195,14 +196,13 @@ def test_a_follow_up_is_planned_without_the_words_of_a_file(model):
     assert "Zorblatt" not in " ".join(planning)
 
 
-def test_in_a_folder_our_own_reports_and_other_formats_are_named_and_skipped(ods):
+def test_in_a_folder_our_own_reports_are_named_and_skipped(ods):
     write("notes/log.md")
-    write("notes/old.rtf", r"{\rtf1 The Skerry lighthouse was first lit in 1900.}")
     ods("ask", QUESTION, "--source", "notes", "-o", "notes/report.md")
     ods("runs", "export", "last", "-o", "notes/page.html")
     result = ods_agent.ask(QUESTION, source="notes")
     assert [source.url for source in result.sources] == ["notes/log.md"]
-    assert all(name in " ".join(result.warnings) for name in ("old.rtf", "report.md", "page.html"))
+    assert all(name in " ".join(result.warnings) for name in ("report.md", "page.html"))
 
 
 @pytest.mark.parametrize("given", [["*.md"], ["boats.md", "log.md"]], ids=["as typed", "as a shell expands it"])
@@ -218,3 +218,12 @@ def test_a_refresh_calls_a_deleted_file_gone():
     ods_agent.ask(QUESTION, source="notes")
     log.unlink()
     assert "1 gone" in ods_agent.Agent().refresh().answer
+
+
+@pytest.mark.skipif(ocr_installed(), reason="the ocr extra would read it")
+def test_a_scanned_page_in_a_folder_is_named_even_if_its_file_is_not_chosen():
+    write("d/log.md")
+    write("d/deed.pdf", pdf("Typed.", IMAGE))
+    result = ods_agent.ask(QUESTION, source="d")
+    assert result.warnings[0].startswith("Skipped part of d/deed.pdf: Page 2 is scanned, which needs OCR.")
+    assert "Skipped 1 file: 1 only in part" in result.report

@@ -30,6 +30,7 @@ PHRASES = {
     "skipped_format": "{0:,} 个格式不受支持",
     "skipped_hidden": "{0:,} 个是隐藏的",
     "skipped_ignored": "{0:,} 个列在 .gitignore 中",
+    "skipped_in_part": "{0:,} 个只跳过了一部分（见警告）",
     "skipped_secret": "{0:,} 个可能含有密钥",
     "skipped_unreadable": "{0:,} 个无法读取（见警告）",
     "place_line": "第 {0} 行",

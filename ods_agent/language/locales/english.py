@@ -33,6 +33,7 @@ PHRASES = {
     "skipped_format": "{0:,} in a format that ods does not read",
     "skipped_hidden": "{0:,} hidden",
     "skipped_ignored": "{0:,} listed in .gitignore",
+    "skipped_in_part": "{0:,} only in part (see the warnings)",
     "skipped_secret": "{0:,} that may hold secrets",
     "skipped_unreadable": "{0:,} unreadable (see the warnings)",
     "place_line": "line {0}",

@@ -9,6 +9,7 @@ from ods_agent.core.text import is_web_address, printable, shorten
 from ods_agent.sources.formats import detection
 from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.decoding import decode, is_binary
+from ods_agent.sources.formats.ocr import ocr_installed
 from ods_agent.sources.formats.plugins import plugin_version, plugins, read_with
 
 # Each reader takes the address and the content, and gives a `Page`. These take bytes:
@@ -54,7 +55,9 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
 
 def reader_version(name: str) -> str:
     """It changes when installing something could give this file another text."""
-    return plugin_version(detection.suffix_of(name))
+    suffix = detection.suffix_of(name)
+    may_hold_scans = suffix in detection.DOCUMENT_SUFFIXES or suffix in (".eml", ".mbox")
+    return plugin_version(suffix) + (" ocr" if may_hold_scans and ocr_installed() else "")
 
 
 def has_reader(name: str) -> bool:

@@ -109,7 +109,9 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey
         except OdsError as error:
             store.forget(file.path)
             skipped.append(Skipped(file.name, "unreadable", error.message))
-    skipped += [Skipped(file.name, "unreadable", e.problem) for file, e in known.items() if e and e.problem]
+    for file, entry in known.items():
+        if entry and entry.problem:
+            skipped.append(Skipped(file.name, "in_part" if entry.parts else "unreadable", entry.problem))
     named = given.named()  # these are read in any case, and their problems are reported then
     survey.skipped = [item for item in skipped if item.name not in named]
     survey.notes += warnings_about(survey.skipped)
@@ -136,7 +138,8 @@ def _add(store: Store, file: File, redactor: Redactor) -> Entry | None:
     """Only a problem with the bytes themselves is remembered. Any other may be cured while the file stays the same."""
     body = bytes_of(file)
     try:
-        page, problem = page_of(file, body), None
+        page = page_of(file, body)
+        problem = " ".join(page.unread) or None
     except OdsError as error:
         if error.kind != ErrorKind.UNREADABLE:
             raise

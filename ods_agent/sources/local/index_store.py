@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     id: int
     stamp: str
     title: str
-    problem: str | None
+    problem: str | None  # why it, or a part of it, could not be read
     parts: int
 
 
@@ -51,7 +51,7 @@ class Store:
         return {os.fsdecode(path) for (path,) in self._db.execute("SELECT path FROM files")}
 
     def page(self, path: str, stamp: str) -> Page | None:
-        sql = "SELECT page FROM files JOIN pages USING (id) WHERE path = ? AND stamp = ? AND problem IS NULL"
+        sql = "SELECT page FROM files JOIN pages USING (id) WHERE path = ? AND stamp = ? AND parts > 0"
         row = self._db.execute(sql, [os.fsencode(path), stamp]).fetchone()
         return Page.model_validate_json(zlib.decompress(row[0])) if row else None
 

@@ -13,7 +13,7 @@ _MOST_NAMED, _MOST_PROBLEMS = 5, 8
 class Skipped:
     name: str  # a folder's ends in a slash
     reason: SkipReason
-    problem: str = ""  # of one that is unreadable
+    problem: str = ""  # of one that is unreadable, in whole or in part
 
 
 def tally(skipped: Iterable[Skipped]) -> list[SkipCount]:
@@ -27,7 +27,8 @@ def warnings_about(skipped: Iterable[Skipped]) -> list[str]:
     names: dict[str, list[str]] = {}
     for item in sorted(skipped, key=lambda item: item.name):
         if item.problem:
-            names.setdefault(item.problem, []).append(item.name)
+            name = f"part of {item.name}" if item.reason == "in_part" else item.name
+            names.setdefault(item.problem, []).append(name)
     warnings = []
     for problem, all_named in sorted(names.items(), key=lambda pair: -len(pair[1]))[:_MOST_PROBLEMS]:
         rest = f" and {len(all_named) - _MOST_NAMED:,} more" if len(all_named) > _MOST_NAMED else ""

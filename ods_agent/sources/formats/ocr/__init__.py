@@ -1,5 +1,6 @@
 """Text in pictures, with the `ocr` extra. This module imports none of it."""
 
+from functools import cache
 from importlib.util import find_spec
 
 INSTALL_OCR = "Install the ocr extra: pip install '.[ocr]'"
@@ -7,6 +8,7 @@ MAX_PAGES = 50  # of one file
 LONGEST_SIDE = 2000  # in pixels, to which a page is scaled
 
 
+@cache
 def ocr_installed() -> bool:
     return all(map(find_spec, ("rapidocr", "onnxruntime")))
 
