@@ -89,7 +89,7 @@ class Judge:
         counts = Counter(word for own in words.values() for word in own)
         for index, sentence in enumerate(sentences):
             cited = [e for e in words if e.source in sentence.sources or (uncited and not sentence.sources)]
-            if sentence.verdict == "quoted" or sentence.cites_nothing_real or not cited:
+            if sentence.verdict == "quoted" or sentence.judged or sentence.cites_nothing_real or not cited:
                 continue
             wanted = set(terms(sentence.text))
             fit = {excerpt: sum(counts[word] ** -0.5 for word in sorted(wanted & words[excerpt])) for excerpt in cited}

@@ -34,6 +34,7 @@ def batch(
     include: options.Included = None,
     exclude: options.Excluded = None,
     web: options.Web = False,
+    follow_links: options.FollowLinks = False,
     search: options.Search = None,
     model: options.ModelName = None,
     no_model: options.NoModel = False,

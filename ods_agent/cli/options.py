@@ -24,6 +24,7 @@ Sources = Annotated[
 Included = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, read only these files. Repeatable.")]
 Excluded = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, leave these out. Repeatable.")]
 Web = Annotated[bool, Option("--web", help="Search the web as well as the given sources.")]
+FollowLinks = Annotated[bool, Option("--follow-links", help="Follow links from a given page, within its site.")]
 Search = Annotated[list[str] | None, Option(metavar="PROVIDER", help="Search with this. Repeatable.")]
 Depth = Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")]
 MaxRounds = Annotated[int | None, Option(metavar="N", help="Search at most this many times over.")]
@@ -40,7 +41,7 @@ NoReview = Annotated[bool, Option("--no-review", help="Skip the model's review o
 Recall = Annotated[bool, Option("--recall", help="Start from what earlier runs found.")]
 
 _LISTS = ("search", "site", "exclude_site")
-_SWITCHES = ("web", "no_model", "strict", "no_review", "recall")
+_SWITCHES = ("web", "follow_links", "no_model", "strict", "no_review", "recall")
 _VALUES = (
     "source",
     "include",

@@ -44,8 +44,13 @@ def live_progress() -> Iterator[Callable[[dict[str, Any]], None]]:
                 tell(event["state"], "bold")
             case "plan":
                 tell(f"  Plan: {event['lane']}{f', since {since}' if (since := event['since']) else ''}", "bold")
-                for number, query in enumerate(event["queries"], 1):
-                    tell(f"    {number}. {query}")
+                outline = [f"{part['title']} ({'; '.join(part['queries'])})" for part in event["sections"]]
+                for number, line in enumerate(outline or event["queries"], 1):
+                    tell(f"    {number}. {line}")
+                for call in event["calls"]:
+                    tell(f"    And the skill {call['skill']}, with {call['arguments']}")
+            case "section":
+                tell(f"  section {event['number']} of {event['total']}, {event['title']}: {event['activity']}")
             case "warning":
                 tell(f"  warning: {event['message']}", "yellow")
             case "step_started":

@@ -1,6 +1,7 @@
 """The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -81,6 +82,14 @@ class Model:
     def for_thread(self) -> "Model":
         """A model learns from its failures. What one thread does must not depend on when another has learnt."""
         return copy(self)
+
+    def tokens_left(self) -> int:
+        """About how many more the limits allow, if a fifth of them are written."""
+        limits, spent = self._settings.research, self._recorder.usage()
+        left = (limits.max_tokens or sys.maxsize) - spent.input_tokens - spent.output_tokens
+        if limits.max_cost is not None and (price := self._client().price(self.name, 800, 200)):
+            left = min(left, int(1000 * (limits.max_cost - (spent.cost_usd or 0)) / price))
+        return left
 
     def ask(self, prompt: str | Prompt | Fitted) -> str:
         """The model's reply as text."""

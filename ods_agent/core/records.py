@@ -51,6 +51,12 @@ class Hits(Record):
     skipped: list[SkipCount] = []
 
 
+class Link(Record):
+    url: str
+    text: str = ""
+    around: str = ""  # the words beside it, if it stands in prose
+
+
 class Page(Record):
     """A page or file that was read. `text` is an outline, as `evidence.outline` describes."""
 
@@ -61,6 +67,7 @@ class Page(Record):
     snippet_only: bool = False
     read_on: date | None = None  # if it was read by an earlier run
     narrowed: bool = False  # it is very large, and only the parts that bear on the question are here
+    links: list[Link] = []  # of a web page, to other pages
     unread: list[str] = []  # a sentence on each part that could not be read, with the next step
 
 

@@ -22,6 +22,7 @@ class Sentence(Claim):
     cites_nothing_real: bool = False  # a dead mark or an invented link
     number_differs: bool = False
     # What a judge found:
+    judged: bool = False  # it was put to one, whatever came of that
     contradicted: bool = False
     correction: list["Sentence"] = []  # what the source says instead
 
@@ -66,6 +67,7 @@ class Report(Record):
     removed: list[Sentence] = []  # by --strict
     carried: list[Sentence] = []  # not shown by a refresh, because they have not changed
     complete: bool = True
+    judge_failed: bool = False
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -111,7 +113,8 @@ class Material(Evidence):
 
     sources: list[Source] = []
     form: Form = "fact"
-    sections: list[str] = []  # that the plan named
+    sections: list[str] = []  # the outline of a report that is written in parts
+    section: str = ""  # the one to write
     preview: bool = False  # whether the draft may be shown while it is written
 
 

@@ -47,6 +47,11 @@ def is_web_address(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
 
 
+def is_skill_result(address: str) -> bool:
+    """A source is a web page, a file, or what a skill gave."""
+    return address.startswith("skill:")
+
+
 def count_tokens(text: str) -> int:
     """A cautious estimate of a model's tokens: one for a Chinese character, or for 3.5 ASCII ones."""
     plain = len(text.encode("ascii", "ignore"))

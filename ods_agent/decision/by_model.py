@@ -15,18 +15,20 @@ from ods_agent.core.steps import Recorder
 from ods_agent.core.text import ADDRESS, is_web_address, shorten
 from ods_agent.core.threads import finish, start
 from ods_agent.decision.by_rules import RuleDecider
-from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, Understanding
+from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, SkillCall, Understanding
 from ods_agent.decision.model_replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
-from ods_agent.decision.planning.forms import as_topics
-from ods_agent.decision.planning.queries import anchored, first_queries, vetted
+from ods_agent.decision.planning.outline import outline_from, with_queries
+from ods_agent.decision.planning.queries import anchored, vetted
 from ods_agent.decision.planning.recency import speaks_of_time
 from ods_agent.decision.review.reviewer import problems_in, with_problems
-from ods_agent.decision.routing.skill_choice import pick_skill
+from ods_agent.decision.routing.skill_choice import listing, pick_skill
 from ods_agent.evidence.packing import inert, pack
 from ods_agent.evidence.question import analyse
 from ods_agent.language import language_name, say
 from ods_agent.language.detection import is_plainly_english
 from ods_agent.language.words import terms
+
+_MOST_CALLS = 4
 
 D = TypeVar("D", bound=Decision)
 
@@ -57,20 +59,22 @@ class ModelDecider:
 
     def plan(self, request: Request) -> Plan:
         offers = self._rules.offers(request)
-        plain, firm = self._rules.without_skills(request, offers), self._rules.ruling(request).firm
+        plain, ruling = self._rules.without_skills(request, offers), self._rules.ruling(request)
         by_rule = self._rules.with_matching_skill(plain, request, offers)
-        if firm and plain.lane != "research":
+        if ruling.firm and plain.lane != "research":
             return plain
         try:
             if by_rule.offer and (with_skill := self._with_skill(plain, request, offers)):
                 return with_skill
-            open_offers = [] if firm or by_rule.offer else offers
-            reply = self._ask_for_plan(request, plain, open_offers)
+            open_offers = offers if ruling.open_to_skills and not by_rule.offer else []
+            sources = [offer for offer in offers if offer.as_source and plain.web]
+            reply = self._ask_for_plan(request, plain, open_offers, sources)
             if reply.lane == "skill" and (with_skill := self._with_skill(plain, request, open_offers)):
                 return with_skill
         except OdsError as error:
             return self._fall_back(by_rule, error, "made the plan")
-        return _amended(plain, reply, request, firm=firm)
+        plan = _amended(plain, reply, request, firm=ruling.firm)
+        return plan.model_copy(update={"calls": self._calls(reply, sources) if plan.lane != "direct" else []})
 
     def certain_plan(self, request: Request) -> Plan | None:
         ruling, options = self._rules.ruling(request), request.options
@@ -85,15 +89,33 @@ class ModelDecider:
         except OdsError as error:
             return self._fall_back(plan, error, "chose to stop")
 
-    def _ask_for_plan(self, request: Request, by_rule: Plan, offers: Sequence[Offer]) -> PlanReply:
+    def _ask_for_plan(
+        self, request: Request, by_rule: Plan, offers: Sequence[Offer], sources: Sequence[Offer]
+    ) -> PlanReply:
         def vet(reply: PlanReply) -> None:
-            reply.queries = vetted(reply.queries, request, recent=by_rule.since is not None)
-            if reply.lane == "research" and not reply.queries:
+            sections = getattr(reply, "sections", [])
+            for part in [reply, *sections]:
+                part.queries = vetted(part.queries, request, recent=by_rule.since is not None)
+            if reply.lane == "research" and not (reply.queries or sections):
                 raise ValueError("queries: give one to three real search queries")
 
-        deep = request.options.depth == "deep"
-        prompt = render("plan", question=request.question, today=request.today, offers=offers, deep=deep)
+        deep, others = request.options.depth == "deep", [offer for offer in offers if offer not in sources]
+        facts = {"question": request.question, "today": request.today, "deep": deep, "may_hand_over": bool(offers)}
+        prompt = fitted("plan", lambda room: listing(sources, room // 2), offers=others, sources=bool(sources), **facts)
         return self._model.ask_for(DeepPlanReply if deep else PlanReply, prompt, vet)
+
+    def _calls(self, reply: PlanReply, sources: Sequence[Offer]) -> list[SkillCall]:
+        """Only of skills that were offered as sources, and with arguments that they accept."""
+        calls: list[SkillCall] = []
+        for use in reply.skills[:_MOST_CALLS] if sources else []:
+            call = SkillCall(skill=use.skill, arguments=use.arguments)
+            if use.skill not in (offer.name for offer in sources):
+                self._recorder.warn(f"The plan named {shorten(use.skill, 60)}, which research may not call.")
+            elif objection := self._rules.catalog.objection(use.skill, use.arguments):
+                self._recorder.warn(f"The plan's call of {use.skill} was left out: {objection}")
+            elif call not in calls:
+                calls.append(call)
+        return calls
 
     def _with_skill(
         self, plan: Plan, request: Request, offers: Sequence[Offer], failed: Sequence[str] = ()
@@ -102,7 +124,7 @@ class ModelDecider:
             return None
         offer, arguments = picked
         opinion = {"decided_by": "model", "reason": f"the model chose {offer.name}", "lane": "skill", "queries": []}
-        return plan.model_copy(update={**opinion, "offer": offer, "arguments": arguments})
+        return plan.model_copy(update={**opinion, "sections": [], "offer": offer, "arguments": arguments})
 
     def assess(self, progress: Progress) -> Assessment:
         by_rule, excerpts = self._rules.assess(progress), progress.evidence.excerpts
@@ -117,10 +139,12 @@ class ModelDecider:
             question=request.question,
             today=request.today,
             queries=progress.queries,
+            section=progress.section,
             language=language_name(progress.plan.language),
         )
         try:
-            reply = self._model.ask_for(AssessmentReply, prompt)
+            model = self._model.for_thread() if progress.section else self._model
+            reply = model.ask_for(AssessmentReply, prompt)
         except OdsError as error:
             return self._fall_back(by_rule, error, "assessed the evidence")
         enough = reply.sufficient and bool(excerpts)
@@ -142,17 +166,26 @@ class ModelDecider:
         }
         return by_rule.model_copy(update=opinion)
 
+    def judge(self, report: Report, evidence: Evidence) -> Review:
+        judge = Judge(self._reviewer, evidence.excerpts, report.sources, report.language)
+        sentences, failures = judge.judged(report.sentences)
+        report = report.with_sentences([sentence.model_copy(update={"judged": True}) for sentence in sentences])
+        for failure in failures[:1]:
+            report.judge_failed = True
+            self._recorder.warn(f"{failure} Claims that the judge did not get to keep the verdicts of code.")
+        unsupported = sum(sentence.verdict == "unsupported" for sentence in sentences)
+        reason = f"{unsupported} of {len(sentences)} claims are unsupported"
+        return Review(decided_by="model", reason=reason, risks=[], report=report)
+
     def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review:
         """The judge of the claims and the reviewer of the whole work side by side."""
         if not by_model:
             return self._rules.review(request, plan, report, evidence, by_model=False)
         reviewing = start(partial(problems_in, report, self._reviewer.for_thread(), request.options.redact))
-        judge = Judge(self._reviewer, evidence.excerpts, report.sources, report.language)
-        sentences, failures = judge.judged(report.sentences)
-        by_rule = self._rules.review(request, plan, report.with_sentences(sentences), evidence, by_model=False)
-        for failure in failures[:1]:
+        report = self.judge(report, evidence).report
+        by_rule = self._rules.review(request, plan, report, evidence, by_model=False)
+        if report.judge_failed:
             by_rule.risks.append(say(report.language, "not_judged"))
-            self._recorder.warn(f"{failure} Claims that the judge did not get to keep the verdicts of code.")
         try:
             return with_problems(by_rule, finish(reviewing), request.options.redact)
         except OdsError as error:
@@ -176,12 +209,11 @@ def _language(plan: Plan, reply: PlanReply, request: Request) -> str:
 
 def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> Plan:
     """The rules' plan with the model's queries and, unless a rule was firm about it, the model's lane."""
-    topics = as_topics(getattr(reply, "sections", [])) or plan.topics
-    queries = anchored(reply.queries, request.question)
-    if request.options.depth == "deep":
-        queries = list(dict.fromkeys([*queries[:1], *first_queries(request.question, topics)[1:]]))
     since = plan.since or (reply.since_date(request.today) if speaks_of_time(request.question) else None)
-    plan = plan.model_copy(update={"queries": queries, "topics": topics, "since": since})
+    proposed = [(section.title, section.queries) for section in getattr(reply, "sections", [])]
+    outline = outline_from(proposed, request.question, plan.form) or with_queries(plan.sections, reply.queries)
+    queries = anchored(reply.queries, request.question)
+    plan = plan.model_copy(update={"queries": queries, "since": since}).with_outline(outline)
     plan.language = _language(plan, reply, request)
     if firm:
         return plan

@@ -9,6 +9,7 @@ from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Reques
 from ods_agent.decision.planning.follow_up import standing_alone
 from ods_agent.decision.planning.forms import form_of
 from ods_agent.decision.planning.lanes import Ruling, rule_on
+from ods_agent.decision.planning.outline import outline_by_rule
 from ods_agent.decision.planning.queries import first_queries
 from ods_agent.decision.planning.recency import since_when
 from ods_agent.decision.planning.scope import Scope
@@ -44,17 +45,23 @@ class RuleDecider:
     def with_matching_skill(self, plan: Plan, request: Request, offers: Sequence[Offer]) -> Plan:
         """Rules can name the skill, but only a model can fill in its arguments."""
         offer = next((offer for offer in offers if offer.strong), None)
-        if not offer or self.ruling(request).firm:
+        if not offer or not self.ruling(request).open_to_skills:
             return plan
         return plan.model_copy(
-            update={"lane": "skill", "offer": offer, "queries": [], "reason": f"its words match {offer.name}"}
+            update={
+                "lane": "skill",
+                "offer": offer,
+                "queries": [],
+                "sections": [],
+                "reason": f"its words match {offer.name}",
+            }
         )
 
     def without_skills(self, request: Request, offers: Sequence[Offer]) -> Plan:
         ruling, options = self.ruling(request), request.options
         language = options.lang or language_of(ADDRESS.sub("", request.question))
-        form, topics = form_of(request.question, deep=options.depth == "deep")
-        return Plan(
+        form, topics = form_of(request.question)
+        plan = Plan(
             form="summary" if ruling.lane == "summarize" else form,
             topics=topics if ruling.lane == "research" else [],
             lane=ruling.lane,
@@ -67,6 +74,8 @@ class RuleDecider:
             web=options.web or not options.sources,
             candidates=[offer.name for offer in offers],
         )
+        deep = options.depth == "deep" and plan.queries
+        return plan.with_outline(outline_by_rule(request.question) if deep else [])
 
     def certain_plan(self, request: Request) -> Plan | None:
         return None  # the rules plan at once
@@ -76,6 +85,9 @@ class RuleDecider:
 
     def assess(self, progress: Progress) -> Assessment:
         return assess_by_rule(progress)
+
+    def judge(self, report: Report, evidence: Evidence) -> Review:
+        return Review(reason="code has checked the claims", risks=[], report=report)
 
     def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review:
         return review_by_rule(report, evidence, request, plan.since)

@@ -27,10 +27,29 @@ class Offer(Record):
     input_schema: dict[str, Any]
     strong: bool  # the question's words alone ask for it
     side_effects: bool
+    as_source: bool = False  # research may call it, and cite its result
 
 
 class Understanding(Decision):
     question: str
+
+
+class SkillCall(Record):
+    skill: str
+    arguments: dict[str, Any]
+
+
+class SectionPlan(Record):
+    """One section of an outline."""
+
+    title: str
+    question: str
+    queries: list[str]
+    subject: str  # the words that keep a later query on it
+    form: Form
+    topics: list[Topic] = []
+    optional: bool = False  # the user did not ask for it, so finding nothing is no gap
+    in_own_words: bool = True  # its question is the user's wording, and not a title
 
 
 class Plan(Decision):
@@ -39,6 +58,8 @@ class Plan(Decision):
     form: Form = "fact"
     topics: list[Topic] = []
     queries: list[str] = []
+    sections: list[SectionPlan] = []  # of deep research
+    calls: list[SkillCall] = []  # of skills whose results are to be sources
     since: date | None = None
     clarification: str | None = None  # what to ask the user; `queries` are then what is assumed
     addresses: list[str] = []  # given by the user, and so always read
@@ -46,6 +67,10 @@ class Plan(Decision):
     candidates: list[str] = []  # the shortlisted skills
     offer: Offer | None = None  # the chosen one
     arguments: dict[str, Any] | None = None
+
+    def with_outline(self, sections: list[SectionPlan]) -> "Plan":
+        queries = list(dict.fromkeys(query for section in sections for query in section.queries))
+        return self.model_copy(update={"sections": sections, "queries": queries}) if sections else self
 
     @property
     def skill(self) -> str | None:
@@ -67,6 +92,7 @@ class Progress:
     queries: Sequence[str]  # all that were used
     gaps: Sequence[str]  # that a model named after the round before
     may_go_on: bool
+    section: SectionPlan | None = None
 
 
 class Assessment(Decision):
@@ -94,5 +120,8 @@ class Decider(Protocol):
         """The plan with another skill than those that failed, or else as it was."""
 
     def assess(self, progress: Progress) -> Assessment: ...
+
+    def judge(self, report: Report, evidence: Evidence) -> Review:
+        """The report with a second opinion on its claims, if there is one to be had."""
 
     def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review: ...

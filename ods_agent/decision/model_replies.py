@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from ods_agent.core.base import Record
 
@@ -16,7 +16,31 @@ def _as_list(value: Any) -> Any:
     return [] if value is None else [value] if isinstance(value, str) else value
 
 
+def _objects(value: Any) -> Any:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 Texts = Annotated[list[str], BeforeValidator(_as_list), _FEW]
+
+
+def _as_object(value: Any) -> Any:
+    return json.loads(value or "{}") if isinstance(value, str) else value or {}
+
+
+class SkillUse(Record):
+    skill: str = Field(validation_alias=AliasChoices("skill", "name"))
+    # Asked for as text, since a strict schema cannot hold an object with unknown fields.
+    arguments: Annotated[dict[str, Any], BeforeValidator(_as_object), WithJsonSchema({"type": "string"})] = {}
+
+
+class SectionReply(Record):
+    title: str
+    queries: Texts = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_title(cls, value: Any) -> Any:
+        return {"title": value} if isinstance(value, str) else value
 
 
 class PlanReply(Record):
@@ -27,6 +51,7 @@ class PlanReply(Record):
     since: str | None = None
     clarification: str | None = None
     language: str | None = None
+    skills: Annotated[list[SkillUse], BeforeValidator(_objects), _FEW] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -44,10 +69,6 @@ def _unless_none(name: Any) -> Any:
     return None if str(name).strip().lower() in ("", "none", "null", "none of these") else name
 
 
-def _as_object(value: Any) -> Any:
-    return json.loads(value or "{}") if isinstance(value, str) else value or {}
-
-
 class SkillReply(Record):
     skill: Annotated[str | None, BeforeValidator(_unless_none)]
     arguments: Annotated[dict[str, Any], BeforeValidator(_as_object)] = {}
@@ -58,7 +79,7 @@ class QuestionReply(Record):
 
 
 class DeepPlanReply(PlanReply):
-    sections: Texts = []
+    sections: Annotated[list[SectionReply], BeforeValidator(_as_list), Field(json_schema_extra={"maxItems": 8})] = []
 
 
 class Problem(Record):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ods_agent.core.records import Excerpt, Page, Passage, Source
-from ods_agent.core.text import HAN, is_web_address
+from ods_agent.core.text import HAN, is_skill_result, is_web_address
 from ods_agent.evidence.excerpts import excerpts_of
 from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.passages import passages_of
@@ -52,7 +52,8 @@ class Reading:
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
-        return excerpts_of(blocks_in(self.page.text, lines=not is_web_address(self.page.url)), self.number)
+        is_file = not (is_web_address(self.page.url) or is_skill_result(self.page.url))
+        return excerpts_of(blocks_in(self.page.text, lines=is_file), self.number)
 
     @cached_property
     def bags(self) -> list[tuple[Bag, Bag]]:

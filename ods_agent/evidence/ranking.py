@@ -128,10 +128,10 @@ def _best_first(readings: Sequence[Reading], scores: list[float]) -> list[Excerp
     """An excerpt gains from a good neighbour, from a good page, and from the search engine's opinion of that page."""
     best, start = max(scores, default=0) or 1, 0
     scored: list[tuple[float, Excerpt]] = []
-    for reading in readings:
+    for rank, reading in enumerate(readings, 1):
         own = [score / best for score in scores[start : start + len(reading.excerpts)]]
         start += len(own)
-        page = _PAGE * max(own, default=0) + _SEARCH_RANK / reading.number**0.5
+        page = _PAGE * max(own, default=0) + _SEARCH_RANK / rank**0.5
         for at, excerpt in enumerate(reading.excerpts):
             beside = max([*own[max(0, at - 1) : at], *own[at + 1 : at + 2]], default=own[at])
             if own[at] or beside:

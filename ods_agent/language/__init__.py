@@ -33,7 +33,7 @@ def label(language: str, name: str, *values: object) -> str:
 
 def language_name(code: str) -> str:
     """A model can write any language, though without a locale the report's fixed words are English."""
-    names = {known: name.title() for name, known in pycld2.LANGUAGES}
+    names: dict[str, str] = {known: name.title() for name, known in pycld2.LANGUAGES}
     return getattr(LOCALES.get(code), "NAME", None) or names.get(code, f"the language with the code {code}")
 
 

@@ -29,7 +29,7 @@ def drive(run: Run, handlers: Mapping[State, Callable[[Run], State]] = HANDLERS)
             run.journal.enter(
                 state, calls_under_way=state is State.SEARCH and not run.research.rounds and bool(run.ahead.calls)
             )
-            with on_the_clock(run):
+            with on_the_clock(run, state):
                 following = handlers[state](run)
             if following not in TRANSITIONS[state]:
                 raise RuntimeError(f"{state} may not lead to {following}")

@@ -12,7 +12,7 @@ from ods_agent.core.report import Report
 from ods_agent.core.threads import finish, start
 from ods_agent.decision.decider import Decider, Plan, Request
 from ods_agent.decision.planning.scope import Scope
-from ods_agent.decision.research.state import Research
+from ods_agent.decision.research.state import Research, Section
 from ods_agent.runs.journal import Journal
 from ods_agent.runs.schema import Task
 from ods_agent.skills.context import Caller, Context
@@ -73,6 +73,16 @@ class Run:
     @property
     def scope(self) -> Scope:
         return Scope(self.options, self.request.today)
+
+    @property
+    def is_reviewed(self) -> bool:
+        """By a model, if there is one."""
+        return self.options.review and self.options.depth != "quick"
+
+    def announce(self, section: Section, activity: str) -> None:
+        if section.outline:
+            place = {"number": self.research.sections.index(section) + 1, "total": len(self.research.sections)}
+            self.journal.note("section", title=section.title, activity=activity, **place)
 
     def decide(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
         return self.journal.step("decision", name, given, returns, how, pure=True)

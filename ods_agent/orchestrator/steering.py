@@ -4,6 +4,7 @@ import re
 
 from ods_agent.core.text import one_line
 from ods_agent.decision.decider import Plan
+from ods_agent.decision.planning.outline import with_titles
 from ods_agent.language import say
 from ods_agent.orchestrator.run import Run
 
@@ -25,22 +26,29 @@ def on_assumption(run: Run) -> Plan:
 
 def as_edited(run: Run) -> Plan:
     plan = run.plan
-    run.journal.note("plan", lane=plan.lane, since=plan.since, queries=plan.queries)
+    outline = [section.model_dump(include={"title", "queries"}) for section in plan.sections]
+    run.journal.note("plan", lane=plan.lane, since=plan.since, queries=plan.queries, sections=outline, calls=plan.calls)
     if plan.lane != "research":
         return plan
-    reply = _ask(run, "edit_plan", say(plan.language, "edit_plan"))
-    queries = list(plan.queries)
-    own = []
+    if not plan.sections:
+        queries = _edited(plan.queries, _ask(run, "edit_plan", say(plan.language, "edit_plan")))
+        return plan.model_copy(update={"queries": queries[:_MOST_QUERIES]})
+    titles = _edited([s.title for s in plan.sections], _ask(run, "edit_plan", say(plan.language, "edit_outline")))
+    return with_titles(plan, titles, run.question)
+
+
+def _edited(before: list[str], reply: str) -> list[str]:
+    """As it was, if the edits would leave nothing."""
+    items, own = list(before), []
     for edit in filter(None, map(str.strip, re.split("[;；]", reply))):
-        numbered = re.fullmatch(r"(\d)[=:：] ?(.*)", edit)
-        if numbered and 0 < int(numbered[1]) <= len(queries):
-            queries[int(numbered[1]) - 1] = numbered[2]
+        numbered = re.fullmatch(r"(\d) ?[=:：] ?(.*)", edit)
+        if numbered and 0 < int(numbered[1]) <= len(items):
+            items[int(numbered[1]) - 1] = numbered[2]
         elif edit.startswith("+"):
-            queries.append(edit[1:].strip())
+            items.append(edit[1:].strip())
         else:
             own.append(edit)
-    edited = list(dict.fromkeys(filter(None, own + queries[len(plan.queries) :] if own else queries)))
-    return plan.model_copy(update={"queries": edited[:_MOST_QUERIES] or plan.queries})
+    return list(dict.fromkeys(filter(None, own + items[len(before) :] if own else items))) or before
 
 
 def _ask(run: Run, name: str, prompt: str) -> str:

@@ -16,6 +16,6 @@ TRANSITIONS: dict[State, set[State]] = {
     State.TASK_PARSE: {State.SEARCH, State.FETCH_DETAIL, State.REPORT},
     State.SEARCH: {State.FETCH_DETAIL},
     State.FETCH_DETAIL: {State.NEED_MORE_CHECK, State.REPORT},
-    State.NEED_MORE_CHECK: {State.SEARCH, State.REPORT},
+    State.NEED_MORE_CHECK: {State.SEARCH, State.FETCH_DETAIL, State.REPORT},
     State.REPORT: {State.DONE},
 }

@@ -1,12 +1,15 @@
-"""The report of a run that was given to a skill."""
+"""What a skill gave, as the report of a run that was handed to it, or as one source among others."""
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ods_agent.core.records import Page
 from ods_agent.core.report import Block, Report, title_for
-from ods_agent.core.text import command_line
+from ods_agent.core.text import command_line, printable, shorten
+from ods_agent.evidence.places import without_marks
 from ods_agent.language import say
 
 _MOST_LINES = 200
@@ -19,6 +22,18 @@ def result(question: str, language: str, skill: str, message: str) -> Report:
         notes.append(say(language, "cut_short"))
     return Report(
         title=title_for(question), language=language, body=list(map(_block, lines[:_MOST_LINES])), notes=notes
+    )
+
+
+def as_page(skill: str, arguments: dict[str, Any], message: str, today: date) -> Page:
+    """A result as a source. Its title says what was asked, since the result alone may not."""
+    asked = ", ".join(f"{name}={value}" for name, value in arguments.items())
+    url = shorten(f"skill:{skill}({asked})", 300)
+    return Page(
+        url=url,
+        title=shorten(f"{skill} ({asked})" if asked else skill, 160),
+        text=without_marks(printable(message)),
+        published=today,
     )
 
 

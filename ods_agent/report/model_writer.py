@@ -4,18 +4,23 @@ from ods_agent.citations.check_draft import checked
 from ods_agent.citations.inline_markdown import ANY_ADDRESS
 from ods_agent.citations.read_markdown import DraftPart, read_draft
 from ods_agent.citations.word_checks import speaks_of_its_sources
-from ods_agent.clients.model import Model, stops_the_run
+from ods_agent.clients.chat_stream import Completion
+from ods_agent.clients.model import Fitted, Model, stops_the_run
 from ods_agent.clients.prompts import fitted, render
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block, Brief, Report
 from ods_agent.core.steps import Recorder
-from ods_agent.core.text import shorten
+from ods_agent.core.text import count_tokens, shorten
+from ods_agent.evidence.packing import inert
 from ods_agent.language import language_name, say
 from ods_agent.language.words import terms
 from ods_agent.report.condensing import evidence_for
+from ods_agent.report.in_parts import as_findings
 from ods_agent.report.preview import Preview
 from ods_agent.report.rule_writer import QuotingWriter, by_source, disagreements
+
+_WORDS = 2_100  # for all the sections of a deep report together
 
 
 class ProseWriter:
@@ -25,17 +30,12 @@ class ProseWriter:
         self._quoting = QuotingWriter()
 
     def write(self, brief: Brief) -> Report:
-        preview = Preview(self._recorder, self._settings)
         try:
-            evidence = evidence_for(self._model, brief)
-            wanted = {"form": brief.form, "sections": brief.sections, "gaps": say(brief.language, "gaps")}
-            draft = self._model.write(
-                fitted("write", evidence, **wanted, **_facts(brief)), preview if brief.preview else None
-            )
-            preview.finish()
+            name, length = "write_section" if brief.section else "write", _WORDS // (len(brief.sections) or 1)
+            wanted = {"form": brief.form, "sections": brief.sections, "section": brief.section, "length": length}
+            draft = self._draft(fitted(name, evidence_for(self._model, brief), **wanted, **_facts(brief)), brief)
         except OdsError as error:
-            preview.erase()
-            self._give_way(error)
+            self._give_way(error, f"section {brief.section}" if brief.section else "report")
             return self._quoting.write(brief) if error.kind is ErrorKind.OVER_BUDGET else self._quoted(brief)
         if draft.text.strip(' \n*`"').startswith("NO_ANSWER") and brief.form != "summary":
             return brief.report([])
@@ -58,6 +58,23 @@ class ProseWriter:
         self._make_good(report, brief)
         return report
 
+    def summarise(self, brief: Brief, sections: Report) -> Report:
+        def findings(room: int) -> str:
+            cuts = (as_findings(sections, tenths / 10) for tenths in range(10, 0, -1))
+            return next((text for text in cuts if count_tokens(text) <= room), as_findings(sections, 0))
+
+        wanted = {"open_points": list(map(inert, sections.gaps)), "disagreement": say(brief.language, "disagreement")}
+        if brief.preview:
+            self._recorder.show("draft_erased")  # that of the first section
+        try:
+            draft = self._draft(fitted("write_summary", findings, **wanted, **_facts(brief)), brief)
+        except OdsError as error:
+            self._give_way(error, "summary")
+            return self._quoting.summarise(brief, sections)
+        parts, gaps = _without_gaps(read_draft(draft.text, brief.sources), brief.language)
+        summary = brief.report(checked(parts, brief)).model_copy(update={"gaps": gaps or sections.gaps})
+        return summary if summary.sentences else self._quoting.summarise(brief, sections)
+
     def reply(self, brief: Brief) -> Report:
         try:
             text = self._model.ask(render("direct", **_facts(brief)))
@@ -71,6 +88,16 @@ class ProseWriter:
         ]
         return brief.report(body) if body else self._quoting.reply(brief)
 
+    def _draft(self, prompt: Fitted, brief: Brief) -> Completion:
+        preview = Preview(self._recorder, self._settings)
+        try:
+            draft = self._model.write(prompt, preview if brief.preview else None)
+        except OdsError:
+            preview.erase()
+            raise
+        preview.finish()
+        return draft
+
     def _make_good(self, report: Report, brief: Brief) -> None:
         """Add by quotation what the draft owes the reader: every source of a summary, and conflicts."""
         sound = [sentence for sentence in report.sentences if sentence.verdict != "unsupported"]
@@ -78,15 +105,16 @@ class ProseWriter:
             covered = {number for sentence in sound for number in sentence.sources}
             best = {passage.source: passage for passage in reversed(brief.leads) if passage.source not in covered}
             report.body += by_source(brief, list(best.values()))
-        report.body += disagreements(brief, report.body)
+        if not brief.section:  # the summary sees to those
+            report.body += disagreements(brief, report.body)
 
     def _quoted(self, brief: Brief) -> Report:
         return self._quoting.write(brief).model_copy(update={"notes": [say(brief.language, "model_failed")]})
 
-    def _give_way(self, error: OdsError) -> None:
+    def _give_way(self, error: OdsError, part: str = "report") -> None:
         if stops_the_run(error):
             raise error
-        self._recorder.warn(f"{error} The report was written without the model.")
+        self._recorder.warn(f"{error} The {part} was written without the model.")
 
 
 def _without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart], list[str]]:
@@ -110,4 +138,5 @@ def _facts(brief: Brief) -> dict[str, object]:
         "today": brief.today,
         "language": language_name(brief.language),
         "style": brief.style,
+        "gaps": say(brief.language, "gaps"),
     }

@@ -26,18 +26,28 @@ class QuotingWriter:
             return brief.report([])
         if brief.form == "summary":
             return brief.report(_summary(brief))
-        lead = lead_for(brief)
-        standing = Block(kind="note", text=say(brief.language, "likely_answer" if brief.sure else "looks_relevant"))
+        lead, standing = lead_for(brief), _standing(brief)
         if brief.form == "news":
             body = [*(_news_item(entry, brief) for entry in brief.leads), standing]
+        elif brief.section:  # its best sentence goes into the summary
+            body = sections(_worth_showing(brief, lead), brief.sources, brief.language)
         else:
             body = [Quoter(brief.question, brief.sources).paragraph(lead), standing]
             body += disagreements(brief, body)
             body += sections(_worth_showing(brief, lead), brief.sources, brief.language)
         return brief.report(body).model_copy(update={"complete": brief.sure})
 
+    def summarise(self, brief: Brief, sections: Report) -> Report:
+        """The best sentence of each section."""
+        lead = Quoter(brief.question, brief.sources).paragraph(brief.leads)
+        return brief.report([lead, _standing(brief)] if brief.leads else []).model_copy(update={"gaps": sections.gaps})
+
     def reply(self, brief: Brief) -> Report:
         return brief.report([Block(kind="paragraph", text=say(brief.language, "about_ods"))])
+
+
+def _standing(brief: Brief) -> Block:
+    return Block(kind="note", text=say(brief.language, "likely_answer" if brief.sure else "looks_relevant"))
 
 
 def lead_for(brief: Brief) -> list[Passage]:
@@ -97,7 +107,7 @@ def _worth_showing(brief: Brief, lead: Sequence[Passage]) -> list[Excerpt]:
     for excerpt in dict.fromkeys(candidates):
         size = columns(excerpt.text) + _HEADING_COLUMNS
         adds_nothing = all(block.kind == "text" and one_line(block.text) in quoted for block in excerpt.blocks)
-        if not adds_nothing and (size <= room or not shown):
+        if (brief.section or not adds_nothing) and (size <= room or not shown):
             shown.append(excerpt)
             room -= size
     return shown

@@ -9,5 +9,8 @@ class Writer(Protocol):
     def write(self, brief: Brief) -> Report:
         """A report from the evidence."""
 
+    def summarise(self, brief: Brief, sections: Report) -> Report:
+        """The opening of a report whose sections are written and checked, and the gaps that are left of theirs."""
+
     def reply(self, brief: Brief) -> Report:
         """A reply to small talk, from no sources."""

@@ -10,7 +10,7 @@ from ods_agent.core.base import Record
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page, Passage, Result
-from ods_agent.core.text import is_web_address, one_line
+from ods_agent.core.text import is_skill_result, is_web_address, one_line
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language.words import terms
@@ -65,7 +65,8 @@ def entry_for(result: Result, question: str, passages: Sequence[Passage], workin
             read_on=source.read_on or date.today(),
         )
         for claim in result.claims
-        if claim.verdict != "unsupported" and claim.quote and claim.sources and (source := sources[claim.sources[0]])
+        if claim.verdict != "unsupported" and claim.quote and claim.sources
+        if not is_skill_result((source := sources[claim.sources[0]]).url)  # it was true only at the time
     ]
     keep = facts and result.status in ("answered", "partial")
     return Entry(run_id=result.run_id, day=date.today(), question=question, facts=facts) if keep else None

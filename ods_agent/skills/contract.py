@@ -28,6 +28,7 @@ class Skill(ABC):
     default_settings: ClassVar[Mapping[str, Any]] = {}  # of its section [skills.NAME]; see `context.own_settings`
     needs_context: ClassVar[bool] = False  # to be told the run's question and evidence
     routable: ClassVar[bool] = True  # whether a model may choose it
+    serves_research: bool = True  # whether its result may be a report's source, provided it has no side effects
     pure: ClassVar[bool] = False  # its result follows from its input and its calls, so a replay runs it again
 
     @abstractmethod

@@ -118,7 +118,9 @@ class McpTool(Skill):
         self.description = (tool.description or "").strip() or tool.title or tool.name
         self.input_schema = tool.input_schema
         hints = tool.annotations
-        spared = {"side_effects": hints and hints.read_only_hint, "network": hints and hints.open_world_hint is False}
+        self.serves_research = bool({tool.name, self.name}.intersection(server.research_tools))  # the user's word
+        read_only = self.serves_research or (hints and hints.read_only_hint)
+        spared = {"side_effects": read_only, "network": hints and hints.open_world_hint is False}
         self.permissions = tuple(need for need in spared if not spared[need])
 
     def run(self, args: dict[str, Any], context: Context) -> Any:

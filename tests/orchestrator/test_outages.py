@@ -82,7 +82,7 @@ def test_a_run_keeps_only_what_it_needs_of_a_large_file(tmp_path):
 
 
 def test_the_slowest_page_does_not_hold_up_a_round_and_the_replay_agrees(web, monkeypatch):
-    monkeypatch.setattr("ods_agent.orchestrator.states.fetch_detail._PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("ods_agent.orchestrator.reading._PATIENCE_SECONDS", 0.3)
     web.rank = lambda query: ["/slow", "/lighthouse", "/ferry", "/orchard"]
     web.route("/slow", web.hang)
     result = ask(QUESTION)
@@ -96,7 +96,7 @@ def test_a_page_that_has_arrived_is_waited_for_however_long_it_takes_to_read(web
         time.sleep(0.8 if url.endswith("/lighthouse") else 0)
         return read_page(url, *others)
 
-    monkeypatch.setattr("ods_agent.orchestrator.states.fetch_detail._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("ods_agent.orchestrator.reading._PATIENCE_SECONDS", 0.2)
     monkeypatch.setattr("ods_agent.sources.web.pages.read_page", slowly)
     web.rank = lambda query: ["/lighthouse", "/ferry", "/orchard", "/tea"]
     result = ask(QUESTION)

@@ -42,7 +42,7 @@ def transport(web):
     ],
 )
 def test_the_form_of_a_question(question, form, topics):
-    found, parts = form_of(question, deep=False)
+    found, parts = form_of(question)
     assert (found, [topic.words for topic in parts]) == (form, topics)
 
 
@@ -102,15 +102,6 @@ def test_the_report_may_not_overwrite_its_source(ods, tmp_path):
     (tmp_path / "notes.txt").write_text("The tower is tall.")
     ods("ask", QUESTION, "--source", "notes.txt", "-o", "./notes.txt", status=2)
     assert (tmp_path / "notes.txt").read_text() == "The tower is tall."
-
-
-def test_deep_research_searches_and_writes_each_section(web, model):
-    sections = ["Larkspur lighthouse lamp", "Larkspur ferry crossing time"]
-    model.queue({"lane": "research", "queries": ["Larkspur sights"], "sections": sections}, kind="DeepPlanReply")
-    ask("What should a visitor know about Larkspur?", depth="deep", style="for a child", lang="zh")
-    assert set(sections) <= set(web.queries)
-    for wanted in ("; ".join(sections), "first lit in 1871", "35 minutes", "for a child", "Chinese"):
-        assert wanted in model.prompts("text")[0]
 
 
 def test_deep_research_by_rule_plans_sections_too(web, transport):

@@ -138,6 +138,7 @@ class ResearchSettings(Section):
     include: Annotated[list[str], Commas] = []
     exclude: Annotated[list[str], Commas] = []
     web: bool = False
+    follow_links: bool = False
     lang: Annotated[str, Lower, Field(pattern=r"^[a-z]{2,3}([-_][a-z]{2,4})?$")] | None = None
     style: Annotated[str, Field(max_length=1000)] | None = None
     since: Annotated[int | date, BeforeValidator(_days_or_date), PlainSerializer(_span_or_date)] | None = None
@@ -153,7 +154,7 @@ class ResearchSettings(Section):
 
     @property
     def rounds_allowed(self) -> int:
-        return self.max_rounds or {"quick": 1, "standard": 2, "deep": 4}[self.depth]
+        return self.max_rounds or {"quick": 1, "standard": 2, "deep": 3}[self.depth]
 
     @property
     def local_sources(self) -> list[str]:
@@ -186,6 +187,7 @@ class McpServer(Section):
     args: list[str] = []
     env: dict[str, SecretStr] = {}
     timeout: Seconds = 30
+    research_tools: Annotated[list[str], Commas] = []
 
     def revealed_env(self) -> dict[str, str]:
         return {name: value.get_secret_value() for name, value in self.env.items()}

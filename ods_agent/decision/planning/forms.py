@@ -1,14 +1,11 @@
 """The form of a question: one fact, several parts, a comparison, or an open look at a subject."""
 
 import re
-from collections.abc import Sequence
 
 from ods_agent.core.records import Form, Topic
-from ods_agent.core.text import one_line
 from ods_agent.decision.planning.recency import RECENCY_WORDS
 from ods_agent.evidence.question import REQUEST, analyse
-from ods_agent.language import LOCALES, pattern, say
-from ods_agent.language.detection import language_of
+from ods_agent.language import LOCALES, pattern
 from ods_agent.language.sentences import sentences
 from ods_agent.language.words import terms
 
@@ -32,10 +29,9 @@ _FILLER = pattern(
 )
 _SETTING = re.compile(r" [io]n ([A-Z]\w+)$")
 _ANOTHER_PART = pattern("<<joins_two_questions>>", re.IGNORECASE)
-_FACETS = ("facet_overview", "facet_workings", "facet_usage", "facet_limits")
 
 
-def form_of(question: str, *, deep: bool) -> tuple[Form, list[Topic]]:
+def form_of(question: str) -> tuple[Form, list[Topic]]:
     """The form, and the topics that are each to be researched and reported on."""
     asked = analyse(question).text
     first, *others = _parts(asked)
@@ -45,21 +41,7 @@ def form_of(question: str, *, deep: bool) -> tuple[Form, list[Topic]]:
         subject = " ".join(analyse(first).names or analyse(first).keywords[-2:])
         topics += [Topic(heading=part[0].upper() + part[1:], words=part, context=subject) for part in others]
         return "comparison" if form == "comparison" else "parts", topics[:MOST_TOPICS]
-    if deep and form != "comparison":
-        language, subject = language_of(asked), topics[0].question if topics else " ".join(analyse(asked).keywords)
-        facets = [say(language, facet).split("|") for facet in _FACETS]
-        return form, [
-            *topics,
-            *(Topic(heading=name, words=cues, context=subject, open=True, optional=True) for name, cues in facets),
-        ]
     return form, topics
-
-
-def as_topics(sections: Sequence[str]) -> list[Topic]:
-    """The sections that a model planned."""
-    return [
-        Topic(heading=words[:100], words=words[:200]) for words in map(one_line, sections[:MOST_TOPICS]) if terms(words)
-    ]
 
 
 def _parts(question: str) -> list[str]:

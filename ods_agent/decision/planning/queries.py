@@ -37,6 +37,11 @@ def _query_for(topic: Topic) -> str:
     return f"{topic.question} {say(language_of(topic.words), 'cue_news')}" if versioned else topic.question
 
 
+def on_subject(query: str, subject: str) -> str:
+    """A query that has lost its subject would find pages on anything."""
+    return query if not subject or set(terms(subject)).intersection(terms(query)) else f"{subject} {query}"
+
+
 def anchored(queries: list[str], question: str) -> list[str]:
     """A model's queries, joined by the rule's own if they have strayed from the question's words."""
     asked = set(analyse(question).terms)

@@ -9,6 +9,12 @@ from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.text import is_web_address
 
 
+def site_of(url: str) -> str:
+    with suppress(ValueError):
+        return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")
+    return ""
+
+
 @dataclass(frozen=True)
 class Scope:
     options: ResearchSettings

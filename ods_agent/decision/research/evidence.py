@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ods_agent.core.records import Decision, Evidence, Excerpt, Passage, Topic
+from ods_agent.core.text import is_skill_result
 from ods_agent.decision.decider import Plan, Request
 from ods_agent.evidence import news
 from ods_agent.evidence.indexed_page import Reading
@@ -15,7 +16,7 @@ from ods_agent.language.detection import language_of
 from ods_agent.language.words import terms
 
 _LIKELY = 0.75  # of the question: a sentence that covers this much makes it a simple fact
-_SIMPLE_FACT = 0.25  # of the budget
+_SIMPLE_FACT = _SKILLS_SHARE = 0.25  # of the budget
 _SUMMARY_SENTENCES = 10
 _RELEASE = re.compile(r"(?<![\d.])\d{1,3}(?!\d)")
 
@@ -35,6 +36,7 @@ def keep(
         evidence = Evidence(excerpts=excerpts, leads=openings(excerpts, each))
     else:
         evidence = _for_a_question(request.question, plan, gaps, readings, room, [e for e in before if e.held])
+    evidence.excerpts = _with_skill_results(evidence.excerpts, readings, room)
     size, total = sum(len(e.text) for e in evidence.excerpts), sum(len(reading.excerpts) for reading in readings)
     return Kept(reason=f"kept {len(evidence.excerpts)} of {total:,} excerpts, {size:,} characters", evidence=evidence)
 
@@ -53,7 +55,8 @@ def _for_a_question(
     else:
         best = leads(whole, readings)
     sure = plan.form == "fact" and bool(best) and best[0].coverage >= SURE and not whole.unmentioned
-    sure = sure and not readings[best[0].source - 1].page.snippet_only  # a snippet often just echoes the question
+    snippets = {reading.number for reading in readings if reading.page.snippet_only}
+    sure = sure and best[0].source not in snippets  # a snippet often just echoes the question
     sure = sure and not whole.question.wants_explanation  # a sentence can have every word of a "how", and not say how
     if plan.form in ("parts", "comparison"):
         own = [_leads_on(topic, ranking, readings) for topic, ranking in zip(plan.topics, topics, strict=True)]
@@ -71,6 +74,14 @@ def _for_a_question(
         excerpts = holding_best(select(first, readings, needed), room)
     on_subject = whole.on_subject or any(ranking.on_subject for ranking in topics)
     return Evidence(excerpts=excerpts, leads=best, on_subject=on_subject and bool(excerpts), sure=sure)
+
+
+def _with_skill_results(excerpts: list[Excerpt], readings: Sequence[Reading], room: int) -> list[Excerpt]:
+    """The plan asked for these, so they count whatever their words."""
+    results = [reading for reading in readings if is_skill_result(reading.page.url)]
+    first = [replace(excerpt, held=True) for excerpt in overview(results, int(room * _SKILLS_SHARE))]
+    taken = {(excerpt.source, excerpt.position) for excerpt in first}
+    return first + [excerpt for excerpt in excerpts if (excerpt.source, excerpt.position) not in taken]
 
 
 def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:

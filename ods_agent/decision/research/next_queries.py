@@ -22,8 +22,10 @@ def follow_up_queries(ranking: Ranking, leads: Sequence[Passage], readings: Sequ
     if not leads:
         return [" ".join(question.keywords), " ".join(question.names)]
 
+    titles = {reading.number: reading.page.title for reading in readings}
+
     def uncovered(passage: Passage) -> list[str]:
-        covered = ranking.found_in(" ".join([readings[passage.source - 1].page.title, *passage.labels, passage.text]))
+        covered = ranking.found_in(" ".join([titles[passage.source], *passage.labels, passage.text]))
         return [word for word in question.keywords if terms(word)[0] not in covered][:_UNCOVERED]
 
     found = _new_names(ranking, leads, readings)
@@ -37,14 +39,15 @@ def follow_up_queries(ranking: Ranking, leads: Sequence[Passage], readings: Sequ
 
 def _new_names(ranking: Ranking, leads: Sequence[Passage], readings: Sequence[Reading]) -> dict[str, Passage]:
     """Names that the best passages bring up and that no page read is about, each with its passage. Rare ones first."""
+    by_number = {reading.number: reading for reading in readings}
     known = {reading.subject for reading in readings}
     merit: dict[str, float] = {}
     origin: dict[str, Passage] = {}
     # A page's opening sentence names the most people and things that the page is tied to.
     pages = dict.fromkeys(passage.source for passage in sorted(leads, key=lambda passage: -passage.coverage)[:3])
-    openings = [passages_of(readings[number - 1].excerpts[:1])[:1] for number in list(pages)[:2]]
+    openings = [passages_of(by_number[number].excerpts[:1])[:1] for number in list(pages)[:2]]
     for rank, passage in enumerate([*chain(*openings), *leads[:_ANCHORS]], 1):
-        about = terms(readings[passage.source - 1].subject)
+        about = terms(by_number[passage.source].subject)
         for name in (name.strip("《》") for name in names(passage.text) if not _NOT_A_LEAD.fullmatch(name)):
             new = [term for term in terms(name) if term not in ranking.weights and term not in about]
             ordinary = name.isascii() and any(f" {name.lower()} " in reading.page.text for reading in readings)

@@ -22,7 +22,8 @@ def assess_by_rule(progress: Progress) -> Assessment:
     whole, asked_in = Ranking(request.question, progress.readings), language_of(request.question)
     gaps = still_open(progress.gaps, [" ".join([*e.labels, e.text]) for e in evidence.excerpts])
     queries: list[str] = []
-    if progress.readings and whole.unmentioned and len(whole.question.keywords) <= _SHORT:
+    in_own_words = not progress.section or progress.section.in_own_words  # a title's capitals are no names
+    if progress.readings and in_own_words and whole.unmentioned and len(whole.question.keywords) <= _SHORT:
         listed = say(plan.language, "comma").join(say(plan.language, "quote", name) for name in whole.unmentioned[:5])
         gaps.append(say(plan.language, "unmentioned", listed))
     elif not evidence.excerpts:

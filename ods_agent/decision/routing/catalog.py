@@ -1,6 +1,6 @@
 """What Decision may know about skills. It depends on what is installed, so every look is recorded."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -28,10 +28,10 @@ class Catalog:
                 skill = registry.get(candidate.name)
                 with suppress(OdsError):  # one whose schema is broken cannot be offered
                     schema = registry.input_of(skill.name, self._context).schema
-                    about = {
-                        "description": skill.description,
-                        "side_effects": _has_effects(skill.name, registry.skills),
-                    }
+                    needed = list(_with_requirements(skill.name, registry.skills))
+                    effects = any("side_effects" in one.permissions for one in needed)
+                    as_source = not effects and all(one.serves_research for one in needed)
+                    about = {"description": skill.description, "side_effects": effects, "as_source": as_source}
                     offers.append(Offer.model_validate({**vars(candidate), **about, "input_schema": schema}))
             return offers
 
@@ -54,9 +54,8 @@ class Catalog:
         )
 
 
-def _has_effects(name: str, skills: Mapping[str, Skill], path: tuple[str, ...] = ()) -> bool:
-    """Of its own, or through a skill that it requires."""
-    if name not in skills or name in path:
-        return False
-    through_others = (_has_effects(other, skills, (*path, name)) for other in skills[name].requires_skills)
-    return "side_effects" in skills[name].permissions or any(through_others)
+def _with_requirements(name: str, skills: Mapping[str, Skill], path: tuple[str, ...] = ()) -> Iterator[Skill]:
+    if name in skills and name not in path:
+        yield skills[name]
+        for other in skills[name].requires_skills:
+            yield from _with_requirements(other, skills, (*path, name))

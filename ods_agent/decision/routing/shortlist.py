@@ -28,6 +28,7 @@ _WANTS_KNOWLEDGE = pattern(
     "<<asks_for_knowledge>>",
     re.IGNORECASE,
 )
+_LOOK_UP = pattern("(?i)<<search_verb>>")
 _MATERIAL = re.compile(r"(?<!\w)'.*'(?!\w)|\".*\"|“.*”|‘.*’|「.*」|`.*`|(:\s|：|\n).*", re.DOTALL)
 _OBJECT = re.compile(r"\b(?:in|at|for|from|to|into|of|on|near)(?: (?:the|this|an?|my))? (\w+)", re.IGNORECASE)
 _TIME = frozenset(
@@ -56,7 +57,7 @@ class Shortlist:
         question = question.strip()[:_LONGEST]
         asked = _telling_terms(question)
         by_words, by_fragments = self._words.scores(asked), self._fragments.scores(_fragments(asked))
-        request = _MATERIAL.sub(" ", ADDRESS.sub(" ", question))
+        request = _MATERIAL.sub(" ", ADDRESS.sub(" ", _LOOK_UP.sub(" ", question)))
         wants_action = not _WANTS_KNOWLEDGE.search(request)
         scored = [
             (

@@ -37,13 +37,13 @@ def _pick(
     if not offers:
         return None
     prompt = fitted(
-        "pick_skill", passages=lambda room: _listing(offers, room), question=request.question, today=request.today
+        "pick_skill", passages=lambda room: listing(offers, room), question=request.question, today=request.today
     )
     reply = model.ask_for(SkillReply, prompt, check)
     return (offers[names.index(reply.skill)], reply.arguments) if reply.skill else None
 
 
-def _listing(offers: Sequence[Offer], room: int) -> str:
+def listing(offers: Sequence[Offer], room: int) -> str:
     entries: list[str] = []
     for offer in offers:
         schema = json.dumps(_untitled(offer.input_schema), ensure_ascii=False)

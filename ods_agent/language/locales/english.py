@@ -11,7 +11,7 @@ PHRASES = {
     "disagreement": "Where sources disagree",
     "conflict": "“{0}” gives {1}, but “{2}” gives {3}.",
     # The sections of deep research by rule: a heading, then the words to look for
-    "facet_overview": "Overview|overview",
+    "overview": "Overview",
     "facet_workings": "How it works|implementation",
     "facet_usage": "Use|usage",
     "facet_limits": "Limits|limitations",
@@ -62,6 +62,9 @@ PHRASES = {
     "edit_plan": (
         "Press Enter to go on. Or type new queries, 2=words to change one, 2= to drop it, +words to add; ; separates:"
     ),
+    "edit_outline": (
+        "Press Enter to go on. Or type new titles, 2=title to change one, 2= to drop it, +title to add; ; separates:"
+    ),
     # Refresh
     "unchanged": "Nothing has changed since {0}.",
     "unchanged_as_seen": "Nothing that could be read has changed since {0}.",
@@ -95,6 +98,8 @@ PHRASES = {
     # Gaps
     "unmentioned": "Nothing that was read mentions {0}.",
     "nothing_relevant": "No passage bears on the question.",
+    "section_missing": "The section “{0}” is missing: nothing was found for it, or it could not be written.",
+    "skill_failed": "The skill {0} failed ({1}), so what it would have given is missing.",
     "topic_missing": "Nothing was found on: {0}",
     "not_recent": "No source is dated {0} or later; the newest is from {1}.",
     "hearsay": "Only forums and social sites say this.",
@@ -207,6 +212,9 @@ LABELS = {
     "read_file": "Read file",
     "plan": "Choose a route",
     "choose_pages": "Choose pages",
+    "choose_links": "Choose links",
+    "judge": "Judge the claims",
+    "write_summary": "Write the summary",
     "keep_passages": "Keep passages",
     "assess": "Weigh the evidence",
     "write_report": "Write and check",
@@ -350,6 +358,7 @@ CUES = {
     "further_reading": (
         "(related|recommended|popular|trending|more) (articles|stories|posts|news|reading)|you (may|might) also like"
     ),
+    "leads_on": r"\b(see also|change ?log|release notes|next page|more (details|information)|full list)\b|^\W*next\b",
     "last_updated": "last (updated|modified|edited|revised)",
     "name_of_a_secret": "passw(?:or)?d|secret|token|api[ _-]?key|access[ _-]?key",
     "source_list_heading": (

@@ -10,9 +10,10 @@ from ods_agent.decision.decider import Review
 from ods_agent.decision.research import report_inputs, stopping
 from ods_agent.evidence.coverage import account_of
 from ods_agent.language import say
-from ods_agent.orchestrator.limits import limit_reached
+from ods_agent.orchestrator.limits import LIMITS, limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
+from ods_agent.orchestrator.writing import write_up
 from ods_agent.report import from_skill
 from ods_agent.report.no_evidence import what_was_tried
 from ods_agent.report.refresh import with_changes_first
@@ -30,7 +31,8 @@ def handle(run: Run) -> State:
     report = _reviewed(run, report)
     if not report.body:  # --strict has left nothing
         report = _reviewed(run, _no_evidence(run).model_copy(update={"removed": report.removed}))
-    if outcome.status != "withheld" and (limit := limit_reached(run)):
+    limit = outcome.stop_reason if outcome.stop_reason in LIMITS else limit_reached(run)
+    if outcome.status != "withheld" and limit:
         outcome.at_best_partial()
         outcome.stop_reason = limit
         report.notes.append(say(language, "limit", limit.replace("_", "-")))
@@ -64,23 +66,15 @@ def _from_skill(run: Run) -> Report:
 
 def _from_evidence(run: Run) -> Report | None:
     research, outcome, language = run.research, run.outcome, run.plan.language
-    material = report_inputs.material_for(run.request, run.plan, research, has_model=run.context.has_model)
-    if not material:
+    if not (report := write_up(run)):
         return None
-    today, style = run.request.today, run.options.style
-    written = run.call(
-        "write_report", topic=run.question, context=material, language=language, today=today, style=style
-    )
-    report = Report(**written.unwrap()["outline"])
-    if not report.body:
-        return None
-    report.gaps = report_inputs.gaps_of(report, research)
-    if not research.assessment:
+    report.gaps += research.unsearched + research.failed_skills
+    if run.plan.lane == "summarize":
         outcome.stop_reason = "summarized"
         covered = sum(source.cited for source in report.marked_sources())
         report.notes.append(say(language, "coverage", covered, len(research.given)))
     elif outcome.stop_reason in stopping.EXPLAINED and report.gaps:
-        report.notes.append(say(language, outcome.stop_reason, research.rounds))
+        report.notes.append(say(language, outcome.stop_reason, research.rounds + research.link_rounds))
     outcome.status = "answered" if report.complete and not report.gaps else "partial"
     return report
 
@@ -89,12 +83,13 @@ def _no_evidence(run: Run) -> Report:
     research, language, read = run.research, run.plan.language, run.research.pages_read
     run.outcome.status, run.outcome.stop_reason = "no_evidence", report_inputs.why_no_evidence(research)
     cut_short = not read and limit_reached(run)  # then nothing is known about what there is to find
+    gaps = [gap for section in research.sections if section.assessment for gap in section.assessment.gaps]
     reason = "too_soon" if cut_short else run.outcome.stop_reason
     return Report(
         title=title_for(run.question),
         language=language,
         body=what_was_tried(reason, research.queries, read, research.lost, len(research.out_of_scope), language),
-        gaps=research.assessment.gaps if research.assessment and read else [],
+        gaps=list(dict.fromkeys(gaps if read else [])) + research.failed_skills,
         sources=research.sources,
     )
 
@@ -116,7 +111,7 @@ def _reviewed(run: Run, report: Report) -> Report:
     outcome, plan, language = run.outcome, run.plan, report.language
     # A greeting and a list of what was tried hold nothing for a model to weigh.
     plain = outcome.status == "no_evidence" or (plan.lane == "direct" and plan.decided_by == "rule")
-    by_model = run.options.review and run.options.depth != "quick" and not plain
+    by_model = run.is_reviewed and not plain
     reviewing = partial(run.decider.review, run.request, plan, report, run.research.evidence, by_model=by_model)
     review = run.decide("review", Review, reviewing, title=report.title)
     report, outcome.risks = review.report, review.risks

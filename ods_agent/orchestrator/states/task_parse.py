@@ -5,10 +5,11 @@ from datetime import date
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Earlier, Hit, Hits, Page
+from ods_agent.core.text import is_skill_result
 from ods_agent.core.threads import share_of_time
 from ods_agent.decision.decider import Plan, Request, Understanding
 from ods_agent.decision.research.pages import page_key
-from ods_agent.decision.research.searches import new_searches
+from ods_agent.decision.research.searches import sections_of
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.orchestrator import head_start, steering
 from ods_agent.orchestrator.run import Run
@@ -30,6 +31,7 @@ def handle(run: Run) -> State:
     _look_back(run)
     early = head_start.begin(run)
     _make_plan(run)
+    run.research.sections = sections_of(run.request, run.plan, run.research, early)
     if run.plan.lane == "direct":
         return State.REPORT
     if run.plan.lane == "skill":
@@ -38,12 +40,11 @@ def handle(run: Run) -> State:
     if run.options.recall and run.plan.lane == "research" and not run.task.refreshes:
         for page in run.call("recall", query=run.question).unwrap()["pages"]:
             if not run.scope.objection((page := Page(**page)).url, page.published):
-                run.research.add_reading(Reading(0, page))
-    for_web = list(dict.fromkeys([*run.plan.queries, *early]))
-    run.research.searches = new_searches(run.request, run.plan, run.research, run.plan.queries, for_web)
+                run.research.common.append(run.research.add_reading(Reading(0, page)))
     # What is already at hand is weighed before anything is searched for, unless the question is about what is recent.
     at_hand = run.research.readings and not run.plan.since
-    return State.SEARCH if run.research.searches and not at_hand else State.FETCH_DETAIL
+    searches = any(section.searches for section in run.research.sections)
+    return State.SEARCH if searches and not at_hand else State.FETCH_DETAIL
 
 
 def _look_back(run: Run) -> None:
@@ -60,9 +61,10 @@ def _look_back(run: Run) -> None:
         run.request = replace(run.request, question=understood.question, follows_up=True, may_clarify=False)
         run.research.searched_before = set(earlier.queries)
         for page in earlier.pages:
-            run.research.tried.add(page_key(page.url))
+            run.research.tried[page_key(page.url)] = None
             if not run.scope.objection(page.url, page.published):
-                run.research.add_reading(Reading(0, page))
+                run.research.tried[page_key(page.url)] = number = run.research.add_reading(Reading(0, page))
+                run.research.common.append(number)
 
 
 def _make_plan(run: Run) -> None:
@@ -94,4 +96,5 @@ def _list_given(run: Run) -> None:
     if run.earlier and run.task.refreshes:  # only a second look at a page can tell whether a fact is gone from it
         cited = {number for claim in run.earlier.claims for number in claim.sources}
         known = {hit.url for hit in run.research.given}
-        run.research.given += [Hit(url=s.url) for s in run.earlier.sources if s.id in cited and s.url not in known]
+        again = [s.url for s in run.earlier.sources if s.id in cited and not is_skill_result(s.url)]
+        run.research.given += [Hit(url=url) for url in again if url not in known]

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.core.report import Brief, Material
+from ods_agent.core.report import Brief, Material, Report
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.leads import SURE, leads, openings
 from ods_agent.evidence.ranking import Ranking
@@ -40,7 +40,7 @@ class WriteReport(Skill):
         if not evidence.excerpts:
             raise OdsError(ErrorKind.INVALID_INPUT, "There is nothing to write from. Give some text as context.")
         language = args.language or language_of(args.topic)
-        report = _writer(context).write(
+        report = _writer(context, alongside_others=bool(evidence.section)).write(
             Brief(question=args.topic, language=language, today=args.today, style=args.style, **dict(evidence))
         )
         if evidence is not args.context:  # a run does this once its judge has been heard
@@ -49,6 +49,27 @@ class WriteReport(Skill):
 
     def describe(self, data: dict[str, Any]) -> str:
         return data["answer"] or "The sources do not answer this."
+
+
+class SummaryInput(ReportInput):
+    context: Material = Field(description="The evidence that the sections rest on")
+    sections: Report = Field(description="The sections, written and checked")
+
+
+class WriteSummary(Skill):
+    name = "write_summary"
+    description = "Write the opening of a long report from its checked sections."
+    input_model = SummaryInput
+    routable = False
+    pure = True
+
+    def run(self, args: SummaryInput, context: Context) -> dict[str, Any]:
+        language, evidence = args.language or args.sections.language, dict(args.context)
+        brief = Brief(question=args.topic, language=language, today=args.today, style=args.style, **evidence)
+        return {"outline": _writer(context).summarise(brief, args.sections)}
+
+    def describe(self, data: dict[str, Any]) -> str:
+        return " ".join(sentence["text"] for block in data["outline"]["body"][:1] for sentence in block["sentences"])
 
 
 class ReplyInput(BaseModel):
@@ -72,11 +93,14 @@ class Reply(Skill):
         return " ".join(block["text"] for block in data["outline"]["body"])
 
 
-def _writer(context: Context) -> Writer:
+def _writer(context: Context, *, alongside_others: bool = False) -> Writer:
     from ods_agent.report.model_writer import ProseWriter
     from ods_agent.report.rule_writer import QuotingWriter
 
-    return ProseWriter(context.model, context.recorder, context.settings) if context.has_model else QuotingWriter()
+    if not context.has_model:
+        return QuotingWriter()
+    model = context.model.for_thread() if alongside_others else context.model
+    return ProseWriter(model, context.recorder, context.settings)
 
 
 def _material(topic: str, texts: str | list[str], room: int) -> Material:

@@ -54,6 +54,7 @@ class Article:
             seen.update(new)
             texts.append("\n\n".join([place_mark(f"page {number}"), *new]))
             first.unread += last.unread
+            first.links = [link for link in first.links if link.url not in (following.url, last.url)]
         return first.model_copy(update={"text": "\n\n".join(texts)})
 
     def _arrive(self, url: str, site: str | None) -> _Read:

@@ -28,6 +28,7 @@ from ods_agent.sources.formats.html.emptiness import (
 )
 from ods_agent.sources.formats.html.formulas import write_out_formulas
 from ods_agent.sources.formats.html.icons import write_out_icons
+from ods_agent.sources.formats.html.links import links_of
 from ods_agent.sources.formats.html.main_content import content_of
 from ods_agent.sources.formats.html.panels import open_panels
 from ods_agent.sources.formats.html.parsing import parse
@@ -46,7 +47,8 @@ _SHORTEST_ARTICLE = 80  # trafilatura's 250 is a whole news item in Chinese, and
 def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
     """`quickly` goes by the markup alone, which is several times faster than finding the article first."""
     tree = parse(text)
-    carried = Carried(tree)
+    local = not is_web_address(url)
+    carried, links = Carried(tree), [] if local else links_of(url, tree)
     blocks = _blocks_as_seen(tree)
     title = title_of(tree, blocks)
     if quickly:
@@ -60,13 +62,13 @@ def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
         shell = is_shell(tree, content, substance(content))
         if not is_walled(tree, title, content, by_scripts=False) and (found := _unshown(carried, blocks, shell)):
             content, shell = [*(content if substance(content) and not shell else []), *found], False
-    local = not is_web_address(url)
     if not local and is_walled(tree, title, content, by_scripts=not (shell and carried.has_code)):
         raise OdsError(ErrorKind.BLOCKED, "It shows a bot check, a login wall or a demand for JavaScript.")
     if not local and shell and carried.has_code:
         raise EmptyShell
     published = None if quickly else date_of(url, tree, carried.linked_data, blocks, title)
-    return Page(url=url, title=title, text=to_outline(content, "line" if local else None), published=published)
+    outline = to_outline(content or (blocks if links else []), "line" if local else None)  # an index is all links
+    return Page(url=url, title=title, text=outline, published=published, links=links)
 
 
 def _blocks_as_seen(tree: HtmlElement) -> list[Block]:

@@ -1,0 +1,91 @@
+"""Reading pages and files side by side. They are numbered by rank, never by arrival."""
+
+import math
+import threading
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+
+from ods_agent.core.records import Envelope, Hit, Page
+from ods_agent.core.text import is_web_address
+from ods_agent.core.threads import finish, side_by_side, start_watching
+from ods_agent.decision.research.links import objection_to
+from ods_agent.decision.research.pages import page_key
+from ods_agent.evidence.bot_checks import is_wall
+from ods_agent.evidence.indexed_page import Reading
+from ods_agent.language import say
+from ods_agent.orchestrator.run import Run
+
+_PATIENCE_SECONDS = 3  # for the last pages, once more than two thirds are in
+
+_Outcome = tuple[Envelope, Reading]
+
+
+def read_all(run: Run, hits: list[Hit], attempt: int) -> None:
+    """Those that the run has not tried yet."""
+    research = run.research
+    untried: dict[str, Hit] = {}
+    for hit in hits:
+        if page_key(hit.url) not in research.tried:
+            untried.setdefault(page_key(hit.url), hit)
+    chosen = list(untried.values())
+    given = [hit for hit in chosen if hit in research.given or not is_web_address(hit.url)]
+    found = {hit.url: start_watching(partial(_read, run, hit)) for hit in chosen if hit not in given}
+    outcomes = dict(zip((hit.url for hit in given), side_by_side(partial(_read, run), given), strict=True))
+    late = (
+        run.observe("late", list[str], partial(_late, found), **research.step_label, attempt=attempt) if found else []
+    )
+    for hit in chosen:
+        if hit.url in late:
+            research.tried[page_key(hit.url)] = None
+            run.journal.warn(f"Went on without {hit.url}, which was much slower than the other pages.")
+        else:
+            _take_in(run, hit, *(outcomes.get(hit.url) or finish(found[hit.url][0])))
+
+
+def _late(reads: dict[str, tuple[Future[_Outcome], threading.Event]]) -> list[str]:
+    """Wait for the pages, and name those whose servers are not worth waiting for. Our own slowness does not count."""
+    futures, give_up = [future for future, _ in reads.values()], math.inf
+    while waiting := [url for url, (future, arrived) in reads.items() if not (future.done() or arrived.is_set())]:
+        read = sum(future.done() and not future.exception() and future.result()[0].success for future in futures)
+        if read > 2 * len(waiting):
+            give_up = min(give_up, time.monotonic() + _PATIENCE_SECONDS)
+        if time.monotonic() > give_up:
+            break
+        wait([future for future in futures if not future.done()], 0.2, FIRST_COMPLETED)
+    return waiting
+
+
+def _read(run: Run, hit: Hit) -> _Outcome:
+    if is_web_address(hit.url):
+        reply = run.call("fetch_page", url=hit.url, **({"fresh": True} if run.task.refreshes else {}))
+    else:
+        reply = run.call("read_file", path=hit.url)
+    if reply.success:
+        page = Page(**reply.data)
+        page.published = page.published or hit.published
+    else:
+        snippet = "" if is_wall(hit.snippet) else hit.snippet
+        page = Page(url=hit.url, title=hit.title or hit.url, text=snippet, published=hit.published, snippet_only=True)
+    reading = Reading(0, page)
+    reading.index()  # while other pages are still on their way
+    return reply, reading
+
+
+def _take_in(run: Run, hit: Hit, reply: Envelope, reading: Reading) -> None:
+    page = reading.page
+    if not reply.success:
+        run.research.lost[hit.url] = reply
+        run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
+    for part in page.unread:
+        run.outcome.notes.append(say(run.plan.language, "partly_read", page.title, part))
+    if page.narrowed:
+        run.outcome.notes.append(say(run.plan.language, "narrowed", page.title))
+    number = None
+    if hit not in run.research.given and (objection := objection_to(page, run.scope, run.plan, run.research)):
+        run.research.out_of_scope.add(hit.url)
+        run.journal.warn(f"Left out {hit.url}: {objection}")
+    elif page.text:
+        number = run.research.add_reading(reading)
+    run.research.tried[page_key(hit.url)] = number
+    run.research.tried.setdefault(page_key(page.url), number)

@@ -1,0 +1,85 @@
+"""Making one report of sections that were written side by side."""
+
+import re
+from collections.abc import Sequence
+
+from ods_agent.core.report import Block, Report, Sentence, title_for, without_empty_sections
+from ods_agent.evidence.packing import inert
+from ods_agent.language import say
+from ods_agent.language.words import terms
+
+_SAME = 0.8  # of two sentences' terms
+_FEWEST_TERMS = 5  # a shorter sentence may mean something else under another heading
+
+_Said = tuple[frozenset[str], frozenset[str]]  # a sentence's terms, and its numbers
+
+
+def joined(question: str, sections: Sequence[tuple[str, Report]]) -> Report:
+    """Each under its title, and without what an earlier one has said."""
+    body: list[Block] = []
+    earlier: list[_Said] = []
+    notes = []
+    for title, section in sections:
+        body.append(Block(kind="heading", text=title))
+        for block in section.body:
+            if block.kind == "heading":
+                body.append(block.model_copy(update={"level": max(3, block.level)}))
+            elif (new := _not_yet_said(block, earlier)) or not block.sentences:
+                body.append(block.model_copy(update={"sentences": new}))
+        earlier += map(_said, section.sentences)
+        notes += [f"{title}{say(section.language, 'colon')}{note}" for note in section.notes]
+    first = sections[0][1]
+    return Report(
+        title=title_for(question),
+        language=first.language,
+        body=without_empty_sections(body),
+        gaps=list(dict.fromkeys(gap for _, section in sections for gap in section.gaps)),
+        notes=notes,
+        sources=first.sources,
+        complete=all(section.complete for _, section in sections),
+    )
+
+
+def with_summary(report: Report, summary: Report) -> Report:
+    """The summary leads. What it has on disagreements follows the sections."""
+    titles = {say(code, "disagreement").casefold() for code in (report.language, "en")}
+    headings = (at for at, b in enumerate(summary.body) if b.kind == "heading" and b.text.casefold() in titles)
+    cut = next(headings, len(summary.body))
+    body = [*summary.body[:cut], *report.body, *summary.body[cut:]]
+    return report.model_copy(update={"body": body, "gaps": summary.gaps, "notes": report.notes + summary.notes})
+
+
+def as_findings(report: Report, share: float = 1) -> str:
+    """For the writer of the summary: what passed its check, cut to the first `share` of each section."""
+    sections: list[list[str]] = []
+    for block in report.body:
+        if block.kind == "heading" and block.level == 2:
+            sections.append([f"## {inert(block.text)}"])
+        elif block.kind == "header":
+            sections[-1].append(inert(" | ".join(block.cells)))
+        elif block.kind != "code":
+            sound = [s for s in block.sentences if s.is_claim and s.verdict != "unsupported"]
+            sections[-1] += [f"- {inert(s.text)} {''.join(f'[{n}]' for n in s.sources)}" for s in sound]
+    return "\n".join(line for lines in sections for line in lines[: max(2, round(len(lines) * share))])
+
+
+def _not_yet_said(block: Block, earlier: Sequence[_Said]) -> list[Sentence]:
+    """A copied block goes whole or not at all. A step, a row, code and their lead-ins are needed where they stand."""
+    new = [sentence for sentence in block.sentences if not _repeats(sentence, earlier, exactly=block.copied)]
+    if block.copied:
+        return block.sentences if new else []
+    if block.kind in ("row", "code") or block.marker != "-" or block.depth:
+        return block.sentences
+    return [sentence for sentence in block.sentences if sentence in new or sentence.text.endswith((":", "："))]
+
+
+def _repeats(sentence: Sentence, earlier: Sequence[_Said], *, exactly: bool) -> bool:
+    own, numbers = said = _said(sentence)
+    if exactly:
+        return said in earlier
+    alike = (other for other, same in earlier if same == numbers and len(own & other) >= _SAME * len(own | other))
+    return len(own) >= _FEWEST_TERMS and any(alike)
+
+
+def _said(sentence: Sentence) -> _Said:
+    return frozenset(terms(sentence.text)), frozenset(re.findall(r"\d+", sentence.text))
