@@ -105,6 +105,9 @@ class Web(ThreadingHTTPServer):
             "ODS_SEARCH__PROVIDERS": "searxng",
             "ODS_SEARCH__SEARXNG_URL": self.url,
             "ODS_FETCH__ALLOW_NETWORKS": "127.0.0.0/8",
+            # Manuals link to the real web. Such requests come here too, and get nothing.
+            **dict.fromkeys(("http_proxy", "https_proxy"), self.url),
+            "no_proxy": "127.0.0.1",
         }
 
     def id_of(self, url: str) -> str:

@@ -71,10 +71,14 @@ class Agent:
         if after:
             before = self._find(after)
             settings, after = for_follow_up(settings, before.finished_info().settings), self._name_of(before)
-        flags = {name: value for name, value in (self._options | options).items() if name in KEPT_OPTIONS and value}
-        return self._start(
-            _checked(question, settings), Task(after=after, edit_plan=plan, flags=flags), settings, on_event
-        )
+        task = Task(after=after, edit_plan=plan, flags=self._flags(options))
+        return self._start(_checked(question, settings), task, settings, on_event)
+
+    def _ask_sharing(self, question: str, earlier: str, on_event: Listener | None = None, **options: Any) -> Result:
+        """For the fields of one row: the pages of the `earlier` run are weighed first, and none is read again."""
+        settings = with_options(self._settings, options)
+        task = Task(shares=self._name_of(self._find(earlier)), flags=self._flags(options))
+        return self._start(_checked(question, settings), task, settings, on_event)
 
     def resume(
         self, run: str | Path = "last", *, max_cost: float | None = None, on_event: Listener | None = None
@@ -136,6 +140,9 @@ class Agent:
     def _context(self, recorder: Recorder) -> Context:
         """For calling skills outside a run."""
         return self._parts.context(self._settings, recorder)
+
+    def _flags(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in (self._options | options).items() if name in KEPT_OPTIONS and value}
 
     def _find(self, run: str | Path) -> RunFolder:
         return find_run(self._settings.runs_dir, str(run))

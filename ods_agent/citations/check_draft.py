@@ -34,12 +34,18 @@ def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
     return body[1:] if body and body[0].kind == "heading" else body  # nothing stands above the lead
 
 
+def warm_up(brief: Brief) -> None:
+    """Work out the passages' words and numbers, which are cached, while the draft is still awaited."""
+    _ = Support(passages_of(brief.excerpts)).numbers
+
+
 class _Checker:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
         self._sources = {source.id: source for source in brief.sources}
         self._passages = [with_title(p, self._sources[p.source]) for p in passages_of(brief.excerpts)]
-        self._support = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
+        self._given = frozenset(passage.source for passage in self._passages)  # a section has only some of the sources
+        self._supports = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
         texts = [*(excerpt.text for excerpt in brief.excerpts), *(source.url for source in brief.sources)]
         addresses = {address for text in texts for address in _ADDRESS.findall(text)}
         self._addresses = addresses | {re.sub(r"^(\w+://)?(www\.)?", "", address) for address in addresses}
@@ -62,6 +68,9 @@ class _Checker:
                 self._announced = drafts[-1].cites if part.kind != "row" else self._announced
             return block if block.sentences else None
         return block
+
+    def _support(self, cited: frozenset[int]) -> Support:
+        return self._supports(cited & self._given)
 
     def _sentences(self, drafts: list[DraftSentence], announced: tuple[int, ...]) -> Iterator[Sentence]:
         for at, draft in enumerate(drafts):

@@ -118,8 +118,8 @@ def _fit(
     """How well the claim's words fit a number's passage, and its very place there."""
     if text != source.texts[at] and _kind(given) in _DATE_KINDS:
         return 0  # a date in a title or heading is a dateline
-    present = source.words_at(at).union(n.value for n in source.numbers_of(text) if n is not given)
-    fit = sum(weight for word, weight in weights.items() if word in present)
+    words, numbers = source.words_at(at), {n.value for n in source.numbers_of(text) if n is not given}
+    fit = sum(weight for word, weight in weights.items() if word in words or word in numbers)
     return fit and fit + _BESIDE_WEIGHT * len(near & _beside(text, given, source))
 
 

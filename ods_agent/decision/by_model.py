@@ -127,9 +127,9 @@ class ModelDecider:
         return plan.model_copy(update={**opinion, "sections": [], "offer": offer, "arguments": arguments})
 
     def assess(self, progress: Progress) -> Assessment:
-        by_rule, excerpts = self._rules.assess(progress), progress.evidence.excerpts
         if not progress.may_go_on:
-            return by_rule
+            return self._rules.assess(progress)
+        excerpts = progress.evidence.excerpts
         request, sources = progress.request, [reading.as_source() for reading in progress.readings]
         # Until a round has looked for gaps, the better half is enough to find them.
         shown = excerpts if progress.gaps else [excerpt for excerpt in excerpts if excerpt.held]
@@ -142,9 +142,11 @@ class ModelDecider:
             section=progress.section,
             language=language_name(progress.plan.language),
         )
+        model = self._model.for_thread() if progress.section else self._model
+        asking = start(partial(model.ask_for, AssessmentReply, prompt))
+        by_rule = self._rules.assess(progress)  # while the model thinks
         try:
-            model = self._model.for_thread() if progress.section else self._model
-            reply = model.ask_for(AssessmentReply, prompt)
+            reply = finish(asking)
         except OdsError as error:
             return self._fall_back(by_rule, error, "assessed the evidence")
         enough = reply.sufficient and bool(excerpts)

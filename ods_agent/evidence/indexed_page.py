@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ods_agent.core.records import Excerpt, Page, Passage, Source
@@ -14,6 +14,7 @@ from ods_agent.evidence.passages import passages_of
 from ods_agent.language.words import comparable, is_han, terms
 
 NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
+_PUNCTUATION = re.compile(r"[.!?:;][\"'”’)\]]*(\s|$)|[。！？：；]")
 _CHINESE = re.compile(f"[{HAN}]+")
 
 
@@ -49,6 +50,7 @@ class Bag:
 class Reading:
     number: int
     page: Page
+    _counts: dict[str, dict[int, tuple[int, int]]] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
@@ -74,6 +76,11 @@ class Reading:
         return frozenset().union(*(bag.words for bags in self.bags for bag in bags))
 
     @cached_property
+    def listings(self) -> list[bool]:
+        """For each excerpt, whether it is text with no sentence: that may have any words, and says nothing."""
+        return [all(b.kind == "text" for b in e.blocks) and not _PUNCTUATION.search(e.text) for e in self.excerpts]
+
+    @cached_property
     def passages(self) -> list[Passage]:
         return passages_of(self.excerpts)
 
@@ -91,6 +98,14 @@ class Reading:
         if "bags" in vars(self):
             vars(reading).update(bags=self.bags, excerpts=[replace(e, source=number) for e in self.excerpts])
         return reading
+
+    def counts(self, term: str) -> dict[int, tuple[int, int]]:
+        """By the position of each excerpt that has it: how often in its text, and how often in its headings."""
+        if term not in self._counts:
+            counted = ((own.count(term), above.count(term)) for own, above in self.bags)
+            known = is_han(term) or term in self.vocabulary
+            self._counts[term] = {at: count for at, count in enumerate(counted) if count != (0, 0)} if known else {}
+        return self._counts[term]
 
     def mentions(self, term: str) -> bool:
         return term in self.page.text or term in self.page.title if is_han(term) else term in self.vocabulary

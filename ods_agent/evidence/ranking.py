@@ -1,10 +1,11 @@
 """Ranking the excerpts of the pages read against one query, by BM25."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
+from itertools import accumulate
 
 from ods_agent.core.records import Excerpt
 from ods_agent.evidence.indexed_page import Bag, Reading
@@ -15,7 +16,6 @@ _K1, _B = 1.2, 0.6
 _HEADING_WEIGHT = 1.5
 _CHINESE_WEIGHT = 0.4  # a word of two characters makes three terms
 _NEIGHBOUR, _PAGE, _SEARCH_RANK = 0.2, 0.2, 0.1  # what each adds at most to an excerpt's own score of up to 1
-_PUNCTUATION = re.compile(r"[.!?:;][\"'”’)\]]*(\s|$)|[。！？：；]")
 _MISSPELT = 6  # a shorter word is one slip from too many others
 _CANDIDATES = 200
 _LISTING = 0.3  # what is left of its score to an index, a table of contents or a word list
@@ -28,7 +28,7 @@ class Ranking:
         self._bags = [bags for reading in readings for bags in reading.bags]
         respelt = _respelt(self.question.names, readings)
         wanted = [term for asked in self.question.terms for term in respelt.get(asked, [asked])]
-        counts = {term: self._counts(term) for term in _as_spelt(wanted, readings)}
+        counts = {term: _counts(term, readings) for term in _as_spelt(wanted, readings)}
         # Chinese has no spaces, so many of its pairs straddle two words: no page has them, but has their neighbours.
         in_words = "".join(term for term, found in counts.items() if found and _is_pair(term))
         counts = {t: found for t, found in counts.items() if found or not (_is_pair(t) and set(t) & set(in_words))}
@@ -37,11 +37,16 @@ class Ranking:
         self.weights = {term: weight / whole for term, weight in rarity.items()}
         scores, shares = self._bm25(counts)
         self.coverage = max(shares, default=0.0)
-        excerpts = [excerpt for reading in readings for excerpt in reading.excerpts]
-        scores = [s * _LISTING if s and _is_listing(e) else s for s, e in zip(scores, excerpts, strict=True)]
-        self.excerpts = _best_first(readings, scores)
+        self._readings, self._scores = readings, scores
         names = [name for name in self.question.names if terms(name)[0] not in respelt]
         self.unmentioned = [name for name in names if not _is_mentioned(name, readings)]
+
+    @cached_property
+    def excerpts(self) -> list[Excerpt]:
+        """Best first."""
+        listings = [listing for reading in self._readings for listing in reading.listings]
+        scores = [score * _LISTING if listing else score for score, listing in zip(self._scores, listings, strict=True)]
+        return _best_first(self._readings, scores)
 
     @property
     def on_subject(self) -> bool:
@@ -59,10 +64,6 @@ class Ranking:
     def share(self, found: Iterable[str]) -> float:
         """How much of the query some of its terms make up, from 0 to 1. Rare ones count most."""
         return math.fsum(self.weights[term] for term in found)
-
-    def _counts(self, term: str) -> dict[int, tuple[int, int]]:
-        counted = ((own.count(term), above.count(term)) for own, above in self._bags)
-        return {at: count for at, count in enumerate(counted) if count != (0, 0)}
 
     def _rarity(self, term: str, holding: int) -> float:
         # The added counts keep a few short pages from making a word that they share look worthless.
@@ -83,9 +84,11 @@ class Ranking:
         return scores, shares
 
 
-def _is_listing(excerpt: Excerpt) -> bool:
-    """Text with no sentence in it: it may have the words of any query, and says nothing."""
-    return all(block.kind == "text" for block in excerpt.blocks) and not _PUNCTUATION.search(excerpt.text)
+def _counts(term: str, readings: Sequence[Reading]) -> dict[int, tuple[int, int]]:
+    """By the excerpt's position among those of all the pages."""
+    starts = accumulate((len(reading.excerpts) for reading in readings), initial=0)
+    pages = zip(starts, readings, strict=False)
+    return {start + at: count for start, reading in pages for at, count in reading.counts(term).items()}
 
 
 def _is_pair(term: str) -> bool:

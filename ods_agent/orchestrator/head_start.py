@@ -12,7 +12,7 @@ _PAGES = 4
 def begin(run: Run) -> list[str]:
     """The queries that it has begun on. The first round must make them its own."""
     task = run.task
-    if task.edit_plan or task.after or task.refreshes or run.journal.is_inherited:
+    if task.edit_plan or task.after or task.shares or task.refreshes or run.journal.is_inherited:
         return []
     if not (plan := run.decider.certain_plan(run.request)):
         return []

@@ -1,6 +1,8 @@
 """The writer that uses a model. Whatever it drafts is checked; if it fails, the quoting writer takes over."""
 
-from ods_agent.citations.check_draft import checked
+from functools import partial
+
+from ods_agent.citations.check_draft import checked, warm_up
 from ods_agent.citations.inline_markdown import ANY_ADDRESS
 from ods_agent.citations.read_markdown import DraftPart, read_draft
 from ods_agent.citations.word_checks import speaks_of_its_sources
@@ -12,6 +14,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block, Brief, Report
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import count_tokens, shorten
+from ods_agent.core.threads import start
 from ods_agent.evidence.packing import inert
 from ods_agent.language import language_name, say
 from ods_agent.language.words import terms
@@ -90,6 +93,7 @@ class ProseWriter:
 
     def _draft(self, prompt: Fitted, brief: Brief) -> Completion:
         preview = Preview(self._recorder, self._settings)
+        start(partial(warm_up, brief))
         try:
             draft = self._model.write(prompt, preview if brief.preview else None)
         except OdsError:

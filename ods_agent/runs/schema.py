@@ -53,6 +53,7 @@ class Task(Record):
     """What was asked for besides the question and the settings."""
 
     after: str | None = None
+    shares: str | None = None  # a run whose pages are at hand, though this question stands alone
     refreshes: str | None = None
     edit_plan: bool = False
     flags: dict[str, Any] = {}

@@ -154,7 +154,7 @@ class ResearchSettings(Section):
 
     @property
     def rounds_allowed(self) -> int:
-        return self.max_rounds or {"quick": 1, "standard": 2, "deep": 3}[self.depth]
+        return self.max_rounds or (1 if self.depth == "quick" else 2)
 
     @property
     def local_sources(self) -> list[str]:

@@ -11,7 +11,10 @@ _FULL_SHARES = 3  # more sections than this divide as many pages, and so take li
 
 
 def pages_each(options: ResearchSettings, research: Research) -> int:
-    return math.ceil(options.pages_per_round * min(1, _FULL_SHARES / len(research.sections)))
+    share = min(1, _FULL_SHARES / len(research.sections))
+    if research.has_outline and research.rounds > 1:
+        share /= 2  # only gaps are left to fill
+    return math.ceil(options.pages_per_round * share)
 
 
 def choose(section: Section, research: Research, count: int) -> PageChoice:

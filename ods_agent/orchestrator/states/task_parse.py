@@ -48,8 +48,8 @@ def handle(run: Run) -> State:
 
 
 def _look_back(run: Run) -> None:
-    """Take over what a follow-up or a refresh needs from the run before it."""
-    if not (name := run.task.after or run.task.refreshes):
+    """Take over what this run needs from the one before it."""
+    if not (name := run.task.after or run.task.shares or run.task.refreshes):
         return
     runs_dir = run.journal.folder.path.parent
     run.earlier = earlier = run.observe("earlier_run", Earlier, lambda: earlier_run(find_run(runs_dir, name)), run=name)
@@ -59,6 +59,7 @@ def _look_back(run: Run) -> None:
                 "understand", Understanding, lambda: run.decider.understand(run.request, earlier), question=run.question
             )
         run.request = replace(run.request, question=understood.question, follows_up=True, may_clarify=False)
+    if not run.task.refreshes:
         run.research.searched_before = set(earlier.queries)
         for page in earlier.pages:
             run.research.tried[page_key(page.url)] = None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-from ods_agent.core.text import is_web_address, one_line
+from ods_agent.core.text import is_web_address
 from ods_agent.language import pattern
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ _AT_ONCE, _LONGEST_DELAY = 1, 30  # seconds
 _NEXT_PAGE = pattern(r"\W*<<next_page>>\W*", re.I)
 _NEXT = pattern(r"\W*(<<next_page>>|<<next_link>>)\b|\W*<<next_page>>|[>›»→]$", re.I)
 _PAGER_WORDS = pattern(r"<<next_page>>|<<page_counter>>|<<next_link>>|\b(go to|page)\b|[\W\d_]", re.I)
+_MARKED_NEXT = re.compile(r"(?<![^\s_-])next(?![^\s_-])", re.I)
 _COUNTER = pattern("<<page_counter>>", re.I)
 _PAGE_IN_ADDRESS = re.compile(r"(?:[?&](?:paged?|page_?n(?:o|um\w*)|pg|pn)=|/page[/-]?)(\d{1,4})(?=$|[&/.])", re.I)
 _ADDED_NUMBER = re.compile(r"(?:[-_/,.](?:p|page-?)?|[?&]p=)2(?!\d)|[?&](?:start|offset)=\d+", re.I)
@@ -49,9 +50,11 @@ def next_page(tree: "HtmlElement", url: str, number: int) -> NextPage | None:
     url, base = urldefrag(url).url, _base(tree, url)
     labels: dict[str, list[str]] = {}
     for link in tree.iter("a", "link"):
-        text = one_line(link.text_content()[:400])
+        if link.get("href", "#").startswith("#"):
+            continue
+        text = " ".join("".join(link.itertext()).split())[:400]
         own = [label for label in (text, link.get("title"), link.get("aria-label")) if label]
-        marked = "next" in re.split(r"[\s_-]", f"{link.get('rel', '')} {link.get('class', '')}".lower())
+        marked = _MARKED_NEXT.search(f"{link.get('rel', '')} {link.get('class', '')}")
         if len(labels) < _MOST_LINKS and (marked or text == str(number + 1) or any(map(_NEXT.match, own))):
             target = _absolute(base, link.get("href", ""))
             if target and target != url and is_same_site(url, target):

@@ -1,6 +1,7 @@
 """A page's links to other pages, with the words that say where they lead."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -10,6 +11,7 @@ from ods_agent.core.records import Link
 from ods_agent.core.text import is_web_address, one_line
 
 MOST_LINKS = 500
+_MOST_MENTIONS = 3  # of one address, whose words are kept
 _LONGEST_TEXT, _LONGEST_ADDRESS, _AROUND = 160, 500, 80
 _NOT_A_PAGE = re.compile(r"(?i)\.(css|js|png|jpe?g|gif|svg|ico|webp|mp[34]|zip|t?gz|xz|bz2|exe|dmg|deb|whl)(\?|$)")
 _MENUS = "//nav//a | //header//a | //footer//a | //*[@role='navigation']//a"
@@ -19,13 +21,15 @@ def links_of(url: str, tree: HtmlElement) -> list[Link]:
     """One for each address. Those in menus come last, and so are the first to go from a page with too many."""
     menus = set(tree.xpath(_MENUS))
     links: dict[str, Link] = {}
+    mentions: Counter[str] = Counter()
     for anchor in sorted(tree.iter("a"), key=lambda anchor: anchor in menus):
         href = anchor.get("href", "").partition("#")[0].strip()
         if not href or "nofollow" in anchor.get("rel", "") or (href not in links and len(links) == MOST_LINKS):
             continue
-        link = links.setdefault(href, Link(url=href))
-        if len(link.text) < _LONGEST_TEXT:
-            text = one_line(f"{anchor.text_content()[:_LONGEST_TEXT]} {anchor.get('title', '')[:_LONGEST_TEXT]}")
+        mentions[href] += 1
+        if mentions[href] <= _MOST_MENTIONS:
+            link = links.setdefault(href, Link(url=href))
+            text = one_line(f"{''.join(anchor.itertext())} {anchor.get('title', '')}"[:_LONGEST_TEXT])
             link.text = link.text if text in link.text else f"{link.text} {text}".strip()
             link.around = link.around or _around(anchor)
     base = next(iter(tree.xpath("//base/@href")), "")

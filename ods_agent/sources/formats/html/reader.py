@@ -101,9 +101,9 @@ def _unshown(carried: Carried, shown: list[Block], shell: bool) -> list[Block]:
 
 
 def _content(tree: HtmlElement, blocks: list[Block], title: str, *, replies: bool) -> list[Block]:
-    inside = _in_main(tree, blocks)
+    inside = _in_main(tree, blocks) or ([] if _has_menus(blocks) else blocks)
     technical = sum(block.kind in ("term", "code") for block in inside)
-    if length(inside) > _LONG_MANUAL and technical > 10:  # a manual that marks its content needs no extractor
+    if length(inside) > _LONG_MANUAL and technical > 10:  # a manual that is plainly all content needs no extractor
         return content_of(inside, None, title)
     prose = [block for block in blocks if not block.is_link]
     if len(prose) > _MOST_BLOCKS or length(prose) > _MOST_CHARACTERS or len(blocks) > 4 * _MOST_BLOCKS:
@@ -114,6 +114,10 @@ def _content(tree: HtmlElement, blocks: list[Block], title: str, *, replies: boo
     ):  # only then are the slower extractors worth their time
         return content_of(blocks, _extract(tree, fast=False), title, replies=replies)
     return content
+
+
+def _has_menus(blocks: list[Block]) -> bool:
+    return length([block for block in blocks if block.is_link]) > length(blocks) / 20
 
 
 def _in_main(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
