@@ -168,3 +168,9 @@ def test_restructured_text(name):
         ("Ties it up.", "sentence", ("Harbour", "Boats", "moor(boat)"), "line 29"),
         ("Boat: Tern; Length: 12 m, or so", "row", ("Harbour", "Boats"), "line 34"),
     ]
+
+
+def test_json_without_a_name_stands_under_its_keys():
+    text = json.dumps({"web": {"port": 80}, "store": {"port": 5433}}, indent=2)
+    passage = passages("Standard input", text)['"port": 5433']
+    assert (passage.kind, passage.labels[-1], passage.place) == ("code", "store", "line 6")

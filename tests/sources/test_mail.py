@@ -80,3 +80,10 @@ def test_broken_headers_do_not_cost_the_message():
     page = read_page("a.eml", b'From: <<<@\nTo: :;;"\nDate: soon\nSubject: Tides\n\nHigh water is at noon.\n')
     assert (page.title, page.published) == ("Tides", None)
     assert "High water is at noon." in passages(page)
+
+
+def test_a_message_is_not_cited_with_the_date_of_another(ods):
+    Path("crew.mbox").write_bytes(mailbox(message("The mooring fee is 30 pounds."), message("Lunch is late.", day=9)))
+    report = ods("ask", "What is the mooring fee?", "--source", "crew.mbox").stdout
+    assert "wrote on 2025-03-03*: The mooring fee is 30 pounds." in report
+    assert report.rstrip().endswith("(message 1)")

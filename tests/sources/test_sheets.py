@@ -110,3 +110,30 @@ def test_one_row_of_a_sheet_too_long_to_keep_whole(ods):
     assert "Order: ORD-4321; Amount: 9970;" in report
     assert "`orders.csv` (row 3325)" in report
     assert "(row 3)" not in report
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_table_without_a_name_is_told_by_its_shape(separator):
+    text = "Fees,,\n,,\nBoat,Quay,Fee\nTern,North,12\nSkua,South,8\n".replace(",", separator)
+    assert places("Standard input", text)["Boat: Skua; Quay: South; Fee: 8"] == "row 5"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Well, it rained.\nStill, we sailed.\nLater, it cleared.",
+        "2025-03-03 10:00:00,120 up\n2025-03-03 10:00:01,450 busy\n2025-03-03 10:00:02,700 down",
+        "Name:\tbash\nState:\tasleep\nThreads:\t1",
+    ],
+)
+def test_prose_and_logs_without_a_name_are_no_tables(text):
+    assert read_page("Standard input", text.encode()).text == text
+
+
+def test_a_title_that_repeats_the_name_of_its_sheet_is_said_once():
+    body = workbook({"A1": "Sheet", "A3": "Boat", "B3": "Fee", "A4": "Tern", "B4": 12})
+    assert [passage.labels for passage in passages_in_text(read_page("a.xlsx", body).text)] == [("Sheet",)]
+
+
+def test_a_file_from_the_web_is_called_by_its_name():
+    assert read_page("https://example.com/a/%E5%BA%93%E5%AD%98.csv?v=2", b"Boat,Fee\nTern,12\n").title == "库存.csv"

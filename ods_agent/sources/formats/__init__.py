@@ -47,7 +47,11 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
         raise OdsError(ErrorKind.UNREADABLE, message) from error
     if not page.text.strip():
         raise OdsError(ErrorKind.UNREADABLE, "It has no text.")
-    name = url if is_web_address(url) else url.rpartition("/")[2]
+    name = url.rpartition("/")[2]
+    if is_web_address(url):  # a document's name says what it is, but a page's, such as index.html, does not
+        suffix = detection.suffix_of(url)
+        is_document = suffix in detection.DOCUMENT_SUFFIXES or detection.TEXT_SUFFIXES.get(suffix) in ("csv", "mbox")
+        name = printable(detection.file_name(url)) if is_document else url
     return page.model_copy(
         update={"title": shorten(page.title, 160) or shorten(name, 160), "text": printable(page.text)}
     )
@@ -78,6 +82,10 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
     if is_binary(text):
         raise OdsError(ErrorKind.UNREADABLE, "It is not text, nor a document that ods reads. Save it as PDF or text.")
     kind = detection.text_format(url, text, content_type)
+    if kind == "text" and not detection.suffix_of(url):  # piped text has only its shape to go by
+        from ods_agent.sources.formats.sheets.separated import is_table
+
+        kind = "csv" if is_table(text) else kind
     if kind == "html":
         return _reader("html.reader.read_html")(url, text, quickly=quickly)
     if kind in _BINARY_READERS:  # text that says its own encoding, as mail does

@@ -10,7 +10,7 @@ from ods_agent.core.text import printable, shorten
 from ods_agent.evidence.places import place_mark, without_marks
 from ods_agent.language.sentences import LONGEST_SENTENCE
 from ods_agent.sources.formats import writing
-from ods_agent.sources.formats.detection import code_language, file_name, suffix_of
+from ods_agent.sources.formats.detection import JSON_START, code_language, file_name, suffix_of
 
 _WHOLE, _RUN, _PIECE = 1_800, 700, 240  # characters of a definition, of a run of lines, and of a part of a long line
 _DEEPEST = 12
@@ -38,7 +38,7 @@ _Part = tuple[_Path, list[_Line]]
 def read_code(url: str, text: str) -> Page:
     is_log = suffix_of(url) in (".log", ".out")
     language = "" if is_log else code_language(url)
-    if language not in _SETTINGS and re.match(r'[\s\[]*\{\s*"', text):
+    if language not in _SETTINGS and JSON_START.match(text):
         language = "json"
     if language == "json":  # other alphabets are often written as escapes
         text = _ESCAPED.sub(lambda found: found[0] if found[0] == "\\\\" else json.loads(f'"{found[0]}"'), text)

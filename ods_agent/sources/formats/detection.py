@@ -36,6 +36,7 @@ _MEDIA_TYPES = {
 }
 
 MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b", re.I | re.S)
+JSON_START = re.compile(r'[\s\[]*\{\s*"')
 # A PDF may begin with junk. Its comment of high bytes or its first object tells it from a text about PDFs.
 _PDF = re.compile(rb"\A\s*%PDF-|\A.{1,1024}?%PDF-\d\.\d\s+(%[\x80-\xff]|\d+ \d+ obj.*%%EOF\s*\Z)", re.S)
 _IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|II\*\x00|MM\x00\*|RIFF....WEBP", re.S)
@@ -76,6 +77,8 @@ def text_format(url: str, text: str, content_type: str) -> str:
         return "html"
     if named == "text" and code_language(url) and not suffix:  # such as a Makefile
         return "code"
+    if named == "text" and not suffix and JSON_START.match(text):
+        return _MEDIA_TYPES.get(media_type, "code")
     return _MEDIA_TYPES.get(media_type, named) if named == "text" else named
 
 

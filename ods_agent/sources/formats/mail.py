@@ -54,11 +54,12 @@ def read_mail(url: str, body: bytes) -> Page:
     unread = mailbox.unread[:_MOST_UNREAD]
     if more := len(mailbox.unread) - len(unread):
         unread.append(f"{more:,} more of its attachments or messages were not read.")
+    days = {sent.date() for sent in mailbox.dates}
     return Page(
         url=url,
         title=mailbox.subject if len(parts) == 1 else "",
         text="\n".join(mailbox.outline),
-        published=max((sent.date() for sent in mailbox.dates), default=None),
+        published=days.pop() if len(days) == 1 else None,  # a citation gives it as the date of any message
         unread=unread,
     )
 

@@ -140,8 +140,8 @@ def bytes_of(file: File) -> bytes:
 def page_of(file: File, body: bytes) -> Page:
     if file.in_folder and (_OWN_EXPORT.search(body[:200]) or _OWN_REPORT.search(body)):
         raise OdsError(ErrorKind.UNREADABLE, "It is an earlier report by ods. To read it, give it with --source.")
-    page = read_page(file.name, body, quickly=file.in_folder)
-    return page.model_copy(update={"title": "Standard input"}) if piped_path(page.title) else page
+    name = "Standard input" if piped_path(file.name) else file.name
+    return read_page(name, body, quickly=file.in_folder).model_copy(update={"url": file.name})
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def _outline(grid: Grid, *sheet: str) -> Iterator[str]:
             text = _plain(" ".join(dict.fromkeys(cells)))
             if kind == "title" and len(text) <= _LONGEST_TITLE and not ends_sentence(text):
                 titled = True
-                yield f"## {text}"
+                yield f"# {text}" if text == _plain(grid.name) else f"## {text}"
             else:
                 yield from (mark, text if text[:1].isalnum() else f"- {text}")
         before = kind

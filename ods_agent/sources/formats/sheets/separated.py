@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from ods_agent.sources.formats.sheets.grid import Grid, grid_of
@@ -14,6 +14,8 @@ from ods_agent.sources.formats.sheets.grid import Grid, grid_of
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])')
 _HEAD = 50
+_SAMPLE = 20_000
+_COLUMN_NAME = re.compile(r"[^\W\d_][^:=，。]{0,40}(?<![.!?])")
 
 
 class Record(NamedTuple):
@@ -50,6 +52,18 @@ def likeliest(found: dict[str, list[Record]]) -> str:
         return count / (len(found[separator]) or 1), bool(count) and separator in ";\t", width
 
     return max(found, key=fit)
+
+
+def is_table(text: str) -> bool:
+    """Whether text without a name is CSV. Prose has a space after its commas, and a log has no row of names."""
+    found = heads(text[:_SAMPLE])
+    rows = [record.cells for record in found[likeliest(found)]]
+    if len(text) > _SAMPLE:
+        rows = rows[:-1]  # it may be cut short
+    rows = list(dropwhile(lambda cells: filled(cells) < 2, rows))  # a title
+    if len(rows) < 3 or any(len(cells) != len(rows[0]) for cells in rows):
+        return False
+    return all(_COLUMN_NAME.fullmatch(cell) for cell in rows[0])
 
 
 def records(text: str, separator: str, *, strict: bool = True, padded: bool = False) -> Iterator[Record]:
