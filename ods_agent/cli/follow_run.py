@@ -7,8 +7,9 @@ from pathlib import Path
 
 import typer
 
-from ods_agent.cli.output import INTERRUPTED, check_writable, complain, print_json, print_markdown, tell, write_output
+from ods_agent.cli.output import INTERRUPTED, complain, print_json, print_markdown, tell
 from ods_agent.cli.progress import live_progress
+from ods_agent.cli.saving import check_output, save_output
 from ods_agent.core.records import Result, Usage
 from ods_agent.core.text import command_line
 from ods_agent.orchestrator.save_result import Interrupted
@@ -26,9 +27,7 @@ def follow(
     skills_dir: list[Path] | None = None,
 ) -> None:
     if output:
-        check_writable(output)
-        if output.suffix.lower() in (".html", ".htm", ".json", ".pdf", ".docx"):
-            tell("Hint: -o writes Markdown. For a page or JSON, use `ods runs export last -o FILE`.", "yellow")
+        check_output(output)
     try:
         with live_progress() as on_event, redirect_stdout(sys.stderr):  # a skill may print
             result = start(on_event)
@@ -41,7 +40,7 @@ def follow(
         tell("")
         print_markdown(result.report)
     if output and not result.error:
-        write_output(output, result.report, Path(result.run_dir, "report.md"))
+        save_output(output, result)
     if result.error:
         complain(result.error)
         # A run's folder never says which files to load, so the command must name them again.

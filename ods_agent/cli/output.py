@@ -7,10 +7,9 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind
 from ods_agent.core.text import INVISIBLE, printable
 
 if TYPE_CHECKING:
@@ -90,30 +89,3 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     with console().capture() as captured:
         console().print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
-
-
-def write_output(path: Path, text: str, elsewhere: Path) -> None:
-    """A file that is there already survives a failure. `elsewhere` is the run's own copy."""
-    from ods_agent.core.safe_files import write_whole
-
-    try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout
-            path.write_text(text, encoding="utf-8", errors="replace", newline="")
-        else:
-            write_whole(path.resolve(), text)
-    except OSError as error:
-        message = f"Cannot write {path}: {error.strerror}. It is unchanged, and the report is in {elsewhere}"
-        raise OdsError(ErrorKind.UNAVAILABLE, message) from None
-
-
-def check_writable(path: Path) -> None:
-    """Find out before anything is spent, and leave the file as it was."""
-    existed = os.path.lexists(path)
-    try:
-        path.open("ab").close()
-    except OSError as error:
-        raise OdsError(
-            ErrorKind.INVALID_INPUT, f"Cannot write {path}: {error.strerror}. Give -o another path."
-        ) from None
-    if not existed:
-        path.unlink()

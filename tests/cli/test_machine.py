@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from pages import ANSWER_ZH, PAGES, QUESTION, QUESTION_ZH
 
 from ods_agent import OdsError, ask
-from ods_agent.cli.output import check_writable
+from ods_agent.cli.saving import check_writable
 
 ODS = [sys.executable, "-m", "ods_agent"]
 

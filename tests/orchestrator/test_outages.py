@@ -153,7 +153,7 @@ def test_html_that_is_nested_too_deeply_is_refused_with_the_reason(web):
 
 def test_a_full_disk_leaves_the_old_output(tmp_path, monkeypatch):
     from ods_agent import OdsError
-    from ods_agent.cli.output import write_output
+    from ods_agent.cli.saving import write_output
 
     def full(path, *_, **__):
         path.open("w").close()

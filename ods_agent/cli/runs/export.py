@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ods_agent.cli.options import Config, Json, RunName
-from ods_agent.cli.output import check_writable, print_json, tell, write_output
+from ods_agent.cli.output import print_json, tell
+from ods_agent.cli.saving import check_writable, write_output
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable
 
