@@ -142,7 +142,7 @@ class Agent:
         return self._parts.context(self._settings, recorder)
 
     def _flags(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in (self._options | options).items() if name in KEPT_OPTIONS and value}
+        return {name: value for name, value in {**self._options, **options}.items() if name in KEPT_OPTIONS and value}
 
     def _find(self, run: str | Path) -> RunFolder:
         return find_run(self._settings.runs_dir, str(run))

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ods_agent.cli import ask, batch, check, doctor, init, mcp, memory, route, runs, skill, worker
+from ods_agent.cli import ask, batch, chat, check, doctor, init, mcp, memory, route, runs, skill, worker
 from ods_agent.cli.listing import Listing
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
@@ -30,6 +30,7 @@ app = group(
     add_completion=True,
 )
 app.command()(ask.ask)
+app.command()(chat.chat)
 app.command()(batch.batch)
 app.command()(worker.worker)
 app.command()(route.route)

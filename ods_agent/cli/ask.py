@@ -2,7 +2,6 @@
 
 import os
 import re
-from glob import glob
 from pathlib import Path
 from typing import Annotated
 
@@ -39,8 +38,11 @@ def ask(
     plan: Annotated[bool, Option("--plan", help="Show the plan, and let you edit it first.")] = False,
     after: Annotated[str | None, Option(metavar="RUN", help="Follow up on this run, reusing what it read.")] = None,
     recall: options.Recall = False,
-    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here: .md .html .docx .pdf .json")
+    ] = None,
     as_json: options.Json = False,
+    quiet: options.Quiet = False,
     skills_dir: options.SkillsDirs = None,
     config: options.Config = None,
 ) -> None:
@@ -64,7 +66,8 @@ def ask(
         tell("Hint: with --source, the web is searched only if you add --web.", "yellow")
     hint_at_unused_files(config, skills_dir)
     hint_at_files_named(" ".join(question), source)
-    hint_at_piped_input(source)
+    if not quiet:
+        hint_at_piped_input(source)
     if output and output.exists() and any(Path(given).resolve() == output.resolve() for given in source or []):
         raise OdsError(ErrorKind.INVALID_INPUT, f"-o would overwrite the source {output}. Give -o another path.")
     agent = Agent(config, ask_user=user_prompt(), max_cost=max_cost, **options.for_agent(locals()))
@@ -74,18 +77,12 @@ def ask(
         output=output,
         config=config,
         skills_dir=skills_dir,
+        quiet=quiet,
     )
 
 
 def _with_wildcards(words: list[str], sources: list[str]) -> tuple[list[str], list[str]]:
-    """A shell turns `--source *.md` into one source and more words of the question. On Windows it leaves the `*`."""
+    """A shell turns `--source *.md` into one source and more words of the question."""
     paths = [word for word in words if re.search(r"\w[./\\]", word) and os.path.lexists(word)]
     paths = paths if len(paths) < len(words) else []
-    found = [name for given in sources for name in _expanded(given)]
-    return [word for word in words if word not in paths], found + paths
-
-
-def _expanded(source: str) -> list[str]:
-    if os.path.lexists(source):
-        return [source]
-    return sorted(glob(source)) or [source]  # noqa: PTH207
+    return [word for word in words if word not in paths], options.with_wildcards_expanded(sources) + paths

@@ -1,15 +1,16 @@
 """Following a run and showing its result, for every command that makes one."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
 import typer
 
-from ods_agent.cli.output import INTERRUPTED, complain, print_json, print_markdown, tell
+from ods_agent.cli.output import INTERRUPTED, complain, print_json, tell
 from ods_agent.cli.progress import live_progress
 from ods_agent.cli.saving import check_output, save_output
+from ods_agent.cli.terminal_report import print_report
 from ods_agent.core.records import Result, Usage
 from ods_agent.core.text import command_line
 from ods_agent.orchestrator.save_result import Interrupted
@@ -25,36 +26,54 @@ def follow(
     output: Path | None = None,
     config: Path | None = None,
     skills_dir: list[Path] | None = None,
+    quiet: bool = False,
 ) -> None:
     if output:
         check_output(output)
-    try:
-        with live_progress() as on_event, redirect_stdout(sys.stderr):  # a skill may print
-            result = start(on_event)
-        status = EXIT_STATUS[result.status]
-    except Interrupted as interruption:
-        result, status = interruption.result, INTERRUPTED
+    result = run_with_progress(start, quiet=quiet)
     if as_json:
         print_json(result)
-    elif not result.error and not output:
-        tell("")
-        print_markdown(result.report)
-    if output and not result.error:
-        save_output(output, result)
+    # A run's folder never says which files to load, so the command that resumes it must name them again.
+    files = [("config", config), *(("skills-dir", folder) for folder in skills_dir or []), ("output", output)]
+    flags = [f"--{flag}={path}" for flag, path in files if path]
+    show_result(result, printed=not (as_json or output), output=output, quiet=quiet, resume_flags=flags)
+    raise typer.Exit(INTERRUPTED if result.stop_reason == "interrupted" else EXIT_STATUS[result.status])
+
+
+def run_with_progress(start: Callable[[Listener], Result], *, quiet: bool) -> Result:
+    """Ctrl-C gives a result too."""
+    try:
+        with live_progress(quiet=quiet) as on_event, redirect_stdout(sys.stderr):  # a skill may print
+            return start(on_event)
+    except Interrupted as interruption:
+        return interruption.result
+
+
+def show_result(
+    result: Result, *, printed: bool, output: Path | None, quiet: bool, resume_flags: Sequence[str] = ()
+) -> None:
     if result.error:
         complain(result.error)
-        # A run's folder never says which files to load, so the command must name them again.
-        files = [("config", config), *(("skills-dir", folder) for folder in skills_dir or []), ("output", output)]
-        flags = [f"--{flag}={path}" for flag, path in files if path]
-        tell(f"The work so far is saved. To go on: {command_line(['ods', 'runs', 'resume', result.run_id, *flags])}")
-    saved = f"Wrote {output}. " if output and not result.error else ""
-    tell(f"\n{saved}{result.status} ({result.stop_reason}), {usage_line(result.usage)}. Run: {result.run_dir}", "dim")
-    raise typer.Exit(status)
+        command = command_line(["ods", "runs", "resume", result.run_id, *resume_flags])
+        tell(f"The work so far is saved. To go on: {command}")
+    elif printed:
+        print_report(result)
+    if output and not result.error:
+        save_output(output, result)
+    if not quiet:
+        saved = f"Wrote {output}. " if output and not result.error else ""
+        tell(f"\n{saved}{_closing_line(result)}", "dim")
+
+
+def _closing_line(result: Result) -> str:
+    reason = "" if result.status == "answered" else f" ({result.stop_reason})"
+    cited = f"{sum(source.cited for source in result.sources)} of {len(result.sources)} sources cited"
+    return f"{result.status}{reason}: {cited}, {usage_line(result.usage)}. Look closer: ods runs view {result.run_id}"
 
 
 def usage_line(usage: Usage) -> str:
     if not usage.model_calls:
-        return f"{usage.seconds:.1f} s, no model calls"
+        return f"{usage.seconds:.1f} s, no model calls, $0"
     tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens{' (estimated)' if usage.estimated else ''}"
     cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
     return (

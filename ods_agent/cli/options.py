@@ -1,7 +1,9 @@
 """What several commands share."""
 
+import os
 import sys
 from collections.abc import Mapping
+from glob import glob
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +13,7 @@ from typer import Option
 from ods_agent.core.errors import ErrorKind, OdsError
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress or warnings: only the result, or an error.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Read settings from this file.")]
 Question = Annotated[list[str], typer.Argument(metavar="QUESTION", help="In any language.", show_default=False)]
 SkillsDirs = Annotated[list[Path] | None, Option(metavar="DIR", help="Load the skills in this folder. Repeatable.")]
@@ -76,6 +79,12 @@ def _standard_input(config: Path | None) -> str:
         message = 'Nothing is piped into --source -. Try: cat notes.txt | ods ask "..." --source -'
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     return keep_piped(sys.stdin.buffer, load_settings(config))
+
+
+def with_wildcards_expanded(sources: list[str]) -> list[str]:
+    """A shell on Windows leaves a `*` as it is, and so does any shell within quotes."""
+    found = ([] if os.path.lexists(source) else sorted(glob(source)) for source in sources)  # noqa: PTH207
+    return [name for source, names in zip(sources, found, strict=True) for name in names or [source]]
 
 
 def group(help: str, *, add_completion: bool = False) -> typer.Typer:

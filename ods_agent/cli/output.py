@@ -61,10 +61,12 @@ def complain(message: str) -> None:
     tell(f"Error: {message}", "red")
 
 
-def print_json(value: Any) -> None:
+def print_json(value: Any, *, one_line: bool = False) -> None:
     from pydantic_core import to_jsonable_python
 
-    text = json.dumps(to_jsonable_python(value), ensure_ascii="utf" not in sys.stdout.encoding.lower(), indent=2)
+    escaped = "utf" not in sys.stdout.encoding.lower()
+    text = json.dumps(to_jsonable_python(value), ensure_ascii=escaped, indent=None if one_line else 2)
+    text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")  # some readers end a line at these
     print(INVISIBLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))  # the same data, but safe in a terminal
 
 

@@ -173,6 +173,14 @@ class Earlier(Record):
     sources: list[Source]
     pages: list[Page]
     queries: list[str]
+    # Of the thread that led up to it:
+    subject: str = ""  # if it kept that of the question before
+    older_questions: list[str] = []  # the oldest first
+    older_pages: list[Page] = []  # the newest first
+
+    @property
+    def all_pages(self) -> list[Page]:
+        return self.pages + self.older_pages
 
 
 class Usage(Record):

@@ -17,6 +17,7 @@ from ods_agent.core.threads import finish, start
 from ods_agent.decision.by_rules import RuleDecider
 from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, SkillCall, Understanding
 from ods_agent.decision.model_replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
+from ods_agent.decision.planning.follow_up import subject_after
 from ods_agent.decision.planning.outline import outline_from, with_queries
 from ods_agent.decision.planning.queries import anchored, vetted
 from ods_agent.decision.planning.recency import speaks_of_time
@@ -26,6 +27,7 @@ from ods_agent.evidence.packing import inert, pack
 from ods_agent.evidence.question import analyse
 from ods_agent.language import language_name, say
 from ods_agent.language.detection import is_plainly_english
+from ods_agent.language.small_talk import is_greeting
 from ods_agent.language.words import terms
 
 _MOST_CALLS = 4
@@ -42,6 +44,8 @@ class ModelDecider:
 
     def understand(self, request: Request, earlier: Earlier) -> Understanding:
         by_rule, asked = self._rules.understand(request, earlier), set(analyse(request.question).terms)
+        if is_greeting(request.question):
+            return by_rule
 
         def check(reply: QuestionReply) -> None:
             kept = asked.intersection(terms(reply.question))
@@ -49,13 +53,15 @@ class ModelDecider:
                 raise ValueError("question: it must keep the follow-up's own words, and hold no address")
 
         # The rewritten question becomes web queries, so an answer from the user's files must not shape it.
-        answer = inert(earlier.answer) if all(is_web_address(page.url) for page in earlier.pages) else ""
+        answer = inert(earlier.answer) if all(is_web_address(page.url) for page in earlier.all_pages) else ""
         try:
-            prompt = render("understand", question=request.question, earlier=earlier.question, answer=answer)
+            thread = [shorten(asked, 400) for asked in [*earlier.older_questions, earlier.question]]
+            prompt = render("understand", question=request.question, earlier=thread, answer=answer)
             question = shorten(self._model.ask_for(QuestionReply, prompt, check).question, 400)
         except OdsError as error:
             return self._fall_back(by_rule, error, "read the follow-up")
-        return Understanding(decided_by="model", reason=f"it is taken to mean: {question}", question=question)
+        reason, subject = f"it is taken to mean: {question}", subject_after(question, earlier)
+        return Understanding(decided_by="model", reason=reason, question=question, subject=subject)
 
     def plan(self, request: Request) -> Plan:
         offers = self._rules.offers(request)

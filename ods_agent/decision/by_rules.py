@@ -6,7 +6,7 @@ from ods_agent.core.records import Earlier, Evidence
 from ods_agent.core.report import Report
 from ods_agent.core.text import ADDRESS, is_web_address
 from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, Understanding
-from ods_agent.decision.planning.follow_up import standing_alone
+from ods_agent.decision.planning.follow_up import standing_alone, subject_after
 from ods_agent.decision.planning.forms import form_of
 from ods_agent.decision.planning.lanes import Ruling, rule_on
 from ods_agent.decision.planning.outline import outline_by_rule
@@ -32,8 +32,9 @@ class RuleDecider:
         return rule_on(question, has_sources=has_sources, may_clarify=request.may_clarify)
 
     def understand(self, request: Request, earlier: Earlier) -> Understanding:
-        question = standing_alone(request.question, earlier.question)
-        return Understanding(reason=f"it is taken to mean: {question}", question=question)
+        question = standing_alone(request.question, earlier)
+        subject = subject_after(question, earlier)
+        return Understanding(reason=f"it is taken to mean: {question}", question=question, subject=subject)
 
     def offers(self, request: Request) -> list[Offer]:
         return [] if request.follows_up else self.catalog.offers(request.question)

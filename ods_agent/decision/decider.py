@@ -32,6 +32,7 @@ class Offer(Record):
 
 class Understanding(Decision):
     question: str
+    subject: str = ""  # of the thread, unless this question has changed it
 
 
 class SkillCall(Record):

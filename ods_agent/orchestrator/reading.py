@@ -26,8 +26,12 @@ def read_all(run: Run, hits: list[Hit], attempt: int) -> None:
     research = run.research
     untried: dict[str, Hit] = {}
     for hit in hits:
-        if page_key(hit.url) not in research.tried:
-            untried.setdefault(page_key(hit.url), hit)
+        if (key := page_key(hit.url)) in research.tried:
+            continue
+        if key in research.read_before:
+            _admit(run, hit, Reading(0, research.read_before[key]))
+        else:
+            untried.setdefault(key, hit)
     chosen = list(untried.values())
     given = [hit for hit in chosen if hit in research.given or not is_web_address(hit.url)]
     found = {hit.url: start_watching(partial(_read, run, hit)) for hit in chosen if hit not in given}
@@ -81,7 +85,11 @@ def _take_in(run: Run, hit: Hit, reply: Envelope, reading: Reading) -> None:
         run.outcome.notes.append(say(run.plan.language, "partly_read", page.title, part))
     if page.narrowed:
         run.outcome.notes.append(say(run.plan.language, "narrowed", page.title))
-    number = None
+    _admit(run, hit, reading)
+
+
+def _admit(run: Run, hit: Hit, reading: Reading) -> None:
+    page, number = reading.page, None
     if hit not in run.research.given and (objection := objection_to(page, run.scope, run.plan, run.research)):
         run.research.out_of_scope.add(hit.url)
         run.journal.warn(f"Left out {hit.url}: {objection}")

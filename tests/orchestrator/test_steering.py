@@ -6,6 +6,7 @@ import pytest
 from pages import ANSWER, PAGES, QUESTION
 
 from ods_agent import Agent, ask
+from ods_agent.core.records import Earlier
 from ods_agent.decision.planning.follow_up import standing_alone
 
 
@@ -64,7 +65,8 @@ def test_with_nobody_to_ask_it_states_its_assumption_and_goes_on(web, question):
     ],
 )
 def test_a_follow_up_is_made_to_stand_alone(earlier, follow_up, meant):
-    assert standing_alone(follow_up, earlier) == meant
+    nothing = {"answer": "", "claims": [], "sources": [], "pages": [], "queries": []}
+    assert standing_alone(follow_up, Earlier(run_id="1", day=date.today(), question=earlier, **nothing)) == meant
 
 
 def test_a_follow_up_reuses_the_evidence_and_searches_only_for_what_is_new(web):

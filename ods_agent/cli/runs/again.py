@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ods_agent.cli.options import Config, Json, ModelName, RunName, SkillsDirs
+from ods_agent.cli.options import Config, Json, ModelName, Quiet, RunName, SkillsDirs
 
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")]
 
@@ -15,6 +15,7 @@ def resume(
     model: ModelName = None,
     output: Output = None,
     as_json: Json = False,
+    quiet: Quiet = False,
     skills_dir: SkillsDirs = None,
     config: Config = None,
 ) -> None:
@@ -35,10 +36,13 @@ def resume(
         output=output,
         config=config,
         skills_dir=skills_dir,
+        quiet=quiet,
     )
 
 
-def replay(run: RunName = "last", output: Output = None, as_json: Json = False, config: Config = None) -> None:
+def replay(
+    run: RunName = "last", output: Output = None, as_json: Json = False, quiet: Quiet = False, config: Config = None
+) -> None:
     """\b
     Example:
       ods runs replay 20260131-0915
@@ -51,7 +55,7 @@ def replay(run: RunName = "last", output: Output = None, as_json: Json = False, 
     from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
-    follow(lambda events: replay_folder(folder, events), as_json=as_json, output=output, config=config)
+    follow(lambda events: replay_folder(folder, events), as_json=as_json, output=output, config=config, quiet=quiet)
 
 
 def refresh(
@@ -59,6 +63,7 @@ def refresh(
     model: ModelName = None,
     output: Output = None,
     as_json: Json = False,
+    quiet: Quiet = False,
     skills_dir: SkillsDirs = None,
     config: Config = None,
 ) -> None:
@@ -78,4 +83,5 @@ def refresh(
         output=output,
         config=config,
         skills_dir=skills_dir,
+        quiet=quiet,
     )

@@ -1,31 +1,94 @@
-"""Making a follow-up such as "and on Windows?" into a question that stands alone, by rule."""
+"""Making a follow-up such as "and on Windows?" stand alone, by rule. A thread keeps its subject until it changes."""
 
 import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 
+from ods_agent.core.records import Earlier, Page
 from ods_agent.evidence.question import analyse
 from ods_agent.language import pattern
 from ods_agent.language.small_talk import is_greeting
-from ods_agent.language.words import is_han
+from ods_agent.language.words import is_han, terms
 
 _ELLIPSIS = pattern(r"(?i)\W*(?:<<opens_a_follow_up>>)+(.+?)[\s呢?？.。]*|(.+?)呢\W*")
 _PREPOSITION = re.compile(r"(?i)(on|in|for|with|under|at|from|since|before|after) ")
 _ASKS = pattern("(?i)<<opens_a_question>>")
 _OWNED = re.compile(r"(.+?)的.+?([是有在为].*)")  # whose, and what is asked of it
 _POINTS_BACK = pattern("(?i)<<points_back>>")
+_FEW_WORDS = 2  # so short a question cannot bring a subject of its own
+_MOST_AT_HAND = 20
 
 
-def standing_alone(follow_up: str, earlier: str) -> str:
-    before = analyse(earlier)
+def standing_alone(follow_up: str, earlier: Earlier) -> str:
     match = _ELLIPSIS.fullmatch(follow_up)
     rest = (match[1] or match[2]).strip() if match else follow_up
-    if match and not _ASKS.match(rest):
-        return _swapped(earlier, rest)
-    if is_greeting(earlier) or (analyse(rest).names and not _POINTS_BACK.search(rest)):
+    if is_greeting(follow_up) or is_greeting(earlier.question):
         return follow_up
-    if (owned := _OWNED.fullmatch(earlier)) and re.match("[它他她]", rest):
-        return owned[1] + rest[1:]
-    subject = " ".join(before.names or before.keywords[: 1 if is_han(earlier) else None][-3:])
+    if match and not _ASKS.match(rest) and not _POINTS_BACK.search(rest):
+        return _swapped(earlier.question, rest)
+    subject = subject_of(earlier)
+    if set(terms(subject)) <= set(terms(rest)) or not _leans_on(earlier, rest, opens_as_one=bool(match)):
+        return follow_up
+    if is_han(subject[-1:]) and re.match("[它他她]", rest):
+        return subject + rest[1:]
     return f"{rest[0].upper()}{rest[1:].rstrip('?？ ')} ({subject})?"
+
+
+def subject_of(earlier: Earlier) -> str:
+    """What the thread is about: its first question's names, and the words that the cited pages have in their titles."""
+    if earlier.subject:
+        return earlier.subject
+    asked, titles = analyse(earlier.question), " ".join(source.title for source in earlier.sources if source.cited)
+    if owned := _OWNED.fullmatch(asked.text):
+        return owned[1].strip()
+    found = [word if word in asked.names else _part_in(word, titles) for word in asked.keywords]
+    return " ".join(list(filter(None, found))[:4] or asked.keywords[: 1 if is_han(asked.text) else None][-3:])
+
+
+def subject_after(question: str, earlier: Earlier) -> str:
+    """The subject once this question is asked; nothing if it has changed, so that the next turn works it out anew."""
+    subject = subject_of(earlier)
+    return subject if set(terms(subject)) <= set(terms(question)) else ""
+
+
+def pages_at_hand(question: str, pages: Sequence[Page]) -> list[Page]:
+    """Of all that a thread has read, those that have the question's names or half of its words."""
+    asked = analyse(question)
+    wanted = [term.removesuffix("i") for term in asked.terms if len(term) > 1]  # stemming turns a final y into i
+
+    def share(page: Page) -> float:
+        text = f"{page.title} {page.text}".lower()
+        named = any(name.lower() in text for name in asked.names)
+        return sum(term in text for term in wanted) / (len(wanted) or 1) + named / 2
+
+    shares = {page.url: share(page) for page in pages}
+    best = sorted((url for url in shares if shares[url] >= 0.5), key=lambda url: -shares[url])[:_MOST_AT_HAND]
+    return [page for page in pages if page.url in best]
+
+
+def _leans_on(earlier: Earlier, question: str, *, opens_as_one: bool) -> bool:
+    """As against changing the subject."""
+    asked = analyse(question)
+    names = [name for name in asked.names if name.isalpha()]  # a number or an identifier is a detail, not a subject
+    if pointer := _POINTS_BACK.search(question):
+        return not any(name in question[: pointer.start()] for name in names)
+    if names:
+        return False
+    # Two Chinese characters make a word, and many of their pairs straddle two words.
+    wanted = [term for term in asked.terms if len(term) == 1 or not is_han(term)]
+    if opens_as_one or sum(0.5 if is_han(term) else 1 for term in wanted) <= _FEW_WORDS:
+        return True
+    cited = {source.url for source in earlier.sources if source.cited}
+    known = {term for page in earlier.pages if page.url in cited for term in terms(page.text)}
+    return 2 * len(known.intersection(wanted)) >= len(wanted)
+
+
+def _part_in(word: str, titles: str) -> str:
+    """The word if a title has it. Of a run of Chinese, the longest part that one has."""
+    if not is_han(word):
+        return word if terms(word)[0] in terms(titles) else ""
+    common = SequenceMatcher(None, word, titles, autojunk=False).find_longest_match()
+    return word[common.a : common.a + common.size] if common.size > 1 else ""
 
 
 def _swapped(earlier: str, new: str) -> str:

@@ -60,6 +60,7 @@ class Research:
     # Reading
     given: list[Hit] = field(default_factory=list)
     tried: dict[str, int | None] = field(default_factory=dict)  # by a page's key: its number, if it came to anything
+    read_before: dict[str, Page] = field(default_factory=dict)  # by key, in the thread that this run follows up
     lost: dict[str, Envelope] = field(default_factory=dict)  # by address
     out_of_scope: set[str] = field(default_factory=set)
     readings: list[Reading] = field(default_factory=list)

@@ -8,6 +8,7 @@ from ods_agent.core.records import Earlier, Hit, Hits, Page
 from ods_agent.core.text import is_skill_result
 from ods_agent.core.threads import share_of_time
 from ods_agent.decision.decider import Plan, Request, Understanding
+from ods_agent.decision.planning.follow_up import pages_at_hand
 from ods_agent.decision.research.pages import page_key
 from ods_agent.decision.research.searches import sections_of
 from ods_agent.evidence.indexed_page import Reading
@@ -58,10 +59,12 @@ def _look_back(run: Run) -> None:
             understood = run.decide(
                 "understand", Understanding, lambda: run.decider.understand(run.request, earlier), question=run.question
             )
-        run.request = replace(run.request, question=understood.question, follows_up=True, may_clarify=False)
+        rewritten = understood.question != run.question
+        run.request = replace(run.request, question=understood.question, follows_up=rewritten, may_clarify=False)
     if not run.task.refreshes:
         run.research.searched_before = set(earlier.queries)
-        for page in earlier.pages:
+        run.research.read_before = {page_key(page.url): page for page in earlier.all_pages}
+        for page in pages_at_hand(run.question, earlier.all_pages):
             run.research.tried[page_key(page.url)] = None
             if not run.scope.objection(page.url, page.published):
                 run.research.tried[page_key(page.url)] = number = run.research.add_reading(Reading(0, page))

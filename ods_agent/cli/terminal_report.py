@@ -1,0 +1,52 @@
+"""A report on standard output: as it is when piped, and in a terminal laid out, with its citations as links."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from markdown_it.token import Token
+
+from ods_agent.cli.output import console
+from ods_agent.core.records import Result, Source
+from ods_agent.core.text import is_web_address, printable
+from ods_agent.report.html.panels import link_to
+
+_MARK = re.compile(r"(?<![\w)])(\[\d+\])")  # rows[1] is no citation
+_WIDEST = 110
+
+
+def print_report(result: Result) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.write(printable(result.report))
+        return
+    from rich.markdown import Markdown
+
+    links = {f"[{source.id}]": address_of(source) for source in result.sources if source.cited}
+    page = Markdown(printable(result.report))
+    for token in page.parsed:
+        if token.children:
+            token.children = [piece for child in token.children for piece in _linked(child, links)]
+    console().print(page, width=min(console().width, _WIDEST))
+
+
+def address_of(source: Source) -> str:
+    """Empty if there is nothing to open."""
+    if is_web_address(source.url):
+        return link_to(source)
+    try:
+        return Path(source.url).expanduser().resolve(strict=True).as_uri() if source.url else ""
+    except (OSError, RuntimeError, ValueError):
+        return ""
+
+
+def _linked(token: Token, links: dict[str, str]) -> Iterator[Token]:
+    if token.type != "text":
+        yield token
+        return
+    for piece in filter(None, _MARK.split(token.content)):
+        text = Token("text", "", 0, content=piece)
+        if address := links.get(piece):
+            yield from (Token("link_open", "a", 1, attrs={"href": address}), text, Token("link_close", "a", -1))
+        else:
+            yield text
