@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ods_agent.batch import database
-from ods_agent.batch.jobs import Job, Outcome, failure
+from ods_agent.batch.jobs import UNFINISHED, Job, Outcome, failure
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind
 
@@ -50,12 +50,15 @@ class ClusterRunner:
         time.sleep(_POLL_SECONDS)
         with database.database_errors():
             ended = self._client.list_workflows(workflow_ids=list(self._running), status=_ENDED, load_input=False)
-        return [
-            (
-                self._running.pop(workflow.workflow_id),
-                Outcome.model_validate(workflow.output)
-                if workflow.status == "SUCCESS"
-                else failure(ErrorKind.INTERNAL, f"Its workflow ended as {workflow.status}. See the workers' logs."),
-            )
-            for workflow in ended
-        ]
+        jobs = [self._running.pop(workflow.workflow_id) for workflow in ended]
+        return [(job, _outcome(job, workflow)) for job, workflow in zip(jobs, ended, strict=True)]
+
+
+def _outcome(job: Job, workflow: Any) -> Outcome:
+    if workflow.status != "SUCCESS":
+        return failure(ErrorKind.INTERNAL, f"Its workflow ended as {workflow.status}. See the workers' logs.")
+    outcome = Outcome.model_validate(workflow.output)
+    if job.about is not None and not outcome.value and outcome.status not in UNFINISHED:
+        too_old = failure(ErrorKind.MISCONFIGURED, "A worker's ods is too old for --field. Upgrade every worker.")
+        return too_old.model_copy(update={"cost_usd": outcome.cost_usd})
+    return outcome

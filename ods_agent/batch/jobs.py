@@ -1,30 +1,38 @@
 """One question's work in a batch, whether a thread or a cluster runs it."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
+from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import Field
 
 from ods_agent.agent import Agent
+from ods_agent.batch.value import STYLE, Value, value_of
 from ods_agent.core.base import Record
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result, Status
 from ods_agent.runs.folder import RunFolder
+from ods_agent.wiring import Parts
 
 UNFINISHED = ("failed", "pending", "degraded")
+_LONGEST_STYLE = 1_000
+_RunId = Annotated[str, Field(pattern=r"^[\w-]+$")]  # never a path
 
 
 class Job(Record):
     id: str  # the same until this try at this question has an outcome
     question: str
-    run_id: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None  # the run to continue; never a path
+    run_id: _RunId | None = None  # the run to continue
     spent: float = 0  # by that run, as far as is known
     share: float | None = None  # what more it may spend of the batch's cap
+    about: list[str] | None = None  # for a field: the row's cells that stand in the question
+    shares: _RunId | None = None  # the run of another field of its row
 
 
 class Outcome(Record):
-    status: Status | Literal["pending"] = "pending"
+    status: Status | Literal["pending", "skipped"] = "pending"
     answer: str = ""
     sources: list[str] = []
     cost_usd: float | None = None
@@ -32,6 +40,7 @@ class Outcome(Record):
     stop_reason: str = ""
     error: str | None = None
     degraded: bool = False  # by an outage: it has an answer, but is to be done again
+    value: Value | None = None  # for a field
 
     @property
     def progress(self) -> str:
@@ -44,6 +53,18 @@ class Runner(Protocol):
 
     def collect(self) -> list[tuple[Job, Outcome]]:
         """The jobs that have ended since the last call. It waits a moment if there are none."""
+
+
+def for_fields(agent: Agent) -> Agent:
+    """The agent with only the skills that research may use, since a cell's text must not be able to set off another."""
+    limited, registry = copy(agent), copy(agent._parts.registry)
+    registry.skills = {
+        name: skill
+        for name, skill in registry.skills.items()
+        if skill.serves_research and "side_effects" not in skill.permissions
+    }
+    limited._parts = Parts(agent._settings, registry)
+    return limited
 
 
 def perform(
@@ -61,16 +82,26 @@ def perform(
     allowed = None if job.share is None else job.share + (job.spent if folder else 0)
     own = settings.research.max_cost
     limit = min((amount for amount in (allowed, own) if amount is not None), default=None)
+    options = {**options, "max_cost": limit}
+    if job.about is not None and settings.model.name and not options.get("no_model"):
+        options["style"] = f"{STYLE} {options.get('style') or settings.research.style or ''}".strip()[:_LONGEST_STYLE]
     try:
         if folder:
             result = agent.resume(folder.id, max_cost=limit)
+        elif job.shares and _can_share(job.shares, settings):
+            result = agent._ask_sharing(job.question, job.shares, on_event, **options)
         else:
-            result = agent.ask(job.question, on_event=on_event, **{**options, "max_cost": limit})
+            result = agent.ask(job.question, on_event=on_event, **options)
+        outcome = _outcome(result, on_a_share=limit != own)
+        if job.about is not None and outcome.status not in UNFINISHED:
+            run = RunFolder(Path(result.run_dir))
+            by_model = bool(run.info().settings["model"]["name"])
+            outcome.value = value_of(result, run.outline(), job.about, by_model=by_model)
     except OdsError as error:
         return failure(error.kind, error.message)
     except Exception as error:
         return failure(ErrorKind.INTERNAL, settings.redactor.text(f"{type(error).__name__}: {error}"))
-    return _outcome(result, on_a_share=limit != own)
+    return outcome
 
 
 def failure(kind: ErrorKind, message: str) -> Outcome:
@@ -88,6 +119,18 @@ def _run_of(job: Job, settings: Settings) -> RunFolder | None:
         return folder
     except OdsError:  # pruned, or on another machine
         return None
+
+
+def _can_share(run_id: str, settings: Settings) -> bool:
+    """Not if the run is pruned, is on another machine, or was given other sources."""
+    folder = RunFolder(settings.runs_dir / run_id)
+    try:
+        info = folder.finished_info()
+        folder.result()
+    except OdsError:
+        return False
+    was, now = info.settings["research"], settings.redactor.data(settings.research.model_dump(mode="json"))
+    return all(was.get(name) == now[name] for name in ("sources", "web", "include", "exclude"))
 
 
 def _outcome(result: Result, *, on_a_share: bool) -> Outcome:

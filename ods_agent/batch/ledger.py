@@ -5,12 +5,15 @@ import json
 import secrets
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ods_agent.batch.jobs import UNFINISHED, Job, Outcome
 from ods_agent.batch.table import Cells, Row
+from ods_agent.batch.value import Value
+from ods_agent.batch.workbook_in import Shown
 from ods_agent.core.errors import ErrorKind, OdsError
 
 # An exclusive lock is held until the connection closes, and dies with its process.
@@ -23,7 +26,7 @@ PRAGMA temp.cache_size = -500;
 BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS jobs (
-    question TEXT PRIMARY KEY,
+    question TEXT PRIMARY KEY,  -- as `_key` gives it
     status TEXT DEFAULT 'pending',
     tries INTEGER DEFAULT 0,
     running INTEGER DEFAULT 0,
@@ -33,12 +36,17 @@ CREATE TABLE IF NOT EXISTS jobs (
     share REAL,              -- held for it while it runs
     outcome TEXT DEFAULT '{}'
 );
-CREATE TEMP TABLE rows (question TEXT, cells TEXT);
-CREATE INDEX temp.rows_by_question ON rows (question);
-CREATE TEMP TABLE todo (question TEXT);
+CREATE TEMP TABLE rows (cells TEXT, numbers TEXT);
+CREATE TEMP TABLE asks (row INTEGER, question TEXT, skipped TEXT);  -- for each row, one or else one a field
+CREATE INDEX temp.asks_by_question ON asks (question);
+CREATE INDEX temp.asks_by_row ON asks (row);
+CREATE TEMP TABLE todo (question TEXT, row INTEGER);
+CREATE TEMP TABLE busy (question TEXT PRIMARY KEY, row INTEGER UNIQUE);
 COMMIT;
 """
-_ASKED = "question IN (SELECT question FROM rows)"
+_ASKED = "question IN (SELECT question FROM asks)"
+_FIRST_ROW = "(SELECT row FROM asks WHERE asks.question = jobs.question ORDER BY rowid LIMIT 1)"
+_APART = "\x1f"  # no question or cell keeps a control character
 
 
 class Ledger:
@@ -47,6 +55,7 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.columns: dict[str, None] = {}  # of the input, in order
+        self.fields: list[str] = []
         self._lock = threading.Lock()
         try:
             self._db = sqlite3.connect(path, timeout=0.2, isolation_level=None, check_same_thread=False)
@@ -76,9 +85,14 @@ class Ledger:
 
     def load(self, rows: Iterable[Row]) -> None:
         """Take in today's input. Nothing is kept of it until `admit`."""
-        for row in rows:
+        for number, row in enumerate(rows, 1):
             self.columns |= dict.fromkeys(row.cells)
-            self._run("INSERT INTO rows VALUES (?, ?)", row.question, json.dumps(row.cells))
+            self.fields = [ask.field for ask in row.asks]
+            numbers = {name: (c.number, c.number_format) for name, c in row.cells.items() if isinstance(c, Shown)}
+            self._run("INSERT INTO rows VALUES (?, ?)", json.dumps(row.cells), json.dumps(numbers))
+            asks = [(None if ask.skipped else _key(ask.question, ask.about), ask.skipped) for ask in row.asks]
+            for question, skipped in asks or [(row.question, "")]:
+                self._run("INSERT INTO asks VALUES (?, ?, ?)", number, question, skipped)
 
     def knows_any(self) -> bool:
         return bool(self._run(f"SELECT 1 FROM jobs WHERE {_ASKED} LIMIT 1"))
@@ -88,48 +102,70 @@ class Ledger:
 
         A question that has left the input is still seen to its end if it holds a share of the cap.
         """
-        self._run("INSERT OR IGNORE INTO jobs (question) SELECT question FROM rows ORDER BY rowid")
+        self._run("INSERT OR IGNORE INTO jobs (question) SELECT question FROM asks WHERE skipped = '' ORDER BY rowid")
         self._run(
-            f"INSERT INTO todo SELECT question FROM jobs WHERE status IN {UNFINISHED} AND ({_ASKED} OR share > 0) "
-            "ORDER BY running DESC, tries, rowid"
+            f"INSERT INTO todo SELECT question, {_FIRST_ROW} FROM jobs "
+            f"WHERE status IN {UNFINISHED} AND ({_ASKED} OR share > 0) ORDER BY running DESC, tries, rowid"
         )
 
     def upcoming(self) -> Job | None:
-        """The next job. It has a share already if it was under way when the last process ended."""
-        for question, tries, run_id, spent, share in self._run(
-            "SELECT question, tries, run_id, spent, share FROM todo CROSS JOIN jobs USING (question) "
-            "ORDER BY todo.rowid LIMIT 1"
+        """The next job whose row has none running. It has a share if it was under way when the last process ended."""
+        for key, row, tries, run_id, spent, share in self._run(
+            "SELECT question, row, tries, run_id, spent, share FROM todo CROSS JOIN jobs USING (question) "
+            "WHERE NOT EXISTS (SELECT 1 FROM busy WHERE busy.row = todo.row) ORDER BY todo.rowid LIMIT 1"
         ):
-            name = f"{self._id}-{hashlib.sha256(question.encode()).hexdigest()[:20]}-{tries}"
-            return Job(id=name, question=question, run_id=run_id, spent=spent, share=share)
+            name = f"{self._id}-{hashlib.sha256(key.encode()).hexdigest()[:20]}-{tries}"
+            job = Job(id=name, question=key, run_id=run_id, spent=spent, share=share)
+            if key.startswith(_APART):
+                _, job.question, *job.about = key.split(_APART)
+                job.shares = self._last_run_in(row)
+            return job
         return None
+
+    def _last_run_in(self, row: int | None) -> str | None:
+        """Not that of a question which an earlier row asked first, since it holds that row's pages."""
+        found = self._run(
+            "SELECT run_id FROM asks own CROSS JOIN jobs USING (question) "
+            f"WHERE own.row = ? AND {_FIRST_ROW} = own.row AND status NOT IN {UNFINISHED} ORDER BY own.rowid DESC",
+            row,
+        )
+        return found[0][0] if found else None
 
     def begin(self, job: Job) -> None:
         """Start the upcoming job."""
-        self._run("DELETE FROM todo WHERE rowid = (SELECT min(rowid) FROM todo)")
-        self._run("UPDATE jobs SET running = 1, share = ? WHERE question = ?", job.share, job.question)
+        key = _key(job.question, job.about)
+        ((place, row),) = self._run("SELECT rowid, row FROM todo WHERE question = ? LIMIT 1", key)
+        self._run("DELETE FROM todo WHERE rowid = ?", place)
+        self._run("INSERT INTO busy VALUES (?, ?)", key, row)
+        self._run("UPDATE jobs SET running = 1, share = ? WHERE question = ?", job.share, key)
 
     def note_run(self, job: Job, run_id: str | None) -> None:
         self._run(
             "UPDATE jobs SET earlier = earlier + spent, spent = 0, run_id = ? WHERE question = ? AND run_id IS NOT ?",
-            *(run_id, job.question, run_id),
+            *(run_id, _key(job.question, job.about), run_id),
         )
 
     def end(self, job: Job, outcome: Outcome) -> float:
         """Keep the outcome and free the share. Gives what this try cost."""
         if outcome.run_id:
             self.note_run(job, outcome.run_id)
+        key = _key(job.question, job.about)
+        self._run("DELETE FROM busy WHERE question = ?", key)
         self._run(
             "UPDATE jobs SET status = ?, outcome = ?, spent = coalesce(?, spent), tries = tries + 1, running = 0, "
             "share = NULL WHERE question = ?",
-            *(outcome.progress, outcome.model_dump_json(), outcome.cost_usd, job.question),
+            *(outcome.progress, outcome.model_dump_json(), outcome.cost_usd, key),
         )
         return max(0.0, (outcome.cost_usd or 0) - (job.spent if outcome.run_id == job.run_id else 0))
 
     def put_back(self, job: Job) -> None:
         """Have it start anew, next."""
         self.note_run(job, None)
-        self._run("INSERT INTO todo (rowid, question) SELECT coalesce(min(rowid), 1) - 1, ? FROM todo", job.question)
+        self._run(
+            f"INSERT INTO todo (rowid, question, row) SELECT coalesce((SELECT min(rowid) FROM todo), 1) - 1, question, "
+            f"{_FIRST_ROW} FROM jobs WHERE question = ?",
+            _key(job.question, job.about),
+        )
 
     def money(self) -> tuple[float, float, float | None]:
         """What was spent, what is held, and what the dearest finished question cost."""
@@ -143,24 +179,27 @@ class Ledger:
         return int(self._run("SELECT count(*) FROM todo")[0][0])
 
     def counts(self) -> dict[str, int]:
-        """Rows by status."""
-        return dict(self._run("SELECT status, count(*) FROM rows JOIN jobs USING (question) GROUP BY status"))
+        """Rows by status or, with fields, cells."""
+        return dict(
+            self._run(
+                "SELECT coalesce(status, 'skipped'), count(*) FROM asks LEFT JOIN jobs USING (question) GROUP BY 1"
+            )
+        )
 
-    def results(self) -> Iterator[tuple[Cells, Outcome]]:
+    def entries(self) -> Iterator[tuple[Cells, list[Outcome]]]:
         """In the input's order. A repeated question costs only in its first row, so that the column adds up."""
         position = 0
         while page := self._run(
-            "SELECT r.rowid, cells, outcome, spent + earlier, "
-            "r.rowid = (SELECT min(rowid) FROM rows WHERE question = r.question) "
-            "FROM rows r CROSS JOIN jobs USING (question) WHERE r.rowid > ? ORDER BY r.rowid LIMIT 200",
+            f"SELECT own.row, cells, numbers, skipped, outcome, spent + earlier, own.row = {_FIRST_ROW} "
+            "FROM asks own CROSS JOIN rows ON rows.rowid = own.row LEFT JOIN jobs USING (question) "
+            "WHERE own.row > ?1 AND own.row <= ?1 + 200 ORDER BY own.row, own.rowid",
             position,
         ):
             position = page[-1][0]
-            for _, cells, stored, cost, first in page:
-                outcome = Outcome.model_validate_json(stored)
-                if cost:
-                    outcome = outcome.model_copy(update={"cost_usd": round(cost, 6) if first else 0.0})
-                yield json.loads(cells), outcome
+            for (_, stored, numbers), asks in groupby(page, key=lambda found: found[:3]):
+                cells = json.loads(stored)
+                cells |= {name: Shown(cells[name], *number) for name, number in json.loads(numbers).items()}
+                yield cells, [_outcome(*ask[3:]) for ask in asks]
 
     def _run(self, statement: str, *values: Any) -> list[Any]:
         with self._lock:
@@ -169,3 +208,15 @@ class Ledger:
             except sqlite3.DatabaseError as error:
                 message = f"Cannot keep {self.path}: {error}. Check the disk, and run the same command again."
                 raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+
+
+def _key(question: str, about: Sequence[str] | None) -> str:
+    """A field's job is not that of the same words asked plainly: it gives a value, about these cells."""
+    return question if about is None else _APART.join(["", question, *about])
+
+
+def _outcome(skipped: str, stored: str, cost: float, first: bool) -> Outcome:
+    if skipped:
+        return Outcome(status="skipped", value=Value(reason=skipped))
+    outcome = Outcome.model_validate_json(stored)
+    return outcome.model_copy(update={"cost_usd": round(cost, 6) if first else 0.0}) if cost else outcome

@@ -24,7 +24,7 @@ class Summary(Record):
     """`ods batch --json`"""
 
     output: str
-    total: int
+    total: int  # rows or, with fields, cells; and so for the other counts
     finished: int
     failed: int
     pending: int

@@ -1,18 +1,17 @@
-"""Writing the results: the input's columns, then ours, as CSV, TSV or JSON Lines."""
+"""Writing the results as CSV, TSV, JSON Lines or XLSX, and never over a file that is not this batch's."""
 
 import csv
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
 from ods_agent.batch.ledger import Ledger
+from ods_agent.batch.lines import columns_of, lines_of
 from ods_agent.core.errors import ErrorKind, OdsError
 
-COLUMNS = ("answer", "status", "sources", "cost_usd", "run_id", "error")
-_DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None}
+_DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None, ".xlsx": None}
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?")
 
@@ -21,7 +20,8 @@ def check_target(path: Path, source: Path) -> None:
     if path.exists() and source.exists() and path.samefile(source):
         raise OdsError(ErrorKind.INVALID_INPUT, f"{path} is the input. Give -o another path.")
     if path.suffix.lower() not in _DELIMITERS or (path.exists() and not path.is_file()):
-        raise OdsError(ErrorKind.INVALID_INPUT, f"Cannot write {path}. Give -o a file that ends in .csv or .jsonl.")
+        message = f"Cannot write {path}. Give -o a file that ends in .csv, .xlsx or .jsonl."
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
 
 
 class Sheet:
@@ -37,12 +37,10 @@ class Sheet:
             raise OdsError(ErrorKind.INVALID_INPUT, message)
 
     def write(self) -> None:
-        target, delimiter = self.path.resolve(), _DELIMITERS[self.path.suffix.lower()]
+        target = self.path.resolve()
         draft = target.with_name(f".{target.name}.tmp")
         try:
-            # Excel takes a file for UTF-8 only if it starts with the mark.
-            with draft.open("w", encoding="utf-8-sig" if delimiter else "utf-8", errors="replace", newline="") as file:
-                self._fill(file, delimiter)
+            self._fill(draft)
             self.check_ours()
             # The old one stays ours too, in case of a kill before it is replaced.
             self._ledger.remember("written", [_digest(path) for path in (target, draft) if path.exists()])
@@ -56,35 +54,29 @@ class Sheet:
     def _written(self) -> list[str]:
         return self._ledger.recall("written") or []
 
-    def _fill(self, file: TextIO, delimiter: str | None) -> None:
-        names = _carried(self._ledger.columns)
-        if not delimiter:
-            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in self._records(names))
-            return
-        header, writer = [*names.values(), *COLUMNS], csv.writer(file, delimiter=delimiter)
+    def _fill(self, draft: Path) -> None:
+        suffix = self.path.suffix.lower()
+        if suffix == ".xlsx":
+            from ods_agent.batch.workbook_out import write_workbook
+
+            with draft.open("wb") as book:
+                write_workbook(book, columns_of(self._ledger), lines_of(self._ledger, in_a_table=True))
+        elif delimiter := _DELIMITERS[suffix]:
+            # Excel takes a file for UTF-8 only if it starts with the mark.
+            with draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+                self._fill_table(file, delimiter)
+        else:
+            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+                lines = lines_of(self._ledger)
+                file.writelines(json.dumps(line.values, ensure_ascii=False) + "\n" for line in lines)
+
+    def _fill_table(self, file: TextIO, delimiter: str) -> None:
+        header, writer = columns_of(self._ledger), csv.writer(file, delimiter=delimiter)
         writer.writerow(map(_cell, header))
-        for record in self._records(names):
-            cost = record["cost_usd"]
-            record |= {"sources": "\n".join(record["sources"]), "cost_usd": cost and f"{cost:.6f}"}
-            writer.writerow(_cell(record.get(name)) for name in header)
-
-    def _records(self, names: dict[str, str]) -> Iterator[dict[str, Any]]:
-        for cells, outcome in self._ledger.results():
-            yield {names[name]: cell for name, cell in cells.items()} | {
-                name: getattr(outcome, name) for name in COLUMNS
-            }
-
-
-def _carried(columns: Iterable[str]) -> dict[str, str]:
-    """What each of the input's columns is called in the output, where ours keep their names."""
-    names = {name: name for name in columns}
-    for name in names:
-        if name.strip().lower() in COLUMNS:
-            free = name
-            while free in names.values():
-                free = f"input_{free}"
-            names[name] = free
-    return names
+        for line in lines_of(self._ledger, in_a_table=True):
+            if not self._ledger.fields and (cost := line.values["cost_usd"]):
+                line.values["cost_usd"] = f"{cost:.6f}"
+            writer.writerow(_cell(line.values.get(name)) for name in header)
 
 
 def _cell(value: Any) -> str:

@@ -1,51 +1,81 @@
-"""Reading the questions: a table as spreadsheets save it, JSON Lines, or one question a line."""
+"""Reading the questions: a workbook, a table as spreadsheets save it, JSON Lines, or one question a line."""
 
 import io
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.batch.fields import Ask, Field, check_free
+from ods_agent.batch.workbook_in import sheets_in
+from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.text import printable, shorten
 from ods_agent.language import pattern
 from ods_agent.sources.formats.sheets import separated
+from ods_agent.sources.formats.sheets.grid import Grid
 from ods_agent.sources.formats.sheets.separated import Record, filled
 
 # Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
 _NAMES = (pattern("<<question_column>>").pattern, pattern("<<query_column>>").pattern)
 _LOOSE_NAME = pattern("<<loose_question_column>>").pattern
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_HEAD = 50  # rows
 
 Cells = dict[str, Any]
 _Found = Iterator[tuple[int, Any, Cells]]  # the line, the question, and the whole row
 
 
+_Heads = dict[str, list[Record]]  # the first rows, by each delimiter that may be the file's; a workbook's is ""
+_Header = tuple[str, int, list[str]]  # the delimiter, the line, and the names
+_Warn = Callable[[str], None]
+
+
 @dataclass(frozen=True)
 class Row:
-    question: str
+    question: str  # empty if it has fields
     cells: Cells
+    asks: tuple[Ask, ...] = ()
 
 
 def read_rows(
-    path: Path, column: str | None = None, encoding: str | None = None, warn: Callable[[str], None] = lambda _: None
+    path: Path,
+    column: str | None = None,
+    encoding: str | None = None,
+    warn: _Warn = lambda _: None,
+    fields: Sequence[Field] = (),
 ) -> Iterator[Row]:
     try:
-        yield from _rows(path, column, encoding, warn)
+        if fields:
+            named = list(dict.fromkeys(name for field in fields for name in field.columns))
+            yield from _with_fields(_found(path, _Wanted(None, named), encoding, warn), fields, named)
+        else:
+            yield from _with_questions(_found(path, _Wanted(column), encoding, warn), warn)
     except (OSError, ValueError) as error:
         why = f"{error.strerror}. Check the path." if isinstance(error, OSError) else error
         raise OdsError(ErrorKind.INVALID_INPUT, f"Cannot read {path}: {why}") from None
 
 
-def _rows(path: Path, column: str | None, encoding: str | None, warn: Callable[[str], None]) -> Iterator[Row]:
+@dataclass(frozen=True)
+class _Wanted:
+    """What a header is known by."""
+
+    column: str | None  # that of the questions
+    named: Sequence[str] | None = None  # or else those that the fields name
+
+    def header_in(self, heads: _Heads) -> _Header | None:
+        return _header(heads, self.column) if self.named is None else _header_naming(heads, self.named)
+
+
+def _found(path: Path, wanted: _Wanted, encoding: str | None, warn: _Warn) -> _Found:
     body = path.read_bytes()
     if body.startswith(_WORKBOOK):
-        raise ValueError("it is a workbook. Save it as CSV.")
+        return _workbook(sheets_in(body), wanted, warn)
     used, text = html_to_unicode(encoding and f"text/plain; charset={encoding}", body)
     if "\0" in text:
         raise ValueError("it is not text. Save it as CSV in UTF-8.")
@@ -53,9 +83,15 @@ def _rows(path: Path, column: str | None, encoding: str | None, warn: Callable[[
         warn(f"{path} was read as {used}. If its text comes out garbled, give --encoding or save it as UTF-8.")
     suffix = path.suffix.lower()
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
-        found = _objects(text, column)
-    else:
-        found = _table(text, column, warn, is_csv=suffix in (".csv", ".tsv"))
+        return _objects(text, wanted)
+    heads, is_csv = separated.heads(text), suffix in (".csv", ".tsv")
+    header = delimiter, _, names = wanted.header_in(heads) or _no_header(heads, wanted, is_csv=is_csv)
+    lines = (Record(number, number, [line]) for number, line in _lines(text))
+    records = separated.records(text, delimiter) if is_csv or len(names) > 1 else lines
+    return _table(heads, header, records, wanted, warn)
+
+
+def _with_questions(found: _Found, warn: _Warn) -> Iterator[Row]:
     asked, blank = 0, []
     for line, value, cells in found:
         if isinstance(value, dict | list):
@@ -71,31 +107,84 @@ def _rows(path: Path, column: str | None, encoding: str | None, warn: Callable[[
         warn(f"Rows with no question are left out: {len(blank)}, the first on line {blank[0]}.")
 
 
-def _objects(text: str, column: str | None) -> _Found:
+def _with_fields(found: _Found, fields: Sequence[Field], named: Sequence[str]) -> Iterator[Row]:
+    rows = [cells for _, _, cells in found]  # in JSON Lines any row may bring a column
+    columns = list(dict.fromkeys(name for cells in rows for name in cells))
+    meant = {name: _column_for(name, columns) for name in named} if rows else {}
+    check_free(fields, columns)
+    asked = False
+    for cells in rows:
+        asks = tuple(field.ask({name: cells.get(column) for name, column in meant.items()}) for field in fields)
+        asked = asked or not all(ask.skipped for ask in asks)
+        yield Row("", cells, asks)
+    if not asked:
+        raise ValueError("no row has the cells that the fields need. Write a header, and the rows below it.")
+
+
+def _column_for(name: str, columns: Sequence[str]) -> str:
+    found = [name] if name in columns else [column for column in columns if _plain(column) == _plain(name)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise ValueError(f"{{{name}}} could be the column {' or '.join(found)}. Spell it as one of them.")
+    hint = did_you_mean(_plain(name), map(_plain, columns))
+    raise ValueError(f"it has no column for {{{name}}}.{hint} Its columns are: {shorten(', '.join(columns), 200)}")
+
+
+def _objects(text: str, wanted: _Wanted) -> _Found:
     for number, line in _lines(text):
         try:
             value = json.loads(line)
         except (ValueError, RecursionError):
             value = None
         if isinstance(value, str):
-            value = {column or "question": value}
+            value = {wanted.column or "question": value}
         if not isinstance(value, dict):
             raise ValueError(f'line {number} is not a JSON object. Write one a line, such as {{"question": "..."}}')
         names = list(value)
-        if any(value.values()):
-            yield number, value[names[_question_column(names, column, number)]], value
+        if wanted.named is not None:
+            yield number, None, value
+        elif any(value.values()):
+            yield number, value[names[_question_column(names, wanted.column, number)]], value
 
 
-def _table(text: str, column: str | None, warn: Callable[[str], None], *, is_csv: bool) -> _Found:
-    heads = separated.heads(text)
-    delimiter, header_line, header = _header(heads, column) or _no_header(heads, column, is_csv=is_csv)
-    at = _question_column(header, column, header_line)
+def _workbook(sheets: list[Grid], wanted: _Wanted, warn: _Warn) -> _Found:
+    """The first sheet that has the header."""
+    if not sheets:
+        return iter(())
+    sheet = next((sheet for sheet in sheets if wanted.header_in(_head_of(sheet))), sheets[0])
+    if len(sheets) > 1:
+        warn(f"Of {len(sheets)} sheets, only {sheet.name} is read.")
+    heads = _head_of(sheet)
+    _, line, names = wanted.header_in(heads) or _no_header(heads, wanted, is_csv=True)
+    rows = {number: cells for number, cells in sheet.rows.items() if number >= line}
+    used = [at for at in range(len(names)) if any(cells[at] for cells in rows.values())]  # not those of a title alone
+    records = (Record(number, number, [cells[at] for at in used]) for number, cells in rows.items())
+    return _table(heads, ("", line, [names[at] for at in used]), records, wanted, warn)
+
+
+def _head_of(sheet: Grid) -> _Heads:
+    """A merged title stands in every cell that it covers, but counts as one."""
+    head = []
+    for number, cells in islice(sheet.rows.items(), _HEAD):
+        texts = set(cells) - {""}
+        head.append(
+            Record(number, number, [*texts, *[""] * (len(cells) - 1)] if len(texts) == 1 < filled(cells) else cells)
+        )
+    return {"": head}
+
+
+def _table(heads: _Heads, found: _Header, records: Iterable[Record], wanted: _Wanted, warn: _Warn) -> _Found:
+    delimiter, header_line, header = found
+    at = _question_column(header, wanted.column, header_line) if wanted.named is None else 0
     if any(record.line < header_line for record in heads[delimiter]):
         warn(f"Line {header_line} is taken for the header, and what stands above it for a title.")
+    for name in wanted.named or ():
+        if header.count(same := next((cell for cell in header if _plain(cell) == _plain(name)), "?")) > 1:
+            raise ValueError(f"several columns are named {same}. Rename all but one.")
     names = _distinct(header)
-    lines = (Record(number, number, [line]) for number, line in _lines(text))
-    for _, line, cells in separated.records(text, delimiter) if is_csv or len(header) > 1 else lines:
-        if len(header) == 1:  # a comma belongs to the question
+    for _, line, cells in records:
+        if len(header) == 1 and delimiter:  # a comma belongs to the question
             cells = [delimiter.join(cells).rstrip(delimiter)]
         if line <= header_line or cells == header:
             continue
@@ -108,8 +197,15 @@ def _table(text: str, column: str | None, warn: Callable[[str], None], *, is_csv
         yield line, cells[at], dict(zip(names, cells, strict=False))
 
 
-_Heads = dict[str, list[Record]]
-_Header = tuple[str, int, list[str]]  # the delimiter, the line, and the names
+def _header_naming(heads: _Heads, named: Sequence[str]) -> _Header | None:
+    """The first row that has the most of these names. One with a single cell may be a title, so it comes last."""
+    wanted = set(map(_plain, named))
+    found = [(delimiter, line, cells) for delimiter, head in heads.items() for _, line, cells in head]
+
+    def misfit(row: _Header) -> tuple[int, bool, int, int]:
+        return len(wanted.difference(map(_plain, row[2]))), filled(row[2]) == 1, row[1], -len(row[2])
+
+    return min((row for row in found if misfit(row)[0] < len(wanted)), key=misfit, default=None)
 
 
 def _header(heads: _Heads, column: str | None) -> _Header | None:
@@ -127,11 +223,14 @@ def _is_title(cells: Sequence[str], header: Sequence[str]) -> bool:
     return filled(cells) < max(3, filled(header)) and not "".join(cells).rstrip().endswith(("?", "？"))
 
 
-def _no_header(heads: _Heads, column: str | None, *, is_csv: bool) -> _Header:
+def _no_header(heads: _Heads, wanted: _Wanted, *, is_csv: bool) -> _Header:
     """A list of questions, unless most rows have the same several cells."""
-    delimiter = separated.likeliest(heads)
+    delimiter, column = separated.likeliest(heads), wanted.column
     head = heads[delimiter]
     width, count = separated.usual_width(head)
+    if wanted.named is not None and head:  # its columns are listed, to correct the field by
+        widest = max(filled(record.cells) for record in head)
+        return next((delimiter, line, cells) for _, line, cells in head if 2 * filled(cells) > widest)
     if count and column and column.isdecimal():
         return delimiter, 0, [""] * max(len(record.cells) for record in head)
     if count > len(head) / 2 and (is_csv or column or delimiter == "\t"):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ods_agent.agent import Agent
 from ods_agent.batch import database
-from ods_agent.batch.jobs import Job, Outcome, failure, perform
+from ods_agent.batch.jobs import Job, Outcome, failure, for_fields, perform
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 
@@ -18,6 +18,7 @@ _DEFAULT_JOBS = 4
 class Worker:
     def __init__(self, agent: Agent, settings: Settings, name: str | None, on_outcome: Callable[[Job, Outcome], None]):
         self._agent, self._settings, self._on_outcome = agent, settings, on_outcome
+        self._for_fields = for_fields(agent)
         self._url = database.database_url(settings)
         with database.database_errors():
             self._connection = database.connect(self._url)
@@ -82,7 +83,8 @@ class Worker:
             return failure(error.kind, error.message)
         # A recovered job goes on with the run that it had begun.
         if begun := DBOS.get_event(DBOS.workflow_id or job.id, "run", timeout_seconds=0):
-            job = Job(id=job.id, question=job.question, run_id=begun, share=job.share)
-        outcome = perform(self._agent, self._settings, job, options, partial(DBOS.set_event, "run"))
+            job = Job.model_validate(job.model_dump() | {"run_id": begun, "spent": 0})
+        agent = self._agent if job.about is None else self._for_fields
+        outcome = perform(agent, self._settings, job, options, partial(DBOS.set_event, "run"))
         self._on_outcome(job, outcome)
         return outcome

@@ -12,6 +12,7 @@ from typer import Argument, Option
 from ods_agent.cli import options
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.output import FAILED, INTERRUPTED, WRONG_USAGE, complain, console, print_json, tell
+from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
@@ -20,13 +21,19 @@ if TYPE_CHECKING:
 
 
 def batch(
-    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, JSON Lines, or one question a line.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .csv or .jsonl file for the answers.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="XLSX, CSV, TSV, JSON Lines, or one question a line.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file to write.")],
     jobs: Annotated[
         int | None,
         Option("-j", "--jobs", min=1, max=10_000, metavar="N", help="Questions at a time: 4, or 256 in a cluster."),
     ] = None,
-    column: Annotated[str | None, Option(metavar="NAME|NUMBER", help="The column that holds the questions.")] = None,
+    field: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=QUESTION", help="Ask this of every row, with {column} from the row. Repeatable."),
+    ] = None,
+    column: Annotated[
+        list[str] | None, Option(metavar="NAME|NUMBER", help="The column that holds the questions.")
+    ] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as gbk.")] = None,
     max_cost: Annotated[float | None, Option(metavar="USD", help="One cap for the whole batch, reruns too.")] = None,
     cluster: Annotated[bool, Option("--cluster", help="Have the machines that run `ods worker` answer.")] = False,
@@ -58,22 +65,28 @@ def batch(
     Examples:
       ods batch questions.csv -o answers.csv --jobs 16
       ods batch questions.txt -o answers.jsonl --depth quick --max-cost 5
+      ods batch vendors.xlsx --field 'founded=When was {name} founded?' -o out.xlsx
 
-    Answer a file of questions. Run the same command again to do what is unfinished. Every limit but --max-cost is
-    for each question.
+    Answer a file of questions, or fill a table. Run the same command again to do what is unfinished. Every limit but
+    --max-cost is for each question.
     """
     flags = options.for_agent(locals())
     from ods_agent.agent import Agent
     from ods_agent.batch.cluster import ClusterRunner
+    from ods_agent.batch.fields import parse_fields
     from ods_agent.batch.local import ThreadRunner
     from ods_agent.batch.loop import open_batch
     from ods_agent.batch.table import read_rows
     from ods_agent.core.config import load_settings, with_options
 
+    if column and (field or len(column) > 1):
+        message = "--column names the one column of questions: give it once, or else use --field NAME=QUESTION."
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
+    fields = parse_fields(field or [])
     hint_at_unused_files(config, skills_dir)
     settings = load_settings(config, **flags)
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
-    rows = read_rows(file, column, encoding, lambda message: tell(f"warning: {message}", "yellow"))
+    rows = read_rows(file, column[0] if column else None, encoding, _warn, fields)
     with redirect_stdout(sys.stderr):  # a skill may print
         runner = ClusterRunner(settings, flags) if cluster else ThreadRunner(Agent(config, **flags), settings)
         with open_batch(file, rows, output) as work:
@@ -87,6 +100,10 @@ def batch(
     if as_json:
         print_json(summary)
     raise typer.Exit(_sum_up(summary))
+
+
+def _warn(message: str) -> None:
+    tell(f"warning: {message}", "yellow")
 
 
 @contextmanager

@@ -251,6 +251,7 @@ CUES = {
     "query_column": "提问|问句|题目|查询",
     "question_column": "问题|問題",
     "yes": "是",
+    "no": "否|不是",
     "asks_to_search": "搜索|搜一下|查一下|最新|新闻|最近",
     "asks_for_a_summary": "总结|汇总|概括|写一?[份篇个]?报告",
     "points_at_nothing": "这个|那个|哪个|它",

@@ -245,6 +245,7 @@ CUES = {
     "query_column": "query|queries|q|prompt",
     "question_column": "questions?",
     "yes": "y|yes",
+    "no": "no",
     "asks_to_search": r"\b(search|look up|latest|news|recent(ly)?)\b",
     "asks_for_a_summary": r"\b(summari[sz]e|sum up|summary of|tl;?dr|write a report)\b",
     "points_at_nothing": r"^(?=\W*(wh|how|is|does|can|tell|explain|compare)).*\b(it|this|that|them|one|best)\b",

@@ -1,0 +1,78 @@
+"""What the output holds, whatever its format: the input's columns, then ours."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ods_agent.batch.fields import SUFFIXES
+from ods_agent.batch.jobs import Outcome
+from ods_agent.batch.ledger import Ledger
+from ods_agent.batch.value import Value
+
+COLUMNS = ("answer", "status", "sources", "cost_usd", "run_id", "error")
+_WIDTHS, _FIELD_WIDTHS, _OWN_WIDTH = (70, 12, 40, 10, 22, 40), (24, 32, 56, 36), 22
+
+
+@dataclass
+class Line:
+    values: dict[str, Any]
+    links: dict[str, str] = field(default_factory=dict)
+    doubtful: list[str] = field(default_factory=list)
+
+
+def columns_of(ledger: Ledger) -> dict[str, int]:
+    """In order, each with a width that suits it."""
+    widths = dict.fromkeys(_carried(ledger).values(), _OWN_WIDTH)
+    for name in ledger.fields:
+        widths |= zip(_four(name), _FIELD_WIDTHS, strict=True)
+    return widths if ledger.fields else widths | dict(zip(COLUMNS, _WIDTHS, strict=True))
+
+
+def lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[Line]:
+    names = _carried(ledger)
+    for cells, outcomes in ledger.entries():
+        line = Line({names[name]: cell for name, cell in cells.items()})
+        if ledger.fields:
+            for name, outcome in zip(ledger.fields, outcomes, strict=True):
+                _add_field(line, name, outcome)
+        else:
+            _add_answer(line, outcomes[0], in_a_table)
+        yield line
+
+
+def _add_answer(line: Line, outcome: Outcome, in_a_table: bool) -> None:
+    line.values |= {name: getattr(outcome, name) for name in COLUMNS}
+    if in_a_table:
+        line.values["sources"] = "\n".join(outcome.sources)
+    if outcome.sources:
+        line.links["sources"] = outcome.sources[0]  # a cell has room for one link
+    if outcome.answer and outcome.progress != "answered":
+        line.doubtful += ["answer", "status"]
+
+
+def _add_field(line: Line, name: str, outcome: Outcome) -> None:
+    value = outcome.value or Value()
+    reason = " ".join(filter(None, [value.reason, outcome.error]))
+    _, source, _, status = columns = _four(name)
+    if value.text and reason:
+        line.doubtful += [name, status]
+        reason = f"Doubtful. {reason}"
+    said = f"{outcome.status}: {reason}" if reason else outcome.status
+    line.values |= zip(columns, [value.text, value.source, value.quote, said], strict=True)
+    line.links[source] = value.source
+
+
+def _four(name: str) -> list[str]:
+    return [name + suffix for suffix in SUFFIXES]
+
+
+def _carried(ledger: Ledger) -> dict[str, str]:
+    """What each of the input's columns is called in the output, where ours keep their names."""
+    names = {name: name for name in ledger.columns}
+    for name in names:
+        if name.strip().lower() in COLUMNS and not ledger.fields:
+            free = name
+            while free in names.values():
+                free = f"input_{free}"
+            names[name] = free
+    return names

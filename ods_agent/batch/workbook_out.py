@@ -1,0 +1,73 @@
+"""Writing rows as XLSX, in which text is never anything but text."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, BinaryIO
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+from ods_agent.batch.lines import Line
+from ods_agent.batch.workbook_in import Shown
+from ods_agent.core.text import is_web_address
+
+# Excel's limits.
+_LONGEST_TEXT, _LONGEST_LINK, _MOST_LINKS, _MOST_DIGITS = 32_767, 2_079, 65_530, 15
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_READ_AS_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+_BOLD, _LINK = Font(name="Calibri", size=11, bold=True), Font(name="Calibri", size=11, color="0563C1", u="single")
+_DOUBTFUL, _WRAPPED = PatternFill("solid", fgColor="FFEB9C"), Alignment(vertical="top", wrap_text=True)
+
+
+def write_workbook(file: BinaryIO, widths: Mapping[str, int], lines: Iterable[Line]) -> None:
+    """`widths` names the columns, in order."""
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Results")
+    sheet.freeze_panes = "A2"
+    for number, width in enumerate(widths.values(), 1):
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    header = [_cell(sheet, name) for name in widths]
+    for cell in header:
+        cell.font = _BOLD
+    sheet.append(header)
+    links = 0
+    for line in lines:
+        cells = {name: _cell(sheet, line.values.get(name)) for name in widths}
+        for name in line.doubtful:
+            cells[name].fill = _DOUBTFUL
+        for name, address in line.links.items():
+            if _can_link(address) and (links := links + 1) <= _MOST_LINKS:
+                cells[name].hyperlink, cells[name].font = address, _LINK
+        sheet.append(list(cells.values()))
+    book.save(file)
+
+
+def _can_link(address: str) -> bool:
+    return is_web_address(address) and len(address) <= _LONGEST_LINK and address.isprintable()
+
+
+def _cell(sheet: Any, value: Any) -> Any:
+    cell = WriteOnlyCell(sheet)
+    cell.alignment = _WRAPPED
+    if isinstance(value, Shown):
+        cell.value, cell.number_format = value.number, value.number_format
+    elif isinstance(value, int | float) and abs(value) < 10**_MOST_DIGITS:
+        cell.value = value
+    elif value not in (None, ""):
+        text = _fitted(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        cell.value = text
+        cell.data_type = "s"  # openpyxl takes =1+1 for a formula, and #N/A for an error
+        if text.startswith(("=", "+", "-", "@")):
+            cell.quotePrefix = True  # so that it is still text after an edit
+    return cell
+
+
+def _fitted(text: str) -> str:
+    text = _READ_AS_AN_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub("", text))
+    units = text.encode("utf-16-le")  # which is how Excel counts
+    if len(units) <= 2 * _LONGEST_TEXT:
+        return text
+    return units[: 2 * (_LONGEST_TEXT - 1)].decode("utf-16-le", "ignore") + "…"
