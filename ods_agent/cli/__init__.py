@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ods_agent.cli import ask, batch, chat, check, doctor, init, mcp, memory, route, runs, skill, worker
-from ods_agent.cli.listing import Listing
+from ods_agent.cli.bare_question import AskByDefault
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
 from ods_agent.core import __version__
@@ -21,7 +21,7 @@ _EXIT_SECONDS = 1
 app = group(
     """\b
     Examples:
-      ods ask "When does SQLite checkpoint a WAL file?"
+      ods "When does SQLite checkpoint a WAL file?"
       ods ask "What is our retention policy?" --source notes/
       ods runs show last
 
@@ -49,7 +49,7 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(cls=Listing)
+@app.callback(cls=AskByDefault)
 def _before_any_command(
     config: Config = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,

@@ -36,7 +36,7 @@ def ask(
     strict: options.Strict = False,
     no_review: options.NoReview = False,
     plan: Annotated[bool, Option("--plan", help="Show the plan, and let you edit it first.")] = False,
-    after: Annotated[str | None, Option(metavar="RUN", help="Follow up on this run, reusing what it read.")] = None,
+    after: options.After = None,
     recall: options.Recall = False,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here: .md .html .docx .pdf .json")

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from ods_agent.cli import completion
 from ods_agent.core.errors import ErrorKind, OdsError
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
@@ -17,7 +18,13 @@ Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress or warnin
 Config = Annotated[Path | None, Option(metavar="FILE", help="Read settings from this file.")]
 Question = Annotated[list[str], typer.Argument(metavar="QUESTION", help="In any language.", show_default=False)]
 SkillsDirs = Annotated[list[Path] | None, Option(metavar="DIR", help="Load the skills in this folder. Repeatable.")]
-RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, the start of one, or 'last'.")]
+RunName = Annotated[
+    str, typer.Argument(metavar="RUN", help="An id, the start of one, or 'last'.", autocompletion=completion.runs)
+]
+After = Annotated[
+    str | None,
+    Option(metavar="RUN", help="Follow up on this run, reusing what it read.", autocompletion=completion.runs),
+]
 ModelName = Annotated[str | None, Option("--model", metavar="NAME", help="Use this model.")]
 NoModel = Annotated[bool, Option("--no-model", help="Use no model: plan by rule, and quote the sources.")]
 Sources = Annotated[
@@ -28,7 +35,10 @@ Included = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, 
 Excluded = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, leave these out. Repeatable.")]
 Web = Annotated[bool, Option("--web", help="Search the web as well as the given sources.")]
 FollowLinks = Annotated[bool, Option("--follow-links", help="Follow links from a given page, within its site.")]
-Search = Annotated[list[str] | None, Option(metavar="PROVIDER", help="Search with this. Repeatable.")]
+Search = Annotated[
+    list[str] | None,
+    Option(metavar="PROVIDER", help="Search with this. Repeatable.", autocompletion=completion.providers),
+]
 Depth = Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")]
 MaxRounds = Annotated[int | None, Option(metavar="N", help="Search at most this many times over.")]
 MaxSeconds = Annotated[float | None, Option(metavar="N", help="Report what there is after this long.")]

@@ -7,7 +7,7 @@ from ods_agent.core.errors import OdsError
 from ods_agent.core.records import Result
 from ods_agent.orchestrator.limits import on_the_clock
 from ods_agent.orchestrator.run import Run
-from ods_agent.orchestrator.save_result import Interrupted, conclude, stop
+from ods_agent.orchestrator.save_result import Interrupted, conclude, make_findable, stop
 from ods_agent.orchestrator.states import fetch_detail, need_more_check, report, search, task_parse
 from ods_agent.orchestrator.transitions import TRANSITIONS, State
 from ods_agent.runs.folder import FolderError
@@ -25,6 +25,7 @@ def drive(run: Run, handlers: Mapping[State, Callable[[Run], State]] = HANDLERS)
     """Take a run from its first state to a result. However it ends, it ends with a named reason."""
     state = State.TASK_PARSE
     try:
+        make_findable(run)
         while state is not State.DONE:
             run.journal.enter(
                 state, calls_under_way=state is State.SEARCH and not run.research.rounds and bool(run.ahead.calls)

@@ -12,12 +12,20 @@ from ods_agent.orchestrator.run import Run
 from ods_agent.report.markdown import lead_of, to_markdown
 from ods_agent.runs.folder import FolderError
 from ods_agent.runs.memory import Memory, entry_for
+from ods_agent.runs.replay import Replay
+from ods_agent.runs.search import register
 
 
 class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Result) -> None:
         super().__init__()
         self.result = result
+
+
+def make_findable(run: Run) -> None:
+    """From other folders too. It is done at the start as well, for the sake of a run that is killed."""
+    if not isinstance(run.journal, Replay):
+        register(run.journal.folder, run.journal.info, private=not run.context.settings.memory.enabled)
 
 
 def conclude(run: Run) -> Result:
@@ -85,4 +93,5 @@ def _save(run: Run, result: Result) -> Result:
     run.journal.folder.save_report(result, run.outcome.report)
     run.journal.update(status=status, stop_reason=result.stop_reason, error=result.error)
     run.journal.note("run_finished", status=status, stop_reason=result.stop_reason)
+    make_findable(run)
     return result

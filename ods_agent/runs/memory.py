@@ -1,26 +1,19 @@
 """What finished runs found, in one SQLite file that several processes may share."""
 
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
 from ods_agent.core.base import Record
 from ods_agent.core.config.settings import user_folder
-from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page, Passage, Result
 from ods_agent.core.text import is_skill_result, is_web_address, one_line
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language.words import terms
+from ods_agent.runs.word_store import WordStore, erase_words, match_of, words_table
 
-SCHEMA_VERSION = 1  # raise it, with a migration, also if `terms` changes: the index is made of them
-_SCHEMA = [
-    "CREATE TABLE runs (id INTEGER PRIMARY KEY, run_id TEXT UNIQUE NOT NULL, entry TEXT NOT NULL)",
-    """CREATE VIRTUAL TABLE words USING fts5(question, facts, tokenize = "ascii tokenchars '._'")""",
-    f"PRAGMA user_version = {SCHEMA_VERSION}",
-]
+SCHEMA_VERSION = 1
 _RELATED = 0.5  # the share of a query's terms that an entry must exceed
 _WORTH_RECALLING = 0.33  # ranking will judge the passages anyway
 _WEIGHED = 200
@@ -72,9 +65,15 @@ def entry_for(result: Result, question: str, passages: Sequence[Passage], workin
     return Entry(run_id=result.run_id, day=date.today(), question=question, facts=facts) if keep else None
 
 
-class Memory:
+class Memory(WordStore):
+    version = SCHEMA_VERSION
+    schema = (
+        "CREATE TABLE runs (id INTEGER PRIMARY KEY, run_id TEXT UNIQUE NOT NULL, entry TEXT NOT NULL)",
+        words_table("facts"),
+    )
+
     def __init__(self) -> None:
-        self.path = user_folder("data") / "memory.sqlite"
+        super().__init__(user_folder("data") / "memory.sqlite", patience=30)
 
     def remember(self, entry: Entry) -> None:
         with self._open(writing=True) as db:
@@ -96,7 +95,7 @@ class Memory:
     ) -> list[Entry]:
         """Best first."""
         wanted = set(analyse(query).terms[:200])
-        match = (" AND " if every_word else " OR ").join(f'"{term}"' for term in sorted(wanted))
+        match = match_of(wanted, every_word=every_word)
         sql = """SELECT entry, question || ' ' || facts FROM words JOIN runs ON runs.id = words.rowid
                  WHERE words MATCH ? ORDER BY bm25(words, 2, 1), run_id DESC LIMIT ?"""
         with self._open() as db:
@@ -118,37 +117,11 @@ class Memory:
 
     def forget(self, run_ids: Sequence[str]) -> None:
         with self._open(writing=True) as db:
-            for run_id in run_ids:
-                db.execute("DELETE FROM words WHERE rowid = (SELECT id FROM runs WHERE run_id = ?)", [run_id])
-                db.execute("DELETE FROM runs WHERE run_id = ?", [run_id])
-            db.execute("INSERT INTO words (words) VALUES ('rebuild')")  # or old segments would still hold the words
+            erase_words(db, run_ids)
+            db.executemany("DELETE FROM runs WHERE run_id = ?", [[run_id] for run_id in run_ids])
 
-    def discard(self) -> None:
-        """The way out when the file is damaged."""
-        for path in (self.path, self.path.with_name(f"{self.path.name}-journal")):
-            path.unlink(missing_ok=True)
-
-    @contextmanager
-    def _open(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction. There is no write-ahead log, in which forgotten words would linger."""
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
-                db.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL")
-                db.execute("BEGIN IMMEDIATE" if writing or not _version(db) else "BEGIN")
-                if _version(db) > SCHEMA_VERSION:
-                    raise OdsError(ErrorKind.UNREADABLE, f"{self.path} was made by a newer ods. Upgrade to use it.")
-                for statement in [] if _version(db) else _SCHEMA:
-                    db.execute(statement)
-                yield db
-                db.execute("COMMIT")
-        except (OSError, sqlite3.Error) as error:
-            message = f"Cannot use the memory in {self.path}: {error}. If it is damaged: ods memory forget --all"
-            raise OdsError(ErrorKind.UNAVAILABLE, message) from None
-
-
-def _version(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
+    def _trouble(self, error: Exception) -> str:
+        return f"Cannot use the memory in {self.path}: {error}. If it is damaged: ods memory forget --all"
 
 
 def _restates(newer: Fact, older: Fact) -> bool:

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import run_ids
+from ods_agent.runs.index import RunIndex
 
 
 def prunable(runs_dir: Path, older_than: timedelta | None, keep: int) -> list[RunFolder]:
@@ -27,6 +29,12 @@ def remove(run: RunFolder) -> None:
     except OSError as error:
         message = f"Could not remove {run.path}: {error.strerror or error}. Check its permissions."
         raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+
+
+def unlist(removed: list[str]) -> None:
+    with suppress(OdsError):  # the next search will do it
+        if removed:
+            RunIndex().drop(removed)
 
 
 def _is_run(path: Path) -> bool:

@@ -1,11 +1,12 @@
 """ods runs"""
 
 from ods_agent.cli.options import group
-from ods_agent.cli.runs import again, export, listing, prune, show
+from ods_agent.cli.runs import again, export, listing, prune, search, show
 
 app = group(
     """\b
     Examples:
+      ods runs search checkpoint
       ods runs show last
       ods runs view last
       ods runs resume last
@@ -14,6 +15,7 @@ app = group(
     """
 )
 app.command("list")(listing.list_runs)
+app.command()(search.search)
 app.command()(show.show)
 app.command()(export.view)
 app.command()(export.export)

@@ -35,7 +35,7 @@ def prune(
     Remove old runs, after listing them. Outside a terminal, nothing is removed without --yes.
     """
     from ods_agent.core.config import load_settings
-    from ods_agent.runs.pruning import prunable, remove
+    from ods_agent.runs.pruning import prunable, remove, unlist
 
     if older_than is None and keep is None:
         raise OdsError(ErrorKind.INVALID_INPUT, "Say which runs to remove, with --older-than 30d or --keep 100.")
@@ -51,6 +51,7 @@ def prune(
             removed.append(run.id)
         except OdsError as error:
             complain(error.message)
+    unlist(removed)
     if as_json:
         print_json({"selected": [run.id for run in runs], "removed": removed})
     if agreed:

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ods_agent.cli import completion
 from ods_agent.cli.hints import hint_at_unused_files
 
 if TYPE_CHECKING:
     from ods_agent.skills.context import Context
 
-SkillName = Annotated[str, typer.Argument(metavar="NAME", help="The skill's name.", show_default=False)]
+SkillName = Annotated[
+    str, typer.Argument(metavar="NAME", help="The skill's name.", show_default=False, autocompletion=completion.skills)
+]
 
 
 @contextmanager

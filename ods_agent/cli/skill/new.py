@@ -12,13 +12,13 @@ import typer
 
 from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import print_json
-from ods_agent.cli.skill.loading import SkillName, loaded
+from ods_agent.cli.skill.loading import loaded
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import command_line
 
 
 def new(
-    name: SkillName,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The skill's name.", show_default=False)],
     as_json: Json = False,
     skills_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write into this folder, not ./skills.")
