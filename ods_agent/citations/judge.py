@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, Literal, get_args
 
@@ -21,6 +21,7 @@ from ods_agent.core.threads import side_by_side
 from ods_agent.evidence.packing import fitting, inert, pack
 from ods_agent.language import language_name, say
 from ods_agent.language.detection import language_of
+from ods_agent.language.numbers import numbers_in
 from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import terms
 
@@ -75,14 +76,24 @@ class Judge:
 
     def judged(self, sentences: Sequence[Sentence], *, uncited: bool = True) -> tuple[list[Sentence], list[OdsError]]:
         """The sentences with their new verdicts, and why the judge failed on any. Those keep the verdict of code."""
-        result, failures = list(sentences), []
-        for outcome in side_by_side(self._try, self._batches(list(self._cases(sentences, uncited)))):
+        result, failures = dict(enumerate(sentences)), []
+        cases = list(self._cases(sentences, uncited))
+        for outcome in side_by_side(self._try, self._batches(cases)):
             if isinstance(outcome, OdsError):
                 failures.append(outcome)
             else:
-                for index, sentence in outcome.items():
-                    result[index] = sentence
-        return result, failures
+                result |= outcome
+        # A fact that was not found may stand in a part of its source that was not shown.
+        again = [self._with_all_cited(case) for case in cases if _was_not_found(result[case.index])]
+        for outcome in side_by_side(self._try, self._batches([case for case in again if case])):
+            if not isinstance(outcome, OdsError):
+                result |= {index: sentence for index, sentence in outcome.items() if sentence.checked_by == "model"}
+        return list(result.values()), failures
+
+    def _with_all_cited(self, case: _Case) -> _Case | None:
+        """Or as much of it as fits. Nothing if that is no more than the judge has seen."""
+        shown = fitting(case.cited, self.sources, (self.model.room - _FRAME_TOKENS) * 3 // 4)
+        return replace(case, shown=shown) if len(shown) > len(case.shown) else None
 
     def _cases(self, sentences: Sequence[Sentence], uncited: bool) -> Iterator[_Case]:
         words = {excerpt: set(terms(" ".join([*excerpt.labels, excerpt.text]))) for excerpt in self.excerpts}
@@ -157,15 +168,29 @@ class Judge:
             reason = shorten(ANY_ADDRESS.sub("…", ruling.reason), 240) or say(self.language, ruling.verdict)
             changes |= {"verdict": "unsupported", "reason": reason, "contradicted": ruling.verdict == "contradicted"}
             changes["correction"] = list(map(quotation, found[:2])) if ruling.verdict == "contradicted" else []
-        elif sentence.number_differs or (ruling.verdict == "supported" and not found):
+        elif (
+            ruling.verdict == "supported"
+            and found
+            and (not sentence.number_differs or _gives_its_number(sentence, found))
+        ):
+            changes |= {"verdict": "matches", "number_differs": False}
+        elif sentence.number_differs or ruling.verdict == "supported":
             return sentence
-        elif ruling.verdict == "supported":
-            changes["verdict"] = "matches"
         elif ruling.verdict == "inference":
             changes |= {"verdict": "unchecked", "inference": True, "reason": say(self.language, "own_conclusion")}
         else:
             changes |= {"verdict": "unchecked", "is_claim": False, "sources": [], "passages": []}
         return sentence.model_copy(update=changes)
+
+
+def _was_not_found(sentence: Sentence) -> bool:
+    return sentence.verdict == "unsupported" and sentence.checked_by == "model" and not sentence.contradicted
+
+
+def _gives_its_number(sentence: Sentence, quoted: Sequence[Passage]) -> bool:
+    """Whether the claim's one number is the only one in the judge's quotation too. Then code matched a neighbour's."""
+    stated, given = ({n.value for n in numbers_in(text) if n.certain} for text in (sentence.text, joined(quoted)))
+    return len(stated) == 1 and stated == given
 
 
 def _shown(batch: Sequence[_Case]) -> list[Excerpt]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import isclose
 
-from ods_agent.citations.concordance import Concordance, Doubt
+from ods_agent.citations.concordance import Concordance, Doubt, content_words
 from ods_agent.citations.word_checks import is_denied
 from ods_agent.core.claims import Verdict
 from ods_agent.language import pattern
@@ -69,6 +69,10 @@ def _doubt(number: Number, claim: str, wanted: frozenset[str], source: Concordan
         return "unchecked", "number_rounded"
     if not own and _follows_from(number, [n for n in stated if n is not number] + _related(wanted, source)):
         return "unchecked", "number_computed"
+    if not own and _is_a_product(number, stated, _related(wanted, source)):
+        return "unchecked", "number_computed"
+    if number.written.isascii() and number.written.isalpha() and kind == "count":  # as in "the two calls"
+        rivals = [(at, given) for at, given in rivals if _counted(claim, number) == _counted(source.texts[at], given)]
     if own:
         alike = any(len(wanted & source.words_at(at)) >= _ALIKE * len(wanted) for at, _ in rivals)
         return ("unsupported", "number_differs") if alike else ("unchecked", "number_elsewhere")
@@ -103,6 +107,18 @@ def _follows_from(number: Number, others: Sequence[Number]) -> bool:
                 return True
     alike = [amount for amount, other_kind in given if other_kind == kind]
     return any(isclose(value, one + other) or isclose(value, abs(one - other)) for one, other in combinations(alike, 2))
+
+
+def _is_a_product(number: Number, stated: Sequence[Number], given: Sequence[Number]) -> bool:
+    """Of a count that the claim states, and an amount in the same unit: "three times 200 ms"."""
+    counts = [int(n.value) for n in stated if _kind(n) == "count" and n.value.isdigit() and len(n.value) < 9]
+    amounts = [n.value for n in [*stated, *given] if n.unit and n.unit == number.unit and _AMOUNT.fullmatch(n.value)]
+    products = (count * float(amount) for count in counts if count > 1 for amount in amounts)
+    return number.value in amounts and any(isclose(float(number.value), product) for product in products)
+
+
+def _counted(text: str, number: Number) -> frozenset[str]:
+    return content_words(" ".join(text[number.end :].split()[:1]))
 
 
 def _beside(text: str, number: Number, source: Concordance) -> frozenset[str]:

@@ -66,7 +66,7 @@ def show_result(
 
 
 def _closing_line(result: Result) -> str:
-    reason = "" if result.status == "answered" else f" ({result.stop_reason})"
+    reason = "" if result.status == "answered" or result.stop_reason == "sufficient" else f" ({result.stop_reason})"
     cited = f"{sum(source.cited for source in result.sources)} of {len(result.sources)} sources cited"
     return f"{result.status}{reason}: {cited}, {usage_line(result.usage)}. Look closer: ods runs view {result.run_id}"
 

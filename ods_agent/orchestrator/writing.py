@@ -13,6 +13,7 @@ from ods_agent.language import say
 from ods_agent.orchestrator.limits import tokens_left
 from ods_agent.orchestrator.run import Run
 from ods_agent.report.in_parts import joined, with_summary
+from ods_agent.report.repeats import without_repeats
 
 
 def write_up(run: Run) -> Report | None:
@@ -34,6 +35,7 @@ def _in_parts(run: Run) -> Report | None:
         with share_of_time(0.5):
             judging = partial(run.decider.judge, report, research.evidence)
             report = run.decide("judge", Review, judging, title=report.title).report
+    report = without_repeats(report)
     material = report_inputs.material_for_summary(run.request, run.plan, research, report)
     report = with_summary(report, _call(run, "write_summary", material, sections=report))
     for section, draft in zip(research.sections, drafts, strict=True):

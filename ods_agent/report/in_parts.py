@@ -1,32 +1,19 @@
 """Making one report of sections that were written side by side."""
 
-import re
 from collections.abc import Sequence
 
-from ods_agent.core.report import Block, Report, Sentence, title_for, without_empty_sections
+from ods_agent.core.report import Block, Report, title_for, without_empty_sections
 from ods_agent.evidence.packing import inert
 from ods_agent.language import say
-from ods_agent.language.words import terms
-
-_SAME = 0.8  # of two sentences' terms
-_FEWEST_TERMS = 5  # a shorter sentence may mean something else under another heading
-
-_Said = tuple[frozenset[str], frozenset[str]]  # a sentence's terms, and its numbers
 
 
 def joined(question: str, sections: Sequence[tuple[str, Report]]) -> Report:
-    """Each under its title, and without what an earlier one has said."""
+    """Each under its title."""
     body: list[Block] = []
-    earlier: list[_Said] = []
     notes = []
     for title, section in sections:
         body.append(Block(kind="heading", text=title))
-        for block in section.body:
-            if block.kind == "heading":
-                body.append(block.model_copy(update={"level": max(3, block.level)}))
-            elif (new := _not_yet_said(block, earlier)) or not block.sentences:
-                body.append(block.model_copy(update={"sentences": new}))
-        earlier += map(_said, section.sentences)
+        body += [block.model_copy(update={"level": max(3, block.level)}) for block in section.body]
         notes += [f"{title}{say(section.language, 'colon')}{note}" for note in section.notes]
     first = sections[0][1]
     return Report(
@@ -61,25 +48,3 @@ def as_findings(report: Report, share: float = 1) -> str:
             sound = [s for s in block.sentences if s.is_claim and s.verdict != "unsupported"]
             sections[-1] += [f"- {inert(s.text)} {''.join(f'[{n}]' for n in s.sources)}" for s in sound]
     return "\n".join(line for lines in sections for line in lines[: max(2, round(len(lines) * share))])
-
-
-def _not_yet_said(block: Block, earlier: Sequence[_Said]) -> list[Sentence]:
-    """A copied block goes whole or not at all. A step, a row, code and their lead-ins are needed where they stand."""
-    new = [sentence for sentence in block.sentences if not _repeats(sentence, earlier, exactly=block.copied)]
-    if block.copied:
-        return block.sentences if new else []
-    if block.kind in ("row", "code") or block.marker != "-" or block.depth:
-        return block.sentences
-    return [sentence for sentence in block.sentences if sentence in new or sentence.text.endswith((":", "："))]
-
-
-def _repeats(sentence: Sentence, earlier: Sequence[_Said], *, exactly: bool) -> bool:
-    own, numbers = said = _said(sentence)
-    if exactly:
-        return said in earlier
-    alike = (other for other, same in earlier if same == numbers and len(own & other) >= _SAME * len(own | other))
-    return len(own) >= _FEWEST_TERMS and any(alike)
-
-
-def _said(sentence: Sentence) -> _Said:
-    return frozenset(terms(sentence.text)), frozenset(re.findall(r"\d+", sentence.text))

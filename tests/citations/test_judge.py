@@ -146,3 +146,32 @@ def test_ods_check_uses_the_judge_and_says_so(ods, model, web, tmp_path):
     ods("check", "report.md", "--no-model")
     assert "--max-tokens" in ods("check", "report.md", "--max-tokens", 100).stderr
     assert len(model.requests) == 1
+
+
+def test_a_fact_that_was_not_found_is_looked_for_in_the_rest_of_its_source(web, model):
+    padding = [f"The Larkspur beacon ran on schedule in week {n}, and fuel came by boat. " * 8 for n in range(14)]
+    web.page("/lighthouse", "Larkspur lighthouse", *padding, "The Larkspur lighthouse burned oil of sea mammals.")
+    quote = "The Larkspur lighthouse burned oil of sea mammals."
+
+    def judge(request):
+        return {"claims": [ruling("supported", quote) if quote in prompt_of(request) else ruling("not_found")]}
+
+    model.defaults |= {"text": f"{REWORDED} [1]", "JudgeReply": judge}
+    [claim] = ask("How did the Larkspur lighthouse beacon get its fuel?").claims
+    assert (claim.verdict, model.kinds.count("JudgeReply")) == ("matches", 2)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "On the quay, a load above 61 makes the Larkspur crane raise an alarm.",
+        "The Larkspur crane stops after three times its delay, or 600 seconds.",
+        "This pairs the two hooks of the Larkspur crane.",
+    ],
+)
+def test_a_right_number_is_not_held_against_the_judge(web, model, claim):
+    quote = "On the quay, the load must be at most 61."
+    others = ["If the load is above 0, the Larkspur crane will raise an alarm.", "Its delay is 200 seconds."]
+    web.page("/crane", "Larkspur crane", quote, *others, "The Larkspur crane pairs 4 cables with its hooks.")
+    model.defaults |= {"text": f"{claim} [1]", "JudgeReply": {"claims": [ruling("supported", quote)]}}
+    assert ask("When does the Larkspur crane raise an alarm?").claims[0].verdict == "matches"

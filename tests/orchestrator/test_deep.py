@@ -170,3 +170,9 @@ def test_with_no_model_each_part_of_a_question_gets_its_own_excerpts(question, f
     assert all(fact in section for fact, section in zip(facts, sections, strict=False))
     assert len(sections) == len(facts) + 1  # and the sources
     assert Agent().replay().report == result.report
+
+
+def test_a_fact_that_is_told_again_in_other_words_is_left_out(planner):
+    again = "Burning whale oil, the lamp was lit in 1871."
+    planner.defaults["text"] = lambda request: write(request) + f"{again} [1]" * ("ferry" in section_of(request))
+    assert again not in ask(QUESTION, depth="deep").report

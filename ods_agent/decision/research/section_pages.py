@@ -8,6 +8,7 @@ from ods_agent.decision.research.pages import PageChoice, choose_pages, page_key
 from ods_agent.decision.research.state import Research, Section
 
 _FULL_SHARES = 3  # more sections than this divide as many pages, and so take little longer
+_FEWEST_LINKS, _FEWEST_HITS = 2, 3
 
 
 def pages_each(options: ResearchSettings, research: Research) -> int:
@@ -18,11 +19,12 @@ def pages_each(options: ResearchSettings, research: Research) -> int:
 
 
 def choose(section: Section, research: Research, count: int) -> PageChoice:
-    """Its links, which take the place of up to half of its hits."""
-    links = [link for link in section.links if page_key(link.url) not in section.tried]
+    """Its links take the place of some of its hits, but never of the best: those were searched for the very gaps."""
+    links = section.links[: max(_FEWEST_LINKS, count // 2)] if section.searches else section.links
+    links = [link for link in links if page_key(link.url) not in section.tried]
     question, leads, since = section.request.question, section.evidence.leads, section.plan.since
     tried = section.tried | {page_key(link.url) for link in links}
-    count = max(count - len(links), math.ceil(count / 2))
+    count = max(count - len(links), min(count, _FEWEST_HITS))
     choice = choose_pages(question, research.given, section.rankings, tried, count, leads, since)
     reason = f"{choice.reason}, and {len(links)} linked" if links else choice.reason
     return PageChoice(reason=reason, hits=choice.hits + links)
