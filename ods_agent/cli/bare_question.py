@@ -18,9 +18,9 @@ class AskByDefault(Listing):
         words = [] if not args or args[0] in self.commands else self._words_among(args)
         if words and words[0] not in self.commands and not words[0].startswith("-"):
             meant = self._command_meant(words)
-            if not meant and _reads_as_a_question(words):
-                args = ["ask", *args]
-            elif not ctx.resilient_parsing:
+            if ctx.resilient_parsing or (not meant and _reads_as_a_question(words)):
+                args = ["ask", *args]  # while completing, the question may be half typed
+            else:
                 hint = f" Did you mean {meant}?" if meant else ""
                 asking = command_line(["ods", "ask", shorten(" ".join(words), 60)])
                 ctx.fail(f"No such command {words[0]!r}.{hint}\nIf it is a question: {asking}")
