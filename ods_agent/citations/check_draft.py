@@ -137,7 +137,9 @@ class _Checker:
             finding = finding if set(cited) <= set(draft.cites) else replace(finding, reason="reattributed")
         elif finding.verdict == "unchecked" and not draft.cites:
             cited = [n for n in cited if self._check(draft.text, [n]).verdict != "unsupported"] or cited
-        return self._made(draft, finding, cited)
+        sentence = self._made(draft, finding, cited)
+        sentence.moved_from = [] if set(cited) & set(draft.cites) else list(draft.cites)
+        return sentence
 
     def _elsewhere(self, text: str, finding: Finding, marked: bool) -> tuple[Finding, list[int]] | None:
         """Other sources that bear the sentence out, one if possible."""

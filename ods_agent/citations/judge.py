@@ -99,7 +99,8 @@ class Judge:
         words = {excerpt: set(terms(" ".join([*excerpt.labels, excerpt.text]))) for excerpt in self.excerpts}
         counts = Counter(word for own in words.values() for word in own)
         for index, sentence in enumerate(sentences):
-            cited = [e for e in words if e.source in sentence.sources or (uncited and not sentence.sources)]
+            marks = sentence.sources + sentence.moved_from  # like words in another source may be a coincidence
+            cited = [e for e in words if e.source in marks or (uncited and not sentence.sources)]
             if sentence.verdict == "quoted" or sentence.judged or sentence.cites_nothing_real or not cited:
                 continue
             wanted = set(terms(sentence.text))
@@ -145,7 +146,7 @@ class Judge:
                 "id": number,
                 "text": inert(case.sentence.text[:_LONGEST_CLAIM]),
                 "after": inert(case.after),
-                "cites": "".join(f"[{source}]" for source in case.sentence.sources),
+                "cites": "".join(f"[{source}]" for source in case.sentence.sources + case.sentence.moved_from),
             }
             for number, case in cases.items()
         ]
@@ -216,9 +217,10 @@ def _resting_on(sentence: Sentence, found: list[Passage]) -> dict[str, Any]:
         own = [passage for passage in found if passage.source == source]
         passages[source] = citation(own[0], joined(own))
         passages[source].text = "\n…\n".join(dict.fromkeys(passage.within for passage in own))
-    others = [cited for cited in sentence.passages if cited.source not in passages]
+    marks = [] if sentence.moved_from else sentence.sources
+    others = [cited for cited in sentence.passages if cited.source in marks and cited.source not in passages]
     return {
-        "sources": list(dict.fromkeys([*passages, *sentence.sources])),
+        "sources": list(dict.fromkeys([*passages, *marks])),
         "quote": passages[found[0].source].quote,
         "place": found[0].place or None,
         "passages": [*passages.values(), *others],

@@ -18,6 +18,7 @@ class Sentence(Claim):
     markup: str = ""  # the text as safe inline Markdown, if it has emphasis
     cells: list[str] = []  # of a row, in the same form
     is_claim: bool = True  # words such as "Then run:" claim nothing, and carry no verdict
+    moved_from: list[int] = []  # the writer's own marks, where code found the words in another source
     # What code is sure of, and no judge can clear:
     cites_nothing_real: bool = False  # a dead mark or an invented link
     number_differs: bool = False

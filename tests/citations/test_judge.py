@@ -149,7 +149,7 @@ def test_ods_check_uses_the_judge_and_says_so(ods, model, web, tmp_path):
 
 
 def test_a_fact_that_was_not_found_is_looked_for_in_the_rest_of_its_source(web, model):
-    padding = [f"The Larkspur beacon ran on schedule in week {n}, and fuel came by boat. " * 8 for n in range(14)]
+    padding = [f"The Larkspur beacon ran on schedule in week {n}, and fuel came by boat. " * 13 for n in range(14)]
     web.page("/lighthouse", "Larkspur lighthouse", *padding, "The Larkspur lighthouse burned oil of sea mammals.")
     quote = "The Larkspur lighthouse burned oil of sea mammals."
 
@@ -157,7 +157,7 @@ def test_a_fact_that_was_not_found_is_looked_for_in_the_rest_of_its_source(web, 
         return {"claims": [ruling("supported", quote) if quote in prompt_of(request) else ruling("not_found")]}
 
     model.defaults |= {"text": f"{REWORDED} [1]", "JudgeReply": judge}
-    [claim] = ask("How did the Larkspur lighthouse beacon get its fuel?").claims
+    [claim] = ask("Why did the Larkspur lighthouse beacon burn oil as fuel?").claims
     assert (claim.verdict, model.kinds.count("JudgeReply")) == ("matches", 2)
 
 
@@ -175,3 +175,11 @@ def test_a_right_number_is_not_held_against_the_judge(web, model, claim):
     web.page("/crane", "Larkspur crane", quote, *others, "The Larkspur crane pairs 4 cables with its hooks.")
     model.defaults |= {"text": f"{claim} [1]", "JudgeReply": {"claims": [ruling("supported", quote)]}}
     assert ask("When does the Larkspur crane raise an alarm?").claims[0].verdict == "matches"
+
+
+def test_the_judge_sees_the_writers_own_source_when_code_has_moved_a_mark(web, judged):
+    web.page(
+        "/ferry", "Larkspur ferry", "A tall ship passes the lighthouse.", "The old beacon ran on fuel from whales."
+    )
+    [claim] = judged("The beacon ran on fuel from whales. [1]", ruling("supported", OIL)).claims
+    assert (claim.verdict, claim.sources, claim.quote) == ("matches", [1], OIL)
