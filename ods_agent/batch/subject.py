@@ -17,7 +17,7 @@ _WORD = re.compile(r"\w+")
 @dataclass(frozen=True)
 class Setting:
     quote: str
-    above: Sequence[str]  # its page's title and address, and its headings
+    above: Sequence[str]  # its page's title, its headings, and the term that it defines
     passage: str  # that it stands in
 
 
@@ -41,7 +41,8 @@ def objection(setting: Setting, about: Sequence[str], question: str, value: str)
             return Objection(f"The nearest passage is about {rival or other}, not {cell}.", fatal=True)
     if missing:
         around = _own(" ".join([*near, setting.passage]))
-        absent = all(2 * len(_own(cell) & around) < len(_own(cell)) for cell in cells)
+        wholes = [_own(cell.lower()) for cell in cells]  # or the parts of GmbH would count too
+        absent = all(2 * len(words & around) < len(words) for words in wholes)
         return Objection(f"The nearest passage does not name {missing[0]}.", fatal=absent)
     for cell in cells:
         if other := other or _longer_name(cell, near, question + " " + value):
@@ -63,7 +64,7 @@ def _longer_name(cell: str, texts: Sequence[str], known: str) -> str:
     """As Acme Marine is to Acme, if the texts never have the name by itself."""
     own, longer = _own(cell), []
     for text in texts:
-        if own <= _own(text) and not ADDRESS.match(text):
+        if own <= _own(text):
             holding = [name for name in names(text) if own <= _own(name)]
             longer += holding
             if not holding or not all(_goes_on(name, known) for name in holding):

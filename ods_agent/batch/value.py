@@ -27,6 +27,7 @@ _LONGEST_VALUE, _LONGEST_REASON = 80, 200
 _BOLD, _ESCAPED = re.compile(r"(?<!\\)\*\*(.+?)\*\*"), re.compile(r"\\(.)|`")
 _PIECE = re.compile(rf"[{HAN}]|[^\s{HAN}]+")
 _YES_OR_NO = pattern("(?i)<<yes>>|<<no>>")
+_NEAREST = "This is the nearest passage, and it may not answer the question."
 _PUNCTUATION = " .,;:。，；："
 
 
@@ -43,8 +44,9 @@ def value_of(result: Result, report: Report, about: Sequence[str], *, by_model: 
         return Value(reason=shorten(report.body[0].text, _LONGEST_REASON))
     reader = _Reader(result, report, about, by_model)
     lead = [sentence for block in lead_blocks(report) for sentence in block.sentences if sentence.is_claim]
-    # The value is in the sentence with bold words, if there is one.
-    values = [reader.read(sentence) for sentence in [s for s in lead if reader.bold_in(s)][:1] or lead]
+    marked = [sentence for sentence in lead if reader.bold_in(sentence)]
+    # Quotations stand in their page's order, so the best need not be the first.
+    values = list(map(reader.read, marked[:1] or sorted(lead, key=reader.fit, reverse=True)))
     unsourced = Value(reason=f"The reply cites no source. See: ods runs show {result.run_id}")
     return next((value for value in values if value.text), next(iter(values), unsourced))
 
@@ -63,7 +65,7 @@ class _Reader:
         question = self.result.question
         short = (self.bold_in(sentence) or _new_in(sentence.text, question)) if self.by_model else ""
         source = next(source for source in self.report.sources if source.id == cited.source)
-        setting = Setting(cited.quote, [source.title, source.url, *cited.headings], cited.text)
+        setting = Setting(cited.quote, [source.title, *cited.headings, sentence.label], cited.text)
         against = objection(setting, self.about, question, short)
         # Across languages a name may be spelt otherwise.
         if against and against.fatal and not _is_translated(sentence, cited.quote):
@@ -72,6 +74,11 @@ class _Reader:
             return Value(reason="The nearest passage gives no number or date.")
         reason = against.reason if against else self._doubt(sentence, short, cited.quote)
         return Value(text=short or sentence.text, source=source.url, quote=cited.quote, reason=reason)
+
+    def fit(self, sentence: Sentence) -> tuple[int, int]:
+        """How many words of the question it has: first those of what is asked, then those of the row's name."""
+        own, said = set(terms(" ".join(self.about))), set(terms(sentence.text))
+        return len(said.intersection(analyse(self.result.question).terms) - own), len(said & own)
 
     def bold_in(self, sentence: Sentence) -> str:
         """The first bold words that are short, and more than the row's own name."""
@@ -89,9 +96,12 @@ class _Reader:
         if any(block.text == say(self.report.language, "disagreement") for block in self.report.body):
             return f"The sources disagree. See: ods runs show {self.result.run_id}"
         if self.result.status != "answered":
-            failed = [f"The model's own answer failed its check: {c.reason}" for c in self.result.claims if c.reason]
-            known = [*failed, *self.result.gaps, "This is the nearest passage, and it may not answer the question."]
-            return shorten(known[0], _LONGEST_REASON)
+            failed = [
+                f"The model's answer failed: {c.reason}" for c in self.result.claims if c.verdict == "unsupported"
+            ]
+            return shorten([*failed, *self.result.gaps, _NEAREST][0], _LONGEST_REASON)
+        if not self.by_model and not self.fit(sentence)[0]:
+            return _NEAREST
         if self.by_model and not short:
             return "The model gave no short value."
         return ""

@@ -83,6 +83,13 @@ def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, 
     assert (outcome.status, outcome.answer) == ("failed", "")
     assert "--source" in outcome.error
 
+    Path("in.csv").write_text("name\nLarkspur lighthouse\n")
+    fields = ["--field", "height=How tall is the {name}?", "--field", "lit=When was the lamp of the {name} first lit?"]
+    ods("batch", "in.csv", "-o", "table.jsonl", "--cluster", *fields)
+    row = json.loads(Path("table.jsonl").read_bytes())
+    assert ANSWER in row["height"] and "1871" in row["lit"]
+    assert not any("lamp" in query for query in web.queries)  # it had the first field's pages
+
     heir.kill()
     assert "put back in the queue: 0" not in heir.communicate()[1]
 
