@@ -186,6 +186,10 @@ class Ledger:
             )
         )
 
+    def results(self) -> Iterator[tuple[Cells, Outcome]]:
+        """The entries of a batch without fields."""
+        return ((cells, outcome) for cells, (outcome,) in self.entries())
+
     def entries(self) -> Iterator[tuple[Cells, list[Outcome]]]:
         """In the input's order. A repeated question costs only in its first row, so that the column adds up."""
         position = 0

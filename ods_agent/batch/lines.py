@@ -30,14 +30,17 @@ def columns_of(ledger: Ledger) -> dict[str, int]:
 
 def lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[Line]:
     names = _carried(ledger)
-    for cells, outcomes in ledger.entries():
-        line = Line({names[name]: cell for name, cell in cells.items()})
-        if ledger.fields:
+    if ledger.fields:
+        for cells, outcomes in ledger.entries():
+            line = Line(cells)
             for name, outcome in zip(ledger.fields, outcomes, strict=True):
                 _add_field(line, name, outcome)
-        else:
-            _add_answer(line, outcomes[0], in_a_table)
-        yield line
+            yield line
+    else:
+        for cells, outcome in ledger.results():
+            line = Line({names[name]: cell for name, cell in cells.items()})
+            _add_answer(line, outcome, in_a_table)
+            yield line
 
 
 def _add_answer(line: Line, outcome: Outcome, in_a_table: bool) -> None:

@@ -12,10 +12,11 @@ from openpyxl.utils import get_column_letter
 
 from ods_agent.batch.lines import Line
 from ods_agent.batch.workbook_in import Shown
-from ods_agent.core.text import is_web_address
+from ods_agent.core.text import columns, is_web_address
 
 # Excel's limits.
 _LONGEST_TEXT, _LONGEST_LINK, _MOST_LINKS, _MOST_DIGITS = 32_767, 2_079, 65_530, 15
+_LINE_POINTS, _MOST_LINES, _RAGGED = 15, 27, 1.2  # wrapping at words leaves lines short
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _READ_AS_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _BOLD, _LINK = Font(name="Calibri", size=11, bold=True), Font(name="Calibri", size=11, color="0563C1", u="single")
@@ -34,15 +35,22 @@ def write_workbook(file: BinaryIO, widths: Mapping[str, int], lines: Iterable[Li
         cell.font = _BOLD
     sheet.append(header)
     links = 0
-    for line in lines:
+    for row, line in enumerate(lines, 2):
         cells = {name: _cell(sheet, line.values.get(name)) for name in widths}
         for name in line.doubtful:
             cells[name].fill = _DOUBTFUL
         for name, address in line.links.items():
             if _can_link(address) and (links := links + 1) <= _MOST_LINKS:
                 cells[name].hyperlink, cells[name].font = address, _LINK
+        # LibreOffice does not fit a row to its wrapped text.
+        needed = max(_lines_in(cells[name].value, width) for name, width in widths.items())
+        sheet.row_dimensions[row].height = _LINE_POINTS * min(needed, _MOST_LINES)
         sheet.append(list(cells.values()))
     book.save(file)
+
+
+def _lines_in(value: Any, width: int) -> int:
+    return sum(1 + int(columns(line) * _RAGGED / width) for line in value.split("\n")) if isinstance(value, str) else 1
 
 
 def _can_link(address: str) -> bool:
