@@ -13,12 +13,14 @@ from ods_agent.citations.quotations import citation, find_quotation, joined, quo
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import fitted
 from ods_agent.core.base import Record
+from ods_agent.core.claims import Citation
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Excerpt, Passage, Source
 from ods_agent.core.report import Sentence
 from ods_agent.core.text import count_tokens, shorten
 from ods_agent.core.threads import side_by_side
 from ods_agent.evidence.packing import fitting, inert, pack
+from ods_agent.evidence.passages import as_shown
 from ods_agent.language import language_name, say
 from ods_agent.language.detection import language_of
 from ods_agent.language.numbers import numbers_in
@@ -179,6 +181,7 @@ class Judge:
             return sentence
         elif ruling.verdict == "inference":
             changes |= {"verdict": "unchecked", "inference": True, "reason": say(self.language, "own_conclusion")}
+            changes |= _as_first_cited(case) if sentence.moved_from else {}
         else:
             changes |= {"verdict": "unchecked", "is_claim": False, "sources": [], "passages": []}
         return sentence.model_copy(update=changes)
@@ -208,6 +211,14 @@ def _mistrust_if_careless(rulings: dict[int, Ruling], found: dict[int, list[Pass
     invented = [number for number in quoting if not found[number]]
     if len(invented) >= 3 and 2 * len(invented) > len(quoting):
         raise OdsError(ErrorKind.UNREADABLE, "Most of the judge's quotations are not in the sources.")
+
+
+def _as_first_cited(case: _Case) -> dict[str, Any]:
+    """The writer's own marks again. A conclusion stands in no source, so like words elsewhere were a coincidence."""
+    marks = case.sentence.moved_from
+    nearest = {excerpt.source: excerpt for excerpt in reversed(case.cited) if excerpt.source in marks}
+    passages = [Citation(source=source, text=as_shown(excerpt.blocks)) for source, excerpt in nearest.items()]
+    return {"sources": marks, "quote": None, "place": None, "passages": passages}
 
 
 def _resting_on(sentence: Sentence, found: list[Passage]) -> dict[str, Any]:

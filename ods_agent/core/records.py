@@ -67,6 +67,7 @@ class Page(Record):
     snippet_only: bool = False
     read_on: date | None = None  # if it was read by an earlier run
     narrowed: bool = False  # it is very large, and only the parts that bear on the question are here
+    keeps_lines: bool = False  # each line of `text` is that line of the original
     links: list[Link] = []  # of a web page, to other pages
     unread: list[str] = []  # a sentence on each part that could not be read, with the next step
 

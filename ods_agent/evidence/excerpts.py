@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ods_agent.core.records import Excerpt, PageBlock
 from ods_agent.evidence.outline import WARNING, lead_in
-from ods_agent.evidence.places import lines_below
+from ods_agent.evidence.places import is_same_part, lines_below
 from ods_agent.language.sentences import sentence_spans
 
 # Sizes are in bytes of UTF-8, by which a Chinese text and its English translation are about as long.
@@ -72,7 +72,7 @@ def _may_join(run: _Blocks, unit: _Blocks) -> bool:
     defines_a_term = len(unit[-1].labels) > len(unit[0].labels) and not unit[0].text.endswith((":", "："))
     if not _in_section(unit[0], run[0]) or (defines_a_term and _size(run) > _SMALL):
         return False
-    return _size(run) + _size(unit) <= _USUAL
+    return is_same_part(run[-1].place, unit[0].place) and _size(run) + _size(unit) <= _USUAL
 
 
 def _divided(unit: _Blocks) -> Iterator[_Blocks]:

@@ -55,7 +55,7 @@ class Reading:
     @cached_property
     def excerpts(self) -> list[Excerpt]:
         is_file = not (is_web_address(self.page.url) or is_skill_result(self.page.url))
-        return excerpts_of(blocks_in(self.page.text, lines=is_file), self.number)
+        return excerpts_of(blocks_in(self.page.text, lines=is_file or self.page.keeps_lines), self.number)
 
     @cached_property
     def bags(self) -> list[tuple[Bag, Bag]]:

@@ -36,6 +36,11 @@ def lines_below(place: str, count: int) -> str:
     return re.sub(r"(?<=\bline )\d+$", lambda number: str(int(number[0]) + count), place) if count else place
 
 
+def is_same_part(place: str, other: str) -> bool:
+    """Whether only their numbers differ. A comment is not its document's header, nor are notes their slide."""
+    return place == other or re.sub(r"\d+", "", place) == re.sub(r"\d+", "", other)
+
+
 def say_place(language: str, place: str) -> str:
     steps = [say(language, f"place_{unit}", number or name) for unit, number, name in _PARTS.findall(place)]
     return say(language, "comma").join(steps)

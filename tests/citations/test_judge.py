@@ -183,3 +183,5 @@ def test_the_judge_sees_the_writers_own_source_when_code_has_moved_a_mark(web, j
     )
     [claim] = judged("The beacon ran on fuel from whales. [1]", ruling("supported", OIL)).claims
     assert (claim.verdict, claim.sources, claim.quote) == ("matches", [1], OIL)
+    [claim] = judged("The beacon ran on fuel from whales. [1]", ruling("inference")).claims
+    assert (claim.inference, claim.sources) == (True, [1])

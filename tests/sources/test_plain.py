@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from ods_agent import ask
 from ods_agent.evidence.indexed_page import passages_in_text
 from ods_agent.sources.formats import read_page
 
@@ -132,3 +133,10 @@ def test_any_markdown_keeps_its_words_on_their_lines():
         outline = read_page("a.md", "\n".join([*lines, "", "end"]).encode(), "").text.split("\n")
         moved = [at for at in range(12) if any(f"w{at}w" in line for line in outline[:at] + outline[at + 1 :])]
         assert not moved, lines
+
+
+def test_text_from_the_web_is_cited_by_its_line_too(web):
+    url = web.route(
+        "/guide.rst", "Guide\n=====\n\nReleases are cut on Mondays.\n", headers={"Content-Type": "text/plain"}
+    )
+    assert ask("When are releases cut?", source=url).claims[0].place == "line 4"

@@ -29,7 +29,7 @@ _inline = MarkdownIt("commonmark")
 
 
 def read_text(url: str, text: str) -> Page:
-    return Page(url=url, title="", text=_tidied(text))
+    return Page(url=url, title="", text=_tidied(text), keeps_lines=True)
 
 
 def read_markdown(url: str, text: str) -> Page:
@@ -74,7 +74,7 @@ def read_markdown(url: str, text: str) -> Page:
                 bare = _HTML_MARKUP.sub(lambda tag: "\n" * tag[0].count("\n") or " ", token.content)
                 written = [one_line(unescape(line)) for line in bare.split("\n")]
         outline[first : first + len(written)] = written
-    return Page(url=url, title=title, text=_tidied("\n".join(outline)))
+    return Page(url=url, title=title, text=_tidied("\n".join(outline)), keeps_lines=True)
 
 
 def _plain_lines(markdown: str, links: dict[str, object]) -> list[str]:

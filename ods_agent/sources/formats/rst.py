@@ -63,7 +63,7 @@ def read_rst(url: str, text: str) -> Page:
         elif not _ADORNMENT.fullmatch(line) or line == "::":
             end = _paragraph(lines, outline, at)
         at = end
-    return Page(url=url, title=title, text=without_marks("\n".join(outline[1:])))
+    return Page(url=url, title=title, text=without_marks("\n".join(outline[1:])), keeps_lines=True)
 
 
 def _heading_style(lines: list[str], at: int) -> tuple[str, bool] | None:
