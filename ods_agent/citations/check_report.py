@@ -63,7 +63,10 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath, model: Model | N
         if not speaks_of_its_sources(draft.text)
     ]
     if not drafts:
-        raise OdsError(ErrorKind.INVALID_INPUT, "The report holds no sentence to check. Give a Markdown report.")
+        raise OdsError(
+            ErrorKind.INVALID_INPUT,
+            "The report holds no sentence to check. Give a report in Markdown, DOCX, PDF or HTML.",
+        )
     addresses = list(dict.fromkeys(filter(None, report.addresses.values())))
     replies = dict(
         zip(addresses, side_by_side(lambda address: _read(address, run_skill, folder), addresses), strict=True)

@@ -1,5 +1,7 @@
 """ods check"""
 
+import os
+import re
 import sys
 from collections import Counter
 from contextlib import nullcontext
@@ -27,7 +29,7 @@ _STYLES = {
 
 
 def check(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Markdown of up to 500 kB, or - for standard input.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Markdown, DOCX, PDF or HTML, or - for standard input.")],
     source: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Let the report cite this file or folder. Repeatable.")
     ] = None,
@@ -42,14 +44,14 @@ def check(
     """\b
     Examples:
       ods check report.md
-      ods check report.md --source notes/ --json
+      ods check report.docx --source notes/ --json
 
-    Check the citations of any Markdown report: by code, then by a model if one is set.
+    Check the citations of any report: by code, then by a model if one is set.
     Exits with 1 if a claim is unsupported or a link is dead.
     """
     from ods_agent.agent import Agent
 
-    markdown = _read(file)
+    markdown = _with_whole_paths(_read(file), source or [])
     agent = Agent(
         config,
         source=source,
@@ -86,21 +88,37 @@ def _read(file: str) -> str:
     from w3lib.encoding import html_to_unicode
 
     from ods_agent.citations.check_report import LARGEST_REPORT
+    from ods_agent.citations.documents.reading import LARGEST_DOCUMENT, document_as_markdown
 
     name = "Standard input" if file == "-" else file
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
-            body = stream.read(LARGEST_REPORT + 1)
+            body = stream.read(LARGEST_DOCUMENT + 1)
     except OSError as error:
         raise OdsError(
-            ErrorKind.INVALID_INPUT, f"Cannot read {file}: {error.strerror}. Name a Markdown file."
+            ErrorKind.INVALID_INPUT, f"Cannot read {file}: {error.strerror}. Name the report's file."
         ) from None
+    if len(body) > LARGEST_DOCUMENT:
+        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is over {LARGEST_DOCUMENT:,} bytes. Check it in parts.")
+    if (converted := document_as_markdown(name, body)) is not None:
+        body = converted.encode(errors="replace")
     if len(body) > LARGEST_REPORT:
-        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is over {LARGEST_REPORT:,} bytes. Check it in parts.")
+        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} has over {LARGEST_REPORT:,} bytes of text. Check it in parts.")
     text = html_to_unicode("text/markdown; charset=utf-8", body)[1]
     if "\0" in text or text.count("\ufffd") > body.count("\ufffd".encode()):
         raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is not UTF-8 text. Save the report as Markdown in UTF-8.")
     return text
+
+
+def _with_whole_paths(markdown: str, sources: list[str]) -> str:
+    """An export names a file as …/notes/log.md. Its folders are those of the --source that holds it."""
+    given = [Path(source).expanduser().absolute() for source in sources]
+
+    def whole(cited: re.Match[str]) -> str:
+        paths = (folder / cited[1] for path in given for folder in (path.parent, path))
+        return next((f"`{path}`" for path in paths if os.path.isfile(path)), cited[0])  # noqa: PTH113 (never raises)
+
+    return re.sub(r"`…[/\\]([^`\n]+)`", whole, markdown)
 
 
 def _show(found: "Audit") -> None:

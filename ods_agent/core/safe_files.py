@@ -11,15 +11,22 @@ from typing import Any
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+        write_in_place(draft, content)
         with suppress(OSError):
             shutil.copymode(path, draft)
         _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_in_place(path: Path, content: str | bytes) -> None:
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    else:
+        path.write_text(content, encoding="utf-8", errors="replace", newline="")
 
 
 # Windows refuses to replace a file while a reader or a virus scanner has it open.

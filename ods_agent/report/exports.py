@@ -1,9 +1,19 @@
 """A report as it was saved. Each form needs its own file only, whatever became of the rest of the run."""
 
 import json
+from collections.abc import Callable
+from typing import TypeVar
 
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.report import Block, Report
+from ods_agent.language import label
+from ods_agent.language.detection import language_of
+from ods_agent.report.sharing import without_settings
 from ods_agent.runs.folder import RunFolder
+from ods_agent.runs.history import current_info
+from ods_agent.runs.schema import RunInfo
+
+T = TypeVar("T")
 
 
 def saved_markdown(folder: RunFolder) -> str:
@@ -16,6 +26,40 @@ def saved_json(folder: RunFolder) -> str:
     except (ValueError, TypeError):
         raise OdsError(ErrorKind.UNREADABLE, f"{folder.path / 'report.json'} is damaged. Try --format md.") from None
     return json.dumps(result, ensure_ascii=False, indent=2) + "\n"
+
+
+def readable_parts(folder: RunFolder, warn: Callable[[str], None]) -> tuple[RunInfo | None, Report]:
+    """As much of the run as can be read, for a document that others will see. Its report.md alone is enough."""
+
+    def if_readable(read: Callable[[], T]) -> T | None:
+        try:
+            return read()
+        except OdsError as error:
+            if error.kind is not ErrorKind.NOT_FOUND:
+                warn(f"{error} The document shows what could be read.")
+            return None
+
+    info = if_readable(lambda: current_info(folder))
+    report = if_readable(folder.outline) or _stand_in(folder, info.question if info else "")
+    if info and info.error:
+        for block in report.body:
+            block.text = without_settings(block.text, info.settings)
+    return info, report
+
+
+def _stand_in(folder: RunFolder, question: str) -> Report:
+    """For a run without a readable outline: its Markdown as it stands, or word that it has no report."""
+    try:
+        markdown = saved_markdown(folder)
+    except OdsError:
+        if not question:
+            raise
+        language = language_of(question)
+        body = [Block(kind="paragraph", text=label(language, "no_report"))]
+        return Report(title=question, language=language, body=body)
+    title, _, rest = markdown.partition("\n")
+    body = [Block(kind="code", text=rest.strip() or title)]
+    return Report(title=title.removeprefix("# "), language=language_of(title), body=body)
 
 
 def _read(folder: RunFolder, name: str) -> str:

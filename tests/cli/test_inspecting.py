@@ -134,7 +134,7 @@ def test_prune_asks_in_a_terminal(old_runs, monkeypatch, reply, left):
     [
         (["prune", "--yes"], "--older-than 30d"),
         (["prune", "--older-than", "30", "--yes"], "such as 12h"),
-        (["export", "-o", "report.pdf"], "--format"),
+        (["export", "-o", "report.odt"], "--format"),
         (["export", "-o", "missing/report.md"], "another path"),
     ],
 )

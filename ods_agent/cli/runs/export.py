@@ -3,18 +3,15 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ods_agent.cli.options import Config, Json, RunName
 from ods_agent.cli.output import print_json, tell
-from ods_agent.cli.saving import check_writable, write_output
+from ods_agent.cli.saving import check_writable, export_run, format_of, rendered
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable
-
-if TYPE_CHECKING:
-    from ods_agent.runs.folder import RunFolder
 
 
 class Format(StrEnum):
@@ -23,14 +20,13 @@ class Format(StrEnum):
     JSON = "json"
 
 
-_SUFFIXES = {f".{form}": form for form in Format} | {".htm": Format.HTML, ".markdown": Format.MD}
 _TEXT_BROWSERS = {"www-browser", "sensible-browser", "links", "links2", "elinks", "lynx", "w3m"}
 
 
 def export(
     run: RunName = "last",
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="A .html, .md or .json file.")
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="A .docx, .pdf, .html, .md or .json file.")
     ] = None,
     form: Annotated[
         Format | None, typer.Option("--format", help="By default that of FILE, or md on standard output.")
@@ -40,10 +36,11 @@ def export(
 ) -> None:
     """\b
     Examples:
+      ods runs export last -o report.docx
       ods runs export last -o report.html
       ods runs export last --format md
 
-    Write a run's report as one self-contained page, as Markdown or as JSON.
+    Write a run's report as a Word file, a PDF, one self-contained page, Markdown or JSON.
     """
     from ods_agent.core.config import load_settings
     from ods_agent.runs.history import find_run
@@ -52,15 +49,16 @@ def export(
     if not output:
         if as_json and form not in (None, Format.JSON):
             raise OdsError(ErrorKind.INVALID_INPUT, f"--json and --format {form} cannot both be printed. Add -o FILE.")
-        sys.stdout.write(printable(_rendered(folder, form or (Format.JSON if as_json else Format.MD))))
+        sys.stdout.write(printable(str(rendered(folder, form or (Format.JSON if as_json else Format.MD)))))
         return
-    if not (form := form or _SUFFIXES.get(output.suffix.lower())):
-        message = f"Cannot tell a format from the name {output}. End it in .html, .md or .json, or give --format."
+    if not (chosen := form or format_of(output)):
+        endings = ".docx, .pdf, .html, .md or .json"
+        message = f"Cannot tell a format from the name {output}. End it in {endings}, or give --format."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     check_writable(output)
-    write_output(output, _rendered(folder, form), folder.path / "report.md")
+    export_run(output, folder, chosen)
     if as_json:
-        print_json({"run_id": folder.id, "path": output, "format": form})
+        print_json({"run_id": folder.id, "path": output, "format": chosen})
     tell(f"Wrote {output}.")
 
 
@@ -78,7 +76,7 @@ def view(run: RunName = "last", as_json: Json = False, config: Config = None) ->
     from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
-    page, path = _rendered(folder, Format.HTML), folder.path.absolute() / "report.html"
+    page, path = rendered(folder, Format.HTML), folder.path.absolute() / "report.html"
     try:
         write_whole(path, page)
     except OSError:  # someone else's run, or a read-only copy
@@ -89,16 +87,6 @@ def view(run: RunName = "last", as_json: Json = False, config: Config = None) ->
         print(path, flush=True)
     if not _open_in_browser(path):
         tell("No browser could be started. Open that file in one.", "yellow")
-
-
-def _rendered(folder: "RunFolder", form: Format) -> str:
-    from ods_agent.report.exports import saved_json, saved_markdown
-
-    if form is not Format.HTML:
-        return saved_json(folder) if form is Format.JSON else saved_markdown(folder)
-    from ods_agent.report.html.page import page_of
-
-    return page_of(folder, warn=lambda message: tell(f"warning: {message}", "yellow"))
 
 
 def _open_in_browser(path: Path) -> bool:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from ods_agent.citations.inline_markdown import VERBATIM
 from ods_agent.core.report import Block
 
-_inline = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
+INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
 
 
 @dataclass
@@ -41,4 +41,4 @@ def inline_html(markdown: str) -> Markup:
     pieces = (
         f"`{piece}`" if at % 2 and piece[0] == "$" else piece for at, piece in enumerate(VERBATIM.split(markdown))
     )
-    return Markup(_inline.renderInline("".join(pieces)))
+    return Markup(INLINE.renderInline("".join(pieces)))

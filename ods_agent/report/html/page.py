@@ -6,53 +6,35 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from jinja2 import Environment, StrictUndefined
 
 from ods_agent.citations.inline_markdown import CODE_SPAN
-from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.keys import REDACTED
-from ods_agent.core.report import Block, Report
+from ods_agent.core.report import Report
 from ods_agent.core.text import printable
 from ods_agent.evidence.places import say_place
 from ods_agent.language import label, say
-from ods_agent.language.detection import language_of
-from ods_agent.report.exports import saved_markdown
+from ods_agent.report.exports import readable_parts
 from ods_agent.report.html.layout import inline_html, nested
 from ods_agent.report.html.panels import link_to, panel_for
-from ods_agent.report.html.sharing import folders_of, scrubbed, shareable, without_folders, without_settings
 from ods_agent.report.html.step_summaries import is_translated, summary_of
 from ods_agent.report.markdown import legend, sign_of, source_facts
+from ods_agent.report.sharing import folders_of, scrubbed, shareable, without_folders
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.history import current_info
 from ods_agent.runs.schema import Step
 from ods_agent.runs.timeline import timeline, without_words
-
-T = TypeVar("T")
 
 
 def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
     """As much of the run as can be read. Its report.md alone is enough."""
-
-    def if_readable(read: Callable[[], T]) -> T | None:
-        try:
-            return read()
-        except OdsError as error:
-            if error.kind is not ErrorKind.NOT_FOUND:
-                warn(f"{error} The page shows what could be read.")
-            return None
-
-    info = if_readable(lambda: current_info(folder))
-    report = if_readable(folder.outline) or _stand_in(folder, info.question if info else "")
+    info, report = readable_parts(folder, warn)
     steps = folder.steps() if info else []
     guarded = not info or info.status == "withheld" or _struck_out_by_model(report, steps)
     stages = []
     if info:
         stages = timeline(folder, steps)
         stages = without_words(stages) if guarded else shareable(stages, info.settings)
-        for block in report.body if info.error else []:
-            block.text = without_settings(block.text, info.settings)
 
     style, script = _packaged("page.css"), _packaged("page.js")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -96,21 +78,6 @@ def _struck_out_by_model(report: Report, steps: list[Step]) -> bool:
     replies = [str(step.output) for step in steps if step.kind == "model" and step.name in ("review", "repair")]
     by_rule = any(step.name == "review" and step.decided_by in ("rule", "fallback") for step in steps)
     return not by_rule and (not replies or any("private" in reply for reply in replies))
-
-
-def _stand_in(folder: RunFolder, question: str) -> Report:
-    """For a run without a readable outline: its Markdown as it stands, or word that it has no report."""
-    try:
-        markdown = saved_markdown(folder)
-    except OdsError:
-        if not question:
-            raise
-        language = language_of(question)
-        body = [Block(kind="paragraph", text=label(language, "no_report"))]
-        return Report(title=question, language=language, body=body)
-    title, _, rest = markdown.partition("\n")
-    body = [Block(kind="code", text=rest.strip() or title)]
-    return Report(title=title.removeprefix("# "), language=language_of(title), body=body)
 
 
 def _packaged(name: str) -> str:

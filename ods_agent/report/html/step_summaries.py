@@ -1,7 +1,7 @@
 """A step's own summary is English. For a page in another language it is said again, from the step's facts."""
 
 from ods_agent.language import locale_of
-from ods_agent.report.html.sharing import scrubbed
+from ods_agent.report.sharing import scrubbed
 from ods_agent.runs.timeline import Entry
 
 

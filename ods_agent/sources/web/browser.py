@@ -48,6 +48,7 @@ _NO_DIRECT_LINES = (
 )
 _ENVIRONMENT = "PATH HOME LANG TMPDIR TEMP TMP SYSTEMROOT USERPROFILE LOCALAPPDATA LD_LIBRARY_PATH".split()  # no keys
 _POLL, _SETTLED, _GIVEN_UP = 0.1, 0.5, 3.0  # seconds; the last two without a request or a change
+NEEDS_EXTRA = "needs the browser extra. In the checkout, run: pip install '.[browser]'"
 _EMPTY = "It is empty without JavaScript"
 
 _browsers = threading.Semaphore(2)
@@ -56,8 +57,7 @@ _browsers = threading.Semaphore(2)
 def render(url: str, html: str, requests: PageRequests) -> Page:
     """The page once its scripts have filled it."""
     if not find_spec("playwright"):
-        message = f"{_EMPTY}, which needs the browser extra. In the checkout, run: pip install '.[browser]'"
-        raise OdsError(ErrorKind.UNREADABLE, message)
+        raise OdsError(ErrorKind.UNREADABLE, f"{_EMPTY}, which {NEEDS_EXTRA}")
 
     def work() -> Page:
         with _browsers:
@@ -78,7 +78,7 @@ class _Visit:
         if not time_left():  # it was spent waiting for a turn
             raise TimeoutError
         async with async_playwright() as driver:
-            browser = await _launch(driver.chromium)
+            browser = await launch_browser(driver.chromium, _EMPTY)
             try:
                 async with asyncio.timeout(time_left()):
                     return await self._filled(await self._open(browser))
@@ -153,7 +153,7 @@ class _Visit:
         return page
 
 
-async def _launch(chromium: "playwright.BrowserType") -> "playwright.Browser":
+async def launch_browser(chromium: "playwright.BrowserType", need: str) -> "playwright.Browser":
     """The one on the PATH, or else Playwright's own, Chrome or Edge from where they are usually installed."""
     from playwright.async_api import Error
 
@@ -168,6 +168,4 @@ async def _launch(chromium: "playwright.BrowserType") -> "playwright.Browser":
         with suppress(Error):
             return await attempt()
     problem = "Chromium would not start with its sandbox" if installed else "no browser was found"
-    raise OdsError(
-        ErrorKind.UNREADABLE, f"{_EMPTY}, and {problem}. Install Chrome, or run: playwright install chromium"
-    )
+    raise OdsError(ErrorKind.UNREADABLE, f"{need}, and {problem}. Install Chrome, or run: playwright install chromium")

@@ -31,7 +31,7 @@ logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it warns of each XFA f
 
 
 def read_pdf(url: str, body: bytes) -> Page:
-    with _opened(body) as document:
+    with opened(body) as document:
         title = _title(document)
         pages, scanned = _text_layers(document)
     seen = dict(recognise(scanned, partial(_picture, body))) if scanned and ocr_installed() else {}
@@ -50,7 +50,7 @@ def read_pdf(url: str, body: bytes) -> Page:
 
 
 @contextmanager
-def _opened(body: bytes) -> Iterator[pypdfium2.PdfDocument]:
+def opened(body: bytes) -> Iterator[pypdfium2.PdfDocument]:
     try:
         with _pdfium, closing(pypdfium2.PdfDocument(body)) as document:
             document.init_forms()
@@ -102,7 +102,7 @@ def _is_scanned(page: pypdfium2.PdfPage, characters: int) -> bool:
 
 def _picture(body: bytes, number: int) -> Any:
     with (
-        _opened(body) as document,
+        opened(body) as document,
         closing(document[number - 1]) as page,
         closing(page.render(scale=LONGEST_SIDE / max(page.get_size()))) as bitmap,
     ):

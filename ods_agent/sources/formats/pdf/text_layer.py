@@ -22,7 +22,7 @@ _RADICALS = dict(
     )
 )
 _COMPATIBLE = map(chr, (*range(0x2F00, 0x2FD6), *range(0xF900, 0xFB07)))  # more radicals, and ligatures
-_PLAIN = str.maketrans(
+PLAIN_FORMS = str.maketrans(
     {character: unicodedata.normalize("NFKC", character) for character in _COMPATIBLE}
     | _RADICALS
     | {"\uf0b7": "•", "\x02": "-", "\ufffe": "-"}
@@ -57,7 +57,7 @@ def lines_of(layer: pypdfium2.PdfTextPage) -> list[Line]:
             found.append((line, [text]))
     for line, words in found:
         paired = " ".join(words).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-        line.text = paired.translate(_PLAIN)
+        line.text = paired.translate(PLAIN_FORMS)
     return [line for line, _ in found]
 
 

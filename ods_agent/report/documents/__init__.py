@@ -1,0 +1,1 @@
+"""A report as a document on pages: a Word file or a PDF."""

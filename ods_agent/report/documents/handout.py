@@ -1,0 +1,191 @@
+"""What a document on pages says, down to its runs of text. The Word file and the PDF only draw it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ods_agent.citations.documents.markdown import SOURCE_ANCHOR
+from ods_agent.citations.inline_markdown import CODE_SPAN, VERBATIM
+from ods_agent.core.records import Source
+from ods_agent.core.report import Block, Report, Sentence
+from ods_agent.core.text import columns, is_web_address, one_line, printable
+from ods_agent.language import label, say
+from ods_agent.report.exports import readable_parts
+from ods_agent.report.html.layout import INLINE, Node, nested
+from ods_agent.report.html.panels import link_to
+from ods_agent.report.markdown import legend, sign_of, source_facts
+from ods_agent.report.sharing import folders_of, scrubbed, without_folders
+from ods_agent.runs.folder import RunFolder
+
+_MOST_UPRIGHT_COLUMNS = 7
+_NO_CHARACTER = re.compile("[\ufffe\uffff]")  # XML forbids these too
+
+
+@dataclass
+class Span:
+    text: str
+    style: Literal["", "code", "citation", "sign", "flag", "quiet"] = ""
+    bold: bool = False
+    italic: bool = False
+    link: str = ""  # an address, or "#" and an anchor
+
+    def __post_init__(self) -> None:
+        self.text = _NO_CHARACTER.sub("", printable(self.text))
+
+
+@dataclass
+class Part:
+    """A list's children are its items, and an item's are what is indented under it."""
+
+    kind: Literal["heading", "paragraph", "note", "caution", "code", "source", "ul", "ol", "item", "table"]
+    spans: list[Span] = field(default_factory=list)
+    number: int = 0  # a heading's level from 1, or an item's number
+    anchor: str = ""
+    children: list["Part"] = field(default_factory=list)
+    header: list[list[Span]] = field(default_factory=list)
+    rows: list[list[list[Span]]] = field(default_factory=list)
+
+    @property
+    def shares(self) -> list[float]:
+        """Of a table's width, for each column: room for its longest word, and more if it says much."""
+        needs = []
+        for cells in zip(*filter(None, [self.header, *self.rows]), strict=True):
+            texts = ["".join(span.text for span in cell) for cell in cells]
+            word = max((len(word) for text in texts for word in re.findall(r"[!-~]+", text)), default=0)
+            needs.append(3 + max(3, min(word, 20), min(max(map(columns, texts)), 200) ** 0.7))
+        return [need / sum(needs) for need in needs]
+
+
+@dataclass
+class Handout:
+    title: str
+    language: str
+    parts: list[Part]
+    footer: str
+    landscape: bool
+
+
+def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
+    info, report = readable_parts(folder, warn)
+    language, writer = report.language, _Writer(report, folders_of(info.settings if info else {}, report.sources))
+    facts = [str(info.started.astimezone().date()), label(language, info.status)] if info else []
+    verdicts = Counter(claim.verdict for claim in report.model_copy(update={"removed": [], "carried": []}).claims())
+    if verdicts:
+        facts.append(label(language, "count_confirmed", verdicts["quoted"] + verdicts["matches"]))
+        facts += [label(language, f"count_{name}", verdicts[name]) for name in ("unchecked", "unsupported")]
+    parts = [Part("note", [Span(" · ".join(facts))])] if facts else []
+    if 2 * verdicts["unchecked"] > verdicts.total():
+        parts.append(Part("caution", [Span(f"⚠ {label(language, 'mostly_unchecked')}")]))
+    blocks = list(report.body)
+    if report.gaps:
+        blocks.append(Block(kind="heading", text=say(language, "gaps")))
+        blocks += [Block(kind="item", text=gap) for gap in report.gaps]
+    blocks += [Block(kind="note", text=note) for note in report.notes + legend(report)]
+    parts += writer.parts(nested(blocks))
+    if writer.cited:
+        parts.append(Part("heading", [Span(say(language, "sources"))], number=1))
+        parts += map(writer.source, writer.cited.values())
+    return Handout(
+        title="".join(span.text for span in _plain(writer.pathless(report.title))),
+        language=language,
+        parts=parts,
+        footer=Span(label(language, "footer", info.ods_version, info.run_id)).text if info else "",
+        landscape=any(len(block.cells) > _MOST_UPRIGHT_COLUMNS for block in blocks),
+    )
+
+
+class _Writer:
+    def __init__(self, report: Report, folders: list[str]) -> None:
+        self._report, self._folders = report, folders
+        self._colon = say(report.language, "colon")
+        self.cited = {source.id: source for source in report.marked_sources() if source.cited}
+
+    def pathless(self, text: str) -> str:
+        return without_folders(text, self._folders)
+
+    def parts(self, nodes: list[Node]) -> Iterator[Part]:
+        for node in nodes:
+            block = node.block
+            if node.tag == "table":
+                yield self._table([row.block for row in node.children])
+            elif node.tag:
+                yield Part("ol" if node.tag == "ol" else "ul", children=list(map(self._item, node.children)))
+            elif block.kind == "code":
+                yield Part("code", [Span(self.pathless(block.text) or block.sentences[0].text)])
+                if marks := [span for sentence in block.sentences for span in self._marks(sentence)]:
+                    yield Part("paragraph", marks[1:])
+            elif block.kind == "heading":
+                yield Part("heading", self._words(block), number=max(1, block.level - 1))
+            else:
+                yield Part("note" if block.kind == "note" else "paragraph", self._words(block))
+
+    def source(self, source: Source) -> Part:
+        link, address = link_to(source), one_line(self.pathless(scrubbed(source.url)))
+        spans = [Span(f"[{source.id}] \t"), Span(one_line(self.pathless(source.title)), link=link)]
+        if address:
+            spans += [Span(" \n"), Span(address, "quiet" if is_web_address(address) else "code", link=link)]
+        if facts := source_facts(source, self._report):
+            spans.append(Span(f" ({one_line(', '.join(facts))})", "quiet"))
+        return Part("source", spans, anchor=f"{SOURCE_ANCHOR}{source.id}")
+
+    def _item(self, node: Node) -> Part:
+        number = int(node.block.marker[:-1] or 0)
+        return Part("item", self._words(node.block), number, children=list(self.parts(node.children)))
+
+    def _table(self, blocks: list[Block]) -> Part:
+        header = [_styled(cell) for cell in blocks[0].cells]
+        sentences = [block.sentences[0] for block in blocks if block.kind == "row"]
+        width = len(header) or max(1, *(len(sentence.cells) for sentence in sentences))
+        rows = []
+        for sentence in sentences:
+            rows.append([_styled(cell) for cell in (sentence.cells + [""] * width)[:width]])
+            rows[-1][-1] += self._marks(sentence)
+        return Part("table", header=header if any(header) else [], rows=rows)
+
+    def _words(self, block: Block) -> list[Span]:
+        spans = _plain(self.pathless(block.text))
+        for sentence in block.sentences:
+            if spans:
+                spans.append(Span(" "))
+            if sentence.label:
+                spans += [*(replace(span, italic=True) for span in _plain(sentence.label)), Span(self._colon)]
+            spans += _styled(sentence.markup) if sentence.markup else _plain(sentence.text)
+            if not block.copied or sentence is block.sentences[-1]:
+                spans += self._marks(sentence)
+        return spans
+
+    def _marks(self, sentence: Sentence) -> list[Span]:
+        marks = [
+            Span(f"[{number}]", "citation", link=f"#{SOURCE_ANCHOR}{number}" if number in self.cited else "")
+            for number in sentence.sources
+        ]
+        if sign := sign_of(sentence):
+            marks.append(Span(sign, "sign"))
+        if sentence.verdict == "unsupported":
+            flag = f"⚠\xa0{say(self._report.language, 'unsupported')}{self._colon}{one_line(sentence.reason or '')}"
+            marks += [Span(" ")] if marks else []
+            marks.append(Span(flag, "flag", bold=True))
+        return [Span("\xa0"), *marks] if marks else []  # a mark stays on the line of its sentence
+
+
+def _plain(text: str) -> list[Span]:
+    pieces = enumerate(CODE_SPAN.split(one_line(text)))
+    return [Span(piece[1:-1], "code") if at % 2 else Span(piece) for at, piece in pieces if piece]
+
+
+def _styled(markdown: str) -> list[Span]:
+    """A formula is shown as it is written."""
+    pieces = enumerate(VERBATIM.split(markdown.strip()))
+    kept = "".join(
+        re.sub(r"[\\*_]", r"\\\g<0>", piece) if at % 2 and piece[0] == "$" else piece for at, piece in pieces
+    )
+    spans = []
+    within: Counter[str] = Counter()
+    for token in INLINE.parseInline(kept)[0].children or []:
+        within[token.tag] += token.nesting
+        if token.content:
+            style: Literal["", "code"] = "code" if token.type == "code_inline" else ""
+            spans.append(Span(token.content, style, bold=within["strong"] > 0, italic=within["em"] > 0))
+    return spans

@@ -1,0 +1,154 @@
+"""A report as a Word file."""
+
+from datetime import UTC, datetime
+from io import BytesIO
+from itertools import count
+
+from docx.enum.text import WD_TAB_ALIGNMENT
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import qn
+from docx.shared import Emu, Mm
+from docx.text.paragraph import Paragraph
+
+from ods_agent.report.documents.handout import Handout, Part, Span
+from ods_agent.report.documents.word_styles import CARD, STEP, element, empty_document, shading
+
+_PARAGRAPH_STYLES = {
+    "paragraph": "Normal",
+    "note": "Quote",
+    "caution": "IntenseQuote",
+    "code": "SourceCode",
+    "source": "Bibliography",
+}
+_SPAN_STYLES = {"code": "HTMLCode", "citation": "Citation", "sign": "Sign", "flag": "Warning", "quiet": "Detail"}
+_LEVELS = 9  # of a list in Word
+_SHORT_CODE = 20  # lines, which are kept on one page with their citation
+
+
+def word_file(handout: Handout) -> bytes:
+    writer = _Writer(handout)
+    writer.add_paragraph([Span(handout.title)], "Title")
+    writer.add_parts(handout.parts)
+    writer.add_footer(handout.footer)
+    properties = writer.document.core_properties
+    properties.title, properties.language = handout.title[:255], handout.language
+    properties.author, properties.comments = "ods", ""
+    properties.created = properties.modified = datetime.now(UTC)
+    writer.document.save(file := BytesIO())
+    return file.getvalue()
+
+
+class _Writer:
+    def __init__(self, handout: Handout) -> None:
+        self.document = empty_document(handout.language, landscape=handout.landscape)
+        self._width = Mm(253 if handout.landscape else 166)
+        self._numbering = self.document.part.numbering_part.element
+        self._ids = count(100)  # above those of the template
+        self._end = self.document.add_paragraph()  # adding before it takes constant time
+        self._after_table = False
+
+    def add_parts(self, parts: list[Part], depth: int = 0) -> None:
+        for part in parts:
+            if part.kind in ("ul", "ol"):
+                self._add_list(part, min(depth, _LEVELS - 1))
+            elif part.kind == "table":
+                self._add_table(part, depth)
+            elif part.kind == "heading":
+                self.add_paragraph(part.spans, f"Heading{min(part.number, 5)}")
+            else:
+                self._add_text(part, depth)
+
+    def add_paragraph(self, spans: list[Span], style: str) -> Paragraph:
+        paragraph = self._end.insert_paragraph_before()
+        self._fill(paragraph, spans, style)
+        if self._after_table and not style.startswith("Heading"):  # a table has no space of its own below it
+            paragraph.paragraph_format.space_before = Mm(3.5)
+        self._after_table = False
+        return paragraph
+
+    def add_footer(self, text: str) -> None:
+        footer = self.document.sections[0].footer.paragraphs[0]
+        self._fill(footer, [Span(f"{text}\t")], "Footer")
+        footer.paragraph_format.tab_stops.add_tab_stop(self._width, WD_TAB_ALIGNMENT.RIGHT)
+        footer._p.append(element("fldSimple", footer.add_run("1")._r, instr="PAGE"))
+        if not self._after_table:  # Word wants a paragraph after a table
+            self.document.element.body.remove(self._end._p)
+
+    def _add_text(self, part: Part, depth: int) -> None:
+        paragraph = self.add_paragraph(part.spans, _PARAGRAPH_STYLES[part.kind])
+        form = paragraph.paragraph_format
+        if depth:
+            form.left_indent = Emu(STEP * depth)
+        if part.kind == "code" and part.spans[0].text.count("\n") < _SHORT_CODE:
+            form.keep_together = form.keep_with_next = True
+        if part.anchor:
+            number = next(self._ids)
+            paragraph._p.insert(1, element("bookmarkStart", id=number, name=part.anchor))
+            paragraph._p.append(element("bookmarkEnd", id=number))
+
+    def _add_list(self, listing: Part, depth: int) -> None:
+        numbering, expected = 0, None
+        for item in listing.children:
+            if not numbering or (listing.kind == "ol" and item.number != expected):  # a step may have been taken out
+                numbering = self._new_numbering(listing.kind, item.number)
+            expected = item.number + 1
+            place = self.add_paragraph(item.spans, "ListParagraph")._p.get_or_add_pPr().get_or_add_numPr()
+            place.extend([element("ilvl", val=depth), element("numId", val=numbering)])
+            self.add_parts(item.children, depth + 1)
+
+    def _new_numbering(self, kind: str, start: int) -> int:
+        """Each list has its own, so that none counts on from another."""
+        number = next(self._ids)
+        levels = [
+            element(
+                "lvl",
+                element("start", val=start if kind == "ol" else 1),
+                element("numFmt", val="decimal" if kind == "ol" else "bullet"),
+                element("lvlText", val=f"%{level + 1}." if kind == "ol" else "•–"[level % 2]),
+                element("pPr", element("ind", left=STEP.twips * (level + 1), hanging=STEP.twips - 60)),
+                ilvl=level,
+            )
+            for level in range(_LEVELS)
+        ]
+        self._numbering.insert(0, element("abstractNum", *levels, abstractNumId=number))
+        self._numbering.append(element("num", element("abstractNumId", val=number), numId=number))
+        return number
+
+    def _add_table(self, part: Part, depth: int) -> None:
+        if self._after_table:  # or Word would join the two
+            self.add_paragraph([], "TableText")
+        indent = Emu(STEP * depth)
+        widths = [Emu(int(share * (self._width - indent))) for share in part.shares]
+        table = self.document.add_table(0, len(widths), "Table Grid")
+        self._end._p.addprevious(table._tbl)
+        table.autofit = False
+        table._tbl.tblPr.xpath("w:tblLayout")[0].addprevious(element("tblInd", w=indent.twips, type="dxa"))
+        for column, width in zip(table.columns, widths, strict=True):
+            column.width = width
+        for cells in filter(None, [part.header, *part.rows]):
+            row, is_header = table.add_row(), cells is part.header
+            row._tr.get_or_add_trPr().append(element("cantSplit"))
+            for cell, spans in zip(row.cells, cells, strict=True):
+                self._fill(paragraph := cell.paragraphs[0], spans, "TableText", bold=is_header)
+                if is_header:
+                    paragraph.paragraph_format.keep_with_next = True
+                    cell._tc.get_or_add_tcPr().append(shading(CARD))
+            if is_header:
+                row._tr.get_or_add_trPr().append(element("tblHeader"))
+        self._after_table = True
+
+    def _fill(self, paragraph: Paragraph, spans: list[Span], style: str, *, bold: bool = False) -> None:
+        paragraph._p.style = style  # by its id, as python-docx would search all styles for a name each time
+        for span in spans:
+            run = paragraph.add_run(span.text)
+            if name := _SPAN_STYLES.get(span.style, "Hyperlink" if span.link else None):
+                run._r.style = name
+            if span.bold or bold:
+                run.bold = True
+            if span.italic:
+                run.italic = True
+            if span.link.startswith("#"):
+                paragraph._p.append(element("hyperlink", run._r, anchor=span.link[1:]))
+            elif span.link:
+                paragraph._p.append(link := element("hyperlink", run._r))
+                link.set(qn("r:id"), paragraph.part.relate_to(span.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
