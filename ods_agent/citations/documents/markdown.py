@@ -25,7 +25,7 @@ _STARTS_BLOCK = re.compile(r"^(\d*)([#+=.)-])")
 
 
 def markdown_of(html: str, *, by_ods: bool) -> str:
-    markdown = "\n\n".join(_Writer(by_ods).blocks(parse(html).body)) + "\n"
+    markdown = "\n\n".join(_Writer(by_ods).blocks(next(parse(html).iter("body")))) + "\n"
     if not by_ods:
         return markdown
     body, heading, sources = markdown.rpartition("\n## ")

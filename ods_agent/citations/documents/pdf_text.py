@@ -22,7 +22,7 @@ _FIRST_LINK = 0xF0000  # a link opens with the private character that numbers it
 _PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _WRAPPED_LINK = re.compile(f"([\U000f0000-\U000fffff])([^{LINK_END}]*){LINK_END}(\\s*)\\1")
 _TAGS = {NEW_BLOCK: "<hr>", LINK_END: "</a>", _RAISED: "<sup>", _RAISED_END: "</sup>"}
-_ENDS_WITH_WORD = re.compile(r" \S*[\w.,:;)]$", re.ASCII)
+_ENDS_WITH_WORD = re.compile(r"(?: \S*|^\S{0,11})[\w.,:;)]$", re.ASCII)
 _NOTE_NUMBER = re.compile(r"(\d{1,3})(?![\d,%]|\.\d)\.?")
 
 

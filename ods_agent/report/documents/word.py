@@ -92,8 +92,8 @@ class _Writer:
             if not numbering or (listing.kind == "ol" and item.number != expected):  # a step may have been taken out
                 numbering = self._new_numbering(listing.kind, item.number)
             expected = item.number + 1
-            place = self.add_paragraph(item.spans, "ListParagraph")._p.get_or_add_pPr().get_or_add_numPr()
-            place.extend([element("ilvl", val=depth), element("numId", val=numbering)])
+            place = element("numPr", element("ilvl", val=depth), element("numId", val=numbering))
+            self.add_paragraph(item.spans, "ListParagraph")._p.get_or_add_pPr().insert(1, place)  # after its style
             self.add_parts(item.children, depth + 1)
 
     def _new_numbering(self, kind: str, start: int) -> int:

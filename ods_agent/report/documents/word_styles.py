@@ -1,5 +1,7 @@
 """An empty Word document with our page, fonts and styles. The look lies in styles, so a reader can change it."""
 
+from typing import Any
+
 import docx
 from docx.document import Document
 from docx.enum.section import WD_ORIENT
@@ -30,13 +32,13 @@ _PARAGRAPHS = {
 _CHARACTERS = {"Hyperlink": ACCENT, "Citation": ACCENT, "Sign": WARN, "Warning": BAD, "Detail": QUIET, "HTML Code": INK}
 
 
-def element(tag: str, *children: BaseOxmlElement, **attributes: object) -> BaseOxmlElement:
+def element(tag: str, *children: BaseOxmlElement, **attributes: object) -> Any:
     made = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
     made.extend(children)
-    return made  # type: ignore[return-value]
+    return made
 
 
-def shading(colour: str) -> BaseOxmlElement:
+def shading(colour: str) -> Any:
     return element("shd", val="clear", color="auto", fill=colour)
 
 
