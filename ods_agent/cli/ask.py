@@ -78,6 +78,7 @@ def ask(
         config=config,
         skills_dir=skills_dir,
         quiet=quiet,
+        question=" ".join(question),
     )
 
 

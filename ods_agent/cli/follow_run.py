@@ -27,9 +27,10 @@ def follow(
     config: Path | None = None,
     skills_dir: list[Path] | None = None,
     quiet: bool = False,
+    question: str = "",
 ) -> None:
     if output:
-        check_output(output)
+        check_output(output, question)
     result = run_with_progress(start, quiet=quiet)
     if as_json:
         print_json(result)

@@ -86,13 +86,13 @@ class _Panel:
             case "progress":
                 self._counting = event if event["done"] < event["total"] else None
             case "state_entered":
-                self._state, self._counting = _STATES.get(event["state"], event["state"]), None
+                self._state, self._counting = _STATES[event["state"]], None
             case "section":
                 self._sections[event["number"]] = f"{event['activity']:<10} {event['title']}"
             case "step_started" if event["kind"] == "model":
                 self._waiting[event["step"]] = f"waiting for the model ({event['name']})"
-            case "step_started" if verb := _VERBS.get(event["name"]):
-                self._waiting[event["step"]] = f"{verb} {event['input']}"
+            case "step_started" if event["name"] in _VERBS:
+                self._waiting[event["step"]] = f"{_VERBS[event['name']]} {event['input']}"
             case "step_finished":
                 self._waiting.pop(event["step"], None)
                 self._done[_VERBS.get(event["name"], "")] += not event["error"]

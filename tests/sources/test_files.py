@@ -200,9 +200,10 @@ def test_in_a_folder_our_own_reports_are_named_and_skipped(ods):
     write("notes/log.md")
     ods("ask", QUESTION, "--source", "notes", "-o", "notes/report.md")
     ods("runs", "export", "last", "-o", "notes/page.html")
+    ods("runs", "export", "last", "-o", "notes/final.docx")
     result = ods_agent.ask(QUESTION, source="notes")
     assert [source.url for source in result.sources] == ["notes/log.md"]
-    assert all(name in " ".join(result.warnings) for name in ("report.md", "page.html"))
+    assert all(name in " ".join(result.warnings) for name in ("report.md", "page.html", "final.docx"))
 
 
 @pytest.mark.parametrize("given", [["*.md"], ["boats.md", "log.md"]], ids=["as typed", "as a shell expands it"])

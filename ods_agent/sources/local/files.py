@@ -13,14 +13,12 @@ from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
 from ods_agent.evidence.coverage import account_of
-from ods_agent.language import in_any_language
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.local.choosing import Choice
+from ods_agent.sources.local.own_reports import is_own_report
 from ods_agent.sources.local.piped import piped_path
 from ods_agent.sources.local.skipped import Skipped, tally
 
-_OWN_REPORT = re.compile(rf"\n## {in_any_language('sources')}\n\n(- \[\d+\] .{{1,800}}?, [<`].*+\n)++\Z".encode())
-_OWN_EXPORT = re.compile(rb'<meta name="generator" content="ods">|"run_id": "\d{8}-\d{6}-')
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
@@ -138,7 +136,7 @@ def bytes_of(file: File) -> bytes:
 
 
 def page_of(file: File, body: bytes) -> Page:
-    if file.in_folder and (_OWN_EXPORT.search(body[:200]) or _OWN_REPORT.search(body)):
+    if file.in_folder and is_own_report(body):
         raise OdsError(ErrorKind.UNREADABLE, "It is an earlier report by ods. To read it, give it with --source.")
     name = "Standard input" if piped_path(file.name) else file.name
     return read_page(name, body, quickly=file.in_folder).model_copy(update={"url": file.name})
