@@ -30,7 +30,7 @@ class Entry(Record):
     seconds: float | None = None
     outcome: Literal["done", "failed", "unfinished", "damaged"] = "done"
     decided_by: DecidedBy | None = None
-    subject: str = ""  # the query, address or path
+    subject: str = ""  # the query, address, path or section
     summary: str = ""
     error: str | None = None
     facts: dict[str, Any] = Field(default={}, exclude=True)  # what the summary says, as data for other languages
@@ -94,6 +94,8 @@ def _entry(step: Step, opened: set[Any]) -> Entry:
     entry = Entry(**step.model_dump(include=set(Entry.model_fields) - {"error"}))
     if step.name in SEARCHES + READS:
         entry.subject = str(next(iter(step.input.values()), ""))
+    elif step.kind == "decision":
+        entry.subject = step.input.get("section", "")
     if step.error:
         entry.outcome, entry.error = "failed", step.error.kind
     with suppress(LookupError, TypeError, ValueError):  # a failed step has no output, and another release's may differ

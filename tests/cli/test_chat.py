@@ -51,6 +51,12 @@ def test_a_thread_keeps_its_subject_until_it_changes_and_reads_nothing_twice(web
     assert set(Counter(web.fetched).values()) == set(Counter(web.queries).values()) == {1}
 
 
+def test_that_means_what_the_last_answer_was_about():
+    Path("wren.md").write_text("# Wren\n\n## Backups\n\nWren makes backups at noon.\n\n## Logs\n\nLogs are turned off.")
+    ask("When does Wren make backups?", source="wren.md")
+    assert ask("can I turn that off?", after="last").report.startswith("# Can I turn that off (Wren backups)?")
+
+
 def test_a_model_is_shown_the_whole_thread(model):
     model.defaults["QuestionReply"] = {"question": "When was the lamp of the Larkspur lighthouse lit?"}
     ask(QUESTION)

@@ -31,6 +31,8 @@ def standing_alone(follow_up: str, earlier: Earlier) -> str:
         return follow_up
     if is_han(subject[-1:]) and re.match("[它他她]", rest):
         return subject + rest[1:]
+    if _POINTS_BACK.search(rest) and len(analyse(rest).keywords) <= _FEW_WORDS:  # "Can I turn that off?"
+        subject = " ".join([subject, *(word for word in _focus_of(earlier) if word not in subject)])
     return f"{rest[0].upper()}{rest[1:].rstrip('?？ ')} ({subject})?"
 
 
@@ -81,6 +83,14 @@ def _leans_on(earlier: Earlier, question: str, *, opens_as_one: bool) -> bool:
     cited = {source.url for source in earlier.sources if source.cited}
     known = {term for page in earlier.pages if page.url in cited for term in terms(page.text)}
     return 2 * len(known.intersection(wanted)) >= len(wanted)
+
+
+def _focus_of(earlier: Earlier) -> list[str]:
+    """The words of the last question that stand in the headings above its answer."""
+    headings = " ".join(
+        heading for claim in earlier.claims[:1] for cited in claim.passages for heading in cited.headings
+    )
+    return [part for word in analyse(earlier.question).keywords if (part := _part_in(word, headings))][:3]
 
 
 def _part_in(word: str, titles: str) -> str:

@@ -20,6 +20,7 @@ MOST_LINKS = 4  # for one section in one round
 _WORTH_READING = 0.3
 _AROUND = 0.5  # what a word beside the link counts, against one in it
 _UNCOVERED = 3  # how much more a word counts if the evidence lacks it
+_ELSEWHERE = 0.6  # a link to another site leaves the subject more often
 _BEST_EXCERPTS = 3
 _LEADS_ON = pattern("(?i)<<leads_on>>")
 
@@ -69,11 +70,13 @@ def choose_links(section: Section, research: Research) -> LinkChoice:
         return math.log(1 + (len(own) + 5) / (counts[term] + 1)) * (1 if term in known else _UNCOVERED)
 
     wanted = [{term: weight(term) for term in analyse(text).terms} for text in _missing(section)]
+    sites = {reading.number: site_of(reading.page.url) for reading in research.readings}
     scores = []
     for (number, link), inside, beside in zip(candidates, own, around, strict=True):
         fit = max((_share(weights, inside, beside, counts) for weights in wanted if weights), default=0.0)
         leads_on = number in best_pages and bool(_LEADS_ON.search(f"{link.text} {link.around}"))
-        scores.append(round(fit + _WORTH_READING * leads_on, 6))
+        stays = site_of(link.url) == sites[number]
+        scores.append(round((fit + _WORTH_READING * leads_on) * (1 if stays else _ELSEWHERE), 6))
     # With no search to turn to, even a link that promises nothing is the best chance.
     least = _WORTH_READING if section.plan.web else 0
     chosen: dict[str, Hit] = {}
