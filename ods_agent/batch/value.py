@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ods_agent.batch.subject import Setting, objection
+from ods_agent.citations.quotations import GAP
 from ods_agent.citations.word_checks import qualifiers
 from ods_agent.core.base import Record
+from ods_agent.core.claims import Citation
 from ods_agent.core.records import Result
 from ods_agent.core.report import Report, Sentence
 from ods_agent.core.text import HAN, columns, shorten
+from ods_agent.evidence.outline import lead_in
 from ods_agent.evidence.question import analyse
 from ods_agent.language import pattern, say
 from ods_agent.language.detection import language_of
@@ -59,13 +62,16 @@ class _Reader:
     by_model: bool
 
     def read(self, sentence: Sentence) -> Value:
-        cited = next((passage for passage in sentence.passages if passage.quote), None)
-        if not cited:
-            return Value(reason=f"No passage bears out the reply. {sentence.reason or ''}".strip())
+        """From the best of the passages that it cites."""
+        values = [self._read(sentence, cited) for cited in sentence.passages if cited.quote]
+        unfounded = Value(reason=f"No passage bears out the reply. {sentence.reason or ''}".strip())
+        return min(values, key=lambda value: (not value.text, bool(value.reason)), default=unfounded)
+
+    def _read(self, sentence: Sentence, cited: Citation) -> Value:
         question = self.result.question
         short = (self.bold_in(sentence) or _new_in(sentence.text, question)) if self.by_model else ""
         source = next(source for source in self.report.sources if source.id == cited.source)
-        setting = Setting(cited.quote, [source.title, *cited.headings, sentence.label], cited.text)
+        setting = Setting(cited.quote, [source.title, *cited.headings, sentence.label, _term_above(cited)], cited.text)
         against = objection(setting, self.about, question, short)
         # Across languages a name may be spelt otherwise.
         if against and against.fatal and not _is_translated(sentence, cited.quote):
@@ -105,6 +111,12 @@ class _Reader:
         if self.by_model and not short:
             return "The model gave no short value."
         return ""
+
+
+def _term_above(cited: Citation) -> str:
+    """The nearest line before the quote that is a term or a lead-in. A citation's headings leave those to its text."""
+    before = cited.text.partition(cited.quote.partition(GAP)[0])[0].split("\n")[:-1]
+    return next(filter(None, map(lead_in, reversed(before))), "")
 
 
 def _new_in(sentence: str, question: str) -> str:

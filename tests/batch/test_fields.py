@@ -53,6 +53,16 @@ def test_a_rows_fields_share_their_pages_and_a_rerun_does_only_what_is_missing(w
     assert (summary.ran, row["by"]) == (1, FIRST)
 
 
+def test_a_term_above_the_quote_names_the_rows_thing(web, model):
+    said = "The default value is 64 slots."
+    entry = f"<dt>pool_size (integer)</dt><dd><p>It sets how many workers may run at one time. {said}</p></dd>"
+    web.rank = lambda query: ["/settings"]
+    web.route("/settings", f"<html><title>Settings</title><body><main><h1>Settings</h1><dl>{entry}</dl></main>")
+    model.defaults["text"] = "The default value is **64 slots** [1]."
+    _, [row] = fill("default=What is the default value of {name}?", names=["pool_size"])
+    assert (row["default"], row["default_status"]) == ("64 slots", "answered")
+
+
 def test_a_page_on_another_thing_fills_nothing(model, acme):
     model.defaults["text"] = "The company was founded in **1987** by Jeanne Roux. [1]"
     _, (tools, saws) = fill(FOUNDED, names=["Acme Tools", "Acme Saws"])
