@@ -14,6 +14,7 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 
 _WIDTH = 16
+_LONGEST_TURN = 2  # seconds
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _no_longer_waiting: ContextVar[threading.Event | None] = ContextVar("no_longer_waiting", default=None)
@@ -82,6 +83,30 @@ def before_deadline(work: Callable[[], T]) -> T:
         if not time_left():
             raise TimeoutError
     return future.result()
+
+
+class _Processor:
+    """Threads that compute at once spend much of their time handing over the interpreter, and each holds its memory."""
+
+    def __init__(self) -> None:
+        self._lock, self._taken = threading.Lock(), 0.0
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """One at a time, but nobody waits behind a job that has already taken long."""
+        while not (ours := self._lock.acquire(timeout=_POLL_SECONDS)):
+            if time.monotonic() - self._taken > _LONGEST_TURN or not time_left():
+                break
+        if ours:
+            self._taken = time.monotonic()
+        try:
+            yield
+        finally:
+            if ours:
+                self._lock.release()
+
+
+turn_to_compute = _Processor().turn
 
 
 def side_by_side(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from ods_agent.core.records import Envelope, Hit, Page
 from ods_agent.core.text import is_web_address
-from ods_agent.core.threads import finish, side_by_side, start_watching
+from ods_agent.core.threads import finish, side_by_side, start_watching, turn_to_compute
 from ods_agent.decision.research.links import objection_to
 from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.bot_checks import is_wall
@@ -72,7 +72,8 @@ def _read(run: Run, hit: Hit) -> _Outcome:
         snippet = "" if is_wall(hit.snippet) else hit.snippet
         page = Page(url=hit.url, title=hit.title or hit.url, text=snippet, published=hit.published, snippet_only=True)
     reading = Reading(0, page)
-    reading.index()  # while other pages are still on their way
+    with turn_to_compute():
+        reading.index()  # while other pages are still on their way
     return reply, reading
 
 

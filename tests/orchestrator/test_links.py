@@ -53,6 +53,15 @@ def test_an_index_of_nothing_but_links_is_a_start(web, start, ods):
     assert "12 GB" in ods("ask", QUESTION, "--source", index, "--follow-links", "--json").json["answer"]
 
 
+def test_a_table_of_contents_with_scripts_is_not_taken_for_an_empty_shell(web, start):
+    entries = "".join(f'<li><a href="/c{n}">Chapter {n}</a>' for n in range(60)) + '<li><a href="/limits">Quotas</a>'
+    index = web.route(
+        "/", f'<html><script src="a.js"></script><main><h2>Wren</h2><ul class="toctree">{entries}</ul></main>'
+    )
+    assert "12 GB" in ask(QUESTION, source=index, follow_links=True).answer
+    assert "/a.js" not in web.fetched
+
+
 def test_links_from_a_given_page_stay_on_its_site_and_within_the_cap(web, start):
     with Web() as other:
         away = other.route("/quota", page("<p>The upload quota of Wren is 99 GB.</p>")).replace(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 from w3lib.url import canonicalize_url, url_query_cleaner
 
@@ -24,6 +25,7 @@ class PageChoice(Decision):
     hits: list[Hit]
 
 
+@lru_cache(maxsize=4096)
 def page_key(url: str) -> str:
     """The same for all spellings of one page's address."""
     with suppress(ValueError):

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 from ods_agent.clients.http import Reply
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.core.threads import before_deadline, share_of_time
+from ods_agent.core.threads import before_deadline, share_of_time, turn_to_compute
 from ods_agent.evidence.places import place_mark
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.formats.decoding import decode
@@ -73,10 +73,14 @@ class Article:
         html = "" if binary_format(reply.body) else decode(reply.body, content_type)
         if not html or text_format(reply.url, html, content_type) != "html":
             return read_page(reply.url, reply.body, content_type), None
-        tree = parse(html)
+        tree = None
         try:
-            page = read_page(reply.url, reply.body, content_type)
+            with turn_to_compute():
+                tree = parse(html)
+                page = read_page(reply.url, reply.body, content_type)
         except OdsError as error:
+            if tree is None:
+                raise
             if error.kind == ErrorKind.UNREADABLE and (target := forwarded_to(tree, reply.url, is_stub=True)):
                 return target
             if not isinstance(error, EmptyShell):

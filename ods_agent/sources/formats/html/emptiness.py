@@ -1,6 +1,7 @@
 """Why a page shows little: it is a wall, or a shell for its scripts to fill."""
 
 import re
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -12,6 +13,7 @@ from ods_agent.sources.formats.html.blocks import Block
 SHORT_PAGE = 600
 _JAVASCRIPT = re.compile(r"(javascript|\bjs\b)( and )?", re.I)
 _MOUNT = "//main | //app-root | //div[@id='root' or @id='app' or @id='__next' or @id='__nuxt']"
+_MANY_ENTRIES = 50
 _PLACEHOLDER, _LONGEST_NOTICE = 50, 300  # columns
 
 
@@ -35,6 +37,12 @@ def substance(blocks: list[Block]) -> list[Block]:
         if not (block.is_link or block.kind == "heading" or _is_notice(block.text))
         and not any(around.tag in ("header", "footer") for around in (block.element, *block.element.iterancestors()))
     ]
+
+
+def is_table_of_contents(tree: HtmlElement) -> bool:
+    """It has no text once its lists of links are gone, yet no script would add any."""
+    entries = (item for item in tree.iter("li") if next(item.iterancestors("nav", "header", "footer"), None) is None)
+    return next(islice(entries, _MANY_ENTRIES, None), None) is not None
 
 
 def is_shell(tree: HtmlElement, content: list[Block], said: list[Block]) -> bool:

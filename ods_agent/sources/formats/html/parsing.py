@@ -40,7 +40,9 @@ def classes_of(element: HtmlElement) -> list[str]:
 
 
 def having(tree: HtmlElement, attribute: str, value: re.Pattern[str]) -> list[HtmlElement]:
-    return [element for element in tree.iter() if (found := element.get(attribute)) and value.search(found)]
+    """A page has thousands of elements but few distinct values, and seldom one that matches."""
+    matching = set(filter(value.search, set(tree.xpath(f"//@{attribute}", smart_strings=False))))
+    return [element for element in tree.iter() if element.get(attribute) in matching] if matching else []
 
 
 def replace_with_text(element: HtmlElement, text: str) -> None:

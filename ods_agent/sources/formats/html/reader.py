@@ -22,6 +22,7 @@ from ods_agent.sources.formats.html.emptiness import (
     is_block,
     is_prose,
     is_shell,
+    is_table_of_contents,
     is_walled,
     length,
     substance,
@@ -49,6 +50,7 @@ def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
     tree = parse(text)
     local = not is_web_address(url)
     carried, links = Carried(tree), [] if local else links_of(url, tree)
+    is_index = is_table_of_contents(tree)
     blocks = _blocks_as_seen(tree)
     title = title_of(tree, blocks)
     if quickly:
@@ -59,7 +61,7 @@ def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
         content = _content(tree, blocks, title, replies=not article) or content_of(blocks, None, title)
     shell = False
     if length(content) < SHORT_PAGE:
-        shell = is_shell(tree, content, substance(content))
+        shell = not is_index and is_shell(tree, content, substance(content))
         if not is_walled(tree, title, content, by_scripts=False) and (found := _unshown(carried, blocks, shell)):
             content, shell = [*(content if substance(content) and not shell else []), *found], False
     if not local and is_walled(tree, title, content, by_scripts=not (shell and carried.has_code)):
