@@ -31,7 +31,7 @@ def choose(section: Section, research: Research, count: int) -> PageChoice:
 
 
 def take_in(chosen: list[Hit], section: Section, research: Research) -> int:
-    """Give it what it chose, and any of its hits that another section has read. How many came to nothing."""
+    """Give it what it chose, and any of its hits that another section has read. How many hits came to nothing."""
     hits = [*chosen, *(hit for ranking in section.rankings for hit in ranking)]
     for key in (page_key(hit.url) for hit in hits):
         if key in research.tried and key not in section.tried:
@@ -39,5 +39,5 @@ def take_in(chosen: list[Hit], section: Section, research: Research) -> int:
             if number := research.tried[key]:
                 section.numbers.append(number)
                 section.tried.add(page_key(research.readings[number - 1].page.url))
-    found = [hit.url for hit in chosen if hit not in research.given]
+    found = [hit.url for hit in chosen if hit not in research.given and hit not in section.links]
     return sum(url in research.lost or url in research.out_of_scope for url in found)

@@ -73,14 +73,11 @@ class Article:
         html = "" if binary_format(reply.body) else decode(reply.body, content_type)
         if not html or text_format(reply.url, html, content_type) != "html":
             return read_page(reply.url, reply.body, content_type), None
-        tree = None
         try:
             with turn_to_compute():
-                tree = parse(html)
                 page = read_page(reply.url, reply.body, content_type)
         except OdsError as error:
-            if tree is None:
-                raise
+            tree = parse(html)
             if error.kind == ErrorKind.UNREADABLE and (target := forwarded_to(tree, reply.url, is_stub=True)):
                 return target
             if not isinstance(error, EmptyShell):
@@ -88,4 +85,5 @@ class Article:
             page = render(reply.url, html, self._requests_of(reply.url))
             self.may_be_kept &= not page.unread
             return page, tree
+        tree = parse(html)  # only now, when the reader's own tree has been freed
         return forwarded_to(tree, reply.url, is_stub=len(page.text) < SHORT_PAGE) or (page, tree)
