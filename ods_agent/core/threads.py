@@ -69,9 +69,13 @@ def stop_waiting() -> None:
 
 
 def finish(future: Future[T]) -> T:
+    _wait_for(future)
+    return future.result()
+
+
+def _wait_for(future: Future[T]) -> None:
     while not future.done():
         wait([future], _POLL_SECONDS)
-    return future.result()
 
 
 def before_deadline(work: Callable[[], T]) -> T:
@@ -110,10 +114,15 @@ turn_to_compute = _Processor().turn
 
 
 def side_by_side(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
-    """The results in the order of `items`, whichever finished first."""
+    """The results in the order of `items`, whichever finished first.
+
+    A failure is raised only once the others have ended, or what they are paying for would go unrecorded.
+    """
     futures: list[Future[T]] = []
     for item in items:
         if len(futures) >= _WIDTH:
-            finish(futures[-_WIDTH])
+            _wait_for(futures[-_WIDTH])
         futures.append(start(partial(work, item)))
-    return [finish(future) for future in futures]
+    for future in futures:
+        _wait_for(future)
+    return [future.result() for future in futures]

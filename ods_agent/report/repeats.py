@@ -56,6 +56,7 @@ def _new_in(block: Block, earlier: Sequence[_Fact], *, opens_section: bool) -> l
         opens = at == 0 and (opens_section or block.marker != "-" or len(sentences) > 1)
         leaned_on = sentence.text.endswith((":", "：")) or any(leans_back(s.text) for s in sentences[at + 1 : at + 2])
         fact = _Fact.of(sentence)
-        if opens or leaned_on or not any(map(fact.repeats, earlier)):
+        needed = opens and (block.marker != "-" or fact not in earlier)  # but not the very same sentence again
+        if needed or leaned_on or not any(map(fact.repeats, earlier)):
             kept.append(sentence)
     return kept

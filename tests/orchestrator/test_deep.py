@@ -135,6 +135,15 @@ def test_a_resumed_run_repeats_no_finished_call_and_replays_whatever_the_order_o
     assert Agent().replay().report == result.report
 
 
+def test_a_call_that_stops_the_run_does_not_cost_the_other_sections_their_replies(planner):
+    def reply(request):
+        return refusal(401) if section_of(request) == "The lighthouse" else time.sleep(0.5) or write(request)
+
+    planner.defaults["text"] = reply
+    result = ask(QUESTION, depth="deep")
+    assert (result.status, result.usage.model_calls) == ("failed", len(planner.requests) - 1)
+
+
 def test_a_limit_ends_the_research_while_there_is_still_enough_for_the_writing(web, planner):
     planner.defaults["AssessmentReply"] = {"sufficient": False, "gaps": ["more"], "queries": ["ticket fares"]}
     result = ask(QUESTION, depth="deep", max_tokens=9000)
