@@ -1,5 +1,6 @@
 """Every test gets its own folders, settings and web, and may reach nothing but loopback."""
 
+import gc
 import json
 import os
 import re
@@ -31,10 +32,11 @@ def _allow_only_loopback(event, arguments):
 
 
 sys.addaudithook(_allow_only_loopback)
+gc.set_threshold(50_000, 20, 20)  # as the command does
 
 
 def pytest_xdist_auto_num_workers():
-    return min(os.cpu_count() + 1, 8)  # one more than the cores, since many tests wait
+    return min(os.cpu_count() + 2, 8)  # more than the cores, since many tests wait
 
 
 @pytest.fixture(autouse=True)

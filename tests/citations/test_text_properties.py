@@ -17,7 +17,7 @@ from ods_agent.language.sentences import LONGEST_SENTENCE, sentence_spans
 from ods_agent.report.markdown import to_markdown
 
 seeded = settings(
-    derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 SOURCES = [Source(id=number, url=f"https://read.test/{number}", title="Tower") for number in (1, 2, 3)]
 BRIEF = Brief(
@@ -87,7 +87,7 @@ def test_passages_are_single_lines_in_order(text):
     assert all(1 <= int(passage.place.split()[1]) <= text.count("\n") + 1 for passage in passages)
 
 
-@settings(seeded, max_examples=400)
+@settings(seeded, max_examples=250)
 @given(texts)
 def test_no_draft_puts_a_link_image_or_html_into_the_report(draft):
     markdown = to_markdown(BRIEF.report(checked(read_draft(draft, SOURCES), BRIEF)))

@@ -84,7 +84,7 @@ def test_a_terminal_shows_the_draft_and_a_pipe_gets_only_the_report(model):
     ) as process:
         os.close(theirs)
         screen = b""
-        while b"Run: " not in screen:
+        while b"Look closer" not in screen:
             screen += os.read(ours, 65536)
             if re.search(rb"(?s)Unchecked draft.*The Larkspur lighthouse is", screen):
                 shown.set()

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from rich.console import Console
+from rich.live import Live
 
 import ods_agent
 from ods_agent import Agent
@@ -190,7 +191,6 @@ def show_counting(last):
     with progress.live_progress() as show:
         for done in range(last + 1):
             show({"event": "progress", "done": done, "total": 1000, "what": "files indexed"})
-        progress._spinner()._live.refresh()
 
 
 def test_progress_is_a_few_lines_in_a_pipe(capsys):
@@ -203,11 +203,11 @@ def test_progress_is_a_bar_in_a_terminal(monkeypatch):
     terminal = Console(
         file=io.StringIO(), force_terminal=True, force_interactive=True, width=80, no_color=True, _environ={}
     )
-    spinner = terminal.status("")
+    live = Live(console=terminal, transient=True)
     monkeypatch.setattr(progress, "console", lambda stderr: terminal)
-    monkeypatch.setattr(progress, "_spinner", lambda: spinner)
+    monkeypatch.setattr(progress, "_live", lambda: live)
     show_counting(500)
-    last = next(line for line in reversed(terminal.file.getvalue().split("\r")) if "500 of 1,000" in line)
+    last = next(line for line in reversed(terminal.file.getvalue().splitlines()) if "500 of 1,000" in line)
     assert last.count("━") == 15
 
 
