@@ -16,6 +16,7 @@ from pages import PAGES
 from servers import Model, Web
 
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+_IN_MEMORY = "/dev/shm"
 _trespasses = []
 
 
@@ -33,6 +34,12 @@ def _allow_only_loopback(event, arguments):
 
 sys.addaudithook(_allow_only_loopback)
 gc.set_threshold(50_000, 20, 20)  # as the command does
+
+
+def pytest_configure():
+    """Runs sync many small files, which is a third of a test's time on a disk."""
+    if os.access(_IN_MEMORY, os.W_OK) and shutil.disk_usage(_IN_MEMORY).free > 2e9:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", _IN_MEMORY)
 
 
 def pytest_xdist_auto_num_workers():

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -15,6 +16,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 _LONGEST_REPLY = 50_000
 
 
+@cache
 def response_schema(shape: type[BaseModel]) -> dict[str, Any]:
     """`shape` as strict servers want it: every field required and no others. A free-form object cannot be strict."""
     strict = True
