@@ -5,7 +5,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from ods_agent.core.errors import ErrorKind
 from ods_agent.core.text import INVISIBLE, printable
 
 if TYPE_CHECKING:
+    from markdown_it.token import Token
     from rich.console import Console
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -70,13 +71,16 @@ def print_json(value: Any, *, one_line: bool = False) -> None:
     print(INVISIBLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))  # the same data, but safe in a terminal
 
 
-def print_markdown(markdown: str) -> None:
+def print_markdown(markdown: str, amend: Callable[[list["Token"]], None] = lambda tokens: None) -> None:
+    """`amend` may change its tokens before they are laid out for a terminal."""
     if not sys.stdout.isatty():
         sys.stdout.write(printable(markdown))
         return
     from rich.markdown import Markdown
 
-    console().print(Markdown(printable(markdown)), width=min(console().width, 110))
+    page = Markdown(printable(markdown))
+    amend(page.parsed)
+    console().print(page, width=min(console().width, 110))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

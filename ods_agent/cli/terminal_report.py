@@ -1,33 +1,27 @@
 """A report on standard output: as it is when piped, and in a terminal laid out, with its citations as links."""
 
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from markdown_it.token import Token
 
-from ods_agent.cli.output import console
+from ods_agent.cli.output import print_markdown
 from ods_agent.core.records import Result, Source
-from ods_agent.core.text import is_web_address, printable
+from ods_agent.core.text import is_web_address
 from ods_agent.report.html.panels import link_to
 
 _MARK = re.compile(r"(?<![\w)])(\[\d+\])")  # rows[1] is no citation
-_WIDEST = 110
 
 
 def print_report(result: Result) -> None:
-    if not sys.stdout.isatty():
-        sys.stdout.write(printable(result.report))
-        return
-    from rich.markdown import Markdown
+    def link_citations(tokens: list[Token]) -> None:
+        links = {f"[{source.id}]": address_of(source) for source in result.sources if source.cited}
+        for token in tokens:
+            if token.children:
+                token.children = [piece for child in token.children for piece in _linked(child, links)]
 
-    links = {f"[{source.id}]": address_of(source) for source in result.sources if source.cited}
-    page = Markdown(printable(result.report))
-    for token in page.parsed:
-        if token.children:
-            token.children = [piece for child in token.children for piece in _linked(child, links)]
-    console().print(page, width=min(console().width, _WIDEST))
+    print_markdown(result.report, link_citations)
 
 
 def address_of(source: Source) -> str:
