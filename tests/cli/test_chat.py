@@ -85,12 +85,16 @@ def test_in_a_terminal_ctrl_c_stops_the_turn_and_keeps_the_thread(web, monkeypat
     screen, terminal = os.openpty()
     process = subprocess.Popen([*ODS, "chat"], stdin=terminal, stdout=terminal, stderr=terminal)
 
+    shown = bytearray()
+
     def until(wanted):
-        shown, deadline = b"", time.monotonic() + 30
+        """What was shown up to there. The rest of the last read is kept for the next call."""
+        deadline = time.monotonic() + 30
         while wanted.encode() not in shown:
             assert select.select([screen], [], [], max(0, deadline - time.monotonic()))[0], shown
-            shown += os.read(screen, 65_536)
-        return shown.decode(errors="replace")
+            shown.extend(os.read(screen, 65_536))
+        before, found, shown[:] = shown.partition(wanted.encode())
+        return (before + found).decode(errors="replace")
 
     try:
         until("ods>")
