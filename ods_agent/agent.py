@@ -23,7 +23,7 @@ from ods_agent.runs.schema import RunInfo, Task, logic_version
 from ods_agent.skills.context import AskUser, Caller, Context
 from ods_agent.skills.discovery import built_in, discover
 from ods_agent.skills.hooks import Hook
-from ods_agent.skills.hooks.audit import Audit
+from ods_agent.skills.hooks.audit import AuditTrail
 from ods_agent.skills.hooks.metrics import Metrics
 from ods_agent.skills.hooks.permissions import Permissions
 from ods_agent.skills.registry import Registry
@@ -54,7 +54,7 @@ class Agent:
         """`ask_user` puts a question to the user and returns the reply. Without it, nothing prompts."""
         self._settings, self._options = load_settings(config, **options), options
         skills, problems = discover(self._settings)
-        registry = Registry(skills, [Permissions(), *hooks, Audit(), Metrics()], problems)
+        registry = Registry(skills, [Permissions(), *hooks, AuditTrail(), Metrics()], problems)
         self._parts = Parts(self._settings, registry, ask_user)
 
     def ask(

@@ -33,7 +33,7 @@ _REPORT_CHARACTERS, _LIST_CHARACTERS = 14_000, 7_000
 _OPEN_BUILT_INS = ("search", "fetch_page", "check_claim")
 
 
-class Research(BaseModel):
+class ResearchInput(BaseModel):
     """Search, read, and write a short report in which every sentence cites a passage that was read."""
 
     # No sources: a client must not name paths. The user gives those when starting the server.
@@ -45,14 +45,14 @@ class Research(BaseModel):
     site: list[str] | None = Field(None, description="Use only these hosts")
 
 
-class CheckReport(BaseModel):
+class CheckReportInput(BaseModel):
     """Check each sentence of a Markdown report against its sources: by code, then by a model if one is set."""
 
     model_config = ConfigDict(extra="forbid")
     markdown: str = Field(max_length=LARGEST_REPORT)
 
 
-_OWN_TOOLS: dict[str, type[BaseModel]] = {"research": Research, "check_report": CheckReport}
+_OWN_TOOLS: dict[str, type[BaseModel]] = {"research": ResearchInput, "check_report": CheckReportInput}
 
 
 def serve(agent: Agent) -> None:
@@ -113,7 +113,7 @@ def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progr
     """Text for the host's model, the same as data, and whether the call failed."""
     context = _as_model(agent)
     if name == "research":
-        options = Research.model_validate(arguments).model_dump()
+        options = ResearchInput.model_validate(arguments).model_dump()
         seconds = context.settings.research.max_seconds or _SECONDS
         try:
             result = _for_a_context(agent.ask(**options, max_seconds=seconds, on_event=partial(_tell, progress)))
@@ -122,7 +122,7 @@ def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progr
         rest = f"All of run {result.run_id}, with every claim: ods runs export {result.run_dir} --format json"
         return f"{result.report}\n{rest}", result, result.status == "failed"
     if name == "check_report":
-        found = agent._check_report(CheckReport.model_validate(arguments).markdown, PurePath(), "model")
+        found = agent._check_report(CheckReportInput.model_validate(arguments).markdown, PurePath(), "model")
         found.claims = [claim.model_copy(update={"passages": []}) for claim in found.claims]
         return found.model_dump_json(), found, False
     if not _is_offered(registry_of(context).get(name), context):

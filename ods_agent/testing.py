@@ -17,11 +17,11 @@ from ods_agent.skills.contract import Skill
 from ods_agent.skills.hooks.permissions import Permissions
 from ods_agent.skills.registry import Registry
 
-__all__ = ["FakeHttp", "Request", "try_skill"]
+__all__ = ["FakeHttp", "SentRequest", "try_skill"]
 
 
 @dataclass(frozen=True)
-class Request:
+class SentRequest:
     method: str
     url: str
     params: dict[str, Any]
@@ -33,11 +33,11 @@ class FakeHttp(HttpClient):
 
     def __init__(self, answers: Mapping[str, Any]) -> None:
         super().__init__(Settings())
-        self.requests: list[Request] = []
+        self.requests: list[SentRequest] = []
         self._answers = answers
 
     def request(self, method: str, url: str, *, params: Mapping[str, Any] | None = None, body: Any = None) -> Reply:
-        self.requests.append(Request(method, url, dict(params or {}), body))
+        self.requests.append(SentRequest(method, url, dict(params or {}), body))
         matching = [prefix for prefix in self._answers if url.startswith(prefix)]
         if not matching:
             raise OdsError(ErrorKind.UNREACHABLE, f"FakeHttp has no answer for {url}. Add one to its table.")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ods_agent.batch import database
-from ods_agent.batch.jobs import UNFINISHED, Job, Outcome, failure
+from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, failure
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind
 
@@ -46,7 +46,7 @@ class ClusterRunner:
             )
         self._running[job.id] = job
 
-    def collect(self) -> list[tuple[Job, Outcome]]:
+    def collect(self) -> list[tuple[Job, JobResult]]:
         time.sleep(_POLL_SECONDS)
         with database.database_errors():
             ended = self._client.list_workflows(workflow_ids=list(self._running), status=_ENDED, load_input=False)
@@ -54,10 +54,10 @@ class ClusterRunner:
         return [(job, _outcome(job, workflow)) for job, workflow in zip(jobs, ended, strict=True)]
 
 
-def _outcome(job: Job, workflow: Any) -> Outcome:
+def _outcome(job: Job, workflow: Any) -> JobResult:
     if workflow.status != "SUCCESS":
         return failure(ErrorKind.INTERNAL, f"Its workflow ended as {workflow.status}. See the workers' logs.")
-    outcome = Outcome.model_validate(workflow.output)
+    outcome = JobResult.model_validate(workflow.output)
     if job.about is not None and not outcome.value and outcome.status not in UNFINISHED:
         too_old = failure(ErrorKind.MISCONFIGURED, "A worker's ods is too old for --field. Upgrade every worker.")
         return too_old.model_copy(update={"cost_usd": outcome.cost_usd})

@@ -25,7 +25,7 @@ class Ask:
 
 
 @dataclass(frozen=True)
-class Field:
+class BatchField:
     name: str
     template: str
 
@@ -44,9 +44,9 @@ class Field:
         return Ask(self.name, question, tuple(texts.values()))
 
 
-def parse_fields(written: Iterable[str]) -> list[Field]:
+def parse_fields(written: Iterable[str]) -> list[BatchField]:
     fields = [_parse(one_line(text)) for text in written]
-    owners: dict[str, Field] = {}
+    owners: dict[str, BatchField] = {}
     for field in fields:
         for column in (field.name + suffix for suffix in SUFFIXES):
             if owners.setdefault(column.casefold(), field) is not field:
@@ -55,7 +55,7 @@ def parse_fields(written: Iterable[str]) -> list[Field]:
     return fields
 
 
-def check_free(fields: Sequence[Field], columns: Iterable[str]) -> None:
+def check_free(fields: Sequence[BatchField], columns: Iterable[str]) -> None:
     """The user's own columns keep their names."""
     taken = {column.strip().casefold(): column for column in columns}
     for field in fields:
@@ -65,14 +65,14 @@ def check_free(fields: Sequence[Field], columns: Iterable[str]) -> None:
                 raise OdsError(ErrorKind.INVALID_INPUT, message)
 
 
-def _parse(text: str) -> Field:
+def _parse(text: str) -> BatchField:
     name, _, template = (part.strip() for part in text.partition("="))
     if not name or _BRACES.search(name) or not any(map(str.isalnum, template)):
         raise OdsError(ErrorKind.INVALID_INPUT, f"--field {shorten(text, 80)} is not NAME=QUESTION. {_EXAMPLE}")
     if any(len(found[0]) == 1 for found in _BRACES.finditer(template)):
         message = f"--field {name} has a brace that names no column. Write {{column}}, or double a brace that is text."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
-    return Field(name, template)
+    return BatchField(name, template)
 
 
 def _as_text(cell: Any) -> str:

@@ -31,7 +31,7 @@ class Job(Record):
     shares: _RunId | None = None  # the run of another field of its row
 
 
-class Outcome(Record):
+class JobResult(Record):
     status: Status | Literal["pending", "skipped"] = "pending"
     answer: str = ""
     sources: list[str] = []
@@ -51,7 +51,7 @@ class Runner(Protocol):
     def start(self, job: Job, note_run: Callable[[str], None]) -> None:
         """Begin, and return at once. A runner whose runs die with this process gives their ids to `note_run`."""
 
-    def collect(self) -> list[tuple[Job, Outcome]]:
+    def collect(self) -> list[tuple[Job, JobResult]]:
         """The jobs that have ended since the last call. It waits a moment if there are none."""
 
 
@@ -69,7 +69,7 @@ def for_fields(agent: Agent) -> Agent:
 
 def perform(
     agent: Agent, settings: Settings, job: Job, options: Mapping[str, Any], note_run: Callable[[str], None]
-) -> Outcome:
+) -> JobResult:
     """Continue the job's run if it is here, or else start one. Whatever goes wrong is an outcome too."""
     noted: set[str] = set()
 
@@ -104,8 +104,8 @@ def perform(
     return outcome
 
 
-def failure(kind: ErrorKind, message: str) -> Outcome:
-    return Outcome(status="failed", stop_reason=kind, error=message)
+def failure(kind: ErrorKind, message: str) -> JobResult:
+    return JobResult(status="failed", stop_reason=kind, error=message)
 
 
 def _run_of(job: Job, settings: Settings) -> RunFolder | None:
@@ -133,8 +133,8 @@ def _can_share(run_id: str, settings: Settings) -> bool:
     return all(was.get(name) == now[name] for name in ("sources", "web", "include", "exclude"))
 
 
-def _outcome(result: Result, *, on_a_share: bool) -> Outcome:
-    outcome = Outcome(cost_usd=result.usage.cost_usd, run_id=result.run_id, stop_reason=result.stop_reason)
+def _outcome(result: Result, *, on_a_share: bool) -> JobResult:
+    outcome = JobResult(cost_usd=result.usage.cost_usd, run_id=result.run_id, stop_reason=result.stop_reason)
     if on_a_share and result.stop_reason == "max_cost":
         return outcome.model_copy(update={"stop_reason": "max_cost", "error": "The cost cap left no room for it."})
     found: dict[str, Any] = {

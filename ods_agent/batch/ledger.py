@@ -10,8 +10,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ods_agent.batch.jobs import UNFINISHED, Job, Outcome
-from ods_agent.batch.table import Cells, Row
+from ods_agent.batch.jobs import UNFINISHED, Job, JobResult
+from ods_agent.batch.table import Cells, InputRow
 from ods_agent.batch.value import Value
 from ods_agent.batch.workbook_in import Shown
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -83,7 +83,7 @@ class Ledger:
     def remember(self, name: str, value: Any) -> None:
         self._run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value, default=str))
 
-    def load(self, rows: Iterable[Row]) -> None:
+    def load(self, rows: Iterable[InputRow]) -> None:
         """Take in today's input. Nothing is kept of it until `admit`."""
         for number, row in enumerate(rows, 1):
             self.columns |= dict.fromkeys(row.cells)
@@ -145,7 +145,7 @@ class Ledger:
             *(run_id, _key(job.question, job.about), run_id),
         )
 
-    def end(self, job: Job, outcome: Outcome) -> float:
+    def end(self, job: Job, outcome: JobResult) -> float:
         """Keep the outcome and free the share. Gives what this try cost."""
         if outcome.run_id:
             self.note_run(job, outcome.run_id)
@@ -186,11 +186,11 @@ class Ledger:
             )
         )
 
-    def results(self) -> Iterator[tuple[Cells, Outcome]]:
+    def results(self) -> Iterator[tuple[Cells, JobResult]]:
         """The entries of a batch without fields."""
         return ((cells, outcome) for cells, (outcome,) in self.entries())
 
-    def entries(self) -> Iterator[tuple[Cells, list[Outcome]]]:
+    def entries(self) -> Iterator[tuple[Cells, list[JobResult]]]:
         """In the input's order. A repeated question costs only in its first row, so that the column adds up."""
         position = 0
         while page := self._run(
@@ -219,8 +219,8 @@ def _key(question: str, about: Sequence[str] | None) -> str:
     return question if about is None else _APART.join(["", question, *about])
 
 
-def _outcome(skipped: str, stored: str, cost: float, first: bool) -> Outcome:
+def _outcome(skipped: str, stored: str, cost: float, first: bool) -> JobResult:
     if skipped:
-        return Outcome(status="skipped", value=Value(reason=skipped))
-    outcome = Outcome.model_validate_json(stored)
+        return JobResult(status="skipped", value=Value(reason=skipped))
+    outcome = JobResult.model_validate_json(stored)
     return outcome.model_copy(update={"cost_usd": round(cost, 6) if first else 0.0}) if cost else outcome

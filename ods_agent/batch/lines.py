@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ods_agent.batch.fields import SUFFIXES
-from ods_agent.batch.jobs import Outcome
+from ods_agent.batch.jobs import JobResult
 from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.value import Value
 
@@ -14,7 +14,7 @@ _WIDTHS, _FIELD_WIDTHS, _OWN_WIDTH = (70, 12, 40, 10, 22, 40), (24, 32, 56, 36),
 
 
 @dataclass
-class Line:
+class OutputLine:
     values: dict[str, Any]
     links: dict[str, str] = field(default_factory=dict)
     doubtful: list[str] = field(default_factory=list)
@@ -28,22 +28,22 @@ def columns_of(ledger: Ledger) -> dict[str, int]:
     return widths if ledger.fields else widths | dict(zip(COLUMNS, _WIDTHS, strict=True))
 
 
-def lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[Line]:
+def lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[OutputLine]:
     names = _carried(ledger)
     if ledger.fields:
         for cells, outcomes in ledger.entries():
-            line = Line(cells)
+            line = OutputLine(cells)
             for name, outcome in zip(ledger.fields, outcomes, strict=True):
                 _add_field(line, name, outcome)
             yield line
     else:
         for cells, outcome in ledger.results():
-            line = Line({names[name]: cell for name, cell in cells.items()})
+            line = OutputLine({names[name]: cell for name, cell in cells.items()})
             _add_answer(line, outcome, in_a_table)
             yield line
 
 
-def _add_answer(line: Line, outcome: Outcome, in_a_table: bool) -> None:
+def _add_answer(line: OutputLine, outcome: JobResult, in_a_table: bool) -> None:
     line.values |= {name: getattr(outcome, name) for name in COLUMNS}
     if in_a_table:
         line.values["sources"] = "\n".join(outcome.sources)
@@ -53,7 +53,7 @@ def _add_answer(line: Line, outcome: Outcome, in_a_table: bool) -> None:
         line.doubtful += ["answer", "status"]
 
 
-def _add_field(line: Line, name: str, outcome: Outcome) -> None:
+def _add_field(line: OutputLine, name: str, outcome: JobResult) -> None:
     value = outcome.value or Value()
     reason = " ".join(filter(None, [value.reason, outcome.error]))
     _, source, _, status = columns = _four(name)

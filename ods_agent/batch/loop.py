@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from ods_agent.batch.cap import Cap
-from ods_agent.batch.jobs import UNFINISHED, Job, Outcome, Runner
+from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, Runner
 from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.sheet import Sheet, check_target
-from ods_agent.batch.table import Row
+from ods_agent.batch.table import InputRow
 from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
 
@@ -38,7 +38,7 @@ class Summary(Record):
 
 
 @contextmanager
-def open_batch(source: Path, rows: Iterable[Row], output: Path) -> Iterator["Batch"]:
+def open_batch(source: Path, rows: Iterable[InputRow], output: Path) -> Iterator["Batch"]:
     """Raises for anything that is wrong with the input or the output, before anything is spent."""
     check_target(output, source)
     with closing(Ledger(output.resolve().with_name(f"{output.resolve().name}.ledger"))) as ledger:
@@ -66,7 +66,7 @@ class Batch:
         runner: Runner,
         jobs: int,
         max_cost: float | None = None,
-        on_outcome: Callable[[Job, Outcome], None] = lambda job, outcome: None,
+        on_outcome: Callable[[Job, JobResult], None] = lambda job, outcome: None,
     ) -> Summary:
         began = time.monotonic()
         self._save_at = began + _SAVE_SECONDS
@@ -98,7 +98,7 @@ class Batch:
             self._running += 1
         return self._running > 0
 
-    def _book(self, job: Job, outcome: Outcome) -> bool:
+    def _book(self, job: Job, outcome: JobResult) -> bool:
         """False if the question goes back in line."""
         self._running -= 1
         cost = self.ledger.end(job, outcome)

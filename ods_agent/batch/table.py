@@ -12,14 +12,14 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from ods_agent.batch.fields import Ask, Field, check_free
+from ods_agent.batch.fields import Ask, BatchField, check_free
 from ods_agent.batch.workbook_in import sheets_in
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.text import printable, shorten
 from ods_agent.language import pattern
 from ods_agent.sources.formats.sheets import separated
 from ods_agent.sources.formats.sheets.grid import Grid
-from ods_agent.sources.formats.sheets.separated import Record, filled
+from ods_agent.sources.formats.sheets.separated import CsvRecord, filled
 
 # Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
 _NAMES = (pattern("<<question_column>>").pattern, pattern("<<query_column>>").pattern)
@@ -31,13 +31,13 @@ Cells = dict[str, Any]
 _Found = Iterator[tuple[int, Any, Cells]]  # the line, the question, and the whole row
 
 
-_Heads = dict[str, list[Record]]  # the first rows, by each delimiter that may be the file's; a workbook's is ""
+_Heads = dict[str, list[CsvRecord]]  # the first rows, by each delimiter that may be the file's; a workbook's is ""
 _Header = tuple[str, int, list[str]]  # the delimiter, the line, and the names
 _Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Row:
+class InputRow:
     question: str  # empty if it has fields
     cells: Cells
     asks: tuple[Ask, ...] = ()
@@ -48,8 +48,8 @@ def read_rows(
     column: str | None = None,
     encoding: str | None = None,
     warn: _Warn = lambda _: None,
-    fields: Sequence[Field] = (),
-) -> Iterator[Row]:
+    fields: Sequence[BatchField] = (),
+) -> Iterator[InputRow]:
     try:
         if fields:
             named = list(dict.fromkeys(name for field in fields for name in field.columns))
@@ -86,19 +86,19 @@ def _found(path: Path, wanted: _Wanted, encoding: str | None, warn: _Warn) -> _F
         return _objects(text, wanted)
     heads, is_csv = separated.heads(text), suffix in (".csv", ".tsv")
     header = delimiter, _, names = wanted.header_in(heads) or _no_header(heads, wanted, is_csv=is_csv)
-    lines = (Record(number, number, [line]) for number, line in _lines(text))
+    lines = (CsvRecord(number, number, [line]) for number, line in _lines(text))
     records = separated.records(text, delimiter) if is_csv or len(names) > 1 else lines
     return _table(heads, header, records, wanted, warn)
 
 
-def _with_questions(found: _Found, warn: _Warn) -> Iterator[Row]:
+def _with_questions(found: _Found, warn: _Warn) -> Iterator[InputRow]:
     asked, blank = 0, []
     for line, value, cells in found:
         if isinstance(value, dict | list):
             raise ValueError(f"the question on line {line} is not text. Correct it, or give --column.")
         if question := printable("" if value is None else str(value)).replace("\xa0", " ").strip():
             asked += 1
-            yield Row(question, cells)
+            yield InputRow(question, cells)
         elif any(str(cell or "").strip() for cell in cells.values()):
             blank.append(line)
     if not asked:
@@ -107,7 +107,7 @@ def _with_questions(found: _Found, warn: _Warn) -> Iterator[Row]:
         warn(f"Rows with no question are left out: {len(blank)}, the first on line {blank[0]}.")
 
 
-def _with_fields(found: _Found, fields: Sequence[Field], named: Sequence[str]) -> Iterator[Row]:
+def _with_fields(found: _Found, fields: Sequence[BatchField], named: Sequence[str]) -> Iterator[InputRow]:
     rows = [cells for _, _, cells in found]  # in JSON Lines any row may bring a column
     columns = list(dict.fromkeys(name for cells in rows for name in cells))
     meant = {name: _column_for(name, columns) for name in named} if rows else {}
@@ -116,7 +116,7 @@ def _with_fields(found: _Found, fields: Sequence[Field], named: Sequence[str]) -
     for cells in rows:
         asks = tuple(field.ask({name: cells.get(column) for name, column in meant.items()}) for field in fields)
         asked = asked or not all(ask.skipped for ask in asks)
-        yield Row("", cells, asks)
+        yield InputRow("", cells, asks)
     if not asked:
         raise ValueError("no row has the cells that the fields need. Write a header, and the rows below it.")
 
@@ -159,7 +159,7 @@ def _workbook(sheets: list[Grid], wanted: _Wanted, warn: _Warn) -> _Found:
     _, line, names = wanted.header_in(heads) or _no_header(heads, wanted, is_csv=True)
     rows = {number: cells for number, cells in sheet.rows.items() if number >= line}
     used = [at for at in range(len(names)) if any(cells[at] for cells in rows.values())]  # not those of a title alone
-    records = (Record(number, number, [cells[at] for at in used]) for number, cells in rows.items())
+    records = (CsvRecord(number, number, [cells[at] for at in used]) for number, cells in rows.items())
     return _table(heads, ("", line, [names[at] for at in used]), records, wanted, warn)
 
 
@@ -169,12 +169,12 @@ def _head_of(sheet: Grid) -> _Heads:
     for number, cells in islice(sheet.rows.items(), _HEAD):
         texts = set(cells) - {""}
         head.append(
-            Record(number, number, [*texts, *[""] * (len(cells) - 1)] if len(texts) == 1 < filled(cells) else cells)
+            CsvRecord(number, number, [*texts, *[""] * (len(cells) - 1)] if len(texts) == 1 < filled(cells) else cells)
         )
     return {"": head}
 
 
-def _table(heads: _Heads, found: _Header, records: Iterable[Record], wanted: _Wanted, warn: _Warn) -> _Found:
+def _table(heads: _Heads, found: _Header, records: Iterable[CsvRecord], wanted: _Wanted, warn: _Warn) -> _Found:
     delimiter, header_line, header = found
     at = _question_column(header, wanted.column, header_line) if wanted.named is None else 0
     if any(record.line < header_line for record in heads[delimiter]):

@@ -10,7 +10,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
-from ods_agent.batch.lines import Line
+from ods_agent.batch.lines import OutputLine
 from ods_agent.batch.workbook_in import Shown
 from ods_agent.core.text import columns, is_web_address
 
@@ -23,7 +23,7 @@ _BOLD, _LINK = Font(name="Calibri", size=11, bold=True), Font(name="Calibri", si
 _DOUBTFUL, _WRAPPED = PatternFill("solid", fgColor="FFEB9C"), Alignment(vertical="top", wrap_text=True)
 
 
-def write_workbook(file: BinaryIO, widths: Mapping[str, int], lines: Iterable[Line]) -> None:
+def write_workbook(file: BinaryIO, widths: Mapping[str, int], lines: Iterable[OutputLine]) -> None:
     """`widths` names the columns, in order."""
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Results")

@@ -8,7 +8,7 @@ from typing import Any
 
 from ods_agent.agent import Agent
 from ods_agent.batch import database
-from ods_agent.batch.jobs import Job, Outcome, failure, for_fields, perform
+from ods_agent.batch.jobs import Job, JobResult, failure, for_fields, perform
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 
@@ -16,7 +16,9 @@ _DEFAULT_JOBS = 4
 
 
 class Worker:
-    def __init__(self, agent: Agent, settings: Settings, name: str | None, on_outcome: Callable[[Job, Outcome], None]):
+    def __init__(
+        self, agent: Agent, settings: Settings, name: str | None, on_outcome: Callable[[Job, JobResult], None]
+    ):
         self._agent, self._settings, self._on_outcome = agent, settings, on_outcome
         self._for_fields = for_fields(agent)
         self._url = database.database_url(settings)
@@ -74,7 +76,7 @@ class Worker:
         claimed = self._connection.execute("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", [name])
         return bool(claimed.fetchone()[0])
 
-    def _research(self, job: Job, options: dict[str, Any]) -> Outcome:
+    def _research(self, job: Job, options: dict[str, Any]) -> JobResult:
         from dbos import DBOS
 
         try:

@@ -16,7 +16,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
-    from ods_agent.batch.jobs import Job, Outcome
+    from ods_agent.batch.jobs import Job, JobResult
     from ods_agent.batch.loop import Summary
 
 
@@ -107,7 +107,7 @@ def _warn(message: str) -> None:
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[["Job", "Outcome"], None]]:
+def _progress(total: int) -> Iterator[Callable[["Job", "JobResult"], None]]:
     """A bar in a terminal. Elsewhere, a line for each twentieth of the work."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -120,7 +120,7 @@ def _progress(total: int) -> Iterator[Callable[["Job", "Outcome"], None]]:
     def tally() -> str:
         return f"{counts['done']:,} of {total:,} done, {counts['failed']:,} failed,"
 
-    def show(job: "Job", outcome: "Outcome") -> None:
+    def show(job: "Job", outcome: "JobResult") -> None:
         counts["failed" if outcome.error else "done"] += 1
         if outcome.error:
             tell(f"{outcome.progress}: {shorten(job.question, 60)} -> {outcome.error}", "yellow")

@@ -24,7 +24,7 @@ from ods_agent.sources.web.search import FROM_CHINA, KEYLESS, OUT_OF_REACH, WebS
 Check = Callable[[], str]
 
 
-class Finding(Record):
+class Diagnosis(Record):
     name: str
     ok: bool
     message: str
@@ -35,12 +35,12 @@ class Readiness(Record):
     ready: bool
 
 
-def check_up(config: Path | None, skills_dir: list[Path] | None, seconds: float) -> list[Finding]:
+def check_up(config: Path | None, skills_dir: list[Path] | None, seconds: float) -> list[Diagnosis]:
     """The first finding is about the settings. If they cannot be read, it is the only one."""
     try:
         settings = load_settings(config, skills_dir=skills_dir)
     except OdsError as error:
-        return [Finding(name="settings", ok=False, message=one_line(error.message), error=error.kind)]
+        return [Diagnosis(name="settings", ok=False, message=one_line(error.message), error=error.kind)]
     return side_by_side(lambda item: _run(*item, settings, seconds), _checks(config_path(config), settings).items())
 
 
@@ -60,7 +60,7 @@ def _checks(path: Path, settings: Settings) -> dict[str, Check]:
     }
 
 
-def _run(name: str, check: Check, settings: Settings, seconds: float) -> Finding:
+def _run(name: str, check: Check, settings: Settings, seconds: float) -> Diagnosis:
     kind = None
     with time_limit(seconds):
         try:
@@ -75,7 +75,7 @@ def _run(name: str, check: Check, settings: Settings, seconds: float) -> Finding
     if kind in OUT_OF_REACH and name.removeprefix("search ") in KEYLESS:
         message += f" {FROM_CHINA}"
     name, message = (one_line(settings.redactor.text(text)) for text in (name, message))
-    return Finding(name=name, ok=not kind, message=message, error=kind)
+    return Diagnosis(name=name, ok=not kind, message=message, error=kind)
 
 
 def _folder(path: Path, variable: str) -> str:

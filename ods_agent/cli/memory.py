@@ -14,7 +14,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
-    from ods_agent.runs.memory import Entry, Memory
+    from ods_agent.runs.memory import Memory, RememberedRun
     from ods_agent.runs.search import RunSearch
 
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="How many to show; 0 for all.")]
@@ -115,7 +115,7 @@ def _fitting(named: str, memory: "Memory", runs: "RunSearch") -> dict[str, str]:
     return _questions(memory.search(named, None, every_word=True)) | found
 
 
-def _questions(entries: list["Entry"]) -> dict[str, str]:
+def _questions(entries: list["RememberedRun"]) -> dict[str, str]:
     return {entry.run_id: entry.question for entry in entries}
 
 
@@ -147,7 +147,7 @@ def _memory() -> "Memory":
     return Memory()
 
 
-def _show(entries: list["Entry"], as_json: bool) -> None:
+def _show(entries: list["RememberedRun"], as_json: bool) -> None:
     if as_json:
         print_json(entries)
     elif entries:

@@ -11,7 +11,7 @@ from ods_agent.cli.output import tell
 from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
-    from ods_agent.batch.jobs import Job, Outcome
+    from ods_agent.batch.jobs import Job, JobResult
 
 
 def worker(
@@ -39,7 +39,7 @@ def worker(
     from ods_agent.batch.worker import Worker
     from ods_agent.core.config import load_settings
 
-    def show(job: "Job", outcome: "Outcome") -> None:
+    def show(job: "Job", outcome: "JobResult") -> None:
         tell(f"{outcome.status}: {shorten(job.question, 60)} {outcome.error or ''}", "dim")
 
     hint_at_unused_files(config, skills_dir)

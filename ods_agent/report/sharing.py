@@ -8,7 +8,7 @@ from typing import Any
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Source
 from ods_agent.evidence.secrets import without_private_parts
-from ods_agent.runs.timeline import Entry, Stage
+from ods_agent.runs.timeline import Stage, StepSummary
 
 _PASSWORD = re.compile(r"(?<=:)(?!//)[^/:@\s]+(?=@)")
 
@@ -43,7 +43,7 @@ def without_settings(message: str, settings: dict[str, Any]) -> str:
 
 
 def shareable(stages: list[Stage], settings: dict[str, Any]) -> list[Stage]:
-    def entry(step: Entry) -> Entry:
+    def entry(step: StepSummary) -> StepSummary:
         # What a model said, what was remembered and a draft of the report have not passed the review.
         plain = step.kind == "decision" or (step.kind == "skill" and step.state != "report")
         summary = scrubbed(step.summary) if plain else ""

@@ -33,7 +33,7 @@ class Fact(Record):
     read_on: date
 
 
-class Entry(Record):
+class RememberedRun(Record):
     run_id: str
     day: date
     question: str
@@ -44,7 +44,7 @@ class Entry(Record):
         return " ".join(terms(self.question)), " ".join(terms(" ".join(said)))
 
 
-def entry_for(result: Result, question: str, passages: Sequence[Passage], working_dir: Path) -> Entry | None:
+def entry_for(result: Result, question: str, passages: Sequence[Passage], working_dir: Path) -> RememberedRun | None:
     """What is worth keeping of a run: never an unsupported claim, and nothing of a withheld report."""
     sources, labels = {s.id: s for s in result.sources}, {p.cells or p.text: p.labels for p in passages}
     facts = [
@@ -62,7 +62,7 @@ def entry_for(result: Result, question: str, passages: Sequence[Passage], workin
         if not is_skill_result((source := sources[claim.sources[0]]).url)  # it was true only at the time
     ]
     keep = facts and result.status in ("answered", "partial")
-    return Entry(run_id=result.run_id, day=date.today(), question=question, facts=facts) if keep else None
+    return RememberedRun(run_id=result.run_id, day=date.today(), question=question, facts=facts) if keep else None
 
 
 class Memory(WordStore):
@@ -75,7 +75,7 @@ class Memory(WordStore):
     def __init__(self) -> None:
         super().__init__(user_folder("data") / "memory.sqlite", patience=30)
 
-    def remember(self, entry: Entry) -> None:
+    def remember(self, entry: RememberedRun) -> None:
         with self._open(writing=True) as db:
             db.execute("INSERT OR IGNORE INTO runs (run_id, entry) VALUES (?, '')", [entry.run_id])
             [(row,)] = db.execute("SELECT id FROM runs WHERE run_id = ?", [entry.run_id])
@@ -84,15 +84,15 @@ class Memory(WordStore):
                 "INSERT OR REPLACE INTO words (rowid, question, facts) VALUES (?, ?, ?)", [row, *entry.indexed()]
             )
 
-    def entries(self, limit: int | None = None, prefix: str = "") -> list[Entry]:
+    def entries(self, limit: int | None = None, prefix: str = "") -> list[RememberedRun]:
         """Newest first."""
         with self._open() as db:
             sql = "SELECT entry FROM runs WHERE instr(run_id, ?) = 1 ORDER BY run_id DESC LIMIT ?"
-            return [Entry.model_validate_json(entry) for (entry,) in db.execute(sql, [prefix, limit or -1])]
+            return [RememberedRun.model_validate_json(entry) for (entry,) in db.execute(sql, [prefix, limit or -1])]
 
     def search(
         self, query: str, limit: int | None = 10, *, every_word: bool = False, share: float = _RELATED
-    ) -> list[Entry]:
+    ) -> list[RememberedRun]:
         """Best first."""
         wanted = set(analyse(query).terms[:200])
         match = match_of(wanted, every_word=every_word)
@@ -101,7 +101,7 @@ class Memory(WordStore):
         with self._open() as db:
             rows = db.execute(sql, [match, -1 if every_word else _WEIGHED]).fetchall() if wanted else []
         related = [entry for entry, words in rows if len(wanted.intersection(words.split())) > share * len(wanted)]
-        return [Entry.model_validate_json(entry) for entry in related[:limit]]
+        return [RememberedRun.model_validate_json(entry) for entry in related[:limit]]
 
     def recall(self, query: str) -> list[Page]:
         """The passages of related runs, as pages of their original sources. Of two readings, the later holds."""

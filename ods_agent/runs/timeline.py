@@ -17,7 +17,7 @@ from ods_agent.runs.schema import Step
 SEARCHES, READS = ("search", "search_files"), ("fetch_page", "read_file")
 
 
-class Entry(Record):
+class StepSummary(Record):
     """A step without its full input and output."""
 
     number: int
@@ -44,7 +44,7 @@ class Stage(Record):
     """One stay in a state."""
 
     state: str
-    steps: list[Entry]
+    steps: list[StepSummary]
     warnings: list[str] = []  # those that belong to no step
 
     @property
@@ -90,8 +90,8 @@ def without_words(stages: list[Stage]) -> list[Stage]:
     return [Stage(state=stage.state, steps=[s.model_copy(update=blank) for s in stage.steps]) for stage in stages]
 
 
-def _entry(step: Step, opened: set[Any]) -> Entry:
-    entry = Entry(**step.model_dump(include=set(Entry.model_fields) - {"error"}))
+def _entry(step: Step, opened: set[Any]) -> StepSummary:
+    entry = StepSummary(**step.model_dump(include=set(StepSummary.model_fields) - {"error"}))
     if step.name in SEARCHES + READS:
         entry.subject = str(next(iter(step.input.values()), ""))
     elif step.kind == "decision":
@@ -122,17 +122,17 @@ def _facts(name: str, output: Any) -> dict[str, Any]:
     return {key: output[key] for key in ("lane", "sufficient", "gaps", "risks") if key in output}
 
 
-def _unrecorded(events: list[_Event], steps: list[Step]) -> Iterator[Entry]:
+def _unrecorded(events: list[_Event], steps: list[Step]) -> Iterator[StepSummary]:
     """The steps that only the events know: they never finished, or their file is damaged."""
     saved = {(step.number, step.name): step.started for step in steps}
-    begun: list[Entry] = []
-    running: dict[int, Entry] = {}
+    begun: list[StepSummary] = []
+    running: dict[int, StepSummary] = {}
     for event in events:
         if event.event == "state_entered":
             running = {}
         elif event.event == "step_started":
             callers = [entry.number for entry in running.values() if entry.kind != "model"]
-            running[event.step] = Entry(
+            running[event.step] = StepSummary(
                 **event.model_dump(include={"kind", "name", "state"}),
                 number=event.step,
                 parent=callers[-1] if callers and event.kind == "model" else None,
@@ -150,15 +150,15 @@ def _unrecorded(events: list[_Event], steps: list[Step]) -> Iterator[Entry]:
             yield entry
 
 
-def _nested(entries: list[Entry]) -> Iterator[Entry]:
+def _nested(entries: list[StepSummary]) -> Iterator[StepSummary]:
     """Each step, then those inside it. A warning stays with the innermost step that has it."""
-    inside: dict[int, list[Entry]] = {}
-    outermost: list[Entry] = []
+    inside: dict[int, list[StepSummary]] = {}
+    outermost: list[StepSummary] = []
     for entry in entries:
         inside.get(entry.parent or 0, outermost).append(entry)
         inside.setdefault(entry.number, [])
 
-    def walk(entry: Entry, depth: int) -> Iterator[Entry]:
+    def walk(entry: StepSummary, depth: int) -> Iterator[StepSummary]:
         children = inside.pop(entry.number, [])
         own = [w for w in dict.fromkeys(entry.warnings) if all(w not in child.warnings for child in children)]
         yield entry.model_copy(update={"depth": depth, "warnings": own})

@@ -34,7 +34,7 @@ for _logger in ("mcp", "client"):
     logging.getLogger(_logger).addHandler(logging.NullHandler())
 
 
-class _Session:
+class _ServerProcess:
     """One server process, held open by an event loop on a background thread."""
 
     def __init__(self, name: str, server: McpServer) -> None:
@@ -98,16 +98,16 @@ class _Session:
                 await anyio.sleep_forever()
 
 
-_sessions: dict[str, _Session] = {}
+_sessions: dict[str, _ServerProcess] = {}
 _lock = threading.Lock()
 
 
-def _session(name: str, server: McpServer) -> _Session:
+def _session(name: str, server: McpServer) -> _ServerProcess:
     """The process's one session with this server. One that has died is replaced."""
     key = repr((name, server, server.revealed_env()))
     with _lock:
         if key not in _sessions or _sessions[key].closed:
-            _sessions[key] = _Session(name, server)
+            _sessions[key] = _ServerProcess(name, server)
         return _sessions[key]
 
 

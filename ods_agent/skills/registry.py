@@ -22,7 +22,7 @@ from ods_agent.skills.inputs.parsing import Input, input_of
 from ods_agent.skills.requirements import check_settings, unmet_requirements
 
 
-class Outcome(Record):
+class SkillOutput(Record):
     """The part of an envelope that the journal keeps."""
 
     message: str
@@ -61,19 +61,19 @@ class Registry:
     def call(self, name: str, arguments: Mapping[str, Any], context: Context) -> Envelope:
         pure = name in self.skills and self.skills[name].pure
 
-        def perform() -> Outcome:
+        def perform() -> SkillOutput:
             return self._between_hooks(Call(self.get(name), arguments, _inside(self.get(name), context)))
 
-        def record() -> Outcome:
+        def record() -> SkillOutput:
             check_depth(dict(arguments))  # before anything walks them
-            return context.recorder.step("skill", name, arguments, Outcome, perform, pure=pure)
+            return context.recorder.step("skill", name, arguments, SkillOutput, perform, pure=pure)
 
         return _enveloped(record)
 
-    def _between_hooks(self, call: Call) -> Outcome:
+    def _between_hooks(self, call: Call) -> SkillOutput:
         redactor = Redactor([*call.context.settings.redactor.keys, *secrets_in(dict(call.arguments))])
 
-        def guarded() -> Outcome:
+        def guarded() -> SkillOutput:
             try:
                 for hook in self._hooks:
                     hook.before(call)
@@ -93,9 +93,9 @@ class Registry:
                 hook.after(call, envelope)
             except Exception as error:  # the work is done, and must not be lost to its bookkeeping
                 call.context.recorder.note("warning", message=f"The hook {type(hook).__name__} failed: {error}")
-        return Outcome(data=envelope.unwrap(), message=envelope.message)
+        return SkillOutput(data=envelope.unwrap(), message=envelope.message)
 
-    def _run(self, call: Call) -> Outcome:
+    def _run(self, call: Call) -> SkillOutput:
         skill, context = call.skill, call.context
         names = [running.name for running in context.wiring.chain]
         if skill.name in self._unmet or names.count(skill.name) > 1:
@@ -105,7 +105,7 @@ class Registry:
         check_settings(skill, context.settings)
         data = to_jsonable_python(skill.post_process(skill.run(args, context)), inf_nan_mode="null")
         data = context.settings.redactor.data(data, by_name=False)
-        return Outcome(message=skill.describe(data).strip(), data=data)
+        return SkillOutput(message=skill.describe(data).strip(), data=data)
 
 
 def registry_of(context: Context) -> Registry:
@@ -123,12 +123,12 @@ def _inside(skill: Skill, context: Context) -> Context:
     return replace(context, wiring=replace(context.wiring, chain=(*context.wiring.chain, skill)))
 
 
-def _enveloped(work: Callable[[], Outcome]) -> Envelope:
+def _enveloped(work: Callable[[], SkillOutput]) -> Envelope:
     began, started = datetime.now(UTC), time.perf_counter()
     try:
         outcome, error = work(), None
     except OdsError as failure:
-        outcome, error = Outcome(message=failure.message, data=None), failure.kind
+        outcome, error = SkillOutput(message=failure.message, data=None), failure.kind
     seconds = round(time.perf_counter() - started, 6)
     return Envelope(
         success=not error, data=outcome.data, message=outcome.message, error=error, timestamp=began, seconds=seconds

@@ -13,7 +13,7 @@ from ods_agent.core.text import one_line, printable, shorten
 
 if TYPE_CHECKING:
     from ods_agent.runs.schema import RunInfo, Step
-    from ods_agent.runs.timeline import Entry, Stage
+    from ods_agent.runs.timeline import Stage, StepSummary
 
 _STYLES = {"done": "", "failed": "red", "unfinished": "yellow", "damaged": "yellow"}
 _MARGIN = 16  # a step's number and time
@@ -79,7 +79,7 @@ def _print_timeline(info: "RunInfo", stages: list["Stage"]) -> None:
             _line(f"warning: {warning}", "yellow", " " * _MARGIN)
 
 
-def _account(entry: "Entry", *, running: bool) -> str:
+def _account(entry: "StepSummary", *, running: bool) -> str:
     head = f"{'model ' * (entry.kind == 'model')}{entry.name} {entry.subject}".strip()
     if entry.decided_by:
         head += f" by {entry.decided_by}"

@@ -18,7 +18,7 @@ _LIMITS = "minimum exclusiveMinimum maximum exclusiveMaximum minLength maxLength
 
 
 @dataclass(frozen=True)
-class Field:
+class InputField:
     name: str  # dotted, as `ods skill run` takes it
     type: str
     required: bool  # within the object that holds it
@@ -30,11 +30,11 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Entry:
+class SkillManual:
     name: str
     description: str
     input_schema: dict[str, Any] | None  # None if it is unusable
-    fields: list[Field]
+    fields: list[InputField]
     permissions: list[str]
     requires_skills: list[str]
     requires_settings: list[str]
@@ -57,7 +57,7 @@ class Entry:
         return [f"{label}: {', '.join(names)}" for label, names in needs.items() if names]
 
 
-def entry_for(name: str, context: Context) -> Entry:
+def entry_for(name: str, context: Context) -> SkillManual:
     skill, schema, fields = registry_of(context).get(name), None, []
     try:
         given = registry_of(context).input_of(name, context)
@@ -65,7 +65,7 @@ def entry_for(name: str, context: Context) -> Entry:
     except OdsError as error:
         context.recorder.warn(context.settings.redactor.text(error.message))
     pairs = [f"{field.name}={field.name.upper()}" for field in fields if field.required and "." not in field.name]
-    return Entry(
+    return SkillManual(
         name=name,
         description=skill.description.strip(),
         input_schema=schema,
@@ -79,16 +79,16 @@ def entry_for(name: str, context: Context) -> Entry:
     )
 
 
-def entries(context: Context) -> list[Entry]:
+def entries(context: Context) -> list[SkillManual]:
     return [entry_for(name, context) for name in sorted(registry_of(context).skills)]
 
 
-def _fields(shape: Shape, prefix: str, outer: tuple[list[str], ...]) -> Iterator[Field]:
+def _fields(shape: Shape, prefix: str, outer: tuple[list[str], ...]) -> Iterator[InputField]:
     if shape.names in outer or len(outer) == _DEEPEST:  # a schema may hold itself
         return
     for name in shape.names:
         if field := shape.field(name):
-            yield Field(prefix + name, type_in_words(field), name in shape.required, description_of(field))
+            yield InputField(prefix + name, type_in_words(field), name in shape.required, description_of(field))
             if "string" in field.types:  # text will do, so the long form is left to the schema
                 continue
             inner, path = (field, f"{name}.") if field.names else (field.item(0), f"{name}.0.")
@@ -117,7 +117,7 @@ def _shown(value: Any) -> str:
     return value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def markdown(skills: list[Entry]) -> str:
+def markdown(skills: list[SkillManual]) -> str:
     blocks = ["# Skills"]
     for entry in skills:
         rows = [HEADER, ["---"] * len(HEADER), *(map(_escaped, field.row) for field in entry.fields)]

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ods_agent.core.config.settings import Section, Settings, split_commas, user_folder
+from ods_agent.core.config.settings import Settings, SettingsGroup, split_commas, user_folder
 from ods_agent.core.config.typos import NOT_UTF8, WINDOWS_PATH, is_mangled_path, syntax_advice, unquoted, variable_value
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 
@@ -26,7 +26,7 @@ _NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
 
 def setting_names() -> Iterator[str]:
     for name, field in Settings.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+        if isinstance(field.annotation, type) and issubclass(field.annotation, SettingsGroup):
             yield from (f"{name}.{key}" for key in field.annotation.model_fields)
         else:
             yield name

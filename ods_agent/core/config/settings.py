@@ -81,11 +81,11 @@ Hosts = Annotated[list[Annotated[str, AfterValidator(_host)]], Commas]
 PresetName = Literal["openai", "deepseek", "qwen", "openrouter", "ollama", "llamacpp", "vllm", "lmstudio"]
 
 
-class Section(BaseModel):
+class SettingsGroup(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
 
 
-class ModelSettings(Section):
+class ModelSettings(SettingsGroup):
     preset: Annotated[PresetName, BeforeValidator(lambda name: re.sub(r"[\W_]", "", str(name)).lower())] | None = None
     name: str | None = None
     plan_name: str | None = None
@@ -100,7 +100,7 @@ class ModelSettings(Section):
     output_price: Dollars | None = None
 
 
-class SearchSettings(Section):
+class SearchSettings(SettingsGroup):
     providers: Annotated[list[Annotated[str, Lower]], Commas, Field(min_length=1)] = ["ddgs", "wikipedia"]
     hits_per_query: Annotated[int, Field(ge=1, le=20)] = 15
     timeout: Seconds = 15
@@ -118,7 +118,7 @@ class SearchSettings(Section):
     github_token: Key | None = None
 
 
-class FetchSettings(Section):
+class FetchSettings(SettingsGroup):
     timeout: Seconds = 15
     max_bytes: Count = 25_000_000
     allow_networks: Annotated[list[Network], Commas] = []
@@ -127,7 +127,7 @@ class FetchSettings(Section):
     cache_bytes: Annotated[int, Field(ge=0, le=10**15)] = 200_000_000
 
 
-class ResearchSettings(Section):
+class ResearchSettings(SettingsGroup):
     """What may differ from one question to the next."""
 
     depth: Annotated[Literal["quick", "standard", "deep"], Lower] = "standard"
@@ -161,28 +161,28 @@ class ResearchSettings(Section):
         return [source for source in self.sources if not is_web_address(source)]
 
 
-class PermissionSettings(Section):
+class PermissionSettings(SettingsGroup):
     network: Annotated[Literal["allow", "deny"], Lower] = "allow"
     read_files: Annotated[Literal["allow", "deny"], Lower] = "allow"
     side_effects: Annotated[Literal["allow", "ask", "deny"], Lower] = "ask"
     deny_skills: Annotated[list[str], Commas] = []
 
 
-class MemorySettings(Section):
+class MemorySettings(SettingsGroup):
     enabled: bool = True
 
 
-class NeuralSettings(Section):
+class NeuralSettings(SettingsGroup):
     enabled: bool = True  # if the extra is installed
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
-class ClusterSettings(Section):
+class ClusterSettings(SettingsGroup):
     database_url: SecretStr | None = None
 
 
-class McpServer(Section):
+class McpServer(SettingsGroup):
     command: Annotated[str, Field(min_length=1)]
     args: list[str] = []
     env: dict[str, SecretStr] = {}
@@ -193,7 +193,7 @@ class McpServer(Section):
         return {name: value.get_secret_value() for name, value in self.env.items()}
 
 
-class Settings(Section):
+class Settings(SettingsGroup):
     runs_dir: Folder = Path("runs")
     skills_dirs: Annotated[list[Folder], Commas] = []
     working_dir: Folder = Field(default_factory=Path.cwd)
@@ -212,7 +212,7 @@ class Settings(Section):
         """The settings as plain data, keys and all. Never write this out."""
         data = self.model_dump(mode="json")
         for name, section in self:
-            if isinstance(section, Section):
+            if isinstance(section, SettingsGroup):
                 data[name] |= {key: item.get_secret_value() for key, item in section if isinstance(item, SecretStr)}
         for name, server in self.mcp_servers.items():
             data["mcp_servers"][name]["env"] = server.revealed_env()

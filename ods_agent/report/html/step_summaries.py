@@ -2,14 +2,14 @@
 
 from ods_agent.language import locale_of
 from ods_agent.report.sharing import scrubbed
-from ods_agent.runs.timeline import Entry
+from ods_agent.runs.timeline import StepSummary
 
 
 def is_translated(language: str) -> bool:
     return hasattr(locale_of(language), "STEP_SUMMARIES")
 
 
-def summary_of(language: str, step: Entry) -> str:
+def summary_of(language: str, step: StepSummary) -> str:
     if not (is_translated(language) and step.summary):
         return step.summary
     words: dict[str, str] = locale_of(language).STEP_SUMMARIES

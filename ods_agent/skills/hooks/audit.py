@@ -18,7 +18,7 @@ def audit_log() -> Path:
     return user_folder("data") / "audit.jsonl"
 
 
-class Audit(Hook):
+class AuditTrail(Hook):
     def __init__(self) -> None:
         self._log = Log(audit_log())
 

@@ -26,7 +26,7 @@ from ods_agent.evidence.question import analyse
 from ods_agent.language.words import terms
 from ods_agent.sources.formats import reader_version
 from ods_agent.sources.local.files import File, GivenFiles, bytes_of, page_of
-from ods_agent.sources.local.index_store import Entry, Store, discard_store, is_damage, open_store
+from ods_agent.sources.local.index_store import IndexedFile, Store, discard_store, is_damage, open_store
 from ods_agent.sources.local.skipped import Skipped, tally, warnings_about
 
 _PART_TERMS, _OVERLAP = 150, 20
@@ -40,7 +40,7 @@ class _Survey:
     """What one look at the sources found. All the searches of a run share it."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
-    entries: dict[str, Entry] | None = None  # by name
+    entries: dict[str, IndexedFile] | None = None  # by name
     notes: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -90,7 +90,7 @@ class FileIndex:
         return Hits(hits=hits, provider="files", notes=survey.notes, skipped=tally(survey.skipped))
 
 
-def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey) -> dict[str, Entry]:
+def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey) -> dict[str, IndexedFile]:
     files, skipped = given.scan()
     for path in store.paths() - {file.path for file in files}:
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
@@ -129,12 +129,12 @@ def _with_progress(files: list[File], recorder: Recorder) -> Iterator[File]:
         recorder.note("progress", done=len(files), total=len(files), what="files indexed")
 
 
-def _current(store: Store, file: File) -> Entry | None:
+def _current(store: Store, file: File) -> IndexedFile | None:
     entry = store.entry(file.path)
     return entry if entry and entry.stamp == _stamp(file) else None
 
 
-def _add(store: Store, file: File, redactor: Redactor) -> Entry | None:
+def _add(store: Store, file: File, redactor: Redactor) -> IndexedFile | None:
     """Only a problem with the bytes themselves is remembered. Any other may be cured while the file stays the same."""
     body = bytes_of(file)
     try:

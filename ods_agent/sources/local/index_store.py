@@ -30,7 +30,7 @@ _FILE_SHIFT, _PART_SHIFT, _LONGEST_PART = 30, 8, 255
 _K1, _B, _USUAL_LENGTH, _LABEL_WEIGHT = 1.2, 0.75, 60, 2
 
 
-class Entry(NamedTuple):
+class IndexedFile(NamedTuple):
     id: int
     stamp: str
     title: str
@@ -42,10 +42,10 @@ class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> IndexedFile | None:
         sql = "SELECT id, stamp, title, problem, parts FROM files WHERE path = ?"
         row = self._db.execute(sql, [os.fsencode(path)]).fetchone()
-        return Entry(*row) if row else None
+        return IndexedFile(*row) if row else None
 
     def paths(self) -> set[str]:
         return {os.fsdecode(path) for (path,) in self._db.execute("SELECT path FROM files")}
@@ -78,7 +78,7 @@ class Store:
         with self._writing():
             self._delete(path)
 
-    def scores(self, terms: Sequence[str], entries: Iterable[Entry]) -> dict[int, float]:
+    def scores(self, terms: Sequence[str], entries: Iterable[IndexedFile]) -> dict[int, float]:
         """For each file's id, the BM25 score of its best part.
 
         FTS5's own bm25() counts over the whole table, so a result would depend on what other folders were indexed.

@@ -27,7 +27,7 @@ Kind = Literal["text", "item", "heading", "term", "header", "row", "code"]
 
 
 @dataclass
-class Block:
+class HtmlBlock:
     kind: Kind
     text: str
     depth: int  # how many definitions or lists it lies within
@@ -56,7 +56,7 @@ class Block:
 class _Walk:
     element: HtmlElement  # the one whose text is being gathered
     nesting: int = 0
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[HtmlBlock] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     line: int = 1
     links: int = 0
@@ -151,7 +151,7 @@ class _Walk:
         if (text := without_marks(text)).strip(" |"):
             in_item = bool(self.open_items) and kind != "item"
             self.blocks.append(
-                Block(kind, text, depth, self.line, self.element, level, self.links, self.marker, in_item)
+                HtmlBlock(kind, text, depth, self.line, self.element, level, self.links, self.marker, in_item)
             )
         self.links = 0
 
@@ -191,13 +191,13 @@ def is_too_deep(parser: HTMLParser) -> bool:
     return any("depth" in entry.message for entry in parser.error_log)
 
 
-def blocks_of(tree: HtmlElement) -> list[Block]:
+def blocks_of(tree: HtmlElement) -> list[HtmlBlock]:
     walk = _Walk(tree)
     walk.visit(tree, 0)
     return walk.blocks
 
 
-def to_outline(blocks: list[Block], unit: Literal["line", "paragraph"] | None = None) -> str:
+def to_outline(blocks: list[HtmlBlock], unit: Literal["line", "paragraph"] | None = None) -> str:
     """The outline, with each block's line in the file or its number as a paragraph if `unit` asks for that."""
     written = []
     for number, block in enumerate(blocks, 1):
@@ -211,7 +211,7 @@ def to_outline(blocks: list[Block], unit: Literal["line", "paragraph"] | None = 
     return "".join(written).lstrip("\n")
 
 
-def _as_outline(block: Block) -> str:
+def _as_outline(block: HtmlBlock) -> str:
     match block.kind:
         case "heading":
             return f"{'#' * block.level} {block.text}"

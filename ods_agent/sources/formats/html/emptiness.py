@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import columns
 from ods_agent.evidence.bot_checks import is_wall
-from ods_agent.sources.formats.html.blocks import Block
+from ods_agent.sources.formats.html.blocks import HtmlBlock
 
 SHORT_PAGE = 600
 _JAVASCRIPT = re.compile(r"(javascript|\bjs\b)( and )?", re.I)
@@ -29,7 +29,7 @@ def is_block(text: str) -> bool:
     return is_wall(_JAVASCRIPT.sub("", text))
 
 
-def substance(blocks: list[Block]) -> list[Block]:
+def substance(blocks: list[HtmlBlock]) -> list[HtmlBlock]:
     """What a page says, leaving aside its frame, its placeholders and its remarks about JavaScript."""
     return [
         block
@@ -45,7 +45,7 @@ def is_table_of_contents(tree: HtmlElement) -> bool:
     return next(islice(entries, _MANY_ENTRIES, None), None) is not None
 
 
-def is_shell(tree: HtmlElement, content: list[Block], said: list[Block]) -> bool:
+def is_shell(tree: HtmlElement, content: list[HtmlBlock], said: list[HtmlBlock]) -> bool:
     """`said` is the substance of `content`."""
     size = sum(columns(block.text) for block in said)
     has_headline = any(block.kind == "heading" and block.level == 1 for block in content)
@@ -57,7 +57,7 @@ def is_shell(tree: HtmlElement, content: list[Block], said: list[Block]) -> bool
     return size < _PLACEHOLDER and not (says_something or is_index)
 
 
-def is_walled(tree: HtmlElement, title: str, content: list[Block], *, by_scripts: bool) -> bool:
+def is_walled(tree: HtmlElement, title: str, content: list[HtmlBlock], *, by_scripts: bool) -> bool:
     """A wall is short and says so up front. A login box at the foot of a short article is not one.
 
     With `by_scripts`, a demand for JavaScript counts too.
@@ -71,7 +71,7 @@ def is_walled(tree: HtmlElement, title: str, content: list[Block], *, by_scripts
     return says_so(" ".join(opening)) or length([b for b in content if says_so(b.text)]) > length(content) / 5
 
 
-def is_prose(block: Block) -> bool:
+def is_prose(block: HtmlBlock) -> bool:
     return not block.is_link and (
         len(block.text) > 80
         or block.kind == "row"
@@ -79,7 +79,7 @@ def is_prose(block: Block) -> bool:
     )
 
 
-def length(blocks: list[Block]) -> int:
+def length(blocks: list[HtmlBlock]) -> int:
     return sum(len(block.text) for block in blocks)
 
 

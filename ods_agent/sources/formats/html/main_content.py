@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 from ods_agent.core.text import columns
 from ods_agent.evidence.bot_checks import is_wall
 from ods_agent.language import pattern
-from ods_agent.sources.formats.html.blocks import Block
+from ods_agent.sources.formats.html.blocks import HtmlBlock
 from ods_agent.sources.formats.html.clutter import squash
 from ods_agent.sources.formats.html.panels import PANEL
 
@@ -32,7 +32,7 @@ _CREDIT = pattern(
 _FURTHER_READING = pattern(r"\W*<<further_reading>>\W*", re.I)
 
 
-def content_of(blocks: list[Block], extracted: str | None, title: str, *, replies: bool = False) -> list[Block]:
+def content_of(blocks: list[HtmlBlock], extracted: str | None, title: str, *, replies: bool = False) -> list[HtmlBlock]:
     """With no `extracted` text, everything but links counts."""
     if extracted is None:
         kept = [not block.is_link or bool(block.depth) or _is_heading(block) for block in blocks]
@@ -50,7 +50,7 @@ def content_of(blocks: list[Block], extracted: str | None, title: str, *, replie
     return _trimmed([block for block, keep in zip(blocks, kept, strict=True) if keep], title)
 
 
-def _extracted(blocks: list[Block], extracted: str) -> list[bool]:
+def _extracted(blocks: list[HtmlBlock], extracted: str) -> list[bool]:
     known = {extracted[at : at + _SHINGLE] for at in range(len(extracted) - _SHINGLE + 1)}
     texts = [squash(block.text) for block in blocks]
     kept = [_share_known(text, known) >= 0.6 for text in texts]
@@ -70,25 +70,25 @@ def _share_known(text: str, known: set[str]) -> float:
     return sum(shingle in known for shingle in shingles) / len(shingles) if shingles else 0
 
 
-def _is_heading(block: Block) -> bool:
+def _is_heading(block: HtmlBlock) -> bool:
     """One that is marked up as such, not just bold."""
     return block.kind == "heading" and block.level < 6
 
 
-def _is_sentence(block: Block) -> bool:
+def _is_sentence(block: HtmlBlock) -> bool:
     return block.text.endswith((".", "。", ":", "：")) and not block.is_link
 
 
-def _is_short(blocks: list[Block], kept: list[bool]) -> bool:
+def _is_short(blocks: list[HtmlBlock], kept: list[bool]) -> bool:
     return sum(columns(block.text) for block, keep in zip(blocks, kept, strict=True) if keep) < _SHORT_PAGE
 
 
-def _headline(blocks: list[Block], title: str) -> int | None:
+def _headline(blocks: list[HtmlBlock], title: str) -> int | None:
     found = [at for at, block in enumerate(blocks) if block.kind == "heading" and block.text == title]
     return min(found, key=lambda at: blocks[at].level, default=None)
 
 
-def _add_opening(blocks: list[Block], kept: list[bool], title: str) -> None:
+def _add_opening(blocks: list[HtmlBlock], kept: list[bool], title: str) -> None:
     """On a short page the extractor may take the footer and miss the sentences under the headline."""
     if (headline := _headline(blocks, title)) is not None and _is_short(blocks, kept):
         for at in range(headline + 1, len(blocks)):
@@ -98,7 +98,7 @@ def _add_opening(blocks: list[Block], kept: list[bool], title: str) -> None:
             kept[at] |= _is_sentence(block) and columns(block.text) > 12
 
 
-def _container(block: Block) -> HtmlElement:
+def _container(block: HtmlBlock) -> HtmlElement:
     """The nearest element around it that is more than a paragraph, list, definition or table."""
     element = block.element
     while (element.tag in _FLOW or (block.kind == "heading" and element is block.element)) and (
@@ -108,7 +108,7 @@ def _container(block: Block) -> HtmlElement:
     return element
 
 
-def _fill_gaps(blocks: list[Block], kept: list[bool]) -> None:
+def _fill_gaps(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     """Extractors drop prose that is rich in links or markup. It stays if kept prose shares its container."""
     containers = [_container(block) for block in blocks]
     prose = {
@@ -128,7 +128,7 @@ def _fill_gaps(blocks: list[Block], kept: list[bool]) -> None:
             kept[at] = _is_sentence(block) or (at < inside[-1] and not block.is_link)
 
 
-def _add_panels(blocks: list[Block], kept: list[bool]) -> None:
+def _add_panels(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     """Extractors take a short panel for a widget. It stays if it stands near something that is kept."""
     near = {above for block in compress(blocks, kept) for above in islice(block.element.iterancestors(), _NEAR)}
     for at, block in enumerate(blocks):
@@ -138,21 +138,21 @@ def _add_panels(blocks: list[Block], kept: list[bool]) -> None:
             kept[at] = any(above in near and above.tag not in ("body", "html") for above in around)
 
 
-def _complete_tables(blocks: list[Block], kept: list[bool]) -> None:
+def _complete_tables(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     """A table stays whole. The extractor knows nothing of the cells that a row shares with those above it."""
     tables = {block.element for block in compress(blocks, kept) if block.kind in ("header", "row")}
     for at, block in enumerate(blocks):
         kept[at] |= block.element in tables
 
 
-def _is_thread(blocks: list[Block], kept: list[bool]) -> bool:
+def _is_thread(blocks: list[HtmlBlock], kept: list[bool]) -> bool:
     """Whether the markup calls the opening text a question or a forum's post."""
     opening = next(filter(_is_sentence, compress(blocks, kept)), None)
     names = [] if opening is None else opening.element.xpath("ancestor::*/@class | ancestor::*/@itemtype")
     return any(map(_THREAD.search, names))
 
 
-def _add_replies(blocks: list[Block], kept: list[bool]) -> None:
+def _add_replies(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     """Below a short post or a question the replies are the content. Below an article they are not."""
     for at, block in enumerate(blocks):
         if not (kept[at] or block.is_link or block.rank) and columns(block.text) > 8 and not is_wall(block.text):
@@ -160,7 +160,7 @@ def _add_replies(blocks: list[Block], kept: list[bool]) -> None:
             kept[at] = any(_REPLY.search(f"{e.get('class')} {e.get('id')}") for e in around)
 
 
-def _drop_link_lists(blocks: list[Block], kept: list[bool]) -> None:
+def _drop_link_lists(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     """Three links in a row are navigation, unless a sentence introduces them."""
     for linked, group in groupby(range(len(blocks)), lambda at: blocks[at].is_link and not _is_heading(blocks[at])):
         run = list(group)
@@ -170,7 +170,7 @@ def _drop_link_lists(blocks: list[Block], kept: list[bool]) -> None:
             kept[run[0] : run[-1] + 1] = [introduced] * len(run)
 
 
-def _drop_notices(blocks: list[Block], kept: list[bool]) -> None:
+def _drop_notices(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     """Credits, and the links under a title such as "Related articles"."""
     within = False
     for at, block in enumerate(blocks):
@@ -181,7 +181,7 @@ def _drop_notices(blocks: list[Block], kept: list[bool]) -> None:
         kept[at] = kept[at] and not within and not (len(block.text) < 60 and _CREDIT.search(block.text))
 
 
-def _add_labels(blocks: list[Block], kept: list[bool]) -> None:
+def _add_labels(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     """Keep the headings and terms that kept text stands under."""
     unlabelled = _NO_LABEL  # the rank of the kept text below that no label has claimed yet
     for at in reversed(range(len(blocks))):
@@ -194,11 +194,11 @@ def _add_labels(blocks: list[Block], kept: list[bool]) -> None:
             unlabelled = _NO_LABEL  # the label above belongs to these links
 
 
-def _is_entry(blocks: list[Block], at: int) -> bool:
+def _is_entry(blocks: list[HtmlBlock], at: int) -> bool:
     return blocks[at].kind == "term" and blocks[at].is_link and blocks[at + 1].is_link
 
 
-def _trimmed(content: list[Block], title: str) -> list[Block]:
+def _trimmed(content: list[HtmlBlock], title: str) -> list[HtmlBlock]:
     """Without the scraps above the headline and at the end, and without repeats of the headline."""
     titles = [at for at, block in enumerate(content) if block.text == title]
     if (headline := _headline(content, title)) is not None:
@@ -208,7 +208,7 @@ def _trimmed(content: list[Block], title: str) -> list[Block]:
         content = [block for at, block in enumerate(content) if at >= first and at not in repeats]
     prose = {_container(block) for block in content if columns(block.text[:80]) > 60 and not block.is_link}
 
-    def is_scrap(block: Block) -> bool:
+    def is_scrap(block: HtmlBlock) -> bool:
         if block.kind != "text" or block.depth:
             return _is_heading(block)
         stray = (

@@ -12,7 +12,7 @@ from trafilatura.settings import Extractor
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
 from ods_agent.core.text import columns, is_web_address
-from ods_agent.sources.formats.html.blocks import Block, blocks_of, to_outline
+from ods_agent.sources.formats.html.blocks import HtmlBlock, blocks_of, to_outline
 from ods_agent.sources.formats.html.clutter import declutter
 from ods_agent.sources.formats.html.code_samples import straighten_code
 from ods_agent.sources.formats.html.embedded import Carried
@@ -73,7 +73,7 @@ def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
     return Page(url=url, title=title, text=outline, published=published, links=links)
 
 
-def _blocks_as_seen(tree: HtmlElement) -> list[Block]:
+def _blocks_as_seen(tree: HtmlElement) -> list[HtmlBlock]:
     """What a page says by drawing is put in words first, so that the extractor and the blocks agree on it."""
     write_out_formulas(tree)
     drop_struck_text(tree)
@@ -85,13 +85,13 @@ def _blocks_as_seen(tree: HtmlElement) -> list[Block]:
     return blocks_of(tree)
 
 
-def _unshown(carried: Carried, shown: list[Block], shell: bool) -> list[Block]:
+def _unshown(carried: Carried, shown: list[HtmlBlock], shell: bool) -> list[HtmlBlock]:
     """The article, if the page carries one and shows at most a teaser. What a wall holds back is left alone."""
     said = substance(shown)
     if any(is_block(block.text) for block in said):
         return []
     known = {block.text for block in said}
-    best: list[Block] = []
+    best: list[HtmlBlock] = []
     least = _SHORTEST_ARTICLE if shell else max(_SHORTEST_ARTICLE, min(length(said), SHORT_PAGE))
     for tree in carried.articles(from_any_data=shell or length(said) < _LONGEST_TEASER):
         blocks = [block for block in _blocks_as_seen(tree) if block.text not in known]
@@ -102,7 +102,7 @@ def _unshown(carried: Carried, shown: list[Block], shell: bool) -> list[Block]:
     return best
 
 
-def _content(tree: HtmlElement, blocks: list[Block], title: str, *, replies: bool) -> list[Block]:
+def _content(tree: HtmlElement, blocks: list[HtmlBlock], title: str, *, replies: bool) -> list[HtmlBlock]:
     inside = _in_main(tree, blocks) or ([] if _has_menus(blocks) else blocks)
     technical = sum(block.kind in ("term", "code") for block in inside)
     if length(inside) > _LONG_MANUAL and technical > 10:  # a manual that is plainly all content needs no extractor
@@ -118,11 +118,11 @@ def _content(tree: HtmlElement, blocks: list[Block], title: str, *, replies: boo
     return content
 
 
-def _has_menus(blocks: list[Block]) -> bool:
+def _has_menus(blocks: list[HtmlBlock]) -> bool:
     return length([block for block in blocks if block.is_link]) > length(blocks) / 20
 
 
-def _in_main(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
+def _in_main(tree: HtmlElement, blocks: list[HtmlBlock]) -> list[HtmlBlock]:
     elements = {element for main in tree.xpath("(//main|//@role[. = 'main']/..)[1]") for element in main.iter()}
     return [block for block in blocks if block.element in elements]
 

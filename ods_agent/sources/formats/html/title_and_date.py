@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from ods_agent.core.text import is_web_address, one_line
 from ods_agent.language import pattern
 from ods_agent.language.dates import YEAR, as_date, date_in
-from ods_agent.sources.formats.html.blocks import Block
+from ods_agent.sources.formats.html.blocks import HtmlBlock
 
 _SEPARATOR = re.compile(r"$| [-–—·•:»]+ | ?[|｜_]| ?[-–—](?![ -~])|: ")
 _NO_TITLE = re.compile(r"untitled.*|document|index|home|", re.I)
@@ -23,7 +23,7 @@ _FOOTER = pattern(r"(<<last_updated>>)\D{0,12}\d.{0,20}", re.I)
 _LONGEST_BYLINE = 120
 
 
-def title_of(tree: HtmlElement, blocks: list[Block]) -> str:
+def title_of(tree: HtmlElement, blocks: list[HtmlBlock]) -> str:
     """The declared title, less the site's name where a heading shows where that begins."""
     declared = tree.xpath("//meta[@property='og:title']/@content") + tree.xpath(
         "(//title[not(ancestor::svg)])[1]/text()"
@@ -38,12 +38,12 @@ def title_of(tree: HtmlElement, blocks: list[Block]) -> str:
     return next(iter(names + headings), "")
 
 
-def date_of(url: str, tree: HtmlElement, linked_data: str, blocks: list[Block], title: str) -> date | None:
+def date_of(url: str, tree: HtmlElement, linked_data: str, blocks: list[HtmlBlock], title: str) -> date | None:
     found = filter(None, _dates(url, tree, linked_data, blocks, title))
     return next((day for day in found if date(1990, 1, 1) < day <= date.today() + timedelta(days=1)), None)
 
 
-def _dates(url: str, tree: HtmlElement, linked_data: str, blocks: list[Block], title: str) -> Iterator[date | None]:
+def _dates(url: str, tree: HtmlElement, linked_data: str, blocks: list[HtmlBlock], title: str) -> Iterator[date | None]:
     yield from map(date_in, _declared(tree, linked_data, _PUBLISHED, "datePublished"))
     yield from map(date_in, _bylines(blocks, title))
     if is_web_address(url):
@@ -63,7 +63,7 @@ def _declared(tree: HtmlElement, linked_data: str, names: re.Pattern[str], schem
         yield element.get("content") or element.get("datetime") or element.text_content()
 
 
-def _bylines(blocks: list[Block], title: str) -> Iterator[str]:
+def _bylines(blocks: list[HtmlBlock], title: str) -> Iterator[str]:
     """Short lines beside the headline that are marked or worded as a byline."""
     headlines = [at for at, block in enumerate(blocks) if block.kind == "heading" and block.text in title]
     at = min(headlines, key=lambda at: blocks[at].level, default=0)

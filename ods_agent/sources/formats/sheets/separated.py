@@ -18,7 +18,7 @@ _SAMPLE = 20_000
 _COLUMN_NAME = re.compile(r"[^\W\d_][^:=，。]{0,40}(?<![.!?])")
 
 
-class Record(NamedTuple):
+class CsvRecord(NamedTuple):
     row: int  # as a spreadsheet counts
     line: int  # on which it starts
     cells: list[str]
@@ -28,23 +28,23 @@ def filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def heads(text: str) -> dict[str, list[Record]]:
+def heads(text: str) -> dict[str, list[CsvRecord]]:
     """The first rows, as each separator that it may have would cut them."""
     declared = _DECLARED.match(text)
-    found: dict[str, list[Record]] = {separator: [] for separator in (declared[1] if declared else _SEPARATORS)}
+    found: dict[str, list[CsvRecord]] = {separator: [] for separator in (declared[1] if declared else _SEPARATORS)}
     for separator, head in found.items():
         with suppress(ValueError):  # the right separator meets it again, and reports it
             head.extend(islice(records(text, separator, strict=False), _HEAD))
     return found
 
 
-def usual_width(head: Sequence[Record]) -> tuple[int, int]:
+def usual_width(head: Sequence[CsvRecord]) -> tuple[int, int]:
     """The commonest number of cells in the rows that have several, and how many rows have that number."""
     widths = Counter(len(record.cells) for record in head if filled(record.cells) > 1)
     return max(widths.items(), key=lambda pair: pair[1], default=(1, 0))
 
 
-def likeliest(found: dict[str, list[Record]]) -> str:
+def likeliest(found: dict[str, list[CsvRecord]]) -> str:
     """The separator that cuts most rows alike. A comma loses a tie, as numbers and sentences have them too."""
 
     def fit(separator: str) -> tuple[float, bool, int]:
@@ -66,7 +66,7 @@ def is_table(text: str) -> bool:
     return all(_COLUMN_NAME.fullmatch(cell) for cell in rows[0])
 
 
-def records(text: str, separator: str, *, strict: bool = True, padded: bool = False) -> Iterator[Record]:
+def records(text: str, separator: str, *, strict: bool = True, padded: bool = False) -> Iterator[CsvRecord]:
     """The rows that are not empty. If `padded`, spaces after a separator are no part of a cell."""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     declared = _DECLARED.match(text)
@@ -75,7 +75,7 @@ def records(text: str, separator: str, *, strict: bool = True, padded: bool = Fa
     try:
         for row, cells in enumerate(reader, 0 if declared else 1):
             if filled(cells):
-                yield Record(row, line, cells)
+                yield CsvRecord(row, line, cells)
             line = reader.line_num + 1
     except csv.Error:
         raise ValueError(f'a quote on line {line} does not end with its cell. Inside quotes, write " as "".') from None
