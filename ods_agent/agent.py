@@ -1,10 +1,12 @@
 """The Python interface. Each command is a thin layer over a method here."""
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ods_agent.core.config import Settings, load_settings, with_options
 from ods_agent.core.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up, for_replay
@@ -15,12 +17,14 @@ from ods_agent.core.text import printable
 from ods_agent.core.threads import time_limit
 from ods_agent.decision.decider import Request
 from ods_agent.orchestrator.machine import drive
+from ods_agent.orchestrator.save_result import Interrupted
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import find_run
 from ods_agent.runs.journal import Journal, Listener
 from ods_agent.runs.replay import Divergence, Replay
 from ods_agent.runs.schema import RunInfo, Task, logic_version
 from ods_agent.skills.context import AskUser, Caller, Context
+from ods_agent.skills.contract import Skill
 from ods_agent.skills.discovery import built_in, discover
 from ods_agent.skills.hooks import Hook
 from ods_agent.skills.hooks.audit import AuditTrail
@@ -31,7 +35,7 @@ from ods_agent.sources.local.files import GivenFiles
 from ods_agent.wiring import Parts
 
 if TYPE_CHECKING:
-    from ods_agent.citations.check_report import Audit as CheckedReport
+    from ods_agent.citations.check_report import Audit
 
 LONGEST_QUESTION = 10_000
 
@@ -55,39 +59,51 @@ class Agent:
         self._settings, self._options = load_settings(config, **options), options
         skills, problems = discover(self._settings)
         registry = Registry(skills, [Permissions(), *hooks, AuditTrail(), Metrics()], problems)
-        self._parts = Parts(self._settings, registry, ask_user)
+        self._parts, self._ask_user = Parts(self._settings, registry, ask_user), ask_user
 
     def ask(
         self,
         question: str,
         *,
         after: str | None = None,
+        shares: str | None = None,
         plan: bool = False,
         on_event: Listener | None = None,
+        cancel: threading.Event | None = None,
         **options: Any,
     ) -> Result:
-        """Research a question. `after` names the run that it follows up; `plan` lets the user edit the queries."""
-        settings = with_options(self._settings, options)
-        if after:
-            before = self._find(after)
-            settings, after = for_follow_up(settings, before.finished_info().settings), self._name_of(before)
-        task = Task(after=after, edit_plan=plan, flags=self._flags(options))
-        return self._start(_checked(question, settings), task, settings, on_event)
+        """Research a question.
 
-    def _ask_sharing(self, question: str, earlier: str, on_event: Listener | None = None, **options: Any) -> Result:
-        """For the fields of one row: the pages of the `earlier` run are weighed first, and none is read again."""
+        `after` names the run that it follows up. `shares` names a run on another question about the same subject,
+        whose pages are weighed first and not read again. `plan` lets the user edit the queries. Setting `cancel`
+        stops the run at its next step, and it can then be resumed.
+        """
         settings = with_options(self._settings, options)
-        task = Task(shares=self._name_of(self._find(earlier)), flags=self._flags(options))
-        return self._start(_checked(question, settings), task, settings, on_event)
+        if after and shares:
+            raise OdsError(ErrorKind.INVALID_INPUT, "A question builds on one earlier run. Give `after` or `shares`.")
+        task = Task(edit_plan=plan, flags=self._flags(options))
+        if after:
+            before = self.find(after)
+            settings, task.after = for_follow_up(settings, before.finished_info().settings), self._name_of(before)
+        if shares:
+            before = self.find(shares)
+            before.finished_info()  # or it says how to finish it
+            task.shares = self._name_of(before)
+        return self._start(_checked(question, settings), task, settings, on_event, cancel)
 
     def resume(
-        self, run: str | Path = "last", *, max_cost: float | None = None, on_event: Listener | None = None
+        self,
+        run: str | Path = "last",
+        *,
+        max_cost: float | None = None,
+        on_event: Listener | None = None,
+        cancel: threading.Event | None = None,
     ) -> Result:
         """Finish a run that stopped, repeating nothing that it had done. A finished one just gives its result.
 
         `max_cost` replaces the limit that the run began with.
         """
-        folder = self._find(run)
+        folder = self.find(run)
         with folder.locked():
             info = folder.info()
             if info.finished:
@@ -99,18 +115,20 @@ class Agent:
             info = info.model_copy(update={"status": "running", "stop_reason": None, "error": None})
             if info.logic_version != logic_version():
                 info.logic_version = "mixed"  # no one version would take every step of it alike
-            return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps()), settings)
+            return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps(), cancel), settings)
 
     def replay(self, run: str | Path = "last", *, on_event: Listener | None = None) -> Result:
         """Work a run's report out again from its record alone. A run of another version gives its recorded one."""
-        return replay(self._find(run), on_event)
+        return replay(self.find(run), on_event)
 
-    def refresh(self, run: str | Path = "last", *, on_event: Listener | None = None) -> Result:
+    def refresh(
+        self, run: str | Path = "last", *, on_event: Listener | None = None, cancel: threading.Event | None = None
+    ) -> Result:
         """Ask a run's question again, past the cache, and lead with what differs."""
-        folder = self._find(run)
+        folder = self.find(run)
         info = folder.finished_info()
         task = Task(refreshes=self._name_of(folder), flags=info.task.flags)
-        return self._start(folder.outline().question or info.question, task, self._settings_of(info), on_event)
+        return self._start(folder.outline().question or info.question, task, self._settings_of(info), on_event, cancel)
 
     def route(self, question: str, **options: Any) -> Route:
         """What Decision makes of a question. Nothing is searched, and no run is kept."""
@@ -120,32 +138,40 @@ class Agent:
         return Route(**dict(plan), skill=plan.skill, warnings=self._parts.registry.problems + context.recorder.warnings)
 
     def run_skill(self, name: str, arguments: Mapping[str, Any] | None = None) -> Envelope:
-        return self._context(Recorder()).run_skill(name, arguments or {})
+        return self.context().run_skill(name, arguments or {})
 
-    def _check_report(self, markdown: str, folder: PurePath, caller: Caller = "user") -> "CheckedReport":
-        """For `ods check` and the MCP server."""
+    def check(self, markdown: str, folder: str | PurePath = ".", *, caller: Caller = "user") -> "Audit":
+        """Check any report's sentences against the sources that they cite. Its relative links start from `folder`."""
         from ods_agent.citations.check_report import audit
 
         settings, recorder = self._settings, Recorder()
-        context = self._context(recorder)
-        context = replace(context, wiring=replace(context.wiring, caller=caller))
+        context = self.context(recorder, caller=caller)
         judges = context.has_model and settings.research.review
         if judges:
             self._parts.check_model(settings)
         with time_limit(settings.research.max_seconds):
-            found = audit(markdown, context.run_skill, folder, context.model.for_job("review") if judges else None)
+            judge = context.model.for_job("review") if judges else None
+            found = audit(markdown, context.run_skill, PurePath(folder), judge)
         found.usage, found.warnings = recorder.usage(), recorder.warnings + found.warnings
         return found
 
-    def _context(self, recorder: Recorder) -> Context:
-        """For calling skills outside a run."""
-        return self._parts.context(self._settings, recorder)
+    def find(self, run: str | Path = "last") -> RunFolder:
+        """A run's folder, by `last`, its id, the start of its id, or its path."""
+        return find_run(self._settings.runs_dir, str(run))
+
+    def with_skills(self, keep: Callable[[Skill], bool]) -> Self:
+        """A copy that has only the skills which `keep` accepts. That goes for the built-in ones too."""
+        limited = copy(self)
+        limited._parts = Parts(self._settings, self._parts.registry.only(keep), self._ask_user)
+        return limited
+
+    def context(self, recorder: Recorder | None = None, *, caller: Caller = "user") -> Context:
+        """For calling skills outside a run. The permissions trust a `caller` that is a model less than the user."""
+        context = self._parts.context(self._settings, recorder or Recorder())
+        return replace(context, wiring=replace(context.wiring, caller=caller))
 
     def _flags(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in {**self._options, **options}.items() if name in KEPT_OPTIONS and value}
-
-    def _find(self, run: str | Path) -> RunFolder:
-        return find_run(self._settings.runs_dir, str(run))
 
     def _name_of(self, folder: RunFolder) -> str:
         """Unlike `last`, this will name the same run later."""
@@ -155,7 +181,9 @@ class Agent:
         given = {name: value for name, value in self._options.items() if value}
         return for_continuing(self._settings, info.settings, info.task.flags | given)
 
-    def _start(self, question: str, task: Task, settings: Settings, on_event: Listener | None) -> Result:
+    def _start(
+        self, question: str, task: Task, settings: Settings, on_event: Listener | None, cancel: threading.Event | None
+    ) -> Result:
         GivenFiles(settings).check()
         if isinstance(since := settings.research.since, date) and since > date.today():
             raise OdsError(ErrorKind.INVALID_INPUT, f"--since {since} is in the future. Give an earlier date.")
@@ -172,16 +200,22 @@ class Agent:
             settings=shown,
         )
         with folder.locked():
-            return self._drive(Journal(folder, info, settings.redactor, on_event), settings)
+            return self._drive(Journal(folder, info, settings.redactor, on_event, cancel=cancel), settings)
 
     def _drive(self, journal: Journal, settings: Settings) -> Result:
         self._parts.preload(settings)
-        return drive(self._parts.run(journal, settings))
+        try:
+            return drive(self._parts.run(journal, settings))
+        except Interrupted as interruption:
+            if journal.cancel.is_set():
+                return interruption.result
+            raise  # Ctrl-C is meant for the whole program
 
 
 def ask(question: str, **options: Any) -> Result:
     """Research one question, as `ods ask` does. It takes the arguments of `Agent` and of `Agent.ask`."""
-    per_question = {name: options.pop(name) for name in ("after", "plan", "on_event") if name in options}
+    names = ("after", "shares", "plan", "on_event", "cancel")
+    per_question = {name: options.pop(name) for name in names if name in options}
     return Agent(**options).ask(question, **per_question)
 
 

@@ -3,10 +3,8 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import accumulate, count
-from pathlib import PurePath
 from typing import Any, Literal, TypeVar
 
 import anyio
@@ -20,9 +18,7 @@ from ods_agent.citations.check_report import LARGEST_REPORT
 from ods_agent.core import __version__
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result
-from ods_agent.core.steps import Recorder
-from ods_agent.orchestrator.save_result import Interrupted
-from ods_agent.skills.context import Context
+from ods_agent.skills.context import Caller, Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.registry import registry_of
 
@@ -30,6 +26,7 @@ R = TypeVar("R", bound=BaseModel)
 Progress = Callable[[str], None]
 _SECONDS = 300  # for a research call, unless research.max_seconds is set
 _REPORT_CHARACTERS, _LIST_CHARACTERS = 14_000, 7_000
+_CALLER: Caller = "model"  # behind a host stands a model, and here nobody can be asked for consent
 _OPEN_BUILT_INS = ("search", "fetch_page", "check_claim")
 
 
@@ -63,21 +60,17 @@ def serve(agent: Agent) -> None:
         request: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         steps, loop = count(1), anyio.lowlevel.current_token()
-
-        cancelled = threading.Event()
+        cancel = threading.Event()
 
         def progress(message: str) -> None:
-            if cancelled.is_set():
-                raise KeyboardInterrupt  # the run then stops as after Ctrl-C, and can be resumed
             with suppress(RuntimeError):  # the host has gone
-                if message:
-                    anyio.from_thread.run(request.session.report_progress, next(steps), None, message, token=loop)
+                anyio.from_thread.run(request.session.report_progress, next(steps), None, message, token=loop)
 
-        call = partial(_call, agent, params.name, params.arguments or {}, progress)
+        call = partial(_call, agent, params.name, params.arguments or {}, progress, cancel)
         try:
             text, data, failed = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
         except anyio.get_cancelled_exc_class():
-            cancelled.set()
+            cancel.set()
             raise
         except OdsError as error:
             text, data, failed = error.message, None, True
@@ -100,7 +93,7 @@ def serve(agent: Agent) -> None:
 def _tools(agent: Agent) -> Iterator[types.Tool]:
     for name, shape in _OWN_TOOLS.items():
         yield types.Tool(name=name, description=shape.__doc__, input_schema=shape.model_json_schema())
-    context = _as_model(agent)
+    context = agent.context(caller=_CALLER)
     for name, skill in registry_of(context).skills.items():
         with suppress(OdsError):  # one whose schema is broken cannot be offered
             if _is_offered(skill, context):
@@ -109,20 +102,20 @@ def _tools(agent: Agent) -> Iterator[types.Tool]:
                 yield types.Tool(name=name, description=skill.description, input_schema=schema, annotations=hints)
 
 
-def _call(agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progress) -> tuple[str, BaseModel, bool]:
+def _call(
+    agent: Agent, name: str, arguments: Mapping[str, Any], progress: Progress, cancel: threading.Event
+) -> tuple[str, BaseModel, bool]:
     """Text for the host's model, the same as data, and whether the call failed."""
-    context = _as_model(agent)
+    context = agent.context(caller=_CALLER)
     if name == "research":
         options = ResearchInput.model_validate(arguments).model_dump()
         seconds = context.settings.research.max_seconds or _SECONDS
-        try:
-            result = _for_a_context(agent.ask(**options, max_seconds=seconds, on_event=partial(_tell, progress)))
-        except Interrupted as interruption:
-            result = interruption.result
+        result = agent.ask(**options, max_seconds=seconds, on_event=partial(_tell, progress), cancel=cancel)
+        result = _for_a_context(result)
         rest = f"All of run {result.run_id}, with every claim: ods runs export {result.run_dir} --format json"
         return f"{result.report}\n{rest}", result, result.status == "failed"
     if name == "check_report":
-        found = agent._check_report(CheckReportInput.model_validate(arguments).markdown, PurePath(), "model")
+        found = agent.check(CheckReportInput.model_validate(arguments).markdown, caller=_CALLER)
         found.claims = [claim.model_copy(update={"passages": []}) for claim in found.claims]
         return found.model_dump_json(), found, False
     if not _is_offered(registry_of(context).get(name), context):
@@ -154,18 +147,10 @@ def _fitting(items: list[R], is_dispensable: Callable[[R], bool]) -> list[R]:
 
 
 def _tell(progress: Progress, event: Mapping[str, Any]) -> None:
-    """An empty message is not passed on, but gives a cancelled run the chance to stop."""
     if event["event"] == "state_entered":
         progress(event["state"])
-    elif event["event"] == "step_started":
-        shown = event["name"] in ("search", "search_files", "fetch_page", "read_file")
-        progress(f"{event['name']} {event['input']}" if shown else "")
-
-
-def _as_model(agent: Agent) -> Context:
-    """Behind a host stands a model, and here nobody can be asked for consent."""
-    context = agent._context(Recorder())
-    return replace(context, wiring=replace(context.wiring, caller="model"))
+    elif event["event"] == "step_started" and event["name"] in ("search", "search_files", "fetch_page", "read_file"):
+        progress(f"{event['name']} {event['input']}")
 
 
 def _is_offered(skill: Skill, context: Context) -> bool:

@@ -1,7 +1,6 @@
 """One question's work in a batch, whether a thread or a cluster runs it."""
 
 from collections.abc import Callable, Mapping
-from copy import copy
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
@@ -14,7 +13,6 @@ from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result, Status
 from ods_agent.runs.folder import RunFolder
-from ods_agent.wiring import Parts
 
 UNFINISHED = ("failed", "pending", "degraded")
 _LONGEST_STYLE = 1_000
@@ -57,14 +55,7 @@ class Runner(Protocol):
 
 def for_fields(agent: Agent) -> Agent:
     """The agent with only the skills that research may use, since a cell's text must not be able to set off another."""
-    limited, registry = copy(agent), copy(agent._parts.registry)
-    registry.skills = {
-        name: skill
-        for name, skill in registry.skills.items()
-        if skill.serves_research and "side_effects" not in skill.permissions
-    }
-    limited._parts = Parts(agent._settings, registry)
-    return limited
+    return agent.with_skills(lambda skill: skill.serves_research and "side_effects" not in skill.permissions)
 
 
 def perform(
@@ -88,10 +79,9 @@ def perform(
     try:
         if folder:
             result = agent.resume(folder.id, max_cost=limit)
-        elif job.shares and _can_share(job.shares, settings):
-            result = agent._ask_sharing(job.question, job.shares, on_event, **options)
         else:
-            result = agent.ask(job.question, on_event=on_event, **options)
+            shares = job.shares if job.shares and _can_share(job.shares, settings) else None
+            result = agent.ask(job.question, shares=shares, on_event=on_event, **options)
         outcome = _outcome(result, on_a_share=limit != own)
         if job.about is not None and outcome.status not in UNFINISHED:
             run = RunFolder(Path(result.run_dir))

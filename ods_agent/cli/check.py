@@ -64,7 +64,7 @@ def check(
     for path in source or []:
         if not Path(path).expanduser().exists():
             raise OdsError(ErrorKind.INVALID_INPUT, f"--source {path} does not exist. Name a local file or folder.")
-    found = agent._check_report(markdown, Path(file).parent)
+    found = agent.check(markdown, Path(file).parent)
     for warning in found.warnings:
         tell(f"Warning: {warning}", "yellow")
     if found.judge:

@@ -35,7 +35,7 @@ class Conversation:
         if flags["output"]:
             check_output(flags["output"])
         if flags["after"]:
-            folder = agent._find(flags["after"])
+            folder = agent.find(flags["after"])
             folder.finished_info()  # or it says how to finish it
             self._last = folder.result().model_copy(update={"run_dir": str(folder.path)})
             tell(f"Going on from: {self._last.question}", "dim")

@@ -42,10 +42,12 @@ class Journal(Recorder):
         redactor: Redactor,
         listener: Listener | None = None,
         past: Iterable[Step] = (),
+        cancel: threading.Event | None = None,
     ) -> None:
         super().__init__()
         self.folder = folder
         self.info = info
+        self.cancel = cancel or threading.Event()
         self._redactor = redactor
         self._listener, self._listener_failed = listener, False
         self._steps = {step.key: step for step in _with_present_keys(past)}
@@ -68,6 +70,7 @@ class Journal(Recorder):
         *,
         pure: bool = False,
     ) -> T:
+        self._stop_if_cancelled()
         step, known = self._look_up(kind, name, self._plain(given))
         step = self._settle(step, known, perform, pure=pure)
         if step.error:
@@ -110,9 +113,14 @@ class Journal(Recorder):
                 self._tell(entry)
 
     def show(self, event: str, **details: Any) -> None:
+        self._stop_if_cancelled()  # a draft is one long step
         with self._lock:
             if not self._closed:
                 self._tell(self._event(event, details))
+
+    def _stop_if_cancelled(self) -> None:
+        if self.cancel.is_set():
+            raise KeyboardInterrupt  # the run ends just as after Ctrl-C
 
     def _event(self, event: str, details: dict[str, Any]) -> dict[str, Any]:
         entry = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "event": event, "state": self.info.state}

@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -41,6 +42,11 @@ class Registry:
         self._unmet = unmet_requirements(self.skills)
         self._hooks = tuple(hooks)
         self.problems = [*problems, *self._unmet.values()]
+
+    def only(self, keep: Callable[[Skill], bool]) -> "Registry":
+        limited = copy(self)
+        limited.skills = {name: skill for name, skill in self.skills.items() if keep(skill)}
+        return limited
 
     def get(self, name: str) -> Skill:
         if name not in self.skills:

@@ -3,10 +3,14 @@
 import os
 import re
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 from pages import ANSWER, QUESTION
+from servers import event, stream
+
+from ods_agent import Agent, ErrorKind, OdsError, ask
 
 PAGE = Path(__file__).parents[2] / "docs" / "python-and-mcp.md"
 SKILLS = """
@@ -25,18 +29,80 @@ class Post(Shout):
 """
 
 
+@pytest.fixture
+def mine(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "loud.py").write_text(SKILLS)
+    return "mine"
+
+
 def test_the_pages_examples_run(capsys):
     examples = re.findall(r"(?s)```python\n(.*?)```", PAGE.read_text(encoding="utf-8"))
     exec("\n".join(examples), {})
     assert "quoted Backups are kept for 35 days. [1] line 3" in capsys.readouterr().out
 
 
-def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, tmp_path):
+def test_a_cancelled_run_starts_nothing_more_and_resumes_without_paying_again(web, model):
+    agent, cancel = Agent(), threading.Event()
+    model.queue(lambda request: cancel.set() or {"lane": "research", "queries": [QUESTION]})
+    stopped = ask(QUESTION, cancel=cancel)
+    assert (stopped.stop_reason, agent.find().info().status, web.queries) == ("interrupted", "interrupted", [])
+    assert agent.resume(cancel=cancel).stop_reason == "interrupted"
+    assert ANSWER in agent.resume(stopped.run_id).answer
+    assert model.kinds.count("PlanReply") == 1
+    assert agent.refresh(cancel=cancel).stop_reason == "interrupted"
+
+
+def test_cancelling_does_not_wait_for_the_end_of_a_draft(model):
+    agent, cancel, returned, ended = Agent(), threading.Event(), threading.Event(), threading.Event()
+
+    def draft():
+        while not cancel.wait(0.02):
+            yield event("The lighthouse is tall. ")
+        yield event("It is white. It has a lamp. ")
+        returned.wait(20)
+        ended.set()
+
+    model.queue(stream(draft()), kind="text")
+    stopped = agent.ask(QUESTION, cancel=cancel, on_event=lambda seen: seen["event"] == "draft" and cancel.set())
+    assert (stopped.stop_reason, ended.is_set()) == ("interrupted", False)
+    returned.set()
+    assert ANSWER in agent.resume().answer
+
+
+def test_ctrl_c_still_reaches_a_program_that_could_cancel():
+    def press(event):
+        if event["event"] == "step_started":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Agent().ask(QUESTION, cancel=threading.Event(), on_event=press)
+
+
+def test_a_question_shares_the_pages_of_one_finished_run():
+    agent, cancel = Agent(), threading.Event()
+    first = agent.ask(QUESTION)
+    second = agent.ask(QUESTION, shares="last")
+    assert (ANSWER in second.answer, agent.find(second.run_id).info().task.shares) == (True, first.run_id)
+    with pytest.raises(OdsError, match="`after` or `shares`"):
+        agent.ask(QUESTION, after="last", shares="last")
+    cancel.set()
+    with pytest.raises(OdsError, match="resume"):
+        agent.ask(QUESTION, shares=agent.ask(QUESTION, cancel=cancel).run_id)
+
+
+def test_an_agent_with_fewer_skills_leaves_the_first_as_it_was(mine):
+    agent = Agent(skills_dir=[mine])
+    harmless = agent.with_skills(lambda skill: not skill.permissions)
+    assert harmless.run_skill("shout", {"text": "hi"}).data == "HI"
+    assert harmless.run_skill("post", {"text": "hi"}).error == ErrorKind.NOT_FOUND
+    assert agent.run_skill("post", {"text": "hi"}).data == "HI"
+
+
+def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, mine, tmp_path):
     mcp, anyio = pytest.importorskip("mcp"), pytest.importorskip("anyio")
-    (tmp_path / "mine").mkdir()
-    (tmp_path / "mine" / "loud.py").write_text(SKILLS)
     (tmp_path / "diary.txt").write_text("The safe holds 12 coins.")
-    command = ["-m", "ods_agent", "mcp", "--skills-dir", "mine"]
+    command = ["-m", "ods_agent", "mcp", "--skills-dir", mine]
     server = mcp.StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ), cwd=tmp_path)
     progress = []
 

@@ -10,10 +10,11 @@ from servers import refusal
 from ods_agent import Agent, ask
 from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.records import Page
-from ods_agent.core.steps import Recorder
 from ods_agent.decision.decider import Progress, Request
 from ods_agent.decision.research.evidence import keep
 from ods_agent.evidence.indexed_page import Reading
+from ods_agent.skills.registry import registry_of
+from ods_agent.wiring import Parts
 
 TODAY = date(2026, 3, 15)
 PLAN = json.dumps({"lane": "research", "queries": ["Larkspur lighthouse height"]})
@@ -21,8 +22,8 @@ DIRECT = {"lane": "direct", "queries": []}
 
 
 def rules():
-    agent = Agent(no_model=True)
-    return agent._parts.decider(agent._context(Recorder()))
+    context = Agent(no_model=True).context()
+    return Parts(context.settings, registry_of(context)).decider(context)
 
 
 def plan(question, **options):

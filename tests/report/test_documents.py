@@ -50,7 +50,7 @@ def result(model):
 
 
 def checked(markdown):
-    found = Agent(no_model=True)._check_report(markdown, Path())
+    found = Agent(no_model=True).check(markdown)
     return [(claim.text.split(), claim.sources, claim.verdict) for claim in found.claims], found.sources
 
 

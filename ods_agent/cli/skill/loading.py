@@ -30,7 +30,7 @@ def loaded(config: Path | None, skills_dir: list[Path] | None, **options: Any) -
     hint_at_unused_files(config, skills_dir)
     with _output_to_stderr():
         agent = Agent(config, skills_dir=skills_dir, **options)
-        context = agent._context(TellingRecorder())
+        context = agent.context(TellingRecorder())
         for problem in registry_of(context).problems:
             context.recorder.warn(problem)
         yield context
