@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, count
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TextIO, TypeVar
 
 import anyio
 from mcp import types
@@ -52,7 +52,9 @@ class CheckReportInput(BaseModel):
 _OWN_TOOLS: dict[str, type[BaseModel]] = {"research": ResearchInput, "check_report": CheckReportInput}
 
 
-def serve(agent: Agent) -> None:
+def serve(agent: Agent, to_host: TextIO) -> None:
+    """`to_host` must be a stream that no skill's `print` reaches."""
+
     async def list_tools(request: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=await anyio.to_thread.run_sync(lambda: list(_tools(agent))))
 
@@ -84,7 +86,7 @@ def serve(agent: Agent) -> None:
 
     async def run() -> None:
         server = Server("ods", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
-        async with stdio_server() as (incoming, outgoing):
+        async with stdio_server(stdout=anyio.wrap_file(to_host)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)

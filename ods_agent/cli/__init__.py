@@ -12,7 +12,7 @@ import typer
 from ods_agent.cli import ask, batch, chat, check, doctor, init, mcp, memory, route, runs, skill, worker
 from ods_agent.cli.bare_question import AskByDefault
 from ods_agent.cli.options import Config, group
-from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams
+from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams, print_text
 from ods_agent.core import __version__
 from ods_agent.core.errors import OdsError
 
@@ -45,7 +45,7 @@ app.command()(doctor.doctor)
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"ods {__version__}")
+        print_text(f"ods {__version__}")
         raise typer.Exit
 
 

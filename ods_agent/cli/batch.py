@@ -1,8 +1,7 @@
 """ods batch"""
 
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -87,16 +86,15 @@ def batch(
     settings = load_settings(config, **flags)
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
     rows = read_rows(file, column[0] if column else None, encoding, _warn, fields)
-    with redirect_stdout(sys.stderr):  # a skill may print
-        runner = ClusterRunner(settings, flags) if cluster else ThreadRunner(Agent(config, **flags), settings)
-        with open_batch(file, rows, output) as work:
-            if work.ledger.recall("flags") not in (None, repr(flags)):
-                tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
-            work.ledger.remember("flags", repr(flags))
-            if cluster and work.ledger.waiting():
-                tell("Waiting for the workers. If there are none yet, start one: ods worker", "dim")
-            with _progress(work.ledger.waiting()) as on_outcome:
-                summary = work.run(runner, jobs or (256 if cluster else 4), max_cost, on_outcome)
+    runner = ClusterRunner(settings, flags) if cluster else ThreadRunner(Agent(config, **flags), settings)
+    with open_batch(file, rows, output) as work:
+        if work.ledger.recall("flags") not in (None, repr(flags)):
+            tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
+        work.ledger.remember("flags", repr(flags))
+        if cluster and work.ledger.waiting():
+            tell("Waiting for the workers. If there are none yet, start one: ods worker", "dim")
+        with _progress(work.ledger.waiting()) as on_outcome:
+            summary = work.run(runner, jobs or (256 if cluster else 4), max_cost, on_outcome)
     if as_json:
         print_json(summary)
     raise typer.Exit(_sum_up(summary))

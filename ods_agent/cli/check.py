@@ -12,7 +12,7 @@ import typer
 
 from ods_agent.cli import options
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import FAILED, console, print_json, tell
+from ods_agent.cli.output import FAILED, console, print_json, print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, shorten
 
@@ -136,7 +136,7 @@ def _show(found: "Audit") -> None:
             )
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(c.verdict for c in found.claims).items())
     sources = Counter("dead" if s.dead else "not read" if s.reason else "read" for s in found.sources)
-    print(f"\nClaims: {verdicts}. Sources: {', '.join(f'{n} {state}' for state, n in sources.items()) or 'none'}.")
+    print_text(f"\nClaims: {verdicts}. Sources: {', '.join(f'{n} {state}' for state, n in sources.items()) or 'none'}.")
 
 
 def _entry(word: str, text: str, notes: list[str]) -> None:

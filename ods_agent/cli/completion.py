@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stderr, suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import wraps
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -29,7 +29,7 @@ def _for_the_shell(offers: Offers) -> Offers:
     @wraps(offers)
     def guarded(context: Context, incomplete: str) -> Iterator[tuple[str, str]]:
         found = []
-        with suppress(Exception), redirect_stderr(io.StringIO()):
+        with suppress(Exception), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             found = list(offers(context, incomplete))
         return ((value, shorten(_NOT_PLAIN.sub(" ", about), _HELP_COLUMNS)) for value, about in found)
 

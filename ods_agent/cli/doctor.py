@@ -1,14 +1,12 @@
 """ods doctor"""
 
-import sys
-from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
 
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.options import Config, Json, SkillsDirs
-from ods_agent.cli.output import FAILED, WRONG_USAGE, print_json, tell
+from ods_agent.cli.output import FAILED, WRONG_USAGE, print_json, print_text, tell
 
 
 def doctor(
@@ -28,8 +26,7 @@ def doctor(
     from ods_agent.cli.doctor_checks import check_up
 
     tell("Checking...", "dim")
-    with redirect_stdout(sys.stderr):  # a skill's file may print
-        findings = check_up(config, skills_dir, timeout)
+    findings = check_up(config, skills_dir, timeout)
     well, settings_read = all(finding.ok for finding in findings), findings[0].ok
     if settings_read:
         hint_at_unused_files(config, skills_dir)
@@ -38,5 +35,5 @@ def doctor(
     else:
         width = max(len(finding.name) for finding in findings)
         for finding in findings:
-            print(f"{'ok' if finding.ok else 'FAIL':4}  {finding.name:{width}}  {finding.message}")
+            print_text(f"{'ok' if finding.ok else 'FAIL':4}  {finding.name:{width}}  {finding.message}")
     raise typer.Exit(0 if well else FAILED if settings_read else WRONG_USAGE)

@@ -1,8 +1,6 @@
 """Following a run and showing its result, for every command that makes one."""
 
-import sys
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import typer
@@ -44,7 +42,7 @@ def follow(
 def run_with_progress(start: Callable[[Listener], Result], *, quiet: bool) -> Result:
     """Ctrl-C gives a result too."""
     try:
-        with live_progress(quiet=quiet) as on_event, redirect_stdout(sys.stderr):  # a skill may print
+        with live_progress(quiet=quiet) as on_event:
             return start(on_event)
     except Interrupted as interruption:
         return interruption.result

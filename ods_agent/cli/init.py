@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from ods_agent.cli.options import Json
-from ods_agent.cli.output import print_json, tell
+from ods_agent.cli.output import print_json, print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable
 
@@ -51,5 +51,5 @@ def init(
     if as_json:
         print_json({"path": str(path), "to_do": steps})
     else:
-        print(printable("\n".join([f"Wrote {path}.", *steps])))
+        print_text(printable("\n".join([f"Wrote {path}.", *steps])))
     tell(f'Next: ods doctor --config "{path}"' if config else "Next: ods doctor")

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from ods_agent.cli.options import Config, ModelName, NoModel, SkillsDirs, Sources
+from ods_agent.cli.output import results
 from ods_agent.core.errors import ErrorKind, OdsError
 
 
@@ -24,4 +25,4 @@ def mcp(
     from ods_agent.agent import Agent
     from ods_agent.mcp_server import serve
 
-    serve(Agent(config, source=source, model=model, no_model=no_model, skills_dir=skills_dir))
+    serve(Agent(config, source=source, model=model, no_model=no_model, skills_dir=skills_dir), results())

@@ -9,7 +9,7 @@ import typer
 
 from ods_agent.cli import completion
 from ods_agent.cli.options import Json, group
-from ods_agent.cli.output import print_json, print_table, tell
+from ods_agent.cli.output import print_json, print_table, print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
@@ -95,7 +95,7 @@ def forget(
     if as_json:
         print_json({"forgotten": list(questions)})
     else:
-        print(f"Forgot {count} run{'s' if count > 1 else ''}." if count else "The memory is empty now.")
+        print_text(f"Forgot {count} run{'s' if count > 1 else ''}." if count else "The memory is empty now.")
 
 
 def _fitting(named: str, memory: "Memory", runs: "RunSearch") -> dict[str, str]:

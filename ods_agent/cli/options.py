@@ -9,8 +9,10 @@ from typing import Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperCommand
 
 from ods_agent.cli import completion
+from ods_agent.cli.output import reserve_stdout
 from ods_agent.core.errors import ErrorKind, OdsError
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
@@ -97,8 +99,19 @@ def with_wildcards_expanded(sources: list[str]) -> list[str]:
     return [name for source, names in zip(sources, found, strict=True) for name in names or [source]]
 
 
+class _Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        reserve_stdout()  # no sooner, since help and completion are printed while the arguments are parsed
+        return super().invoke(ctx)
+
+
+class _Group(typer.Typer):
+    def command(self, name: str | None = None, **options: Any) -> Any:
+        return super().command(name, cls=_Command, **options)
+
+
 def group(help: str, *, add_completion: bool = False) -> typer.Typer:
-    return typer.Typer(
+    return _Group(
         help=help,
         no_args_is_help=True,
         add_completion=add_completion,

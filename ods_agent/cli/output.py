@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from ods_agent.core.errors import ErrorKind
 from ods_agent.core.text import INVISIBLE, printable
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+_results: TextIO | None = None  # standard output, if the process is our own
 
 
 def exit_status_of(kind: ErrorKind) -> int:
@@ -35,23 +37,45 @@ class _Pipe(io.FileIO):
             return len(data)
 
 
+def _piped(file: int | str) -> TextIO:
+    pipe = _Pipe(file, "w", closefd=isinstance(file, str))
+    return io.TextIOWrapper(io.BufferedWriter(pipe), "utf-8", "replace", line_buffering=True)
+
+
 def prepare_streams() -> None:
     """What is piped or redirected is UTF-8, like every file we write. A terminal shows what it can."""
+    global _results
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream and stream.isatty():
             stream.reconfigure(errors="replace")
         elif stream is getattr(sys, f"__{name}__"):
-            pipe = _Pipe(stream.fileno(), "w", closefd=False) if stream else _Pipe(os.devnull, "w")
-            setattr(sys, name, io.TextIOWrapper(io.BufferedWriter(pipe), "utf-8", "replace", line_buffering=True))
+            setattr(sys, name, _piped(stream.fileno() if stream else os.devnull))
+    _results = sys.stdout
+
+
+def reserve_stdout() -> None:
+    """From now on only `results()` leads to standard output. What a skill or plug-in prints goes to standard error."""
+    global _results
+    if not _results:
+        return
+    if not _results.isatty():  # a program reads it, so keep out native code and child processes too
+        descriptor = _results.fileno()
+        _results = _piped(os.dup(descriptor))
+        os.dup2(sys.stderr.fileno(), descriptor)
+    sys.stdout = sys.stderr
+
+
+def results() -> TextIO:
+    return _results or sys.stdout
 
 
 @cache
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    piped = not (sys.stderr if stderr else sys.stdout).isatty()
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=1000 if piped else None)
+    file, piped = None if stderr else _results, not (sys.stderr if stderr else results()).isatty()
+    return Console(file=file, stderr=stderr, markup=False, emoji=False, highlight=False, width=1000 if piped else None)
 
 
 def tell(message: str, style: str = "") -> None:
@@ -62,19 +86,23 @@ def complain(message: str) -> None:
     tell(f"Error: {message}", "red")
 
 
+def print_text(text: str = "", *, end: str = "\n") -> None:
+    print(text, end=end, file=results(), flush=True)
+
+
 def print_json(value: Any, *, one_line: bool = False) -> None:
     from pydantic_core import to_jsonable_python
 
-    escaped = "utf" not in sys.stdout.encoding.lower()
+    escaped = "utf" not in results().encoding.lower()
     text = json.dumps(to_jsonable_python(value), ensure_ascii=escaped, indent=None if one_line else 2)
     text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")  # some readers end a line at these
-    print(INVISIBLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))  # the same data, but safe in a terminal
+    print_text(INVISIBLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))  # the same data, safe in a terminal
 
 
 def print_markdown(markdown: str, amend: Callable[[list["Token"]], None] = lambda tokens: None) -> None:
     """`amend` may change its tokens before they are laid out for a terminal."""
-    if not sys.stdout.isatty():
-        sys.stdout.write(printable(markdown))
+    if not results().isatty():
+        print_text(printable(markdown), end="")
         return
     from rich.markdown import Markdown
 
@@ -94,4 +122,4 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         table.add_row(*(printable(str(cell)) for cell in row))
     with console().capture() as captured:
         console().print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    print_text("\n".join(line.rstrip() for line in captured.get().splitlines()))

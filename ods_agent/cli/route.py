@@ -2,7 +2,7 @@
 
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, SkillsDirs, Sources
-from ods_agent.cli.output import print_json, tell
+from ods_agent.cli.output import print_json, print_text, tell
 from ods_agent.core.text import printable
 
 
@@ -34,4 +34,6 @@ def route(
         return
     for name, value in found.model_dump(mode="json", exclude={"warnings"}).items():
         if value:
-            print(printable(f"{name.replace('_', ' '):12}{'; '.join(value) if isinstance(value, list) else value}"))
+            print_text(
+                printable(f"{name.replace('_', ' '):12}{'; '.join(value) if isinstance(value, list) else value}")
+            )

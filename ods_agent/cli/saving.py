@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ods_agent.cli.output import tell
+from ods_agent.cli.output import print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import command_line
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ods_agent.runs.folder import RunFolder
 
 _FORMATS = {f".{form}": form for form in ("md", "html", "docx", "pdf", "json")} | {".htm": "html", ".markdown": "md"}
+_STANDARD_OUTPUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")  # which `reserve_stdout` has led elsewhere
 
 
 def format_of(path: Path) -> str | None:
@@ -80,7 +81,9 @@ def write_output(path: Path, content: str | bytes, elsewhere: Path) -> None:
     from ods_agent.core.safe_files import write_in_place, write_whole
 
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout
+        if str(path) in _STANDARD_OUTPUT and isinstance(content, str):
+            print_text(content, end="")
+        elif path.exists() and not path.is_file():  # such as a named pipe
             write_in_place(path, content)
         else:
             write_whole(path.resolve(), content)

@@ -8,7 +8,6 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import redirect_stdout
 from functools import partial
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -38,8 +37,7 @@ def discover(settings: Settings) -> tuple[list[Skill], list[str]]:
     """The skills, and what was wrong with any that did not load. The first to take a name keeps it."""
     found: dict[str, tuple[Skill, str]] = {}
     problems = []
-    # What a skill's file prints while it loads must not end up among our results.
-    with _importing, redirect_stdout(sys.stderr):
+    with _importing:
         for origin, load in _origins(settings):
             for skill in _load(origin, load):
                 if isinstance(skill, str):

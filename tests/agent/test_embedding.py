@@ -14,14 +14,18 @@ from ods_agent import Agent, ErrorKind, OdsError, ask
 
 PAGE = Path(__file__).parents[2] / "docs" / "python-and-mcp.md"
 SKILLS = """
+import os
 from ods_agent import Skill
+
+print("loading", end="", flush=True)
 
 class Shout(Skill):
     name, description = "shout", "Put a text in capitals."
     input_schema = {"type": "object", "properties": {"text": {"type": "string"}}}
 
     def run(self, args, context):
-        print("stray output")
+        print("stray output", end="", flush=True)
+        os.write(1, b"with no end of line")
         return args["text"].upper()
 
 class Post(Shout):

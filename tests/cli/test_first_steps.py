@@ -130,7 +130,7 @@ def test_doctor_tries_each_part_once_and_leaves_no_run(ods, healthy, web, model,
 def test_doctor_says_how_to_mend_every_fault_and_shows_no_key(healthy, web, model, monkeypatch, tmp_path):
     (tmp_path / "runs").write_text("a file")
     (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/broken.py").write_text("print('noise')\n1 / 0")
+    (tmp_path / "mine/broken.py").write_text("1 / 0")
     monkeypatch.delenv("BOCHA_API_KEY", raising=False)
     monkeypatch.setenv("ODS_SEARCH__BOCHA_URL", web.url)
     monkeypatch.setenv("ODS_SEARCH__PROVIDERS", "searxng,bocha,wikipdia")

@@ -79,7 +79,7 @@ def test_a_file_may_hold_several_skills_print_and_share_a_modules_name(capsys):
     path = write_skill("one", file="json.py")
     path.write_text(path.read_text() + "\nclass Two(Made):\n    name = 'two'\nprint('loading')\n")
     assert run("one").success and run("two").success
-    assert capsys.readouterr().out == ""
+    assert "loading" in capsys.readouterr().out  # a program's streams are its own
     assert hasattr(sys.modules["json"], "loads")
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ods_agent.cli.options import Config, Json, RunName
-from ods_agent.cli.output import print_json, tell
+from ods_agent.cli.output import print_json, print_text, results, tell
 from ods_agent.cli.saving import check_writable, export_run, format_of, rendered
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable
@@ -49,7 +49,7 @@ def export(
     if not output:
         if as_json and form not in (None, Format.JSON):
             raise OdsError(ErrorKind.INVALID_INPUT, f"--json and --format {form} cannot both be printed. Add -o FILE.")
-        sys.stdout.write(printable(str(rendered(folder, form or (Format.JSON if as_json else Format.MD)))))
+        print_text(printable(str(rendered(folder, form or (Format.JSON if as_json else Format.MD)))), end="")
         return
     if not (chosen := form or format_of(output)):
         endings = ".docx, .pdf, .html, .md or .json"
@@ -84,7 +84,7 @@ def view(run: RunName = "last", as_json: Json = False, config: Config = None) ->
     if as_json:
         print_json({"run_id": folder.id, "path": path, "format": Format.HTML})
     else:
-        print(path, flush=True)
+        print_text(str(path))
     if not _open_in_browser(path):
         tell("No browser could be started. Open that file in one.", "yellow")
 
@@ -94,7 +94,7 @@ def _open_in_browser(path: Path) -> bool:
 
     try:
         browser = webbrowser.get()
-        in_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+        in_terminal = sys.stdin and sys.stdin.isatty() and results().isatty()
         if not in_terminal and _TEXT_BROWSERS & {Path(word).name for word in browser.name.split()}:
             return False  # it would wait for keys that never come
         return browser.open(path.as_uri())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import print_json, tell
+from ods_agent.cli.output import console, print_json, print_text, results, tell
 from ods_agent.core.errors import OdsError
 from ods_agent.core.text import shorten
 
@@ -51,14 +51,13 @@ def list_runs(
 
 def _print_rows(runs: Iterable["RunInfo"]) -> None:
     """In fixed columns, since laying out a table of thousands of rows takes seconds."""
-    import shutil
 
     header = _ROW.format("Run", "Started", "Status", "Time", "Cost", "")
-    room = max(shutil.get_terminal_size((200, 0)).columns - len(header), 30)
+    room = max((console().width if results().isatty() else 200) - len(header), 30)
     lines = [header + "Question"]
     for run in runs:
         usage, started = run.usage, f"{run.started.astimezone():%Y-%m-%d %H:%M}"
         cost = "-" if not usage.model_calls else "unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
         seconds = f"{usage.seconds:.1f} s"
         lines.append(_ROW.format(run.run_id, started, run.status, seconds, cost, shorten(run.question, room)))
-    print("\n".join(lines))
+    print_text("\n".join(lines))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import FAILED, complain, console, print_json, tell
+from ods_agent.cli.output import FAILED, complain, console, print_json, print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
@@ -42,7 +42,7 @@ def prune(
     runs_dir = load_settings(config).runs_dir
     runs = prunable(runs_dir, None if older_than is None else _age(older_than), keep or 0)
     for run in runs:
-        print(f"{run.id}  {_question(run)}", file=sys.stderr if as_json else sys.stdout)
+        (tell if as_json else print_text)(f"{run.id}  {_question(run)}")
     agreed = bool(runs) and (yes or _confirmed(f"Remove {_count(len(runs))} from {runs_dir}? [y/N]"))
     removed = []
     for run in runs if agreed else []:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import console, print_json, tell
+from ods_agent.cli.output import console, print_json, print_text, tell
 from ods_agent.core.text import one_line, shorten
 
 _NO_FOLDER = "(only in memory: search once in the folder where it was made, and its id will work anywhere)"
@@ -38,7 +38,7 @@ def search(
         head = f"{match.run_id}  {match.day}  {match.status}  {shorten(match.question, 100)}"
         console().print(head, style="bold", soft_wrap=True)
         if match.snippet:
-            print(f"  {match.snippet}")
+            print_text(f"  {match.snippet}")
         console().print(f"  {one_line(match.run_dir or _NO_FOLDER)}\n", style="dim", soft_wrap=True)
     if not shown:
         tell("No run fits. Try fewer words, or search once in the folder where the run was made.")

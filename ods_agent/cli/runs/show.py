@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ods_agent.cli.options import Config, Json, RunName
-from ods_agent.cli.output import console, print_json, tell
+from ods_agent.cli.output import console, print_json, print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, printable, shorten
 
@@ -66,7 +66,7 @@ def _print_timeline(info: "RunInfo", stages: list["Stage"]) -> None:
     if info.error:
         _line(info.error, "red")
     for stage in stages:
-        print()
+        print_text()
         _line(f"{stage.state} ({stage.seconds:.2f} s)", "bold")
         for entry in stage.steps:
             seconds = "" if entry.seconds is None else f"{entry.seconds:.2f} s"
@@ -107,7 +107,7 @@ def _line(text: str, style: str = "", margin: str = "") -> None:
 
 
 def _print_step(step: "Step") -> None:
-    print(printable("\n".join(_outline(step.model_dump(mode="json", exclude={"key"}, exclude_defaults=True)))))
+    print_text(printable("\n".join(_outline(step.model_dump(mode="json", exclude={"key"}, exclude_defaults=True)))))
 
 
 def _outline(value: Any) -> Iterator[str]:

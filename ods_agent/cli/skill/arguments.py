@@ -119,7 +119,8 @@ def _ask(place: Place, shape: Shape) -> str | None:
     try:
         if shape.first("writeOnly") or any(is_secret_name(str(part)) for part in place):
             return getpass(prompt, sys.stderr)
-        print(prompt, end="", file=sys.stderr, flush=True)
+        sys.stderr.write(prompt)
+        sys.stderr.flush()
         return input()
     except EOFError:
         tell("")

@@ -1,8 +1,8 @@
 """ods skill list, show, docs and stats"""
 
 from ods_agent.cli.options import Config, Json, SkillsDirs
-from ods_agent.cli.output import FAILED, print_json, print_markdown, print_table, tell
-from ods_agent.cli.skill.loading import SkillName, loaded
+from ods_agent.cli.output import FAILED, print_json, print_markdown, print_table, print_text, tell
+from ods_agent.cli.skill.loading import SkillName, load_skills
 from ods_agent.core.text import printable, shorten
 
 
@@ -15,8 +15,8 @@ def list_skills(as_json: Json = False, skills_dir: SkillsDirs = None, config: Co
     """
     from ods_agent.cli.skill.manual import entries
 
-    with loaded(config, skills_dir) as context:
-        skills = entries(context)
+    context = load_skills(config, skills_dir)
+    skills = entries(context)
     if as_json:
         print_json(skills)
     else:
@@ -33,14 +33,14 @@ def show(name: SkillName, as_json: Json = False, skills_dir: SkillsDirs = None, 
     """
     from ods_agent.cli.skill.manual import HEADER, entry_for
 
-    with loaded(config, skills_dir) as context:
-        skill = entry_for(name, context)
+    context = load_skills(config, skills_dir)
+    skill = entry_for(name, context)
     if as_json:
         print_json(skill)
     else:
-        print(printable("\n".join([f"{skill.name}: {skill.description}", *skill.needs, f"Usage: {skill.usage}"])))
+        print_text(printable("\n".join([f"{skill.name}: {skill.description}", *skill.needs, f"Usage: {skill.usage}"])))
         if skill.fields:
-            print()
+            print_text()
             print_table(HEADER, [field.row for field in skill.fields])
     if skill.input_schema is None:
         raise SystemExit(FAILED)
@@ -55,8 +55,8 @@ def docs(as_json: Json = False, skills_dir: SkillsDirs = None, config: Config = 
     """
     from ods_agent.cli.skill.manual import entries, markdown
 
-    with loaded(config, skills_dir) as context:
-        text = markdown(entries(context))
+    context = load_skills(config, skills_dir)
+    text = markdown(entries(context))
     if as_json:
         print_json({"markdown": text})
     else:
@@ -72,8 +72,8 @@ def stats(as_json: Json = False, skills_dir: SkillsDirs = None, config: Config =
     """
     from ods_agent.skills.hooks.metrics import Metrics
 
-    with loaded(config, skills_dir):
-        found = Metrics().stats()
+    load_skills(config, skills_dir)
+    found = Metrics().stats()
     if as_json:
         print_json(found)
     elif not found:

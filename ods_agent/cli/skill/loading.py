@@ -1,9 +1,5 @@
 """What every `ods skill` command starts with."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -20,32 +16,14 @@ SkillName = Annotated[
 ]
 
 
-@contextmanager
-def loaded(config: Path | None, skills_dir: list[Path] | None, **options: Any) -> Iterator["Context"]:
-    """A context with the skills loaded. Within the block their code may run, so nothing reaches standard output."""
+def load_skills(config: Path | None, skills_dir: list[Path] | None, **options: Any) -> "Context":
+    """A context in which to call them. The user is told of those that did not load."""
     from ods_agent.agent import Agent
     from ods_agent.cli.skill.messages import TellingRecorder
     from ods_agent.skills.registry import registry_of
 
     hint_at_unused_files(config, skills_dir)
-    with _output_to_stderr():
-        agent = Agent(config, skills_dir=skills_dir, **options)
-        context = agent.context(TellingRecorder())
-        for problem in registry_of(context).problems:
-            context.recorder.warn(problem)
-        yield context
-
-
-@contextmanager
-def _output_to_stderr() -> Iterator[None]:
-    """The descriptor too, for the sake of a skill that starts a program."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(kept, 1)
-        os.close(kept)
+    context = Agent(config, skills_dir=skills_dir, **options).context(TellingRecorder())
+    for problem in registry_of(context).problems:
+        context.recorder.warn(problem)
+    return context

@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import print_json
-from ods_agent.cli.skill.loading import loaded
+from ods_agent.cli.output import print_json, print_text
+from ods_agent.cli.skill.loading import load_skills
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import command_line
 
@@ -40,16 +40,18 @@ def new(
     paths = {"skill": folder / f"{module}.py", "test": folder / f"test_{module}.py"}
     for path in filter(os.path.lexists, paths.values()):
         raise OdsError(ErrorKind.INVALID_INPUT, f"{path} exists already. Choose another name.")
-    with loaded(config, [folder] if skills_dir and folder.is_dir() else None) as context:
-        if name in registry_of(context).skills:
-            raise OdsError(ErrorKind.INVALID_INPUT, f"There is a skill named {name} already. Choose another name.")
+    context = load_skills(config, [folder] if skills_dir and folder.is_dir() else None)
+    if name in registry_of(context).skills:
+        raise OdsError(ErrorKind.INVALID_INPUT, f"There is a skill named {name} already. Choose another name.")
     _write(paths, name=name, module=module, Name=re.sub("[-_]", "", name.title()))
     if as_json:
         print_json({"name": name, **paths})
         return
-    print(f"Wrote {paths['skill']} and {paths['test']}.")
-    print("Run it: ", command_line(["ods", "skill", "run", name, "text=one two", "--skills-dir", folder.as_posix()]))
-    print("Test it:", command_line(["pytest", paths["test"].as_posix()]))
+    print_text(f"Wrote {paths['skill']} and {paths['test']}.")
+    print_text(
+        "Run it:  " + command_line(["ods", "skill", "run", name, "text=one two", "--skills-dir", folder.as_posix()])
+    )
+    print_text("Test it: " + command_line(["pytest", paths["test"].as_posix()]))
 
 
 def _module_for(name: str) -> str:

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from ods_agent.cli.options import Config, Json, ModelName, NoModel, SkillsDirs, Sources
-from ods_agent.cli.output import complain, exit_status_of, print_json
-from ods_agent.cli.skill.loading import SkillName, loaded
+from ods_agent.cli.output import complain, exit_status_of, print_json, print_text
+from ods_agent.cli.skill.loading import SkillName, load_skills
 from ods_agent.core.errors import OdsError
 from ods_agent.core.text import printable
 
@@ -43,19 +43,19 @@ def run(
 
     try:
         arguments = read_arguments(given, pairs or [])
-        with loaded(config, skills_dir, source=source, model=model, no_model=no_model) as context:
-            if sys.stdin and sys.stdin.isatty():
-                ask_for_missing(context, name, arguments)
-            envelope = context.run_skill(name, arguments)
+        context = load_skills(config, skills_dir, source=source, model=model, no_model=no_model)
+        if sys.stdin and sys.stdin.isatty():
+            ask_for_missing(context, name, arguments)
+        envelope = context.run_skill(name, arguments)
     except OdsError as error:
         now = datetime.now(UTC)
         envelope = Envelope(success=False, message=error.message, error=error.kind, timestamp=now, seconds=0)
     if as_json:
         print_json(envelope)
     elif envelope.success:
-        print(printable(envelope.message))
+        print_text(printable(envelope.message))
         if _hides(envelope.message, envelope.data):
-            print(printable("\n".join(["", *_outline(envelope.data)])))
+            print_text(printable("\n".join(["", *_outline(envelope.data)])))
     if envelope.error:
         complain(envelope.message)
         raise typer.Exit(exit_status_of(envelope.error))

@@ -1,7 +1,5 @@
 """Formats that installed packages add. An entry point is named after a file ending, and gives Markdown for bytes."""
 
-import sys
-from contextlib import redirect_stdout
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
@@ -24,8 +22,7 @@ def plugin_version(suffix: str) -> str:
 
 def read_with(plugin: EntryPoint, body: bytes) -> str:
     try:
-        with redirect_stdout(sys.stderr):  # standard output is for results
-            read = plugin.load()
+        read = plugin.load()
         text = read(body)
         if not isinstance(text, str):
             raise TypeError(f"it gave {type(text).__name__}, not text")

@@ -1,7 +1,5 @@
 """Finding a provider by name: a built-in one, or one that an installed package offers."""
 
-import sys
-from contextlib import redirect_stdout
 from importlib import import_module
 from importlib.metadata import entry_points
 
@@ -29,8 +27,7 @@ def load_provider(name: str, settings: Settings) -> Provider:
         message = f"Unknown search provider {name}.{did_you_mean(name, known)} Choose from {', '.join(known)}."
         raise UnknownProvider(ErrorKind.MISCONFIGURED, message)
     try:
-        with redirect_stdout(sys.stderr):  # standard output is for results
-            kind = offered[name].load()
+        kind = offered[name].load()
         if not (isinstance(kind, type) and issubclass(kind, Provider)):
             raise TypeError("it is not a subclass of Provider")
         return kind(settings)
