@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Self
 
+from ods_agent.clients.price_list import window_of
 from ods_agent.core.config import Settings, load_settings, with_options
 from ods_agent.core.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up, for_replay
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -23,6 +24,7 @@ from ods_agent.runs.history import find_run
 from ods_agent.runs.journal import Journal, Listener
 from ods_agent.runs.replay import Divergence, Replay
 from ods_agent.runs.schema import RunInfo, Task, logic_version
+from ods_agent.runs.upgrade import keep_its_rules
 from ods_agent.skills.context import AskUser, Caller, Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.discovery import built_in, discover
@@ -108,6 +110,7 @@ class Agent:
             info = folder.info()
             if info.finished:
                 return folder.result()
+            keep_its_rules(info)
             settings = with_options(self._settings_of(info), {"max_cost": max_cost})
             info.settings["research"]["max_cost"] = settings.research.max_cost
             self._parts.check(settings)
@@ -190,6 +193,7 @@ class Agent:
         self._parts.check(settings)
         folder = RunFolder.create(settings.runs_dir)
         shown = settings.redactor.data(settings.model_dump(mode="json"))
+        shown["model"]["context_tokens"] = window_of(settings.model)  # a replay must not look it up again
         info = RunInfo(
             logic_version=logic_version(),
             run_id=folder.id,

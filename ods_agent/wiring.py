@@ -23,7 +23,7 @@ from ods_agent.skills.registry import Registry
 from ods_agent.sources.web.search import WebSearch
 
 _HTML_READER, _WRITER = "ods_agent.sources.formats.html.reader", "ods_agent.report.model_writer"
-_HEAD_START = 0.2  # seconds
+_FIRST_REQUEST = 0.2  # seconds
 
 
 class Parts:
@@ -35,13 +35,14 @@ class Parts:
 
     def run(self, journal: Journal, settings: Settings) -> Run:
         context = self.context(settings, journal)
-        return Run(journal, self.decider(context), context)
+        scorer = neural.RecordedScorer(lambda: context.client(neural.Reranker), journal)
+        return Run(journal, self.decider(context), context, scorer if settings.neural.enabled else None)
 
     def context(self, settings: Settings, recorder: Recorder) -> Context:
         return connect(settings, recorder, self.registry, self._clients_for(settings), self._ask_user)
 
     def decider(self, context: Context) -> Decider:
-        rules = RuleDecider(Catalog(context, lambda: self._shortlist))
+        rules = RuleDecider(Catalog(context, lambda: self._shortlist), context.recorder)
         return ModelDecider(rules, context.model, context.recorder) if context.has_model else rules
 
     def check(self, settings: Settings) -> None:
@@ -53,8 +54,7 @@ class Parts:
 
     def check_model(self, settings: Settings) -> None:
         model, price = settings.model, self._clients_for(settings).get(ChatClient).price
-        names = filter(None, (model.name, model.plan_name, model.write_name, model.review_name))
-        if settings.research.max_cost is not None and any(price(name, 1, 1) is None for name in names):
+        if settings.research.max_cost is not None and any(price(name, 1, 1) is None for name in model.names):
             message = (
                 "--max-cost cannot be kept, because the model's price is unknown. Set ODS_MODEL__INPUT_PRICE and "
                 "ODS_MODEL__OUTPUT_PRICE, in dollars for a million tokens, or use --max-tokens."
@@ -70,7 +70,7 @@ class Parts:
         def load() -> None:
             if settings.model.name:
                 import_module("httpx2")
-                time.sleep(_HEAD_START)  # or these imports would hold up the first request
+                time.sleep(_FIRST_REQUEST)  # or these imports would hold up the first request
             for module in later:
                 import_module(module)
 

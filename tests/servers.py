@@ -228,6 +228,12 @@ def prompt_of(request):
     return "\n".join(message["content"] for message in request.json["messages"])
 
 
+def offer_of(request, words):
+    """The number of the first offer that has these words."""
+    offers = re.findall(r'<offer id="(\d+)">(.*?)</offer>', prompt_of(request))
+    return next(int(number) for number, label in offers if words in label)
+
+
 def _question(request):
     """Empty for a prompt that has none, such as the judge's."""
     questions = re.findall(r"(?m)^Question: (.+)", prompt_of(request))

@@ -8,16 +8,16 @@ from functools import cache
 from ods_agent.citations.check_sentence import Finding, Support, with_title, without_title
 from ods_agent.citations.inline_markdown import ANY_ADDRESS, EMPHASIS, with_emphasis
 from ods_agent.citations.quotations import citation
-from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence
+from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence, read_draft
 from ods_agent.citations.word_checks import names, speaks_of_its_sources
 from ods_agent.core.claims import Citation
 from ods_agent.core.report import Block, Brief, Sentence, without_empty_sections
-from ods_agent.core.text import columns
+from ods_agent.core.text import columns, is_file, shorten
 from ods_agent.evidence.passages import as_shown, passages_of
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
 from ods_agent.language.numbers import numbers_in
-from ods_agent.language.words import comparable
+from ods_agent.language.words import comparable, terms
 
 _LEAD_IN_COLUMNS = 100
 _MOST_GIVEN = 4  # excerpts
@@ -26,6 +26,33 @@ _SITE_AND_PATH = (
 )
 _ADDRESS = re.compile(f"{ANY_ADDRESS.pattern}|{_SITE_AND_PATH}", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:\d{1,2}[.)] |[\d一二三四五六七八九十]{1,2}、|(?i:step|part) \d{1,2}[.:] )")
+
+
+def with_drafts_checked(body: Sequence[Block], brief: Brief) -> list[Block]:
+    """Checked blocks in place of each draft. Its headings go no higher than the draft's own level."""
+    blocks: list[Block] = []
+    for block in body:
+        if block.kind != "draft":
+            blocks.append(block)
+            continue
+        parts, _ = without_gaps(read_draft(block.text, brief.sources), brief.language)
+        blocks += [own.model_copy(update={"level": max(own.level, block.level)}) for own in checked(parts, brief)]
+    return without_empty_sections(blocks)
+
+
+def without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart], list[str]]:
+    """The draft, and what it lists under the heading for gaps."""
+    headings = {say(language, "gaps").casefold(), say("en", "gaps").casefold()}
+    body, gaps, listing = [], [], False
+    for part in parts:
+        text = " ".join(sentence.text for sentence in part.sentences)
+        if part.kind == "heading":
+            listing = text.casefold().strip(":：") in headings
+        if not listing:
+            body.append(part)
+        elif part.kind in ("item", "paragraph") and len(terms(text)) > 1:  # more than "None."
+            gaps.append(shorten(ANY_ADDRESS.sub("…", text), 300))
+    return body, gaps
 
 
 def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
@@ -50,7 +77,7 @@ class _Checker:
         addresses = {address for text in texts for address in _ADDRESS.findall(text)}
         self._addresses = addresses | {re.sub(r"^(\w+://)?(www\.)?", "", address) for address in addresses}
         self._languages = {language_of(excerpt.text) for excerpt in brief.excerpts}
-        self._seen: set[str] = set()
+        self._seen: set[tuple[object, ...]] = set()
         self._announced: tuple[int, ...] = ()  # what the words that lead into a list, a table or code cite
 
     def block(self, part: DraftPart) -> Block | None:
@@ -82,9 +109,14 @@ class _Checker:
                 leads_in and not draft.cites and columns(draft.text) <= _LEAD_IN_COLUMNS and self._claims_nothing(draft)
             ) or (speaks_of_its_sources(draft.text) and INVENTED not in draft.cites):
                 yield self._made(draft, Finding("unchecked", None), []).model_copy(update={"is_claim": False})
-            elif comparable(draft.text) not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
-                self._seen.add(comparable(draft.text))  # small models repeat themselves
+            elif self._fact_of(draft) not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
+                self._seen.add(self._fact_of(draft))  # small models repeat themselves
                 yield self._sentence(draft, next((later.cites for later in drafts[at:] if later.cites), announced))
+
+    def _fact_of(self, draft: DraftSentence) -> tuple[object, ...]:
+        """The same words of another of the user's files are another fact."""
+        files = [number for number in draft.cites if number in self._sources and is_file(self._sources[number].url)]
+        return comparable(draft.text), *files
 
     def _claims_nothing(self, draft: DraftSentence) -> bool:
         return INVENTED not in draft.cites and self._states_no_new_number(_NUMBERING.sub("", draft.text))

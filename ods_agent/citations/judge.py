@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, model_validator
 
@@ -12,6 +12,7 @@ from ods_agent.citations.inline_markdown import ANY_ADDRESS
 from ods_agent.citations.quotations import citation, find_quotation, joined, quotation
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import fitted
+from ods_agent.clients.structured import Entries, Text
 from ods_agent.core.base import Record
 from ods_agent.core.claims import Citation
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -34,30 +35,22 @@ _FRAME_TOKENS = 500
 _LONGEST_CLAIM = 2_000
 
 Opinion = Literal["supported", "contradicted", "not_found", "inference", "not_a_claim"]
-_Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else "")]
 
 
 class Ruling(Record):
     id: int
-    quote: _Text = ""  # before the verdict, so that the model looks before it judges
-    verdict: Opinion
-    reason: _Text = ""
+    quote: Text = ""  # before the verdict, so that the model looks before it judges
+    verdict: Annotated[Opinion, BeforeValidator(lambda verdict: str(verdict).lower().replace(" ", "_"))]
+    reason: Text = ""
 
 
 class JudgeReply(Record):
-    claims: list[Ruling]
+    claims: Entries[Ruling]
 
     @model_validator(mode="before")
     @classmethod
-    def _usable(cls, reply: Any) -> Any:
-        """One garbled ruling must not cost the others."""
-        rulings = reply.get("claims") if isinstance(reply, dict) else reply
-        if not isinstance(rulings, list):
-            return reply
-        named = (
-            r | {"verdict": str(r.get("verdict")).lower().replace(" ", "_")} for r in rulings if isinstance(r, dict)
-        )
-        return {"claims": [r for r in named if r["verdict"] in get_args(Opinion) and str(r.get("id")).isdecimal()]}
+    def _bare_rulings(cls, reply: Any) -> Any:
+        return {"claims": reply} if isinstance(reply, list) else reply
 
 
 @dataclass(frozen=True)
@@ -95,7 +88,7 @@ class Judge:
     def _with_all_cited(self, case: _Case) -> _Case | None:
         """Or as much of it as fits. Nothing if that is no more than the judge has seen."""
         shown = fitting(case.cited, self.sources, (self.model.room - _FRAME_TOKENS) * 3 // 4)
-        return replace(case, shown=shown) if len(shown) > len(case.shown) else None
+        return replace(case, shown=shown) if not set(shown) <= set(case.shown) else None
 
     def _cases(self, sentences: Sequence[Sentence], uncited: bool) -> Iterator[_Case]:
         words = {excerpt: set(terms(" ".join([*excerpt.labels, excerpt.text]))) for excerpt in self.excerpts}
@@ -103,7 +96,7 @@ class Judge:
         for index, sentence in enumerate(sentences):
             marks = sentence.sources + sentence.moved_from  # like words in another source may be a coincidence
             cited = [e for e in words if e.source in marks or (uncited and not sentence.sources)]
-            if sentence.verdict == "quoted" or sentence.judged or sentence.cites_nothing_real or not cited:
+            if sentence.verdict == "quoted" or sentence.cites_nothing_real or not cited:
                 continue
             wanted = set(terms(sentence.text))
             fit = {excerpt: sum(counts[word] ** -0.5 for word in sorted(wanted & words[excerpt])) for excerpt in cited}
@@ -113,12 +106,14 @@ class Judge:
             yield _Case(index, sentence, shorten(after, 300), cited, self._nearest(sentence, cited))
 
     def _nearest(self, sentence: Sentence, cited: list[Excerpt]) -> list[Excerpt]:
+        """And the sources that the writer had whole: a claim may rest on all of them, and they are cached."""
         room = _TRANSLATED if _is_translated(sentence, cited) else _NEAREST
         nearest: list[Excerpt] = []
         for excerpt in cited:
             if room > 0 or all(excerpt.source != other.source for other in nearest):
                 nearest.append(excerpt)
                 room -= len(excerpt.text)
+        nearest = list(dict.fromkeys([*nearest, *(excerpt for excerpt in self.excerpts if excerpt.whole)]))
         return fitting(nearest, self.sources, (self.model.room - _FRAME_TOKENS) * 3 // 4) or cited[:1]
 
     def _batches(self, cases: list[_Case]) -> Iterator[list[_Case]]:
@@ -165,7 +160,7 @@ class Judge:
         if found and ruling.verdict in ("supported", "contradicted"):
             changes |= _resting_on(sentence, found)
         if ruling.verdict in ("contradicted", "not_found"):
-            unseen = len(case.shown) < len(case.cited) and _is_translated(sentence, case.cited)
+            unseen = not set(case.cited) <= set(case.shown) and _is_translated(sentence, case.cited)
             if unseen and ruling.verdict == "not_found":
                 return sentence
             reason = shorten(ANY_ADDRESS.sub("…", ruling.reason), 240) or say(self.language, ruling.verdict)

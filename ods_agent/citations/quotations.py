@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from ods_agent.citations.word_checks import verbatim
@@ -20,19 +21,27 @@ _MARKUP = re.compile(r"^\s*(?:[-*+>]|#+|\d+\.|```\w*)(?:\s|$)")
 
 def find_quotation(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:
     """The whole sentences, rows and lines that it is taken from."""
-    lines = (_MARKUP.sub("", line) for line in _BETWEEN_PIECES.split(quote))
-    pieces = [piece for line in lines for piece in sentences(line) if any(map(str.isalnum, piece))]
+    pieces = _pieces_of(quote)
     found: list[Passage] = []
     for piece in pieces:
-        wanted = _searchable(piece).strip(".;:,\"'")
-        holding = [e for e in excerpts if wanted in _searchable(" ".join([*e.labels, e.text]))]
-        if not holding:
+        wanted = _wanted(piece)
+        if not (holding := [excerpt for excerpt in excerpts if wanted in _words_of(excerpt)]):
             return []
         beside = {(passage.source, passage.within) for passage in found}
         places = [place for excerpt in holding[:20] if (place := _overlapping(wanted, excerpt))]
         # A heading or a table's header is in no passage. A short piece may be in many: take the one near the others.
         found += max(places, key=lambda place: (place[0].source, place[0].within) in beside, default=[])
     return list(dict.fromkeys(found)) if len(terms(" ".join(pieces))) > 1 else []
+
+
+def excerpts_quoted(quote: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """Those that hold a piece of it: the first in each source, since several files may have the same clause."""
+    found: dict[tuple[str, int], Excerpt] = {}
+    for wanted in (_wanted(piece) for piece in _pieces_of(quote) if len(terms(piece)) > 1):
+        for excerpt in excerpts:
+            if wanted in _words_of(excerpt):
+                found.setdefault((wanted, excerpt.source), excerpt)
+    return list(dict.fromkeys(found.values()))
 
 
 def joined(passages: Sequence[Passage]) -> str:
@@ -62,6 +71,20 @@ def quotation(passage: Passage, label: str = "") -> Sentence:
 def citation(passage: Passage, quote: str) -> Citation:
     headings = [label for label in passage.labels if label not in passage.within.split("\n")]
     return Citation(source=passage.source, text=passage.within, quote=quote, headings=headings, place=passage.place)
+
+
+def _pieces_of(quote: str) -> list[str]:
+    lines = (_MARKUP.sub("", line) for line in _BETWEEN_PIECES.split(quote))
+    return [piece for line in lines for piece in sentences(line) if any(map(str.isalnum, piece))]
+
+
+def _wanted(piece: str) -> str:
+    return _searchable(piece).strip(".;:,\"'")
+
+
+@lru_cache(maxsize=2048)
+def _words_of(excerpt: Excerpt) -> str:
+    return _searchable(" ".join([*excerpt.labels, excerpt.text]))
 
 
 def _searchable(text: str) -> str:

@@ -19,7 +19,6 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line
 from ods_agent.sources.providers.loading import BUILT_IN, UnknownProvider, load_provider
 
-_OLLAMA_WINDOW = 4096  # its default on most machines, beyond which it cuts prompts silently
 _HEADING = """\
 # Settings for ods. Flags and variables such as ODS_MODEL__NAME override them; `ods doctor` tries them.
 # config.example.toml, in the source of ods, explains every key. Keep API keys in the environment, not here."""
@@ -29,7 +28,7 @@ _KEYS: dict[str, dict[str, tuple[str, Any]]] = {
         "name": ("The model's name on its server. With none, reports quote their sources.", "my-model"),
         "preset": (f"One of {', '.join(PRESETS)}.", "ollama"),
         "base_url": ("Any OpenAI-compatible server, in place of the preset's.", "http://127.0.0.1:8080/v1"),
-        "context_tokens": ("The model's window as its server is set up. Evidence is cut to fit it.", None),
+        "context_tokens": ("The model's window as its server is set up. By default it is looked up.", 32768),
     },
     "search": {
         "providers": ("Tried in this order until one has hits.", None),
@@ -63,8 +62,8 @@ class Interview:
         if address or preset.lower() == "other":
             self._ask("The server's address", "--base-url", address, partial(self._take_address, "model", "base_url"))
         self._ask("The model's name on its server", "--model", name, partial(self._take, "model", "name"))
-        if self.settings.model.preset == "ollama":
-            self._take("model", "context_tokens", _OLLAMA_WINDOW)
+        if window := getattr(PRESETS.get(self.settings.model.preset or ""), "window", None):
+            self._take("model", "context_tokens", window)  # so that the user sees what to raise
 
     def about_search(self, providers: str | None, address: str | None) -> None:
         question = f"Search providers in order, with commas ({', '.join(BUILT_IN)})"

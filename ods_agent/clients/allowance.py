@@ -30,7 +30,7 @@ def reply_allowance(
             promise = (prompt_tokens + most, price(prompt_tokens, most) or 0)
             tokens += sum(promised for promised, _ in [*recorder.promised, promise])
             cost += sum(promised for _, promised in [*recorder.promised, promise])
-            fits = tokens <= (limits.max_tokens or tokens) and (limits.max_cost is None or cost <= limits.max_cost)
+            fits = tokens <= limits.max_tokens and (limits.max_cost is None or cost <= limits.max_cost)
             if fits or not recorder.promised:
                 break
             recorder.spending.wait()
@@ -48,10 +48,9 @@ def _longest_reply(
 ) -> int:
     if not time_left():
         raise over_budget("max_seconds")
-    if limits.max_tokens:
-        wanted = min(wanted, limits.max_tokens - tokens - prompt_tokens)
-        if wanted < _SHORTEST_REPLY:
-            raise over_budget("max_tokens")
+    wanted = min(wanted, limits.max_tokens - tokens - prompt_tokens)
+    if wanted < _SHORTEST_REPLY:
+        raise over_budget("max_tokens")
     while limits.max_cost is not None and cost + (price(prompt_tokens, wanted) or 0) > limits.max_cost:
         wanted = wanted * 3 // 4
         if wanted < _SHORTEST_REPLY:

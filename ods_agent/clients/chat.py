@@ -20,7 +20,7 @@ from ods_agent.clients.chat_errors import RejectedError, failure_of
 from ods_agent.clients.chat_stream import Completion, Incoming
 from ods_agent.clients.http import USER_AGENT, own_certificates
 from ods_agent.clients.presets import endpoint_for
-from ods_agent.clients.prices import cost_of
+from ods_agent.clients.price_list import cost_of
 from ods_agent.clients.retries import PASSING_FAULTS, with_retries
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -82,7 +82,7 @@ class ChatClient:
         return completion
 
     def price(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
-        return cost_of(self._settings.model, self._endpoint, model, input_tokens, output_tokens)
+        return cost_of(self._settings.model, model, input_tokens, output_tokens)
 
     def _negotiate(self, model: str, messages: list[Message], wishes: Wishes) -> Incoming:
         """Step down from what the server rejects. Remember that only once it accepts a plainer request."""

@@ -1,7 +1,6 @@
 """The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,6 +12,7 @@ from typing import Any, Literal, Protocol
 from ods_agent.clients.allowance import reply_allowance
 from ods_agent.clients.chat import ChatClient, Message, Wishes
 from ods_agent.clients.chat_stream import MOST_CHARACTERS, Completion
+from ods_agent.clients.price_list import window_of
 from ods_agent.clients.prompts import Prompt, render
 from ods_agent.clients.structured import Shape, response_schema, salvage
 from ods_agent.core.config import Settings
@@ -71,8 +71,9 @@ class Model:
         self._given_up: OdsError | None = None
         self._thinks = self._thinks_too_long = False
         self.name = name or settings.model.write_name or settings.model.name or ""
-        self.reply_tokens = min(settings.model.context_tokens // 4, _LONGEST_REPLY)
-        self.room = settings.model.context_tokens - self.reply_tokens
+        self.window = window_of(settings.model)
+        self.reply_tokens = min(self.window // 4, _LONGEST_REPLY)
+        self.room = self.window - self.reply_tokens
 
     def for_job(self, job: Literal["plan", "review"]) -> "Model":
         """The model that plans or reviews, which need not be the one that writes."""
@@ -86,7 +87,7 @@ class Model:
     def tokens_left(self) -> int:
         """About how many more the limits allow, if a fifth of them are written."""
         limits, spent = self._settings.research, self._recorder.usage()
-        left = (limits.max_tokens or sys.maxsize) - spent.input_tokens - spent.output_tokens
+        left = limits.max_tokens - spent.input_tokens - spent.output_tokens
         if limits.max_cost is not None and (price := self._client().price(self.name, 800, 200)):
             left = min(left, int(1000 * (limits.max_cost - (spent.cost_usd or 0)) / price))
         return left
@@ -143,7 +144,7 @@ class Model:
                 if self._thinks_too_long:
                     raise
                 self._thinks_too_long = True
-                self.room = min(self.room, self._settings.model.context_tokens // 2)
+                self.room = min(self.room, self.window // 2)
                 sent = build(self.room)
             except OdsError as error:
                 if error.kind is not ErrorKind.TOO_LARGE:
@@ -199,7 +200,7 @@ class Model:
         sent = sum(count_tokens(message["content"]) for message in messages)
         wishes = Wishes(self.reply_tokens, schema, on_text=watcher.add if watcher else None)
         if self._thinks_too_long:
-            rest = min(self._settings.model.context_tokens - sent, _LONGEST_THOUGHT)
+            rest = min(self.window - sent, _LONGEST_THOUGHT)
             wishes = replace(wishes, max_tokens=max(rest, self.reply_tokens), efforts=("none", "low"))
         elif self._thinks and schema:
             wishes = replace(wishes, efforts=("low",))
@@ -220,7 +221,8 @@ class Model:
         client, limits = self._client(), self._settings.research
         price = partial(client.price, self.name)
         most = held.enter_context(reply_allowance(limits, self._recorder, prompt_tokens, wishes.max_tokens, price))
-        capped = bool(limits.max_tokens) or limits.max_cost is not None
+        # Our count of a reply is cautious, so it is cut by that only where a runaway one could pass a limit.
+        capped = limits.max_cost is not None or self.tokens_left() - prompt_tokens < MOST_CHARACTERS
         reply = client.complete(self.name, messages, replace(wishes, max_tokens=most, enforced=capped))
         if reply.finish_reason == "timeout" and not time_left():  # the run's time, and not the model's own
             reply.finish_reason = "out_of_time"

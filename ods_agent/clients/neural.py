@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING
 from ods_agent.core.config.settings import Settings, user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import write_whole
+from ods_agent.core.steps import Recorder
 from ods_agent.core.text import shorten
+from ods_agent.language.detection import language_of
 
 if TYPE_CHECKING:
     from ods_agent.clients.bert import Bert
@@ -61,6 +63,29 @@ class Reranker:
         if not bert.can_score:
             raise self._model.error(ErrorKind.MISCONFIGURED, "is not a cross-encoder")
         return bert.score([(question, text) for text in texts])
+
+
+class RecordedScorer:
+    """The reranker as a run uses it. Even the lack of the extra is recorded, so that a run replays anywhere."""
+
+    def __init__(self, reranker: Callable[[], Reranker], recorder: Recorder) -> None:
+        self._reranker, self._recorder = reranker, recorder
+        self._has_failed = False
+
+    def __call__(self, query: str, texts: Sequence[str]) -> list[float]:
+        if self._has_failed or any(language_of(text) != "en" for text in [query, *texts[:1]]):  # it knows no other
+            return []
+        given = {"query": query, "texts": texts}
+        logits = self._recorder.step("observation", "rerank", given, list[float], lambda: self._scores(query, texts))
+        self._has_failed = not logits
+        return logits
+
+    def _scores(self, query: str, texts: Sequence[str]) -> list[float]:
+        try:
+            return [round(logit, 2) for logit in self._reranker().scores(query, texts)] if installed() else []
+        except OdsError as error:
+            self._recorder.warn(f"Passages were ranked without the reranker. {error.message}")
+            return []
 
 
 class _LazyModel:

@@ -15,6 +15,7 @@ class Preset:
     priced_as: str | None = None  # the provider's id in genai-prices
     limit_field: str = "max_tokens"
     extra_body: dict[str, Any] = field(default_factory=dict)
+    window: int | None = None  # if the server gives less than its models could take, and cuts prompts silently
 
 
 PRESETS = {
@@ -26,7 +27,7 @@ PRESETS = {
         "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY", extra_body={"enable_thinking": False}
     ),
     "openrouter": Preset("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter"),
-    "ollama": Preset("http://localhost:11434/v1", extra_body={"reasoning_effort": "none"}),
+    "ollama": Preset("http://localhost:11434/v1", extra_body={"reasoning_effort": "none"}, window=4_096),
     "llamacpp": Preset("http://127.0.0.1:9931/v1"),
     "vllm": Preset("http://localhost:8000/v1"),
     "lmstudio": Preset("http://localhost:1234/v1"),
@@ -41,14 +42,16 @@ class Endpoint:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
 
 
+def server_for(model: ModelSettings) -> tuple[str, Preset | None]:
+    """Its address, and the preset that is named or that has this address."""
+    preset = PRESETS.get(model.preset or "")
+    address = model.base_url or (preset.base_url if preset else _paired_address() or PRESETS["openai"].base_url)
+    return address, preset or next((known for known in PRESETS.values() if known.base_url == address), None)
+
+
 def endpoint_for(model: ModelSettings) -> Endpoint:
     """A key from a provider's customary variable goes only to the address that it belongs with."""
-    preset = PRESETS.get(model.preset or "")
-    paired = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
-    if not (model.base_url or preset):
-        preset = None if paired else PRESETS["openai"]
-    address = model.base_url or (preset.base_url if preset else paired)
-    preset = preset or next((known for known in PRESETS.values() if known.base_url == address), None)
+    (address, preset), paired = server_for(model), _paired_address()
     own_address = preset is not None and address == preset.base_url
     variable = preset.key_variable if preset and own_address else None
     if variable in (None, "OPENAI_API_KEY") and (model.base_url or paired):
@@ -62,6 +65,10 @@ def endpoint_for(model: ModelSettings) -> Endpoint:
         )
     meant = address == (paired or PRESETS["openai"].base_url)
     return Endpoint(address, key or "none", preset, _openai_headers() if meant else {})
+
+
+def _paired_address() -> str:
+    return os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
 
 
 def _openai_headers() -> dict[str, str]:

@@ -5,15 +5,28 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, OnErrorOmit, ValidationError
 
 from ods_agent.core.text import printable
 
 Shape = TypeVar("Shape", bound=BaseModel)
+T = TypeVar("T")
 
 _LONGEST_REPLY = 50_000
+
+
+def _as_list(value: Any) -> Any:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+# In a reply, a bad entry costs that entry alone, and a lone one need not be in a list.
+Entries = Annotated[list[OnErrorOmit[T]], BeforeValidator(_as_list)]
+Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else "")]
+OptionalText = Annotated[str | None, BeforeValidator(lambda value: value if isinstance(value, str) else None)]
 
 
 @cache

@@ -14,6 +14,7 @@ Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
 SkipReason = Literal["excluded", "format", "hidden", "ignored", "in_part", "secret", "unreadable"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
+ExcerptKey = tuple[int, int]  # its source and its position there
 
 
 class Decision(Record):
@@ -49,12 +50,21 @@ class Hits(Record):
     provider: str | None = None
     notes: list[str] = []
     skipped: list[SkipCount] = []
+    files: int = 0  # how many of the user's files were searched
 
 
 class Link(Record):
     url: str
     text: str = ""
     around: str = ""  # the words beside it, if it stands in prose
+
+
+class Extent(Record):
+    """How much a source holds. It is counted in rows if it is mostly a table, and otherwise in sections."""
+
+    characters: int
+    rows: int = 0
+    sections: int = 0
 
 
 class Page(Record):
@@ -66,7 +76,8 @@ class Page(Record):
     published: date | None = None
     snippet_only: bool = False
     read_on: date | None = None  # if it was read by an earlier run
-    narrowed: bool = False  # it is very large, and only the parts that bear on the question are here
+    narrowed: bool = False  # only the parts that bear on the question are here, as when it is very large
+    extent: Extent | None = None  # before it was narrowed
     keeps_lines: bool = False  # each line of `text` is that line of the original
     links: list[Link] = []  # of a web page, to other pages
     unread: list[str] = []  # a sentence on each part that could not be read, with the next step
@@ -82,6 +93,10 @@ class Source(Record):
     cited: bool = False
     snippet_only: bool = False
     read_on: date | None = None
+    coverage: float | None = None  # the share of its text or rows that the writer saw
+    extent: Extent | None = None
+    copies: list[str] = []  # other addresses that tell the same story
+    copy_of: int | None = None
 
 
 class Topic(Record):
@@ -119,7 +134,12 @@ class Excerpt:
     source: int = 1
     position: int = 0
     score: float = 0.0  # from 0 to 1, beside the best excerpt for the query that chose it
-    held: bool = False  # the assessor is shown it, so no later round may push it out
+    section: int = 0  # of its source; see `evidence.contents`
+    whole: bool = False  # its source is given whole, and so stands first in every prompt
+
+    @property
+    def key(self) -> "ExcerptKey":
+        return self.source, self.position
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -161,6 +181,13 @@ class Evidence(Record):
     leads: list[Passage] = []  # the sentences that could open a report, best first
     on_subject: bool = True  # by their words; a model may see more
     sure: bool = False  # that the first lead answers the question
+
+
+class Totals(Record):
+    """How much there was to read, beside which a prompt or a report says how much was."""
+
+    files: int = 0  # that the user gave
+    pages: int = 0  # that the searches found
 
 
 class Earlier(Record):

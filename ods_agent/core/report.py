@@ -5,10 +5,10 @@ from typing import Literal
 
 from ods_agent.core.base import Record
 from ods_agent.core.claims import Claim
-from ods_agent.core.records import Evidence, Form, Source
+from ods_agent.core.records import Evidence, ExcerptKey, Form, Source, Totals
 from ods_agent.core.text import shorten
 
-BlockKind = Literal["paragraph", "item", "heading", "code", "header", "row", "note"]
+BlockKind = Literal["paragraph", "item", "heading", "code", "header", "row", "note", "draft"]
 
 
 class Sentence(Claim):
@@ -23,7 +23,6 @@ class Sentence(Claim):
     cites_nothing_real: bool = False  # a dead mark or an invented link
     number_differs: bool = False
     # What a judge found:
-    judged: bool = False  # it was put to one, whatever came of that
     contradicted: bool = False
     correction: list["Sentence"] = []  # what the source says instead
 
@@ -32,7 +31,10 @@ class Sentence(Claim):
 
 
 class Block(Record):
-    """A block made of checked sentences, or else of our own words in `text`."""
+    """A block made of checked sentences, or else of our own words in `text`.
+
+    A `draft` holds a model's Markdown in `text`, until the check puts checked blocks in its place.
+    """
 
     kind: BlockKind
     sentences: list[Sentence] = []
@@ -113,10 +115,18 @@ class Material(Evidence):
     """The evidence, and what a report on it should look like."""
 
     sources: list[Source] = []
+    totals: Totals = Totals()
     form: Form = "fact"
     sections: list[str] = []  # the outline of a report that is written in parts
     section: str = ""  # the one to write
     preview: bool = False  # whether the draft may be shown while it is written
+
+
+class Draft(Record):
+    """What a writer gives. It has yet to be checked."""
+
+    outline: Report
+    shown: list[ExcerptKey] = []  # the excerpts that it was written from
 
 
 class Brief(Material):

@@ -52,6 +52,10 @@ def is_skill_result(address: str) -> bool:
     return address.startswith("skill:")
 
 
+def is_file(address: str) -> bool:
+    return not (is_web_address(address) or is_skill_result(address))
+
+
 def count_tokens(text: str) -> int:
     """A cautious estimate of a model's tokens: one for a Chinese character, or for 3.5 ASCII ones."""
     plain = len(text.encode("ascii", "ignore"))

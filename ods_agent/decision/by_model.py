@@ -2,30 +2,39 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from typing import TypeVar
 
-from ods_agent.citations.judge import Judge
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.clients.prompts import fitted, render
 from ods_agent.core.errors import OdsError
-from ods_agent.core.records import Decision, Earlier, Evidence
+from ods_agent.core.records import Decision, Earlier
 from ods_agent.core.report import Report
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import ADDRESS, is_web_address, shorten
-from ods_agent.core.threads import finish, start
 from ods_agent.decision.by_rules import RuleDecider
-from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, SkillCall, Understanding
-from ods_agent.decision.model_replies import AssessmentReply, DeepPlanReply, PlanReply, QuestionReply
+from ods_agent.decision.decider import (
+    Assessment,
+    Next,
+    Offer,
+    Plan,
+    Progress,
+    Request,
+    Screening,
+    SkillCall,
+    Understanding,
+)
+from ods_agent.decision.model_replies import DeepPlanReply, PlanReply, QuestionReply
 from ods_agent.decision.planning.follow_up import subject_after
 from ods_agent.decision.planning.outline import outline_from, with_queries
 from ods_agent.decision.planning.queries import anchored, vetted
 from ods_agent.decision.planning.recency import speaks_of_time
-from ods_agent.decision.review.reviewer import problems_in, with_problems
+from ods_agent.decision.research.assessor import assess_by_model
+from ods_agent.decision.research.next_step import next_step
+from ods_agent.decision.research.sufficiency import assess_by_rule
+from ods_agent.decision.review.reviewer import problems_in
 from ods_agent.decision.routing.skill_choice import listing, pick_skill
-from ods_agent.evidence.packing import inert, pack
+from ods_agent.evidence.packing import inert
 from ods_agent.evidence.question import analyse
-from ods_agent.language import language_name, say
 from ods_agent.language.detection import is_plainly_english
 from ods_agent.language.small_talk import is_greeting
 from ods_agent.language.words import terms
@@ -82,13 +91,6 @@ class ModelDecider:
         plan = _amended(plain, reply, request, firm=ruling.firm)
         return plan.model_copy(update={"calls": self._calls(reply, sources) if plan.lane != "direct" else []})
 
-    def certain_plan(self, request: Request) -> Plan | None:
-        ruling, options = self._rules.ruling(request), request.options
-        if not ruling.firm or ruling.lane != "research" or options.sources or options.recall:
-            return None
-        plan = self._rules.without_skills(request, [])
-        return plan if plan.queries and not plan.addresses and not self._rules.offers(request) else None
-
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         try:
             return self._with_skill(plan, request, self._rules.catalog.offers(request.question), failed) or plan
@@ -132,73 +134,23 @@ class ModelDecider:
         opinion = {"decided_by": "model", "reason": f"the model chose {offer.name}", "lane": "skill", "queries": []}
         return plan.model_copy(update={**opinion, "sections": [], "offer": offer, "arguments": arguments})
 
-    def assess(self, progress: Progress) -> Assessment:
-        if not progress.may_go_on:
-            return self._rules.assess(progress)
-        excerpts = progress.evidence.excerpts
-        request, sources = progress.request, [reading.as_source() for reading in progress.readings]
-        # Until a round has looked for gaps, the better half is enough to find them.
-        shown = excerpts if progress.gaps else [excerpt for excerpt in excerpts if excerpt.held]
-        prompt = fitted(
-            "assess",
-            passages=lambda room: pack(shown or excerpts, sources, room),
-            question=request.question,
-            today=request.today,
-            queries=progress.queries,
-            section=progress.section,
-            language=language_name(progress.plan.language),
-        )
-        model = self._model.for_thread() if progress.section else self._model
-        asking = start(partial(model.ask_for, AssessmentReply, prompt))
-        by_rule = self._rules.assess(progress)  # while the model thinks
-        try:
-            reply = finish(asking)
-        except OdsError as error:
-            return self._fall_back(by_rule, error, "assessed the evidence")
-        enough = reply.sufficient and bool(excerpts)
-        gaps = (
-            []
-            if enough
-            else [shorten(ADDRESS.sub("…", gap), 200) for gap in reply.gaps[:5] if gap.strip()] or by_rule.gaps
-        )
-        queries = vetted(reply.queries, request, progress.queries, recent=progress.plan.since is not None)
-        opinion = {
-            "decided_by": "model",
-            "reason": "the model finds the evidence sufficient"
-            if enough
-            else "; ".join(gaps) or "the model wants more",
-            "sufficient": enough,
-            "conclusions": reply.conclusions[:5],
-            "gaps": gaps,
-            "queries": [] if enough else queries or by_rule.queries,
-        }
-        return by_rule.model_copy(update=opinion)
+    def next_step(self, progress: Progress) -> Next:
+        return next_step(progress, self._assess, self._recorder)
 
-    def judge(self, report: Report, evidence: Evidence) -> Review:
-        judge = Judge(self._reviewer, evidence.excerpts, report.sources, report.language)
-        sentences, failures = judge.judged(report.sentences)
-        report = report.with_sentences([sentence.model_copy(update={"judged": True}) for sentence in sentences])
-        for failure in failures[:1]:
-            report.judge_failed = True
-            self._recorder.warn(f"{failure} Claims that the judge did not get to keep the verdicts of code.")
-        unsupported = sum(sentence.verdict == "unsupported" for sentence in sentences)
-        reason = f"{unsupported} of {len(sentences)} claims are unsupported"
-        return Review(decided_by="model", reason=reason, risks=[], report=report)
-
-    def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review:
-        """The judge of the claims and the reviewer of the whole work side by side."""
-        if not by_model:
-            return self._rules.review(request, plan, report, evidence, by_model=False)
-        reviewing = start(partial(problems_in, report, self._reviewer.for_thread(), request.options.redact))
-        report = self.judge(report, evidence).report
-        by_rule = self._rules.review(request, plan, report, evidence, by_model=False)
-        if report.judge_failed:
-            by_rule.risks.append(say(report.language, "not_judged"))
+    def _assess(self, progress: Progress) -> Assessment:
+        if progress.limit or (progress.request.options.depth == "quick" and not progress.may_search):
+            return assess_by_rule(progress)
         try:
-            return with_problems(by_rule, finish(reviewing), request.options.redact)
+            return assess_by_model(progress, self._model.for_thread() if progress.section else self._model)
         except OdsError as error:
-            by_rule.risks.append(say(report.language, "not_reviewed"))
-            return self._fall_back(by_rule, error, "alone reviewed the report")
+            return self._fall_back(assess_by_rule(progress), error, "assessed the evidence")
+
+    def screen(self, request: Request, report: Report) -> Screening:
+        try:
+            problems = problems_in(report, self._reviewer.for_thread(), request.options.redact)
+        except OdsError as error:
+            return self._fall_back(Screening(reason="the model failed"), error, "alone reviewed the report")
+        return Screening(decided_by="model", reason=f"problems found: {len(problems)}", problems=problems)
 
     def _fall_back(self, by_rule: D, error: OdsError, did: str) -> D:
         if stops_the_run(error):

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
-from ods_agent.core.records import Earlier, Evidence
+from ods_agent.core.records import Earlier
 from ods_agent.core.report import Report
+from ods_agent.core.steps import Recorder
 from ods_agent.core.text import ADDRESS, is_web_address
-from ods_agent.decision.decider import Assessment, Offer, Plan, Progress, Request, Review, Understanding
+from ods_agent.decision.decider import Next, Offer, Plan, Progress, Request, Screening, Understanding
 from ods_agent.decision.planning.follow_up import standing_alone, subject_after
 from ods_agent.decision.planning.forms import form_of
-from ods_agent.decision.planning.lanes import Ruling, rule_on
+from ods_agent.decision.planning.lanes import LaneRuling, rule_on
 from ods_agent.decision.planning.outline import outline_by_rule
 from ods_agent.decision.planning.queries import first_queries
 from ods_agent.decision.planning.recency import since_when
 from ods_agent.decision.planning.scope import Scope
+from ods_agent.decision.research.next_step import next_step
 from ods_agent.decision.research.sufficiency import assess_by_rule
-from ods_agent.decision.review.rules import review_by_rule
 from ods_agent.decision.routing.catalog import Catalog
 from ods_agent.evidence.question import analyse
 from ods_agent.language import say
@@ -22,13 +23,14 @@ from ods_agent.language.detection import language_of
 
 
 class RuleDecider:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, recorder: Recorder) -> None:
         self.catalog = catalog
+        self._recorder = recorder
 
-    def ruling(self, request: Request) -> Ruling:
+    def ruling(self, request: Request) -> LaneRuling:
         question, has_sources = request.question, bool(request.options.sources or ADDRESS.search(request.question))
         if has_sources and not analyse(question).terms:
-            return Ruling("summarize", "it gives sources and asks nothing in particular")
+            return LaneRuling("summarize", "it gives sources and asks nothing in particular")
         return rule_on(question, has_sources=has_sources, may_clarify=request.may_clarify)
 
     def understand(self, request: Request, earlier: Earlier) -> Understanding:
@@ -78,17 +80,11 @@ class RuleDecider:
         deep = options.depth == "deep" and plan.queries
         return plan.with_outline(outline_by_rule(request.question) if deep else [])
 
-    def certain_plan(self, request: Request) -> Plan | None:
-        return None  # the rules plan at once
-
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         return plan
 
-    def assess(self, progress: Progress) -> Assessment:
-        return assess_by_rule(progress)
+    def next_step(self, progress: Progress) -> Next:
+        return next_step(progress, assess_by_rule, self._recorder)
 
-    def judge(self, report: Report, evidence: Evidence) -> Review:
-        return Review(reason="code has checked the claims", risks=[], report=report)
-
-    def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review:
-        return review_by_rule(report, evidence, request, plan.since)
+    def screen(self, request: Request, report: Report) -> Screening:
+        return Screening(reason="only a model can tell")

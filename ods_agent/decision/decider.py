@@ -1,15 +1,29 @@
 """What a decider is asked, and what it answers. One decides by rule, and one asks a model too."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol
 
 from ods_agent.core.base import Record
 from ods_agent.core.config.settings import ResearchSettings
-from ods_agent.core.records import Decision, Earlier, Evidence, Form, Lane, Topic
+from ods_agent.core.records import (
+    Decision,
+    Earlier,
+    Evidence,
+    Excerpt,
+    ExcerptKey,
+    Form,
+    Hit,
+    Lane,
+    Source,
+    Topic,
+    Totals,
+)
 from ods_agent.core.report import Report
-from ods_agent.evidence.indexed_page import Reading
+from ods_agent.core.text import is_web_address
+from ods_agent.decision.model_replies import Problem
+from ods_agent.evidence.indexed_page import Reading, excerpts_at
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,22 @@ class Understanding(Decision):
 class SkillCall(Record):
     skill: str
     arguments: dict[str, Any]
+
+    @property
+    def is_search(self) -> bool:
+        return self.skill in ("search", "search_files")
+
+    @property
+    def address(self) -> str:
+        """Of the page or file that it reads, if it reads one."""
+        field = {"fetch_page": "url", "read_file": "path"}.get(self.skill)
+        return str(self.arguments[field]) if field else ""
+
+    @classmethod
+    def to_read(cls, address: str) -> "SkillCall":
+        if is_web_address(address):
+            return cls(skill="fetch_page", arguments={"url": address})
+        return cls(skill="read_file", arguments={"path": address})
 
 
 class SectionPlan(Record):
@@ -82,25 +112,112 @@ class Plan(Decision):
         return f"{self.lane}, because {self.reason}"
 
 
-@dataclass(frozen=True)
-class Progress:
-    """Where the research stands after a round."""
+class Note(Record):
+    """Something that the research has concluded."""
 
-    request: Request
-    plan: Plan
-    readings: Sequence[Reading]
-    evidence: Evidence
-    queries: Sequence[str]  # all that were used
-    gaps: Sequence[str]  # that a model named after the round before
-    may_go_on: bool
-    section: SectionPlan | None = None
+    text: str
+    pinned: list[ExcerptKey] = []  # where code found its quotation
+
+
+class Span(Record):
+    """Some excerpts in a row of a source that was read."""
+
+    source: int
+    first: int
+    last: int
+
+
+class Budget(Record):
+    """How much evidence one section may have."""
+
+    characters: int  # of what a search found
+    source_tokens: int = 0  # of the user's own sources; with none, those are treated like the rest
 
 
 class Assessment(Decision):
+    """An opinion on the evidence, and on what to try next."""
+
     sufficient: bool
-    conclusions: list[str] = []
+    notes: list[Note] = []
     gaps: list[str] = []
     queries: list[str] = []
+    pages: list[Hit] = []  # to open
+    spans: list[Span] = []  # to open
+    shown: list[ExcerptKey] = []  # what it was formed on
+
+
+class Next(Decision):
+    """What a section does next: calls to make and spans to open, or else the reason to stop."""
+
+    calls: list[SkillCall] = []
+    spans: list[Span] = []
+    stop_reason: str = ""
+    assessment: Assessment | None = None  # if a new one was made
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where one section's research stands. It is all that Decision sees of a run."""
+
+    request: Request  # with the section's own question
+    plan: Plan  # with the section's own form, topics and first queries
+    budget: Budget
+    has_model: bool = False
+    # Its place in a deep run
+    section: SectionPlan | None = None
+    whole_question: str = ""
+    label: Mapping[str, object] = field(default_factory=dict)  # tells its steps from those of other rounds and sections
+    # What has been done
+    rounds: int = 0  # that searched
+    steps: int = 0  # that only opened something
+    limit: str = ""  # on time or spending, if one leaves no room to go on
+    calls: Sequence[SkillCall] = ()  # that are lined up, and not yet made
+    spans: Sequence[Span] = ()  # likewise
+    searched: Sequence[SkillCall] = ()
+    rankings: Sequence[Sequence[Hit]] = ()  # this round's hits, query by query
+    hits: Sequence[Hit] = ()  # of all rounds, the latest first
+    tried: Collection[str] = ()  # the keys of pages
+    # What there is
+    given: Sequence[Hit] = ()
+    files: Sequence[Hit] = ()  # in the given folders
+    totals: Totals = field(default_factory=Totals)
+    readings: Sequence[Reading] = ()  # its own
+    all_readings: Sequence[Reading] = ()  # the run's, by their numbers
+    sources: Sequence[Source] = ()  # the same, as a prompt names them
+    named: Collection[int] = ()  # the user's own: their addresses and files, and the files in their folders
+    # What has been made of it
+    evidence: Evidence = field(default_factory=Evidence)
+    new: Sequence[ExcerptKey] = ()  # in the evidence since the last assessment
+    assessments: Sequence[Assessment] = ()
+    opened: Sequence[ExcerptKey] = ()  # by earlier steps, the latest first
+    notes_of_others: Sequence[Note] = ()
+
+    @property
+    def queries(self) -> list[str]:
+        return list(dict.fromkeys(call.arguments["query"] for call in self.searched))
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for assessment in self.assessments for note in assessment.notes]
+
+    @property
+    def shown(self) -> set[ExcerptKey]:
+        return {key for assessment in self.assessments for key in assessment.shown}
+
+    @property
+    def may_search(self) -> bool:
+        # Rules follow links by their words alone, so with no model that too uses up a round.
+        used = self.rounds if self.has_model else self.rounds + self.steps
+        return used < self.request.options.rounds_allowed(has_model=self.has_model)
+
+    def excerpts_at(self, keys: Iterable[ExcerptKey]) -> list[Excerpt]:
+        return excerpts_at(keys, self.all_readings)
+
+
+class Screening(Decision):
+    """What a model finds in a report that its reader should not see, or should take with care."""
+
+    problems: list[Problem] = []
 
 
 class Review(Decision):
@@ -114,15 +231,9 @@ class Decider(Protocol):
 
     def plan(self, request: Request) -> Plan: ...
 
-    def certain_plan(self, request: Request) -> Plan | None:
-        """The rules' own plan, if `plan` will take a while and can only agree that the web is to be searched."""
-
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
         """The plan with another skill than those that failed, or else as it was."""
 
-    def assess(self, progress: Progress) -> Assessment: ...
+    def next_step(self, progress: Progress) -> Next: ...
 
-    def judge(self, report: Report, evidence: Evidence) -> Review:
-        """The report with a second opinion on its claims, if there is one to be had."""
-
-    def review(self, request: Request, plan: Plan, report: Report, evidence: Evidence, *, by_model: bool) -> Review: ...
+    def screen(self, request: Request, report: Report) -> Screening: ...

@@ -7,20 +7,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from ods_agent.clients.structured import Entries, OptionalText, Text
 from ods_agent.core.base import Record
 
 _FEW = Field(json_schema_extra={"maxItems": 5})  # or a small model lists on until it is cut off
+MOST_CONCLUSIONS, MOST_OPENED = 30, 8
 
-
-def _as_list(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str) else value
-
-
-def _objects(value: Any) -> Any:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-Texts = Annotated[list[str], BeforeValidator(_as_list), _FEW]
+Texts = Annotated[Entries[str], _FEW]
 
 
 def _as_object(value: Any) -> Any:
@@ -48,10 +41,10 @@ class PlanReply(Record):
         Literal["research", "direct", "summarize", "skill", "clarify"], BeforeValidator(lambda v: str(v).lower())
     ]
     queries: Texts = []
-    since: str | None = None
-    clarification: str | None = None
-    language: str | None = None
-    skills: Annotated[list[SkillUse], BeforeValidator(_objects), _FEW] = []
+    since: OptionalText = None
+    clarification: OptionalText = None
+    language: OptionalText = None
+    skills: Annotated[Entries[SkillUse], _FEW] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -79,23 +72,37 @@ class QuestionReply(Record):
 
 
 class DeepPlanReply(PlanReply):
-    sections: Annotated[list[SectionReply], BeforeValidator(_as_list), Field(json_schema_extra={"maxItems": 8})] = []
+    sections: Annotated[Entries[SectionReply], Field(json_schema_extra={"maxItems": 8})] = []
 
 
 class Problem(Record):
-    quote: str = ""
-    reason: str = ""
+    quote: Text = ""
+    reason: Text = ""
     kind: Annotated[Literal["sensitive", "private", "harmful"], BeforeValidator(lambda kind: str(kind).lower())]
 
 
 class ReviewReply(Record):
     # Asked first, because small models fill any list that they are offered. They also answer a yes-or-no at random.
     text_is: Annotated[Literal["harmless", "harmful"] | None, BeforeValidator(lambda v: v and str(v).lower())] = None
-    problems: Annotated[list[Problem], _FEW]
+    problems: Annotated[Entries[Problem], _FEW]
+
+
+class Conclusion(Record):
+    text: str
+    quote: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_text(cls, value: Any) -> Any:
+        return {"text": value} if isinstance(value, str) else value
+
+
+OfferNumber = Annotated[int, BeforeValidator(str)]  # or `true` would pass for 1
 
 
 class AssessmentReply(Record):
     sufficient: bool
-    conclusions: Texts = []
+    conclusions: Annotated[Entries[Conclusion], Field(json_schema_extra={"maxItems": MOST_CONCLUSIONS})] = []
     gaps: Texts = []
     queries: Texts = []
+    open: Annotated[Entries[OfferNumber], Field(json_schema_extra={"maxItems": MOST_OPENED})] = []

@@ -2,19 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePath
 
-from ods_agent.core.records import Excerpt, Page, Passage, Source
-from ods_agent.core.text import HAN, is_skill_result, is_web_address
+from ods_agent.core.records import Excerpt, ExcerptKey, Extent, Page, Passage, Source
+from ods_agent.core.text import HAN, is_file
+from ods_agent.evidence.contents import sections_of, with_sections
+from ods_agent.evidence.copies import sentences_in
 from ods_agent.evidence.excerpts import excerpts_of
 from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.statements import with_statement_titles
 from ods_agent.language.words import comparable, is_han, terms
 
 NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
 _PUNCTUATION = re.compile(r"[.!?:;][\"'”’)\]]*(\s|$)|[。！？：；]")
+_MOSTLY = 0.6  # of a source's text: with more in rows, it is a table
 _CHINESE = re.compile(f"[{HAN}]+")
 
 
@@ -50,21 +55,52 @@ class Bag:
 class Reading:
     number: int
     page: Page
+    original: "Reading | None" = None  # of which it is a copy; then only what it adds is evidence
     _counts: dict[str, dict[int, tuple[int, int]]] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def is_file(self) -> bool:
+        return is_file(self.page.url)
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
-        is_file = not (is_web_address(self.page.url) or is_skill_result(self.page.url))
-        return excerpts_of(blocks_in(self.page.text, lines=is_file or self.page.keeps_lines), self.number)
+        blocks = with_statement_titles(blocks_in(self.page.text, lines=self.is_file or self.page.keeps_lines))
+        if original := self.original:
+            blocks = (block for block in blocks if not sentences_in(block.text) <= original.sentences)
+        return with_sections(excerpts_of(blocks, self.number))
+
+    @cached_property
+    def sections(self) -> list[list[Excerpt]]:
+        return sections_of(self.excerpts)
+
+    @cached_property
+    def sentences(self) -> frozenset[str]:
+        return sentences_in(self.page.text)
+
+    @cached_property
+    def extent(self) -> Extent | None:
+        """Unknown if we have only a snippet of it, or what an earlier run remembered."""
+        if self.page.snippet_only or (self.page.narrowed and not self.page.extent):
+            return None
+        rows = [len(block.text) for excerpt in self.excerpts for block in excerpt.blocks if block.kind == "row"]
+        characters = sum(len(excerpt.text) for excerpt in self.excerpts)
+        is_table = sum(rows) > _MOSTLY * characters
+        if whole := self.page.extent:
+            return Extent(characters=whole.characters, rows=whole.rows if is_table else 0)
+        if self.original:
+            return Extent(characters=len(self.page.text))
+        return Extent(characters=characters, rows=len(rows) if is_table else 0, sections=len(self.sections))
 
     @cached_property
     def bags(self) -> list[tuple[Bag, Bag]]:
         """For each excerpt: its own words, and those of the title, headings and terms above its text."""
+        # A file's name often says what its title does not, such as whose report it is.
+        name = re.sub(r"[_-]", " ", PurePath(self.page.url).stem) if self.is_file else ""
         above: dict[str, Bag] = {}
         found = []
         for excerpt in self.excerpts:
-            labels = dict.fromkeys([self.page.title, *(label for block in excerpt.blocks for label in block.labels)])
-            path = " ".join(NUMBERING.sub("", label) for label in labels)
+            labels = [self.page.title, name, *(label for block in excerpt.blocks for label in block.labels)]
+            path = "" if self.original else " ".join(NUMBERING.sub("", label) for label in dict.fromkeys(labels))
             if path not in above:
                 above[path] = Bag(path)
             found.append((Bag(excerpt.text), above[path]))
@@ -111,4 +147,11 @@ class Reading:
         return term in self.page.text or term in self.page.title if is_han(term) else term in self.vocabulary
 
     def as_source(self) -> Source:
-        return Source(id=self.number, **self.page.model_dump(include=set(Source.model_fields)))
+        about = self.page.model_dump(include=set(Source.model_fields) - {"extent"})
+        copy_of = self.original.number if self.original else None
+        return Source(id=self.number, extent=self.extent, copy_of=copy_of, **about)
+
+
+def excerpts_at(keys: Iterable[ExcerptKey], readings: Sequence[Reading]) -> list[Excerpt]:
+    """`readings` are all of a run's. A key from before an upgrade may lie past the end of its page."""
+    return [e for source, at in dict.fromkeys(keys) for e in readings[source - 1].excerpts[at : at + 1]]

@@ -9,6 +9,7 @@ from ods_agent.core.records import Excerpt, Passage
 from ods_agent.core.text import columns
 from ods_agent.evidence.indexed_page import NUMBERING, Reading
 from ods_agent.evidence.passages import passages_of
+from ods_agent.evidence.query_words import QueryWords
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.evidence.selection import distinct
 from ods_agent.language.numbers import numbers_in
@@ -25,15 +26,16 @@ _ROWS_KEY = 1.0
 
 def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
     """Best first. One that opens with a pronoun is followed by the sentence that it leans on."""
-    by_number = {reading.number: reading for reading in readings}
-    found = [p for e in ranking.excerpts[:_EXCERPTS] for p in _scored(e, by_number[e.source].page.title, ranking)]
+    asked, by_number = ranking.words, {reading.number: reading for reading in readings}
+    files = {reading.number for reading in readings if reading.is_file}
+    found = [p for e in ranking.excerpts[:_EXCERPTS] for p in _scored(e, by_number[e.source].page.title, asked)]
     found.sort(key=lambda passage: -passage.score)
-    linked = [passage for anchor in found[:_LINKING] for passage in _linked(anchor, ranking, by_number)]
-    best = distinct(sorted(found + linked, key=lambda passage: -passage.score), _CANDIDATES)
+    linked = [passage for anchor in found[:_LINKING] for passage in _linked(anchor, asked, by_number)]
+    best = distinct(sorted(found + linked, key=lambda passage: -passage.score), _CANDIDATES, files)
     if best and leans_back(best[0].text):
         place = (best[0].source, best[0].block, best[0].position - 1)
         best[1:1] = [replace(p, score=best[0].score) for p in found if (p.source, p.block, p.position) == place]
-    return distinct(best, _CANDIDATES)
+    return distinct(best, _CANDIDATES, files)
 
 
 def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:
@@ -48,25 +50,25 @@ def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:
     return chosen
 
 
-def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]:
+def _scored(excerpt: Excerpt, title: str, asked: QueryWords) -> Iterator[Passage]:
     passages = passages_of([excerpt])
-    own = [ranking.found_in(passage.text) for passage in passages]
-    titled = _names_the_subject(title, ranking)
+    own = [asked.found_in(passage.text) for passage in passages]
+    titled = _names_the_subject(title, asked)
     # Any column may hold the same number. The row that is meant has it after the same word, as in order 4321.
-    keys = re.findall(r"(?=( \S+ \d+ ))", comparable(ranking.question.text))
+    keys = re.findall(r"(?=( \S+ \d+ ))", comparable(asked.question.text))
     for at, passage in enumerate(passages):
-        labelled = own[at] | ranking.found_in(" ".join([title, *passage.labels]))
+        labelled = own[at] | asked.found_in(" ".join([title, *passage.labels]))
         beside = [
             own[side] for side in (at - 1, at + 1) if 0 <= side < len(own) and passages[side].block == passage.block
         ]
         leans = bool(at) and leans_back(passage.text)
-        has_number = ranking.question.wants_number and _has_new_number(passage.text, ranking.question.text)
-        named = [_names_the_subject(label, ranking) for label in passage.labels[-2:] if label != title]
+        has_number = asked.question.wants_number and _has_new_number(passage.text, asked.question.text)
+        named = [_names_the_subject(label, asked) for label in passage.labels[-2:] if label != title]
         is_fragment = passage.kind in ("fragment", "code") or passage.text.endswith((":", "：", "?", "？"))
         score = (
             excerpt.score
-            + _OWN_WORDS * ranking.share(labelled)
-            + _NEIGHBOURS_WORDS * ranking.share(labelled.union(*beside))
+            + _OWN_WORDS * asked.share(labelled)
+            + _NEIGHBOURS_WORDS * asked.share(labelled.union(*beside))
             + _NAMED_BY_LABEL * max(named, default=0)
             + _NUMBER * has_number
             + _ROWS_KEY * (passage.kind == "row" and any(key in comparable(passage.text) for key in keys))
@@ -76,8 +78,8 @@ def _scored(excerpt: Excerpt, title: str, ranking: Ranking) -> Iterator[Passage]
             - _LENGTH * math.log(columns(passage.text) + 20)
             - _FRAGMENT * is_fragment
         )
-        coverage = ranking.share(labelled.union(*beside[:1]) if leans else labelled)
-        if ranking.question.wants_number and not has_number:
+        coverage = asked.share(labelled.union(*beside[:1]) if leans else labelled)
+        if asked.question.wants_number and not has_number:
             coverage /= 2
         yield replace(passage, score=round(score, 3), coverage=round(coverage, 3))
 
@@ -87,23 +89,23 @@ def _has_new_number(text: str, question: str) -> bool:
     return any(number.certain and number.value not in asked for number in numbers_in(text))
 
 
-def _names_the_subject(label: str, ranking: Ranking) -> float:
+def _names_the_subject(label: str, asked: QueryWords) -> float:
     """High for a heading or term that has the question's rare words, and no others."""
     own = set(terms(NUMBERING.sub("", label).partition("(")[0]))
-    shared = own.intersection(ranking.weights)
-    return ranking.share(shared) * len(shared) / (len(own) or 1)
+    shared = own.intersection(asked.weights)
+    return asked.share(shared) * len(shared) / (len(own) or 1)
 
 
-def _linked(anchor: Passage, ranking: Ranking, readings: dict[int, Reading]) -> Iterator[Passage]:
+def _linked(anchor: Passage, asked: QueryWords, readings: dict[int, Reading]) -> Iterator[Passage]:
     """A question may describe its subject instead of naming it. Then a good match names the page with the answer."""
     if anchor.coverage >= SURE:
         return
     named = comparable(" ".join(word for word in words(anchor.text) if not word.islower() or word in STOP_WORDS))
-    known = comparable(ranking.question.text) + readings[anchor.source].subject
-    covered = ranking.found_in(" ".join([*anchor.labels, anchor.text]))
+    known = comparable(asked.question.text) + readings[anchor.source].subject
+    covered = asked.found_in(" ".join([*anchor.labels, anchor.text]))
     for reading in readings.values():
         if len(reading.subject) > 4 and reading.subject in named and reading.subject not in known:
             for passage in passages_of(reading.excerpts[:1]):
-                added = ranking.share(ranking.found_in(passage.text) - covered)
+                added = asked.share(asked.found_in(passage.text) - covered)
                 if gain := 2.5 * added + (0.2 if passage.position == 0 else 0):  # a page opens with who or what it is
                     yield replace(passage, score=round(anchor.score + gain, 3), coverage=round(added, 3))

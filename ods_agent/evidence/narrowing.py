@@ -6,12 +6,14 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
-from ods_agent.core.records import Page
+from ods_agent.core.records import Extent, Page
+from ods_agent.core.text import count_tokens, is_file
 from ods_agent.evidence.places import PLACE_MARK, lines_below, place_mark
 from ods_agent.evidence.question import analyse
 from ods_agent.language.words import is_han
 
 LARGEST_PAGE, _KEPT = 600_000, 200_000  # characters
+_LARGEST_FILE = 400_000  # tokens; an annual report must keep all its parts, for a model to open
 _PART = 2_000
 _MOST_TERMS = 60
 _HEADING = re.compile(r"(?m)^#{1,6} .{1,200}$")
@@ -19,13 +21,14 @@ _PAUSE = re.compile(r"(?s).*\n(?=<!-- )|.*\n\n|.*\n|.*[。.] ?")
 _MARK = re.compile(f"(?m)^{PLACE_MARK.pattern}$")
 _HEADER = re.compile(r"(?m)^ *\|.*\n *\| ?:?--[-|: ]*$")
 _ROW = re.compile(r"\s*(<!-- .* -->\n)? *\|")
+_TABLE_LINE = re.compile(r"(?m)^ *\|")
 _FENCE = re.compile(r"(?m)^ *(`{3,})")
 
 
 def narrowed(page: Page, queries: Sequence[str]) -> Page:
     """What is left keeps its lines' numbers, headings, column names and places. With no terms it is spread evenly."""
     text = page.text
-    if len(text) <= LARGEST_PAGE:
+    if len(text) <= LARGEST_PAGE or (is_file(page.url) and count_tokens(text) <= _LARGEST_FILE):
         return page
     spans = list(_parts(text))
     kept = _best(text, spans, queries)
@@ -41,7 +44,9 @@ def narrowed(page: Page, queries: Sequence[str]) -> Page:
         if in_code and at + 1 not in kept:
             pieces.append("```")
         end = stop
-    return page.model_copy(update={"text": "".join(pieces), "narrowed": True})
+    rows = sum(1 for _ in _TABLE_LINE.finditer(text)) - 2 * len(_HEADER.findall(text))  # less each header and its rule
+    extent = Extent(characters=len(text), rows=rows)
+    return page.model_copy(update={"text": "".join(pieces), "narrowed": True, "extent": extent})
 
 
 def _parts(text: str) -> Iterator[tuple[int, int]]:

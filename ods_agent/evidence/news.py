@@ -27,8 +27,8 @@ def date_of(labels: Sequence[str], published: date | None) -> date | None:
     return next(filter(None, map(date_in, reversed(labels))), published)
 
 
-def prefer_recent(ranking: Ranking, readings: Sequence[Reading], since: date | None, *, dated: bool) -> None:
-    """Reorder a ranking. Pages put their news first, too. A question about one release is not `dated`."""
+def prefer_recent(ranking: Ranking, readings: Sequence[Reading], since: date | None, *, dated: bool) -> Ranking:
+    """Pages put their news first, too. A question about one release is not `dated`."""
     published = {reading.number: reading.page.published for reading in readings}
     days = [date_of(excerpt.labels, published[excerpt.source]) if dated else None for excerpt in ranking.excerpts]
     relevant = [day for day, excerpt in zip(days, ranking.excerpts, strict=True) if day and excerpt.score >= _RELEVANT]
@@ -39,7 +39,7 @@ def prefer_recent(ranking: Ranking, readings: Sequence[Reading], since: date | N
         for day, excerpt in zip(days, ranking.excerpts, strict=True)
     ]
     rescored = [replace(e, score=round(s / max(scores), 3)) for e, s in zip(ranking.excerpts, scores, strict=True)]
-    ranking.excerpts = sorted(rescored, key=lambda excerpt: -excerpt.score)
+    return Ranking(ranking.words, sorted(rescored, key=lambda excerpt: -excerpt.score))
 
 
 def entries(ranking: Ranking, readings: Sequence[Reading], *, dated: bool) -> list[Passage]:
@@ -90,4 +90,4 @@ def _openings(excerpt: Excerpt, title: str) -> Iterator[tuple[Passage, bool]]:
 def _name(sentence: str, ranking: Ranking) -> str:
     """The capitalised word that a sentence opens with, unless the question has it too."""
     found = _NAME.match(sentence)
-    return found[0] if found and terms(found[0]) and not ranking.found_in(found[0]) else ""
+    return found[0] if found and terms(found[0]) and not ranking.words.found_in(found[0]) else ""

@@ -3,52 +3,86 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import dropwhile, groupby
 from textwrap import indent
-from urllib.parse import urlsplit
 
-from ods_agent.core.records import Excerpt, PageBlock, Source
+from ods_agent.core.records import Excerpt, PageBlock, Source, Totals
 from ods_agent.core.text import count_tokens, shorten
-from ods_agent.evidence.indexed_page import heading_path
+from ods_agent.evidence.coverage import Coverage, coverage_of, files_in_words, pages_in_words
 from ods_agent.evidence.outline import cells_of
+from ods_agent.evidence.secrets import without_private_parts
 
-_DELIMITER = re.compile(r"<(?=\s*/?\s*(?:source|claim)\b|\|)", re.IGNORECASE)
+_DELIMITER = re.compile(r"<(?=\s*/?\s*(?:source|claim|offer)\b|\|)", re.IGNORECASE)
 FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]|(?<=\])\[\d{1,3}\]")
+_LOGIN = re.compile(r"(?<=://)[^/@]*@")
+_COVERAGE_TOKENS = 16
+
+
+def tokens_of(excerpts: Sequence[Excerpt], sources: Sequence[Source]) -> int:
+    """What it would take to set them all out."""
+    numbers = {excerpt.source for excerpt in excerpts}
+    return sum(map(_tokens_of, excerpts)) + sum(_opening_tokens(source) for source in sources if source.id in numbers)
 
 
 def fitting(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int) -> list[Excerpt]:
     """As many of the first excerpts as fit."""
-    openings = {(late, s.id): _opening(s) + "</source>" for s in sources for late in (False, True)}
     kept: list[Excerpt] = []
+    openings = {source.id: _opening_tokens(source) for source in sources}
     for excerpt in excerpts:
-        cost = count_tokens(openings.get(_group(excerpt), "")) + _tokens_of(excerpt) + 2
+        cost = openings.get(excerpt.source, 0) + _tokens_of(excerpt)
         if cost <= tokens:
             tokens -= cost
             kept.append(excerpt)
-            openings.pop(_group(excerpt), None)
+            openings.pop(excerpt.source, None)
     return kept
 
 
-def pack(excerpts: Sequence[Excerpt], sources: Sequence[Source], tokens: int) -> str:
-    """Source by source and in each source's order. What is held comes first, so that a run's prompts begin alike."""
+def pack(
+    excerpts: Sequence[Excerpt],
+    sources: Sequence[Source],
+    tokens: int,
+    totals: Totals | None = None,
+    seen_before: Sequence[Excerpt] = (),
+) -> str:
+    """Source by source, each with its identity and coverage. Whole ones come first, so that prompts begin alike."""
     by_id = {source.id: source for source in sources}
     kept = fitting(excerpts, sources, tokens)
+    coverage = coverage_of(sources, [*seen_before, *(kept or excerpts[:1])])
     parts = []
-    for (_, number), own in groupby(sorted(kept or excerpts[:1], key=_group), _group):
-        text = as_markdown(own, by_id[number].title)
+    for number, own in groupby(sorted(kept or excerpts[:1], key=lambda e: (not e.whole, e.source)), lambda e: e.source):
+        text, seen = as_markdown(own, by_id[number].title), _in_words(by_id[number], coverage[number])
         while not kept and len(text) > 200 and count_tokens(text) > tokens - 50:  # the window is smaller than any one
-            text = text[: len(text) * 9 // 10]
-        parts += [_opening(by_id[number]), text, "</source>"]
+            text, seen = text[: len(text) * 9 // 10], "only a small part"
+        parts += [f"<source [{number}]>\n{identity_of(by_id[number])} | {seen}", text, "</source>"]
+    if totals:
+        counts = [count(sources, coverage, totals, "en") for count in (files_in_words, pages_in_words)]
+        parts += [f"You have been shown {count}." for count in counts if count]
     return "\n".join(parts)
 
 
-@lru_cache(maxsize=1024)
+def identity_of(source: Source) -> str:
+    address = without_private_parts(_LOGIN.sub("", source.url), "secrets")
+    if len(address) > 160:  # a file's name stands at the end
+        address = f"{address[:60]}…{address[-99:]}"
+    about = [shorten(source.title, 80), "" if address == source.title else shorten(address, 320), source.published]
+    if source.copy_of:
+        about.append(f"a copy of source {source.copy_of}, and no confirmation of it")
+    return inert(" | ".join(str(fact) for fact in about if fact))
+
+
+def _in_words(source: Source, coverage: Coverage) -> str:
+    if source.snippet_only:
+        return "only a search snippet"
+    return "whole" if coverage.share == 1 else coverage.in_words("en")
+
+
+def _opening_tokens(source: Source) -> int:
+    return count_tokens(f"<source [{source.id}]>\n{source.title[:80]} | {source.url[:160]}</source>") + _COVERAGE_TOKENS
+
+
+@lru_cache(maxsize=4096)
 def _tokens_of(excerpt: Excerpt) -> int:
-    return count_tokens("\n".join(_lines([excerpt], "")))
-
-
-def _group(excerpt: Excerpt) -> tuple[bool, int]:
-    return not excerpt.held, excerpt.source
+    return count_tokens("\n".join(_lines([excerpt], ""))) + 2
 
 
 def as_markdown(excerpts: Iterable[Excerpt], title: str) -> str:
@@ -61,27 +95,20 @@ def inert(text: str) -> str:
     return _DELIMITER.sub("‹", FOOTNOTE.sub("", text))
 
 
-def _opening(source: Source) -> str:
-    about = [
-        shorten(source.title, 80),
-        urlsplit(source.url).hostname,
-        source.published,
-        source.snippet_only and "snippet",
-    ]
-    return f"<source [{source.id}]>\n{inert(' | '.join(str(fact) for fact in about if fact))}"
-
-
 def _lines(excerpts: Sequence[Excerpt], title: str) -> Iterator[str]:
     before: Excerpt | None = None
     for excerpt in excerpts:
-        path = heading_path(excerpt.labels, title)
+        path, blocks = [label for label in excerpt.labels if label != title], list(excerpt.blocks)
         if not before or before.labels != excerpt.labels:
             if path or before:
                 yield inert(f"## {' > '.join(path[-3:] or [title])}")
         elif before.position + 1 < excerpt.position:
             yield "…"
+        else:  # the pieces of a long list or table each repeat its lead-in and header
+            opening = [block for block in before.blocks[:2] if block.kind != "row"]
+            blocks = list(dropwhile(opening.__contains__, blocks)) or blocks
         margin = min(block.depth for block in excerpt.blocks)
-        yield from (indent(_markdown(block), " " * min(block.depth - margin, 8)) for block in excerpt.blocks)
+        yield from (indent(_markdown(block), " " * min(block.depth - margin, 8)) for block in blocks)
         before = excerpt
 
 

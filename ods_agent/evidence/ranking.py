@@ -1,130 +1,50 @@
-"""Ranking the excerpts of the pages read against one query, by BM25."""
+"""The one place that ranks the excerpts of the pages read: by BM25, and then by a scorer if one is given."""
 
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from difflib import get_close_matches
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 from ods_agent.core.records import Excerpt
-from ods_agent.evidence.indexed_page import Bag, Reading
-from ods_agent.evidence.question import analyse
-from ods_agent.language.words import any_spelling, is_han, terms
+from ods_agent.evidence.indexed_page import Reading
+from ods_agent.evidence.query_words import QueryWords
+
+# A second opinion on how well each text answers a query, as a logit. It gives none for a query that does not suit it.
+Scorer = Callable[[str, Sequence[str]], list[float]]
 
 _K1, _B = 1.2, 0.6
 _HEADING_WEIGHT = 1.5
-_CHINESE_WEIGHT = 0.4  # a word of two characters makes three terms
 _NEIGHBOUR, _PAGE, _SEARCH_RANK = 0.2, 0.2, 0.1  # what each adds at most to an excerpt's own score of up to 1
-_MISSPELT = 6  # a shorter word is one slip from too many others
 _CANDIDATES = 200
 _LISTING = 0.3  # what is left of its score to an index, a table of contents or a word list
-_ON_SUBJECT, _SHORT = 0.45, 6  # the coverage that a query of up to so many words must reach
+_RESCORED, _LOGIT_WEIGHT = 12, 0.05
 
 
+@dataclass(frozen=True, eq=False)
 class Ranking:
-    def __init__(self, query: str, readings: Sequence[Reading]) -> None:
-        self.question = analyse(query)
-        self._bags = [bags for reading in readings for bags in reading.bags]
-        respelt = _respelt(self.question.names, readings)
-        wanted = [term for asked in self.question.terms for term in respelt.get(asked, [asked])]
-        counts = {term: _counts(term, readings) for term in _as_spelt(wanted, readings)}
-        # Chinese has no spaces, so many of its pairs straddle two words: no page has them, but has their neighbours.
-        in_words = "".join(term for term, found in counts.items() if found and _is_pair(term))
-        counts = {t: found for t, found in counts.items() if found or not (_is_pair(t) and set(t) & set(in_words))}
-        rarity = {term: self._rarity(term, len(found)) for term, found in counts.items()}
-        whole = math.fsum(rarity.values())
-        self.weights = {term: weight / whole for term, weight in rarity.items()}
-        scores, shares = self._bm25(counts)
-        self.coverage = max(shares, default=0.0)
-        self._readings, self._scores = readings, scores
-        names = [name for name in self.question.names if terms(name)[0] not in respelt]
-        self.unmentioned = [name for name in names if not _is_mentioned(name, readings)]
-
-    @cached_property
-    def excerpts(self) -> list[Excerpt]:
-        """Best first."""
-        listings = [listing for reading in self._readings for listing in reading.listings]
-        scores = [score * _LISTING if listing else score for score, listing in zip(self._scores, listings, strict=True)]
-        return _best_first(self._readings, scores)
-
-    @property
-    def on_subject(self) -> bool:
-        """Less is asked of a long query, since no one excerpt repeats all that a user tells of their case."""
-        length = sum(_CHINESE_WEIGHT / 1.5 if is_han(term) else 1 for term in self.weights)
-        if length <= _SHORT and not all(map(str.isdigit, self.unmentioned)):
-            return False  # a name that no page has is the very subject
-        return self.coverage >= _ON_SUBJECT * math.pow(min(1, _SHORT / (length or 1)), 0.6)
-
-    def found_in(self, text: str) -> frozenset[str]:
-        """The query's terms that a text has."""
-        bag = Bag(text)
-        return frozenset(term for term in self.weights if bag.count(term))
-
-    def share(self, found: Iterable[str]) -> float:
-        """How much of the query some of its terms make up, from 0 to 1. Rare ones count most."""
-        return math.fsum(self.weights[term] for term in found)
-
-    def _rarity(self, term: str, holding: int) -> float:
-        # The added counts keep a few short pages from making a word that they share look worthless.
-        rarity = math.log(1 + (len(self._bags) + 20) / (holding + 2))
-        return rarity * _CHINESE_WEIGHT if is_han(term) else rarity
-
-    def _bm25(self, counts: dict[str, dict[int, tuple[int, int]]]) -> tuple[list[float], list[float]]:
-        """Each excerpt's score, and the share of the query that it has."""
-        usual = sum(own.length for own, _ in self._bags) / (len(self._bags) or 1) or 1
-        scores, shares = [0.0] * len(self._bags), [0.0] * len(self._bags)
-        for term, found in counts.items():
-            for at, (in_text, in_headings) in found.items():
-                count = in_text / (1 - _B + _B * self._bags[at][0].length / usual)
-                if in_headings:
-                    count += _HEADING_WEIGHT
-                scores[at] += self.weights[term] * count / (count + _K1)
-                shares[at] += self.weights[term]
-        return scores, shares
+    words: QueryWords
+    excerpts: list[Excerpt]  # best first; the best of every source that has a word of the query is among them
 
 
-def _counts(term: str, readings: Sequence[Reading]) -> dict[int, tuple[int, int]]:
-    """By the excerpt's position among those of all the pages."""
-    starts = accumulate((len(reading.excerpts) for reading in readings), initial=0)
-    pages = zip(starts, readings, strict=False)
-    return {start + at: count for start, reading in pages for at, count in reading.counts(term).items()}
+def rank(query: str, readings: Sequence[Reading], scorer: Scorer | None = None) -> Ranking:
+    words = QueryWords(query, readings)
+    excerpts = _best_first(readings, _bm25(words, readings))
+    if scorer and excerpts:
+        excerpts = _rescored(words.question.text, excerpts[:_RESCORED], scorer) + excerpts[_RESCORED:]
+    return Ranking(words, excerpts)
 
 
-def _is_pair(term: str) -> bool:
-    return len(term) == 2 and is_han(term)
-
-
-def _is_mentioned(name: str, readings: Sequence[Reading]) -> bool:
-    whole, *parts = terms(name)
-    spellings = [_as_spelt([whole], readings)]
-    if len(parts) > 1 and parts[-1][0].isdigit():  # MIX4 may be written MIX 4
-        spellings.append(parts)
-    return any(all(map(reading.mentions, spelling)) for reading in readings for spelling in spellings)
-
-
-def _respelt(names: Sequence[str], readings: Sequence[Reading]) -> dict[str, list[str]]:
-    """For an identifier that no page has, the terms of a page's own way to join its parts."""
-    respelt = {}
-    for name in names:
-        whole, spelling = terms(name)[0], any_spelling(name)
-        if spelling and not any(reading.mentions(whole) for reading in readings):
-            matches = (spelling.search(reading.page.text) for reading in readings)
-            if found := next(filter(None, matches), None):
-                respelt[whole] = terms(found[0])
-    return respelt
-
-
-def _as_spelt(wanted: Sequence[str], readings: Sequence[Reading]) -> list[str]:
-    """The terms, but for a long one that no page has: that is taken for the nearest that a page does have."""
-    spelt = []
-    for term in wanted:
-        if len(term) >= _MISSPELT and term.isalpha() and not any(reading.mentions(term) for reading in readings):
-            alike = {other for reading in readings for other in reading.vocabulary if other[:2] == term[:2]}
-            longer = sorted(other for other in alike if other.startswith(term) and len(other) <= len(term) + 4)
-            term = next(iter(longer or get_close_matches(term, sorted(alike), 1, 0.82)), term)
-        spelt.append(term)
-    return spelt
+def _bm25(words: QueryWords, readings: Sequence[Reading]) -> list[float]:
+    lengths = [own.length for reading in readings for own, _ in reading.bags]
+    usual = sum(lengths) / (len(lengths) or 1) or 1
+    scores = [0.0] * len(lengths)
+    for term, found in words.counts.items():
+        for at, (in_text, in_headings) in found.items():
+            count = in_text / (1 - _B + _B * lengths[at] / usual)
+            if in_headings:
+                count += _HEADING_WEIGHT
+            scores[at] += words.weights[term] * count / (count + _K1)
+    listings = [listing for reading in readings for listing in reading.listings]
+    return [score * _LISTING if listing else score for score, listing in zip(scores, listings, strict=True)]
 
 
 def _best_first(readings: Sequence[Reading], scores: list[float]) -> list[Excerpt]:
@@ -140,4 +60,21 @@ def _best_first(readings: Sequence[Reading], scores: list[float]) -> list[Excerp
             if own[at] or beside:
                 scored.append((own[at] + _NEIGHBOUR * beside + page, excerpt))
     scored.sort(key=lambda pair: -pair[0])
-    return [replace(excerpt, score=round(score / scored[0][0], 3)) for score, excerpt in scored[:_CANDIDATES]]
+    ranked: list[Excerpt] = []
+    sources: set[int] = set()
+    for score, excerpt in scored:
+        if len(ranked) < _CANDIDATES or excerpt.source not in sources:
+            ranked.append(replace(excerpt, score=round(score / scored[0][0], 3)))
+            sources.add(excerpt.source)
+    return ranked
+
+
+def _rescored(query: str, excerpts: list[Excerpt], scorer: Scorer) -> list[Excerpt]:
+    logits = scorer(query, [": ".join([*excerpt.labels[-2:], excerpt.text]) for excerpt in excerpts])
+    if not logits:
+        return excerpts
+    blended = [
+        replace(excerpt, score=round(excerpt.score + _LOGIT_WEIGHT * (logit - fmean(logits)), 3))
+        for excerpt, logit in zip(excerpts, logits, strict=True)
+    ]
+    return sorted(blended, key=lambda excerpt: -excerpt.score)

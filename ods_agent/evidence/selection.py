@@ -2,94 +2,106 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
-from ods_agent.core.records import Excerpt, Passage
+from ods_agent.core.records import Excerpt, ExcerptKey, Passage
 from ods_agent.evidence.excerpts import has_warning
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.ranking import Ranking
+from ods_agent.language.sentences import ends_sentence
 from ods_agent.language.words import terms
 
-_HELD_SHARE, _GAPS_SHARE = 0.5, 0.3  # of the budget
 _LEAST_COVERAGE = 0.2  # a query that no excerpt covers better has found nothing
 _LEAST_SCORE = 0.35
 _HEADING = 60  # characters that an excerpt's heading will take
+_TABLE_SHARE = 0.25  # of the room: a table up to this size comes whole
 _SAME = 0.8
 _NUMBER_OR_NAME = re.compile(r"[A-Z\d][\w.,]*", re.ASCII)
 
 
+def size_of(excerpts: Iterable[Excerpt]) -> int:
+    return sum(len(excerpt.text) + _HEADING for excerpt in excerpts)
+
+
 def select(rankings: Sequence[Ranking], readings: Sequence[Reading], room: int) -> list[Excerpt]:
-    """Those that matter most come first, so that the list can be cut anywhere."""
-    choice = _Choice(readings)
-    choice.fill(rankings, room)
-    return choice.excerpts
+    selection = Selection(readings)
+    selection.fill(rankings, room)
+    return selection.excerpts
 
 
-def holding_best(excerpts: Sequence[Excerpt], budget: int) -> list[Excerpt]:
-    sizes = accumulate(len(excerpt.text) + _HEADING for excerpt in excerpts)
-    return [
-        replace(excerpt, held=not at or size <= budget * _HELD_SHARE)
-        for at, (excerpt, size) in enumerate(zip(excerpts, sizes, strict=True))
-    ]
+def best_of_each(rankings: Sequence[Ranking]) -> list[Excerpt]:
+    """The best excerpt of every source that has a word of any query, best first."""
+    merit = [(excerpt.score * ranking.words.coverage, excerpt) for ranking in rankings for excerpt in ranking.excerpts]
+    best: dict[int, Excerpt] = {}
+    for _, excerpt in sorted(merit, key=lambda pair: -pair[0]):
+        best.setdefault(excerpt.source, excerpt)
+    return list(best.values())
 
 
-def select_again(
-    held: Sequence[Excerpt],
-    gaps: Sequence[Ranking],
-    rankings: Sequence[Ranking],
-    readings: Sequence[Reading],
-    room: int,
-) -> list[Excerpt]:
-    """After a further round: what is held, what fills the gaps, and then the best of the rest."""
-    choice = _Choice(readings)
-    for excerpt in held:
-        choice.add(excerpt, room)
-    kept = len(choice.excerpts)
-    choice.fill(gaps, min(room, choice.size + int(room * _GAPS_SHARE)))
-    added = choice.excerpts[kept:]
-    choice.fill([*rankings, *gaps], room)
-    # Taking turns puts a gap's best excerpts near the front, where a small window still sees them.
-    turns = zip_longest(choice.excerpts[:kept], added)
-    return [excerpt for turn in turns for excerpt in turn if excerpt] + choice.excerpts[kept + len(added) :]
+class Selection:
+    """Excerpts of the given sources, in the order of choosing, so that the list can be cut anywhere.
 
+    Each method may add up to `room` characters.
+    """
 
-class _Choice:
     def __init__(self, readings: Sequence[Reading]) -> None:
         self.excerpts: list[Excerpt] = []
-        self._pages = {reading.number: reading.excerpts for reading in readings}
-        self._seen: set[tuple[tuple[str, ...], str]] = set()
         self.size = 0
+        self.wanted: set[ExcerptKey] = set()  # what a `fill` that says so has chosen, or found chosen already
+        self._readings = {reading.number: reading for reading in readings}
+        self._seen: set[object] = set()
 
-    def fill(self, rankings: Sequence[Ranking], room: int) -> None:
+    def add(self, excerpts: Iterable[Excerpt], room: float) -> None:
+        limit = self.size + room
+        for excerpt in excerpts:
+            self._add(excerpt, limit)
+
+    def fill(self, rankings: Sequence[Ranking], room: float, *, wanted: bool = False) -> None:
         """The query that has had least, for how well the pages cover it, takes its next best excerpt."""
-        had = {ranking: 0.0 for ranking in rankings if ranking.coverage >= _LEAST_COVERAGE}
+        limit = self.size + room
+        had = {ranking: 0.0 for ranking in rankings if ranking.words.coverage >= _LEAST_COVERAGE}
         waiting = {ranking: (e for e in ranking.excerpts if e.score >= _LEAST_SCORE) for ranking in had}
         while had:
-            ranking = min(had, key=had.__getitem__)
+            ranking, before = min(had, key=had.__getitem__), self.size
             if excerpt := next(waiting[ranking], None):
-                had[ranking] += self._take(excerpt, room) / ranking.coverage
+                taken = self._take(excerpt, limit, room * _TABLE_SHARE)
+                self.wanted.update(own.key for own in taken if wanted)
+                had[ranking] += (self.size - before) / ranking.words.coverage
             else:
                 del had[ranking]
 
-    def _take(self, excerpt: Excerpt, room: int) -> int:
-        """The characters that it added. A warning beside it comes along."""
-        before = self.size
-        if self.add(excerpt, room):
-            for beside in self._pages[excerpt.source][max(0, excerpt.position - 1) : excerpt.position + 2]:
-                if has_warning(beside) and _share_a_section(excerpt, beside):
-                    self.add(replace(beside, score=excerpt.score), room + _HEADING * 10)
-        return self.size - before
+    def _take(self, excerpt: Excerpt, limit: float, largest_table: float) -> list[Excerpt]:
+        """A warning beside it comes along, and so does the rest of its table or statement."""
+        if not self._add(excerpt, limit):
+            return []
+        reading = self._readings[excerpt.source]
+        near = reading.excerpts[max(0, excerpt.position - 1) : excerpt.position + 2]
+        along = [beside for beside in near if has_warning(beside) and _share_a_section(excerpt, beside)]
+        section = reading.sections[excerpt.section]
+        if size_of(section) <= min(largest_table, limit - self.size) and _is_mostly_rows(section):
+            along += section
+        return [excerpt, *(e for e in along if self._add(replace(e, score=excerpt.score), limit + _HEADING * 10))]
 
-    def add(self, excerpt: Excerpt, room: int) -> bool:
-        key, size = (excerpt.labels[1:][-1:], excerpt.text), len(excerpt.text) + _HEADING  # mirrors differ in title
-        if key in self._seen or (self.excerpts and self.size + size > room):
+    def _add(self, excerpt: Excerpt, limit: float) -> bool:
+        """Whether it is now among them."""
+        if not (reading := self._readings.get(excerpt.source)):
             return False
-        self._seen.add(key)
-        self.excerpts.append(excerpt)
-        self.size += size
-        return True
+        # The same words twice on the web are one fact, though mirrors differ in title. In files they are two.
+        key = excerpt.key if reading.is_file else (excerpt.labels[1:][-1:], excerpt.text)
+        if key not in self._seen and (self.size + size_of([excerpt]) <= limit or (limit > 0 and not self.excerpts)):
+            self._seen.add(key)
+            self.excerpts.append(excerpt)
+            self.size += size_of([excerpt])
+        return key in self._seen
+
+
+def _is_mostly_rows(section: Sequence[Excerpt]) -> bool:
+    """A PDF's statement has many loose lines between its rows, but no sentence."""
+    blocks = [block for excerpt in section for block in excerpt.blocks]
+    prose = sum(len(block.text) for block in blocks if block.kind != "row" and ends_sentence(block.text))
+    return 2 * prose < size_of(section) and all(block.kind != "code" for block in blocks)
 
 
 def _share_a_section(one: Excerpt, other: Excerpt) -> bool:
@@ -119,12 +131,13 @@ def _most_typical(reading: Reading) -> Iterator[Excerpt]:
     return iter(sorted(reading.excerpts, key=merit, reverse=True))
 
 
-def distinct(passages: Sequence[Passage], limit: int) -> list[Passage]:
-    """The first `limit` passages that do not repeat an earlier one."""
+def distinct(passages: Sequence[Passage], limit: int, files: Collection[int] = ()) -> list[Passage]:
+    """The first `limit` passages that do not repeat an earlier one. None of the `files` repeats another source."""
     kept: list[tuple[Passage, set[str]]] = []
     for passage in passages:
         own = set(terms(passage.text))
-        if not any(_repeats(passage, own, *earlier) for earlier in kept):
+        rivals = [earlier for earlier in kept if passage.source not in files or earlier[0].source == passage.source]
+        if not any(_repeats(passage, own, *earlier) for earlier in rivals):
             kept.append((passage, own))
             if len(kept) == limit:
                 break

@@ -27,9 +27,7 @@ def drive(run: Run, handlers: Mapping[State, Callable[[Run], State]] = HANDLERS)
     try:
         make_findable(run)
         while state is not State.DONE:
-            run.journal.enter(
-                state, calls_under_way=state is State.SEARCH and not run.research.rounds and bool(run.ahead.calls)
-            )
+            run.journal.enter(state)
             with on_the_clock(run, state):
                 following = handlers[state](run)
             if following not in TRANSITIONS[state]:

@@ -9,12 +9,13 @@ from functools import partial
 from ods_agent.core.records import Envelope, Hit, Page
 from ods_agent.core.text import is_web_address
 from ods_agent.core.threads import finish, side_by_side, start_watching, turn_to_compute
-from ods_agent.decision.research.links import objection_to
+from ods_agent.decision.planning.scope import site_of
+from ods_agent.decision.research.links import sites_given
 from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.bot_checks import is_wall
 from ods_agent.evidence.indexed_page import Reading
-from ods_agent.language import say
 from ods_agent.orchestrator.run import Run
+from ods_agent.report.remarks import on_reading
 
 _PATIENCE_SECONDS = 3  # for the last pages, once more than two thirds are in
 
@@ -28,17 +29,15 @@ def read_all(run: Run, hits: list[Hit], attempt: int) -> None:
     for hit in hits:
         if (key := page_key(hit.url)) in research.tried:
             continue
-        if key in research.read_before:
-            _admit(run, hit, Reading(0, research.read_before[key]))
+        if key in run.background.read:
+            _admit(run, hit, Reading(0, run.background.read[key]))
         else:
             untried.setdefault(key, hit)
     chosen = list(untried.values())
     given = [hit for hit in chosen if hit in research.given or not is_web_address(hit.url)]
     found = {hit.url: start_watching(partial(_read, run, hit)) for hit in chosen if hit not in given}
     outcomes = dict(zip((hit.url for hit in given), side_by_side(partial(_read, run), given), strict=True))
-    late = (
-        run.observe("late", list[str], partial(_late, found), **research.step_label, attempt=attempt) if found else []
-    )
+    late = run.observe("late", list[str], partial(_late, found), **research.label(), attempt=attempt) if found else []
     for hit in chosen:
         if hit.url in late:
             research.tried[page_key(hit.url)] = None
@@ -62,7 +61,7 @@ def _late(reads: dict[str, tuple[Future[_Outcome], threading.Event]]) -> list[st
 
 def _read(run: Run, hit: Hit) -> _Outcome:
     if is_web_address(hit.url):
-        reply = run.call("fetch_page", url=hit.url, **({"fresh": True} if run.task.refreshes else {}))
+        reply = run.call("fetch_page", url=hit.url, **({"fresh": True} if run.background.fresh else {}))
     else:
         reply = run.call("read_file", path=hit.url)
     if reply.success:
@@ -78,23 +77,28 @@ def _read(run: Run, hit: Hit) -> _Outcome:
 
 
 def _take_in(run: Run, hit: Hit, reply: Envelope, reading: Reading) -> None:
-    page = reading.page
     if not reply.success:
         run.research.lost[hit.url] = reply
         run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
-    for part in page.unread:
-        run.outcome.notes.append(say(run.plan.language, "partly_read", page.title, part))
-    if page.narrowed:
-        run.outcome.notes.append(say(run.plan.language, "narrowed", page.title))
+    run.outcome.notes += on_reading(reading.page, run.plan.language)
     _admit(run, hit, reading)
 
 
 def _admit(run: Run, hit: Hit, reading: Reading) -> None:
-    page, number = reading.page, None
-    if hit not in run.research.given and (objection := objection_to(page, run.scope, run.plan, run.research)):
-        run.research.out_of_scope.add(hit.url)
+    research, page, number = run.research, reading.page, None
+    if hit not in research.given and (objection := _objection_to(run, page)):
+        research.out_of_scope.add(hit.url)
         run.journal.warn(f"Left out {hit.url}: {objection}")
     elif page.text:
-        number = run.research.add_reading(reading)
-    run.research.tried[page_key(hit.url)] = number
-    run.research.tried.setdefault(page_key(page.url), number)
+        named = reading.is_file or hit.url in run.plan.addresses
+        number = research.add_reading(reading, run.question, named=named)
+    research.tried[page_key(hit.url)] = number
+    research.tried.setdefault(page_key(page.url), number)
+
+
+def _objection_to(run: Run, page: Page) -> str:
+    """A redirect may have led anywhere."""
+    own_sites = sites_given(run.plan, (run.research.readings[number - 1] for number in run.research.named))
+    if is_web_address(page.url) and not run.plan.web and site_of(page.url) not in own_sites:
+        return f"It is on {site_of(page.url)}, outside the given sites."
+    return run.scope.objection(page.url, page.published)

@@ -1,25 +1,22 @@
 """A run in progress: its parts, and its short-term memory. None of it is stored; the journal can rebuild it all."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, TypeVar
 
 from ods_agent.core.config.settings import ResearchSettings
-from ods_agent.core.records import Earlier, Envelope, Status
+from ods_agent.core.records import Envelope, Status
 from ods_agent.core.report import Report
-from ods_agent.core.threads import finish, start
-from ods_agent.decision.decider import Decider, Plan, Request
+from ods_agent.decision.decider import Budget, Decider, Plan, Progress, Request
 from ods_agent.decision.planning.scope import Scope
-from ods_agent.decision.research.state import Research, Section
+from ods_agent.evidence.ranking import Scorer
+from ods_agent.orchestrator.background import Background
+from ods_agent.orchestrator.research import Research, Section
 from ods_agent.runs.journal import Journal
 from ods_agent.runs.schema import Task
 from ods_agent.skills.context import Caller, Context
 
 T = TypeVar("T")
-
-_MAY_BE_AHEAD = ("search", "fetch_page")
 
 
 @dataclass
@@ -38,24 +35,17 @@ class Outcome:
 
 
 @dataclass
-class Ahead:
-    """Calls that were begun before they were needed."""
-
-    calls: dict[str, Future[Envelope]] = field(default_factory=dict)
-    choosing: Future[None] | None = None  # which pages to begin on
-
-
-@dataclass
 class Run:
     journal: Journal
     decider: Decider
     context: Context
+    scorer: Scorer | None = None
     request: Request = field(init=False)
     plan: Plan = field(init=False)
-    earlier: Earlier | None = None
+    budget: Budget = field(init=False)
+    background: Background = field(default_factory=Background)
     research: Research = field(default_factory=Research)
     outcome: Outcome = field(default_factory=Outcome)
-    ahead: Ahead = field(default_factory=Ahead)
 
     @property
     def task(self) -> Task:
@@ -79,6 +69,40 @@ class Run:
         """By a model, if there is one."""
         return self.options.review and self.options.depth != "quick"
 
+    def progress(self, section: Section, limit: str = "") -> Progress:
+        """What Decision sees of a section."""
+        research = self.research
+        return Progress(
+            request=section.request,
+            plan=section.plan,
+            budget=self.budget,
+            has_model=self.context.has_model,
+            section=section.outline,
+            whole_question=self.question,
+            label=research.label(section),
+            rounds=research.rounds,
+            steps=research.steps,
+            limit=limit,
+            calls=tuple(section.calls),
+            spans=tuple(section.spans),
+            searched=tuple(section.searched),
+            rankings=tuple(section.rankings),
+            hits=tuple(section.hits),
+            tried=frozenset(section.tried),
+            given=tuple(research.given),
+            files=tuple(research.files),
+            totals=research.totals,
+            readings=research.readings_of(section),
+            all_readings=tuple(research.readings),
+            sources=research.sources,
+            named=frozenset(research.named),
+            evidence=section.evidence,
+            new=tuple(section.new),
+            assessments=tuple(section.assessments),
+            opened=tuple(section.opened),
+            notes_of_others=research.notes_of_others(section),
+        )
+
     def announce(self, section: Section, activity: str) -> None:
         if section.outline:
             place = {"number": self.research.sections.index(section) + 1, "total": len(self.research.sections)}
@@ -87,25 +111,11 @@ class Run:
     def decide(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
         return self.journal.step("decision", name, given, returns, how, pure=True)
 
-    def commit(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
-        """A decision that leads to searches or reads. One that another version of the logic recorded stands."""
-        return self.journal.inherited(name, given, returns) or self.decide(name, returns, how, **given)
-
     def observe(self, name: str, returns: type[T], how: Callable[[], T], **given: Any) -> T:
         return self.journal.step("observation", name, given, returns, how)
 
     def call(self, skill: str, **arguments: Any) -> Envelope:
-        """Make a call, or finish the same one if it was begun ahead."""
-        if skill in _MAY_BE_AHEAD and (begun := self.ahead.calls.pop(repr((skill, arguments)), None)):
-            return finish(begun)
         return self.acting_for("code").run_skill(skill, arguments)
-
-    def begin(self, skill: str, **arguments: Any) -> Future[Envelope]:
-        """Start a call that `call` may want later."""
-        key = repr((skill, arguments))
-        if key not in self.ahead.calls:
-            self.ahead.calls[key] = start(partial(self.acting_for("code").run_skill, skill, arguments))
-        return self.ahead.calls[key]
 
     def acting_for(self, caller: Caller) -> Context:
         queries = [self.question, *(self.plan.queries if hasattr(self, "plan") else ())]

@@ -4,12 +4,11 @@ from contextlib import suppress
 
 from ods_agent.core.errors import OdsError
 from ods_agent.core.records import Result
-from ods_agent.core.report import Block, Report, title_for
 from ods_agent.evidence.passages import passages_of
-from ods_agent.language import say
 from ods_agent.language.detection import language_of
 from ods_agent.orchestrator.run import Run
 from ods_agent.report.markdown import lead_of, to_markdown
+from ods_agent.report.stand_ins import notice
 from ods_agent.runs.folder import FolderError
 from ods_agent.runs.memory import Memory, entry_for
 from ods_agent.runs.replay import Replay
@@ -49,12 +48,7 @@ def stop(run: Run, reason: str, message: str, traceback: str = "") -> Result:
     message = run.context.settings.redactor.text(message)
     language = run.options.lang or language_of(run.question)
     run.outcome.status, run.outcome.stop_reason = "failed", str(reason)
-    run.outcome.report = Report(
-        title=title_for(run.question),
-        language=language,
-        body=[Block(kind="paragraph", text=say(language, "failed", message))],
-        sources=[reading.as_source() for reading in run.research.readings],
-    )
+    run.outcome.report = notice(run.question, language, run.research.sources, "failed", message)
     result = _result(run, message)
     with suppress(FolderError):  # the user must still hear why, even with a full disk
         if traceback:

@@ -3,25 +3,24 @@
 from functools import partial
 
 from ods_agent.core.threads import side_by_side
-from ods_agent.decision.decider import Plan
+from ods_agent.decision.decider import Plan, SkillCall
 from ods_agent.decision.routing.recovery import Recovery, recover
 from ods_agent.evidence.indexed_page import Reading
-from ods_agent.language import say
 from ods_agent.orchestrator.run import Run
 from ods_agent.report.from_skill import as_page
 
 
-def consult_planned_skills(run: Run) -> None:
+def call_for_sources(run: Run, calls: list[SkillCall]) -> None:
     """Each result becomes a source of every section. One that fails leaves a gap."""
-    research, calls = run.research, run.plan.calls
+    research = run.research
     replies = side_by_side(lambda call: run.acting_for("model").run_skill(call.skill, call.arguments), calls)
     for call, reply in zip(calls, replies, strict=True):
         if reply.success:
             page = as_page(call.skill, call.arguments, reply.message, run.request.today)
-            research.common.append(research.add_reading(Reading(0, page)))
+            research.common.append(research.add_reading(Reading(0, page), run.question))
         else:
             run.journal.warn(f"The skill {call.skill} failed: {reply.message}")
-            research.failed_skills.append(say(run.plan.language, "skill_failed", call.skill, reply.error))
+            research.failed_skills.append((call.skill, reply))
 
 
 def call_chosen_skill(run: Run) -> None:

@@ -1,71 +1,129 @@
-"""Having the evidence written up: as one report, or section by section with the summary last."""
+"""Having the evidence written up, checked and screened: as one report, or in sections with the summary last."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from ods_agent.clients.model import stops_the_run
 from ods_agent.core.errors import OdsError
-from ods_agent.core.report import Material, Report
+from ods_agent.core.records import Excerpt
+from ods_agent.core.report import Draft, Material, Report
 from ods_agent.core.threads import share_of_time, side_by_side
-from ods_agent.decision.decider import Review
-from ods_agent.decision.research import report_inputs
-from ods_agent.decision.research.state import Section
-from ods_agent.language import say
-from ods_agent.orchestrator.limits import tokens_left
+from ods_agent.decision.decider import Screening
+from ods_agent.decision.planning.risk import is_risky
+from ods_agent.decision.research.writers_share import excerpts_for_writer, gaps_of
+from ods_agent.orchestrator.limits import tokens_for_each_writer
+from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
+from ods_agent.report import remarks
 from ods_agent.report.in_parts import joined, with_summary
 from ods_agent.report.repeats import without_repeats
 
 
-def write_up(run: Run) -> Report | None:
-    """Nothing if there is nothing to say."""
-    if run.research.has_outline:
-        return _in_parts(run)
-    return _write(run, run.research.sections[0], None)
+@dataclass(frozen=True)
+class WriteUp:
+    report: Report | None  # none if there is nothing to say
+    shown: list[Excerpt]  # all that its writers saw
+    screening: Screening | None = None
 
 
-def _in_parts(run: Run) -> Report | None:
-    research, tokens = run.research, report_inputs.tokens_each(tokens_left(run), run.research)
-    with share_of_time(0.6):  # the judge and the summary need the rest
-        drafts = side_by_side(partial(_write_section, run, tokens), research.sections)
-    written = [(section.title, draft) for section, draft in zip(research.sections, drafts, strict=True) if draft]
+def write_up(run: Run) -> WriteUp:
+    research, tokens = run.research, tokens_for_each_writer(run)
+    with share_of_time(0.6 if research.has_outline else 1):  # the judge and the summary need the rest
+        drafts = dict(
+            zip(research.sections, side_by_side(partial(_write, run, tokens), research.sections), strict=True)
+        )
+    kept = {excerpt.key: excerpt for excerpt in research.evidence.excerpts}
+    keys = dict.fromkeys(key for draft in drafts.values() if draft for key in draft.shown)
+    shown = [kept[key] for key in keys if key in kept]
+    written = {section: draft.outline for section, draft in drafts.items() if draft and draft.outline.body}
     if not written:
+        return WriteUp(None, shown)
+    if not research.has_outline:
+        [draft] = written.values()
+        report, screening = _checked_and_screened(run, draft, shown, draft)
+        return WriteUp(report, shown, screening)
+
+    with share_of_time(0.5):
+        sections = joined(run.question, [(section.title, draft) for section, draft in written.items()])
+        sections = without_repeats(_checked(run, sections, shown))
+    cited = {number for sentence in sections.sentences for number in sentence.sources}
+    material = _material(run, [excerpt for excerpt in shown if excerpt.source in cited], preview=_may_preview(run))
+    draft = Report(**_call(run, "write_summary", material, sections=sections)["outline"])
+    summary, screening = _checked_and_screened(run, draft, material.excerpts, with_summary(sections, draft))
+    report = with_summary(sections, summary)
+    missing = [s.title for s in research.sections if s not in written and s.outline and not s.outline.optional]
+    report.gaps += remarks.on_missing_sections(missing, report.language)
+    return WriteUp(report, shown, screening)
+
+
+def screened(run: Run, report: Report) -> Screening | None:
+    if not (run.is_reviewed and run.context.has_model):
         return None
-    report = joined(run.question, written)
-    if run.is_reviewed:
-        with share_of_time(0.5):
-            judging = partial(run.decider.judge, report, research.evidence)
-            report = run.decide("judge", Review, judging, title=report.title).report
-    report = without_repeats(report)
-    material = report_inputs.material_for_summary(run.request, run.plan, research, report)
-    report = with_summary(report, _call(run, "write_summary", material, sections=report))
-    for section, draft in zip(research.sections, drafts, strict=True):
-        if not draft and section.outline and not section.outline.optional:
-            report.gaps.append(say(report.language, "section_missing", section.title))
-    return report
+    return run.decide("screen", Screening, partial(run.decider.screen, run.request, report), title=report.title)
 
 
-def _write_section(run: Run, tokens: int | None, section: Section) -> Report | None:
+def _write(run: Run, tokens: int | None, section: Section) -> Draft | None:
+    progress = run.progress(section)
+    if not (excerpts := excerpts_for_writer(progress, tokens)):
+        run.announce(section, "empty")
+        return None
+    # Several drafts on the screen would run together.
+    material = _material(run, excerpts, preview=_may_preview(run) and section is run.research.sections[0])
+    material.section, material.form = section.title, section.plan.form
+    material.leads, material.on_subject = section.evidence.leads, section.evidence.on_subject
+    material.sure = section.evidence.sure and not (run.research.unsearched or gaps_of(progress, []))
     run.announce(section, "writing")
     try:
-        report = _write(run, section, tokens)
+        draft = Draft(**_call(run, "write_report", material))
     except OdsError as error:
-        if stops_the_run(error):
+        if stops_the_run(error) or not section.outline:
             raise
         run.journal.warn(f"The section {section.title} could not be written. {error}")
-        report = None
-    run.announce(section, "written" if report else "empty")
-    return report
-
-
-def _write(run: Run, section: Section, tokens: int | None) -> Report | None:
-    has_model = run.context.has_model
-    if not (material := report_inputs.material_for(run.request, section, run.research, tokens, has_model=has_model)):
+        run.announce(section, "empty")
         return None
-    report = _call(run, "write_report", material)
-    report.gaps = report_inputs.gaps_of(report, section, run.research)
-    return report if report.body else None
+    draft.outline.gaps = gaps_of(progress, draft.outline.gaps)
+    run.announce(section, "written" if draft.outline.body else "empty")
+    return draft
 
 
-def _call(run: Run, skill: str, material: Material, **more: Report) -> Report:
+def _checked_and_screened(
+    run: Run, draft: Report, shown: Sequence[Excerpt], to_screen: Report
+) -> tuple[Report, Screening | None]:
+    """Side by side, unless a comparison is still to add to the report. Then that is screened in its turn."""
+    jobs: list[Callable[[], Any]] = [
+        partial(_checked, run, draft, shown),
+        lambda: None if run.background.compare_with else screened(run, to_screen),
+    ]
+    report, screening = side_by_side(lambda job: job(), jobs)
+    return report, screening
+
+
+def _checked(run: Run, draft: Report, shown: Sequence[Excerpt]) -> Report:
+    arguments = {"report": draft, "context": _material(run, shown), "judge": run.is_reviewed}
+    return Report(**run.call("check_report", topic=run.question, **arguments).unwrap())
+
+
+def _material(run: Run, excerpts: Sequence[Excerpt], *, preview: bool = False) -> Material:
+    research, evidence = run.research, run.research.evidence
+    return Material(
+        excerpts=list(excerpts),
+        leads=evidence.leads,
+        on_subject=evidence.on_subject,
+        sure=evidence.sure,
+        sources=research.sources,
+        totals=research.totals,
+        form=run.plan.form,
+        sections=[section.title for section in research.sections if section.outline],
+        preview=preview,
+    )
+
+
+def _may_preview(run: Run) -> bool:
+    return not (run.options.strict or is_risky(run.question))
+
+
+def _call(run: Run, skill: str, material: Material, **more: Report) -> Any:
     facts = {"language": run.plan.language, "today": run.request.today, "style": run.options.style}
-    return Report(**run.call(skill, topic=run.question, context=material, **facts, **more).unwrap()["outline"])
+    return run.call(skill, topic=run.question, context=material, **facts, **more).unwrap()

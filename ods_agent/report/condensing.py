@@ -10,7 +10,7 @@ from ods_agent.clients.prompts import fitted
 from ods_agent.core.records import Excerpt
 from ods_agent.core.report import Brief
 from ods_agent.core.text import count_tokens, shorten
-from ods_agent.evidence.packing import inert, pack
+from ods_agent.evidence.packing import fitting, inert, pack, tokens_of
 
 T = TypeVar("T")
 
@@ -19,15 +19,30 @@ _STAGES = 3
 _NO_LIMIT = 10**9
 
 
-def evidence_for(model: Model, brief: Brief) -> Callable[[int], str]:
+class WritersEvidence:
     """The evidence as a function of the room for it: the excerpts that fit, or for a summary notes on them all."""
+
+    def __init__(self, model: Model, brief: Brief) -> None:
+        self._brief, self._notes = brief, _condensed(model, brief) if brief.form == "summary" else None
+        self.shown = brief.excerpts  # by the last call
+
+    def __call__(self, tokens: int) -> str:
+        if self._notes is not None:
+            return _as_notes(self._notes, tokens)
+        brief = self._brief
+        self.shown = fitting(brief.excerpts, brief.sources, tokens) or brief.excerpts[:1]
+        return pack(self.shown, brief.sources, tokens, brief.totals)
+
+
+def _condensed(model: Model, brief: Brief) -> list[str] | None:
+    """Nothing if the excerpts fit as they are."""
     room = model.room - _FRAME_TOKENS - count_tokens(brief.question)
 
     def as_excerpts(excerpts: Sequence[Excerpt], tokens: int = _NO_LIMIT) -> str:
         return pack(excerpts, brief.sources, tokens)
 
-    if brief.form != "summary" or count_tokens(as_excerpts(brief.excerpts)) <= room or room < _FRAME_TOKENS:
-        return lambda tokens: as_excerpts(brief.excerpts, tokens)
+    if tokens_of(brief.excerpts, brief.sources) <= room or room < _FRAME_TOKENS:
+        return None
     notes = []
     for batch in _batches(sorted(brief.excerpts, key=lambda excerpt: excerpt.source), as_excerpts, room):
         best = {excerpt.source: excerpt for excerpt in reversed(batch)}.values()
@@ -36,7 +51,7 @@ def evidence_for(model: Model, brief: Brief) -> Callable[[int], str]:
         if count_tokens(_as_notes(notes)) > room:
             batches = list(_batches(notes, _as_notes, room))
             notes = [note for batch in batches for note in _notes(model, brief, batch, _as_notes) or batch]
-    return lambda tokens: _as_notes(notes, tokens)
+    return notes
 
 
 def _notes(model: Model, brief: Brief, batch: Sequence[T], show: Callable[[Sequence[T], int], str]) -> list[str]:

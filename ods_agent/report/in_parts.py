@@ -33,7 +33,11 @@ def with_summary(report: Report, summary: Report) -> Report:
     headings = (at for at, b in enumerate(summary.body) if b.kind == "heading" and b.text.casefold() in titles)
     cut = next(headings, len(summary.body))
     body = [*summary.body[:cut], *report.body, *summary.body[cut:]]
-    return report.model_copy(update={"body": body, "gaps": summary.gaps, "notes": report.notes + summary.notes})
+    both = {
+        "complete": report.complete and summary.complete,
+        "judge_failed": report.judge_failed or summary.judge_failed,
+    }
+    return report.model_copy(update={"body": body, "gaps": summary.gaps, "notes": report.notes + summary.notes, **both})
 
 
 def as_findings(report: Report, share: float = 1) -> str:

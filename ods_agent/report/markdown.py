@@ -136,4 +136,9 @@ def source_facts(source: Source, report: Report) -> list[str]:
         facts.append(say(report.language, "read_on", source.read_on))
     if source.snippet_only:
         facts.append(say(report.language, "snippet_only"))
+    if source.copy_of:
+        original = next(other for other in report.sources if other.id == source.copy_of)
+        facts.append(say(report.language, "copy_of", original.url))
+    if source.copies:
+        facts.append(say(report.language, "also_at", " ".join(source.copies)))
     return facts

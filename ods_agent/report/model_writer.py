@@ -1,9 +1,8 @@
-"""The writer that uses a model. Whatever it drafts is checked; if it fails, the quoting writer takes over."""
+"""The writer that uses a model. What it drafts has yet to be checked. If it fails, the quoting writer takes over."""
 
 from functools import partial
 
-from ods_agent.citations.check_draft import checked, warm_up
-from ods_agent.citations.inline_markdown import ANY_ADDRESS
+from ods_agent.citations.check_draft import warm_up, without_gaps
 from ods_agent.citations.read_markdown import DraftPart, read_draft
 from ods_agent.citations.word_checks import speaks_of_its_sources
 from ods_agent.clients.chat_stream import Completion
@@ -11,17 +10,16 @@ from ods_agent.clients.model import Fitted, Model, stops_the_run
 from ods_agent.clients.prompts import fitted, render
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.report import Block, Brief, Report
+from ods_agent.core.report import Block, Brief, Draft, Report
 from ods_agent.core.steps import Recorder
-from ods_agent.core.text import count_tokens, shorten
+from ods_agent.core.text import count_tokens
 from ods_agent.core.threads import start
 from ods_agent.evidence.packing import inert
 from ods_agent.language import language_name, say
-from ods_agent.language.words import terms
-from ods_agent.report.condensing import evidence_for
+from ods_agent.report.condensing import WritersEvidence
 from ods_agent.report.in_parts import as_findings
 from ods_agent.report.preview import Preview
-from ods_agent.report.rule_writer import QuotingWriter, by_source, disagreements
+from ods_agent.report.rule_writer import QuotingWriter
 
 _WORDS = 2_100  # for all the sections of a deep report together
 
@@ -32,34 +30,28 @@ class ProseWriter:
         self._recorder = recorder
         self._quoting = QuotingWriter()
 
-    def write(self, brief: Brief) -> Report:
+    def write(self, brief: Brief) -> Draft:
+        name, length = "write_section" if brief.section else "write", _WORDS // (len(brief.sections) or 1)
+        wanted = {"form": brief.form, "sections": brief.sections, "section": brief.section, "length": length}
         try:
-            name, length = "write_section" if brief.section else "write", _WORDS // (len(brief.sections) or 1)
-            wanted = {"form": brief.form, "sections": brief.sections, "section": brief.section, "length": length}
-            draft = self._draft(fitted(name, evidence_for(self._model, brief), **wanted, **_facts(brief)), brief)
+            evidence = WritersEvidence(self._model, brief)
+            reply = self._draft(fitted(name, evidence, **wanted, **_facts(brief)), brief)
         except OdsError as error:
             self._give_way(error, f"section {brief.section}" if brief.section else "report")
             return self._quoting.write(brief) if error.kind is ErrorKind.OVER_BUDGET else self._quoted(brief)
-        if draft.text.strip(' \n*`"').startswith("NO_ANSWER") and brief.form != "summary":
-            return brief.report([])
-        parts, gaps = _without_gaps(read_draft(draft.text, brief.sources), brief.language)
-        report = brief.report(checked(parts, brief)).model_copy(update={"gaps": gaps})
-        # Told to reply NO_ANSWER, models often say so in their own words.
-        drafted = [sentence for part in parts for sentence in part.sentences]
-        if (
-            drafted
-            and speaks_of_its_sources(drafted[0].text)
-            and not (report.sentences and any(s.cites for s in drafted))
-        ):
-            return brief.report([])
-        if not report.sentences:
+        parts, gaps = without_gaps(read_draft(reply.text, brief.sources), brief.language)
+        draft = Draft(outline=brief.report([]), shown=[excerpt.key for excerpt in evidence.shown])
+        draft.outline.gaps = gaps
+        if brief.form != "summary" and _declines(reply.text, parts):
+            return draft
+        if not _says_anything(parts):
             self._recorder.warn("The model's draft held no sentence, so the report quotes its sources.")
             return self._quoted(brief)
-        if draft.finish_reason == "length":
-            report.notes.append(say(brief.language, "incomplete"))
-            report.complete = False
-        self._make_good(report, brief)
-        return report
+        draft.outline.body = [Block(kind="draft", text=reply.text)]
+        if reply.finish_reason == "length":
+            draft.outline.notes.append(say(brief.language, "incomplete"))
+            draft.outline.complete = False
+        return draft
 
     def summarise(self, brief: Brief, sections: Report) -> Report:
         def findings(room: int) -> str:
@@ -74,9 +66,10 @@ class ProseWriter:
         except OdsError as error:
             self._give_way(error, "summary")
             return self._quoting.summarise(brief, sections)
-        parts, gaps = _without_gaps(read_draft(draft.text, brief.sources), brief.language)
-        summary = brief.report(checked(parts, brief)).model_copy(update={"gaps": gaps or sections.gaps})
-        return summary if summary.sentences else self._quoting.summarise(brief, sections)
+        parts, gaps = without_gaps(read_draft(draft.text, brief.sources), brief.language)
+        if not _says_anything(parts):
+            return self._quoting.summarise(brief, sections)
+        return brief.report([Block(kind="draft", text=draft.text)]).model_copy(update={"gaps": gaps or sections.gaps})
 
     def reply(self, brief: Brief) -> Report:
         try:
@@ -102,18 +95,10 @@ class ProseWriter:
         preview.finish()
         return draft
 
-    def _make_good(self, report: Report, brief: Brief) -> None:
-        """Add by quotation what the draft owes the reader: every source of a summary, and conflicts."""
-        sound = [sentence for sentence in report.sentences if sentence.verdict != "unsupported"]
-        if brief.form == "summary":
-            covered = {number for sentence in sound for number in sentence.sources}
-            best = {passage.source: passage for passage in reversed(brief.leads) if passage.source not in covered}
-            report.body += by_source(brief, list(best.values()))
-        if not brief.section:  # the summary sees to those
-            report.body += disagreements(brief, report.body)
-
-    def _quoted(self, brief: Brief) -> Report:
-        return self._quoting.write(brief).model_copy(update={"notes": [say(brief.language, "model_failed")]})
+    def _quoted(self, brief: Brief) -> Draft:
+        draft = self._quoting.write(brief)
+        draft.outline.notes = [say(brief.language, "model_failed")]
+        return draft
 
     def _give_way(self, error: OdsError, part: str = "report") -> None:
         if stops_the_run(error):
@@ -121,19 +106,16 @@ class ProseWriter:
         self._recorder.warn(f"{error} The {part} was written without the model.")
 
 
-def _without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart], list[str]]:
-    """The draft, and what it lists under the heading for gaps."""
-    headings = {say(language, "gaps").casefold(), say("en", "gaps").casefold()}
-    body, gaps, listing = [], [], False
-    for part in parts:
-        text = " ".join(sentence.text for sentence in part.sentences)
-        if part.kind == "heading":
-            listing = text.casefold().strip(":：") in headings
-        if not listing:
-            body.append(part)
-        elif part.kind in ("item", "paragraph") and len(terms(text)) > 1:  # more than "None."
-            gaps.append(shorten(ANY_ADDRESS.sub("…", text), 300))
-    return body, gaps
+def _declines(text: str, parts: list[DraftPart]) -> bool:
+    """Told to reply NO_ANSWER, models often say so in their own words."""
+    drafted = [sentence for part in parts for sentence in part.sentences]
+    told = [sentence for sentence in drafted if sentence.cites and not speaks_of_its_sources(sentence.text)]
+    in_own_words = bool(drafted) and speaks_of_its_sources(drafted[0].text) and not told
+    return in_own_words or text.strip(' \n*`"').startswith("NO_ANSWER")
+
+
+def _says_anything(parts: list[DraftPart]) -> bool:
+    return any(part.sentences and part.kind not in ("heading", "header") for part in parts)
 
 
 def _facts(brief: Brief) -> dict[str, object]:

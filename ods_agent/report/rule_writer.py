@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ods_agent.citations.conflicts import conflicts
 from ods_agent.citations.quotations import quotation
 from ods_agent.core.records import Excerpt, Passage
-from ods_agent.core.report import Block, Brief, Report
+from ods_agent.core.report import Block, Brief, Draft, Report
 from ods_agent.core.text import columns, one_line
 from ods_agent.evidence.excerpts import has_warning
 from ods_agent.evidence.news import date_of
@@ -21,7 +21,10 @@ _WEIGHED_FOR_CONFLICT = 6
 
 
 class QuotingWriter:
-    def write(self, brief: Brief) -> Report:
+    def write(self, brief: Brief) -> Draft:
+        return Draft(outline=self._report(brief), shown=[excerpt.key for excerpt in brief.excerpts])
+
+    def _report(self, brief: Brief) -> Report:
         if not (brief.on_subject and brief.leads):
             return brief.report([])
         if brief.form == "summary":
@@ -64,6 +67,15 @@ def lead_for(brief: Brief) -> list[Passage]:
     if brief.sure:  # a pronoun from another paragraph could only confuse a good answer
         near = [p for p in near if not leans_back(p.text) or (p.source, p.block) == (best.source, best.block)]
     return Quoter(brief.question, brief.sources).fitting(near)
+
+
+def owed_by(report: Report, brief: Brief) -> list[Block]:
+    """What a model's draft owes the reader, by quotation: every source of a summary, and conflicts."""
+    sound = [sentence for sentence in report.sentences if sentence.verdict != "unsupported"]
+    covered = {number for sentence in sound for number in sentence.sources}
+    best = {passage.source: passage for passage in reversed(brief.leads) if passage.source not in covered}
+    left_out = by_source(brief, list(best.values())) if brief.form == "summary" else []
+    return left_out + disagreements(brief, report.body)
 
 
 def disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:

@@ -2,11 +2,11 @@
 
 from typing import Protocol
 
-from ods_agent.core.report import Brief, Report
+from ods_agent.core.report import Brief, Draft, Report
 
 
 class Writer(Protocol):
-    def write(self, brief: Brief) -> Report:
+    def write(self, brief: Brief) -> Draft:
         """A report from the evidence."""
 
     def summarise(self, brief: Brief, sections: Report) -> Report:

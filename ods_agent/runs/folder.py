@@ -15,6 +15,7 @@ from ods_agent.core.records import Result
 from ods_agent.core.report import Report
 from ods_agent.core.safe_files import write_json, write_whole
 from ods_agent.runs.schema import FORMAT_VERSION, RunInfo, Step
+from ods_agent.runs.upgrade import upgraded_info
 
 R = TypeVar("R", bound=Record)
 
@@ -70,8 +71,8 @@ class RunFolder:
             stored = json.loads((self.path / "run.json").read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
                 raise OdsError(ErrorKind.UNREADABLE, f"Run {self.id} was made by a newer ods. Upgrade to open it.")
-            return RunInfo.model_validate(stored)
-        except (OSError, ValueError, LookupError, TypeError):
+            return RunInfo.model_validate(upgraded_info(stored))
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
             raise OdsError(ErrorKind.UNREADABLE, f"{self.path / 'run.json'} is missing or damaged.") from None
 
     def finished_info(self) -> RunInfo:

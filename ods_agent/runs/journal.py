@@ -4,12 +4,11 @@ A step is looked up by what it is and what it was given, never by its position. 
 the same journal, does the same run, in whatever order its threads happen to finish.
 """
 
-import hashlib
 import json
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -26,7 +25,8 @@ from ods_agent.core.steps import Recorder, StepKind, usage_of
 from ods_agent.core.text import shorten
 from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.runs.folder import FolderError, RunFolder
-from ods_agent.runs.schema import Failure, RunInfo, Step, logic_version
+from ods_agent.runs.schema import Failure, RunInfo, Step, digest_of, logic_version
+from ods_agent.runs.upgrade import job_of, upgraded_steps
 
 T = TypeVar("T")
 Listener = Callable[[dict[str, Any]], None]
@@ -41,7 +41,7 @@ class Journal(Recorder):
         info: RunInfo,
         redactor: Redactor,
         listener: Listener | None = None,
-        past: Iterable[Step] = (),
+        past: Sequence[Step] = (),
         cancel: threading.Event | None = None,
     ) -> None:
         super().__init__()
@@ -50,7 +50,11 @@ class Journal(Recorder):
         self.cancel = cancel or threading.Event()
         self._redactor = redactor
         self._listener, self._listener_failed = listener, False
-        self._steps = {step.key: step for step in _with_present_keys(past)}
+        self._steps = {step.key: step for step in upgraded_steps(past)}
+        # What another version of the logic did, and this one has not yet come to.
+        done = [step for step in self._steps.values() if step.finished and step.output]
+        is_inherited = info.logic_version != logic_version()
+        self._inherited = [step for step in done if is_inherited and step.kind in ("decision", "model")]
         self._last_number = max((step.number for step in self._steps.values()), default=0)
         self._asked: Counter[str] = Counter()
         self._failed_in_state: list[Step] = []
@@ -72,6 +76,8 @@ class Journal(Recorder):
     ) -> T:
         self._stop_if_cancelled()
         step, known = self._look_up(kind, name, self._plain(given))
+        if inherited := self._inherit(step, known, returns):
+            known, pure = inherited, False
         step = self._settle(step, known, perform, pure=pure)
         if step.error:
             self._failed_in_state.append(step)
@@ -80,20 +86,15 @@ class Journal(Recorder):
         # Even a fresh result is read back from its record, so a first run sees just what a second one will.
         return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
 
-    @property
-    def is_inherited(self) -> bool:
-        """Whether another version of the logic began this run."""
-        return self.info.logic_version != logic_version()
-
-    def inherited(self, name: str, given: Mapping[str, Any], returns: type[T]) -> T | None:
-        """A decision as another version of the logic made it, which may have noted more of its input."""
-        if not self.is_inherited:
-            return None
-        wanted = self._plain(given).items()
-        for step in self._steps.values():
-            if (step.kind, step.name) == ("decision", name) and step.finished and wanted <= step.input.items():
-                with suppress(ValueError):
-                    return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
+    def _inherit(self, step: Step, known: Step | None, returns: type[T]) -> Step | None:
+        """Another version's decision stands, since effects followed from it. So does a reply that it paid for."""
+        with self._lock:
+            for earlier in sorted(self._inherited, key=lambda earlier: earlier is not known):
+                if earlier is known or _serves_for(earlier, step):
+                    with suppress(ValueError):
+                        _adapter(returns).validate_python(earlier.output)  # type: ignore[arg-type]
+                        self._inherited.remove(earlier)
+                        return earlier
         return None
 
     def warn(self, message: str) -> None:
@@ -135,9 +136,8 @@ class Journal(Recorder):
                 self._listener_failed = True
                 self.warn(f"The on_event callback raised {type(error).__name__}: {error}. The run went on.")
 
-    def enter(self, state: str, *, calls_under_way: bool = False) -> None:
-        if not calls_under_way:  # or else their failures belong to the state that wants their results
-            self._failed_in_state = []
+    def enter(self, state: str) -> None:
+        self._failed_in_state = []
         self.update(state=state)
         self.note("state_entered")
 
@@ -164,7 +164,7 @@ class Journal(Recorder):
     def _look_up(self, kind: StepKind, name: str, given: dict[str, Any]) -> tuple[Step, Step | None]:
         """A blank record for this step, and the one that the journal already has, if any."""
         parent = next(reversed(self._inside.get()), None)
-        digest = _digest(parent, kind, name, given)
+        digest = digest_of(parent, kind, name, given)
         with self._lock:
             if self._closed:
                 raise FolderError("The run has ended.")
@@ -227,18 +227,12 @@ class Journal(Recorder):
         return self._redactor.data(to_jsonable_python(value, fallback=str), by_name=by_name)
 
 
-def _digest(parent: Step | None, kind: StepKind, name: str, given: dict[str, Any]) -> str:
-    """A model call goes by its prompt alone, so it is paid for once whatever became of the step around it."""
-    identity = json.dumps([parent.key if parent and kind != "model" else None, kind, name, given], sort_keys=True)
-    return hashlib.sha256(identity.encode()).hexdigest()[:20]
-
-
-def _with_present_keys(past: Iterable[Step]) -> Iterator[Step]:
-    """The first release filed a model call under the step around it."""
-    for step in past:
-        if step.kind == "model":
-            step.key = f"{_digest(None, step.kind, step.name, step.input)}-{step.key.rpartition('-')[2]}"
-        yield step
+def _serves_for(earlier: Step, step: Step) -> bool:
+    if (earlier.kind, earlier.name) != (step.kind, step.name):
+        return False
+    if step.kind == "decision":
+        return step.input.items() <= earlier.input.items()  # it may have noted more of its input
+    return job_of(step) is not None and job_of(step) == job_of(earlier)
 
 
 def input_summary(step: Step) -> str:

@@ -142,6 +142,5 @@ def _as_page(facts: list[Fact]) -> Page:
         for fact in facts
         if fact.read_on == latest.read_on
     )
-    return Page(
-        text="\n\n".join(parts), **latest.model_dump(include={"url", "title", "published", "snippet_only", "read_on"})
-    )
+    about = latest.model_dump(include={"url", "title", "published", "snippet_only", "read_on"})
+    return Page(text="\n\n".join(parts), narrowed=True, **about)

@@ -1,6 +1,7 @@
 """What the files of a run hold. `docs/runs.md` describes them."""
 
 import hashlib
+import json
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -47,6 +48,12 @@ class Step(Record):
     warnings: list[str] = []
     input: dict[str, Any]
     output: Any = None
+
+
+def digest_of(parent: Step | None, kind: StepKind, name: str, given: dict[str, Any]) -> str:
+    """A model call goes by its prompt alone, so it is paid for once whatever became of the step around it."""
+    identity = json.dumps([parent.key if parent and kind != "model" else None, kind, name, given], sort_keys=True)
+    return hashlib.sha256(identity.encode()).hexdigest()[:20]
 
 
 class Task(Record):

@@ -119,7 +119,7 @@ def _facts(name: str, output: Any) -> dict[str, Any]:
         return {"count": len(output["hits"])}
     if name == "keep_passages":
         return {"count": len(output["evidence"]["excerpts"] if "evidence" in output else output["passages"])}
-    return {key: output[key] for key in ("lane", "sufficient", "gaps", "risks") if key in output}
+    return {key: output[key] for key in ("lane", "sufficient", "gaps", "risks", "stop_reason") if key in output}
 
 
 def _unrecorded(events: list[_Event], steps: list[Step]) -> Iterator[StepSummary]:

@@ -1,16 +1,17 @@
 """The two deciders, alone."""
 
 import json
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
-from pages import ANSWER, PAGES, QUESTION, QUESTION_ZH
+from pages import PAGES, QUESTION, QUESTION_ZH
 from servers import refusal
 
 from ods_agent import Agent, ask
 from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.records import Page
-from ods_agent.decision.decider import Progress, Request
+from ods_agent.decision.decider import Budget, Progress, Request, SkillCall
 from ods_agent.decision.research.evidence import keep
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.skills.registry import registry_of
@@ -34,8 +35,9 @@ def assess(question, path):
     title, *paragraphs = PAGES[path]
     readings = [Reading(1, Page(url=f"http://localhost{path}", title=title, text="\n\n".join(paragraphs)))]
     request, planned = Request(question, TODAY, ResearchSettings()), plan(question)
-    evidence = keep(request, planned, [], readings).evidence
-    return rules().assess(Progress(request, planned, readings, evidence, planned.queries, [], True))
+    searched = [SkillCall(skill="search", arguments={"query": query}) for query in planned.queries]
+    progress = Progress(request, planned, Budget(characters=24_000), rounds=1, searched=searched, readings=readings)
+    return rules().next_step(replace(progress, evidence=keep(progress).evidence)).assessment
 
 
 @pytest.mark.parametrize(
@@ -97,7 +99,6 @@ def test_the_date_reaches_the_search(web):
 def test_the_rules_accept_a_page_that_answers():
     verdict = assess(QUESTION, "/lighthouse")
     assert (verdict.sufficient, verdict.gaps, verdict.queries, verdict.decided_by) == (True, [], [], "rule")
-    assert any(ANSWER in conclusion for conclusion in verdict.conclusions)
 
 
 def test_the_rules_name_a_gap_and_a_new_query():

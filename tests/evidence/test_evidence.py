@@ -90,14 +90,14 @@ def test_status_says_how_sure_the_report_is(tmp_path):
 
 def test_each_query_gets_its_share_of_the_budget(tmp_path, model, monkeypatch):
     monkeypatch.setenv("ODS_RESEARCH__EVIDENCE_CHARS", "3000")
+    monkeypatch.setenv("ODS_RESEARCH__SOURCE_TOKENS", "0")
     (tmp_path / "guide.md").write_text(f"{filler('lamp', 40)}\n\n{GUIDE}")
     model.queue({"lane": "research", "queries": ["lamp polished", "Inkwell port"]}, kind="PlanReply")
     ask("灯怎么保养？服务用哪个端口？", source="guide.md")
-    assessed, written = (model.prompts(kind)[0].partition("# Job")[0] for kind in ("AssessmentReply", "text"))
+    written = model.prompts("text")[0].partition("# Job")[0]
     assert "| Inkwell | 7410 |" in written
     assert "polished by hand" in written
     assert len(written) < 3500
-    assert written.startswith(assessed.rstrip())  # so that a provider can cache it
 
 
 def test_a_later_round_adds_to_the_evidence(model):

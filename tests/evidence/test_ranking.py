@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from ods_agent import Agent
+from ods_agent.clients import neural
 from ods_agent.clients.neural import Reranker
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit, Page
-from ods_agent.decision.research import reranking
 from ods_agent.decision.research.pages import choose_pages
 from ods_agent.evidence.indexed_page import Reading, passages_in_text
 from ods_agent.evidence.leads import leads
-from ods_agent.evidence.ranking import Ranking
+from ods_agent.evidence.ranking import rank
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -28,8 +28,8 @@ def readings(*pages):
     ]
 
 
-def rank(question, pages):
-    return leads(Ranking(question, pages), pages)
+def best_leads(question, pages):
+    return leads(rank(question, pages), pages)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def rank(question, pages):
     ],
 )
 def test_the_answer_is_among_the_first_two(question, pages, answer):
-    assert any(answer in passage.text for passage in rank(question, readings(*pages))[:2])
+    assert any(answer in passage.text for passage in best_leads(question, readings(*pages))[:2])
 
 
 def test_a_title_on_its_own_line_heads_what_follows_but_a_table_title_only_its_table():
@@ -97,22 +97,22 @@ def test_a_title_on_its_own_line_heads_what_follows_but_a_table_title_only_its_t
 
 def test_a_name_glued_to_its_number_is_the_same_name():
     pages = readings(("手机", "小米 MIX 4 采用骁龙处理器。"))
-    assert Ranking("小米MIX4的处理器是什么", pages).unmentioned == []
-    assert Ranking("小米MIX5的处理器是什么", pages).unmentioned == ["MIX5"]
+    assert rank("小米MIX4的处理器是什么", pages).words.unmentioned == []
+    assert rank("小米MIX5的处理器是什么", pages).words.unmentioned == ["MIX5"]
 
 
 def test_a_word_list_does_not_crowd_out_an_article():
     vocabulary = ["alder", "bridge", "open", "river", "stone", "1900", "toll"]
     word_list = "\n".join(itertools.islice(itertools.cycle(vocabulary), 50_000))
     pages = readings(("Words", word_list), ("History", "The bridge over the Alder was finished in 1932."))
-    assert rank("When did the Alder bridge open?", pages)[0].source == 2
+    assert best_leads("When did the Alder bridge open?", pages)[0].source == 2
 
 
 def test_ranking_is_the_same_in_every_process():
     script = (
         "from test_ranking import *\n"
         "pages = readings(*((n, (ROOT / 'docs' / n).read_text('utf-8')) for n in ('runs.md', 'settings.md')))\n"
-        "print([(p.source, p.position, p.score) for p in rank('Where is a run saved by default?', pages)])"
+        "print([(p.source, p.position, p.score) for p in best_leads('Where is a run saved by default?', pages)])"
     )
     printed = {
         subprocess.check_output(
@@ -144,7 +144,8 @@ def test_an_everyday_verb_is_no_gap(tmp_path):
 @pytest.fixture
 def reranker(web, monkeypatch):
     """Stands in for the model, which tests may not download. It prefers the sentence about the ferry."""
-    web.page("/alder", "Alder", "The Alder crossing opened in 1932.", "A ferry had opened the Alder crossing in 1871.")
+    web.page("/alder", "Alder", "The Alder crossing opened in 1932.")
+    web.page("/boat", "Alder", "A ferry had opened the Alder crossing in 1871.")
     web.page("/qiao", "赤杨桥", "赤杨桥于1932年通车。")
     asked = []
 
@@ -153,7 +154,7 @@ def reranker(web, monkeypatch):
         return [9.0 if "ferry" in text else -9.0 for text in texts]
 
     monkeypatch.setenv("ODS_NEURAL__ENABLED", "true")
-    monkeypatch.setattr(reranking, "installed", lambda: True)
+    monkeypatch.setattr(neural, "installed", lambda: True)
     monkeypatch.setattr(Reranker, "scores", scores)
     return asked
 
@@ -181,7 +182,7 @@ def test_a_reranker_that_cannot_load_only_warns(reranker, monkeypatch):
 
 @pytest.mark.parametrize(("typed", "found"), [("harbuor", True), ("harour", True), ("qauy", False)])
 def test_a_slip_is_forgiven_in_a_long_word_only(typed, found):
-    assert bool(rank(typed, readings(("Ferry", "It leaves the harbour from the quay.")))) == found
+    assert bool(best_leads(typed, readings(("Ferry", "It leaves the harbour from the quay.")))) == found
 
 
 def test_a_sentence_too_long_for_a_lead_is_cut_at_its_semicolons():
@@ -192,7 +193,7 @@ def test_a_sentence_too_long_for_a_lead_is_cut_at_its_semicolons():
 
 def test_a_sentence_that_opens_with_a_pronoun_brings_the_one_before_it():
     text = "Ines Varga joined the harbour board. She resigned in 1999.\n\nThe harbour froze in 2004."
-    first_two = rank("When did Ines Varga resign?", readings(("Harbour board", text)))[:2]
+    first_two = best_leads("When did Ines Varga resign?", readings(("Harbour board", text)))[:2]
     assert [passage.text for passage in first_two] == ["She resigned in 1999.", "Ines Varga joined the harbour board."]
 
 

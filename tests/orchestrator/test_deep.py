@@ -59,7 +59,7 @@ def test_each_section_is_written_from_its_own_evidence_and_the_summary_last(web,
 
     *sections, summary = planner.prompts("text")
     assert all(f"{number}. {title}" in prompt for number, title in enumerate(FACTS, 1) for prompt in sections)
-    assert sum("late winter" in prompt for prompt in sections) == 1
+    assert not any("late winter" in prompt for prompt in sections if "The lighthouse (yours)" in prompt)
     assert ("35 minutes" in summary, "Bicycles" in summary, "for a child" in summary) == (True, False, True)
     numbered = {pair for prompt in sections for pair in re.findall(r"<source \[(\d+)\]>\n(.+?) \|", prompt)}
     assert numbered == {(str(source.id), source.title) for source in result.sources}

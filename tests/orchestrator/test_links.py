@@ -1,7 +1,7 @@
 """Following links from pages that were read."""
 
 import pytest
-from servers import Web
+from servers import Web, offer_of
 
 from ods_agent import Agent, ask
 
@@ -28,10 +28,14 @@ def test_the_second_round_follows_the_link_that_fits_the_gap(web, start):
     assert Agent().replay().report == result.report
 
 
-def test_a_models_gap_steers_the_choice_but_its_address_is_never_read(web, start, model):
-    model.queue({"sufficient": False, "gaps": ["the quota"], "queries": [f"{web.url}/other"]}, kind="AssessmentReply")
-    ask("How much may I keep in Wren?")
-    assert web.fetched == ["/wren", "/limits"]
+def test_a_model_opens_a_link_by_its_number_and_never_by_an_address(web, start, model):
+    def assess(request):
+        wanted = [f"{web.url}/other", 99, offer_of(request, "Quotas")]
+        return {"sufficient": False, "gaps": ["the quota"], "open": wanted}
+
+    model.queue(assess, kind="AssessmentReply")
+    result = ask("How much may I keep in Wren?")
+    assert (web.fetched, result.rounds, "12 GB" in model.prompts("text")[0]) == (["/wren", "/limits"], 1, True)
 
 
 def test_a_see_also_on_the_best_page_needs_no_word_of_the_question(web, start):

@@ -53,7 +53,7 @@ def test_a_models_small_talk_is_labelled_unsourced(web, model):
     assert (model.kinds, web.requests) == (["text"], [])
 
 
-@pytest.mark.parametrize(("options", "rounds"), [({}, 2), ({"depth": "quick"}, 1), ({"max_rounds": 3}, 3)])
+@pytest.mark.parametrize(("options", "rounds"), [({}, 6), ({"depth": "quick"}, 1), ({"max_rounds": 3}, 3)])
 def test_a_report_cut_short_by_the_cap_says_so(web, model, options, rounds):
     def one_more_page(query):
         number = len(web.queries)
@@ -105,10 +105,11 @@ def test_a_lost_page_degrades_the_run(web):
 @pytest.mark.parametrize(("paths", "reason"), [([], "no_hits"), (["/gone"], "no_pages"), (["/orchard"], "no_answer")])
 def test_each_way_of_finding_nothing_has_its_reason(web, model, paths, reason):
     web.rank = lambda query: paths
+    model.defaults["text"] = "NO_ANSWER"
     result = ask(QUESTION)
     assert (result.status, result.stop_reason, result.claims) == ("no_evidence", reason, [])
     assert web.queries[0] in result.report
-    assert "text" not in model.kinds  # the writer was not called
+    assert ("text" in model.kinds) == (reason == "no_answer")  # only a model can tell that a page does not answer
 
 
 def test_a_throttled_search_is_not_an_empty_one(web):

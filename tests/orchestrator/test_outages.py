@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from pages import ANSWER, PAGES, QUESTION
-from servers import Response, article, refusal
+from servers import Response, refusal
 
 from ods_agent import Agent, ask
 from ods_agent.sources.formats import read_page
@@ -103,37 +103,10 @@ def test_a_page_that_has_arrived_is_waited_for_however_long_it_takes_to_read(web
     assert (ANSWER in result.answer, result.warnings) == (True, [])
 
 
-@pytest.mark.parametrize(
-    ("question", "options", "early"),
-    [
-        (f"Search: {QUESTION}", {}, True),
-        (QUESTION, {}, False),
-        (f"Search: {QUESTION}", {"plan": True}, False),
-        (f"Search: {QUESTION}", {"source": "notes.txt", "web": True}, False),
-    ],
-)
-def test_the_web_is_read_while_the_model_plans_only_if_the_rules_are_sure(web, model, question, options, early):
-    Path("notes.txt").write_text("The office opens at nine.")
-    reading, meanwhile = threading.Event(), []
-    web.route("/lighthouse", lambda request: reading.set() or article(*PAGES["/lighthouse"]))
-
-    def plan(request):
-        reading.wait(20 if early else 0.3)
-        meanwhile.extend(web.queries)
-        return {"lane": "research", "queries": ["Larkspur lighthouse height"]}
-
-    model.queue(plan, kind="PlanReply")
-    result = ask(question, **options)
-    assert (bool(meanwhile), ANSWER in result.answer, web.fetched.count("/lighthouse")) == (early, True, 1)
-    assert len(set(web.queries)) == len(web.queries)
-    assert Agent().replay().report == result.report
-
-
-def test_a_search_that_failed_while_the_model_planned_is_tried_again_on_resume(web, model):
+def test_a_search_that_stopped_the_run_is_tried_again_on_resume(web, model):
     searching = web.routes["/search"]
     web.route("/search", status=401)
-    model.defaults["PlanReply"] = lambda request: time.sleep(0.3) or {"lane": "research", "queries": [QUESTION]}
-    assert ask(f"Search: {QUESTION}").status == "failed"
+    assert ask(QUESTION).status == "failed"
     web.routes["/search"] = searching
     assert ANSWER in Agent().resume().answer
 

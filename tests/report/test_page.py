@@ -203,6 +203,6 @@ def test_it_holds_no_settings_prompts_or_private_words(web, model):
 def test_what_the_review_held_back_stays_out(model, kind):
     model.queue({"problems": [{"kind": kind, "quote": ANSWER, "reason": "it is a problem"}]}, kind="ReviewReply")
     html = unquote(html_of(ask(QUESTION)))
-    assert "Write and check" in html
+    assert "Screen the content" in html
     assert ANSWER not in html
     assert "whale oil" not in html

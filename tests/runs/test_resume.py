@@ -163,7 +163,7 @@ def test_a_copied_run_replays_with_nothing_configured(web, model, two_rounds, mo
 
 def test_replay_names_the_first_step_that_differs(monkeypatch):
     ask(QUESTION)
-    monkeypatch.setattr("ods_agent.decision.research.evidence.select", lambda *given: [])
+    monkeypatch.setattr("ods_agent.decision.research.evidence.Selection.fill", lambda *given, **named: None)
     with pytest.raises(OdsError, match=r"step \d+ \(decision keep_passages\) now gives another result.*report\.md"):
         Agent().replay()
 

@@ -7,7 +7,7 @@ import pytest
 
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.narrowing import narrowed
-from ods_agent.evidence.ranking import Ranking
+from ods_agent.evidence.ranking import rank
 from ods_agent.sources.formats import read_page
 
 PYTHON = '''\
@@ -122,12 +122,12 @@ SPELLINGS = ["max_retry_count", "MaxRetryCount", "max-retry-count", "max retry c
 @pytest.mark.parametrize("written", SPELLINGS[:3])
 @pytest.mark.parametrize("asked", SPELLINGS)
 def test_an_identifier_is_found_however_it_is_joined(asked, written):
-    ranking = Ranking(f"What is {asked}?", [reading("a.yaml", f"name: harbour\n{written}: 7\n")])
-    assert ranking.on_subject and ranking.coverage == pytest.approx(1)
+    ranking = rank(f"What is {asked}?", [reading("a.yaml", f"name: harbour\n{written}: 7\n")])
+    assert ranking.words.on_subject and ranking.words.coverage == pytest.approx(1)
 
 
 def test_parts_that_stand_apart_are_not_the_identifier():
-    assert not Ranking("What is MaxRetryCount?", [reading("a.yaml", "max: 1\nretry: 2\ncount: 3\n")]).on_subject
+    assert not rank("What is MaxRetryCount?", [reading("a.yaml", "max: 1\nretry: 2\ncount: 3\n")]).words.on_subject
 
 
 def test_a_folder_is_asked_about_a_setting_and_a_log(ods):

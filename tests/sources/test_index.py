@@ -103,10 +103,12 @@ def test_a_file_that_someone_else_indexes_anew_is_still_found():
     write(a=FACT)
     settings, run = load_settings(source="d"), Recorder()
     ours = index.FileIndex(settings)
-    ours.search(GivenFiles(settings), "boats", 5, run)
+    ours.search(GivenFiles(settings), index.FileQuery("boats", 5), run)
     write(a=f"{FACT} Twice.")
     assert search("twice") == ["a"]
-    assert [hit.url for hit in ours.search(GivenFiles(settings), "lighthouse", 5, run).hits] == ["d/a.txt"]
+    assert [hit.url for hit in ours.search(GivenFiles(settings), index.FileQuery("lighthouse", 5), run).hits] == [
+        "d/a.txt"
+    ]
 
 
 def test_the_searches_of_a_run_share_one_scan(monkeypatch, model):
@@ -117,7 +119,7 @@ def test_the_searches_of_a_run_share_one_scan(monkeypatch, model):
     events = []
     ods_agent.ask(QUESTION, source="d", on_event=events.append)
     assert sum(event["event"] == "step_finished" and event["name"] == "search_files" for event in events) == 3
-    assert len(scans) == 1
+    assert len(scans) == 2  # the other lists the files for the model
 
 
 def test_a_size_limit_holds_only_while_it_is_set(monkeypatch):

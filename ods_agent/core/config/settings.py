@@ -93,11 +93,16 @@ class ModelSettings(SettingsGroup):
     review_name: str | None = None
     base_url: Address | None = None
     api_key: Key | None = None
-    context_tokens: Annotated[int, Field(ge=1024)] = 16_384
+    context_tokens: Annotated[int, Field(ge=1024)] | None = None  # if unset, it is looked up
     timeout: Seconds = 180
     extra_body: Annotated[dict[str, Any], BeforeValidator(lambda v: json.loads(v) if isinstance(v, str) else v)] = {}
     input_price: Dollars | None = None  # for a million tokens
     output_price: Dollars | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """Of the models for all jobs."""
+        return [name for name in (self.name, self.plan_name, self.write_name, self.review_name) if name]
 
 
 class SearchSettings(SettingsGroup):
@@ -134,6 +139,7 @@ class ResearchSettings(SettingsGroup):
     max_rounds: Annotated[int, Field(ge=1, le=20)] | None = None
     pages_per_round: Annotated[int, Field(ge=1, le=100)] = 10
     evidence_chars: Annotated[int, Field(ge=1_000, le=2_000_000)] = 24_000
+    source_tokens: Annotated[int, Field(ge=0, le=2_000_000)] = 60_000
     sources: Annotated[list[str], Commas] = []
     include: Annotated[list[str], Commas] = []
     exclude: Annotated[list[str], Commas] = []
@@ -145,16 +151,17 @@ class ResearchSettings(SettingsGroup):
     sites: Hosts = []
     exclude_sites: Hosts = []
     max_seconds: Seconds | None = None
-    max_tokens: Count | None = None
+    max_tokens: Count = 1_000_000
     max_cost: Dollars | None = None
     redact: Annotated[Redact, Lower] = "secrets"
     strict: bool = False
     review: bool = True
     recall: bool = False
 
-    @property
-    def rounds_allowed(self) -> int:
-        return self.max_rounds or (1 if self.depth == "quick" else 2)
+    def rounds_allowed(self, *, has_model: bool) -> int:
+        if self.max_rounds or self.depth == "quick":
+            return self.max_rounds or 1
+        return 6 if has_model else 2
 
     @property
     def local_sources(self) -> list[str]:

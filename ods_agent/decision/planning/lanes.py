@@ -19,7 +19,7 @@ _SAYS_LITTLE = pattern("(?i)<<says_little>>")
 
 
 @dataclass(frozen=True)
-class Ruling:
+class LaneRuling:
     lane: Lane
     reason: str
     firm: bool = True  # a model may overrule it only if not
@@ -30,24 +30,24 @@ class Ruling:
         return self.looks_up or not self.firm
 
 
-def rule_on(question: str, *, has_sources: bool, may_clarify: bool = True) -> Ruling:
+def rule_on(question: str, *, has_sources: bool, may_clarify: bool = True) -> LaneRuling:
     if (keyword := _SUMMARIZE.search(question)) and _is_the_request(question, keyword.start()):
         if has_sources:
-            return Ruling("summarize", f"it says “{keyword[0]}” and gives sources")
-        return Ruling("research", f"it says “{keyword[0]}” but gives no source")
+            return LaneRuling("summarize", f"it says “{keyword[0]}” and gives sources")
+        return LaneRuling("research", f"it says “{keyword[0]}” but gives no source")
     if is_greeting(question):
-        return Ruling("direct", "it is small talk")
+        return LaneRuling("direct", "it is small talk")
     if has_sources:
-        return Ruling("research", "it gives sources")
+        return LaneRuling("research", "it gives sources")
     if (keyword := _SEARCH.search(question)) and may_clarify and _ONLY_A_VERB.fullmatch(question):
-        return Ruling("clarify", "it does not say what to search for", firm=False)
+        return LaneRuling("clarify", "it does not say what to search for", firm=False)
     if keyword:
-        return Ruling("research", f"it says “{keyword[0]}”", looks_up=True)
+        return LaneRuling("research", f"it says “{keyword[0]}”", looks_up=True)
     if may_clarify and _is_vague(question):
-        return Ruling("clarify", "it does not say what it is about", firm=False)
+        return LaneRuling("clarify", "it does not say what it is about", firm=False)
     if kind := kind_of_chat(question):
-        return Ruling("direct", f"it looks like {kind}", firm=False)
-    return Ruling("research", "no rule says otherwise", firm=False)
+        return LaneRuling("direct", f"it looks like {kind}", firm=False)
+    return LaneRuling("research", "no rule says otherwise", firm=False)
 
 
 def _is_the_request(question: str, at: int) -> bool:

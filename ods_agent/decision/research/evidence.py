@@ -1,95 +1,193 @@
-"""Which excerpts to keep, and which sentences could lead. This is always decided by rule."""
+"""Which excerpts the writer is given. Code chooses them, around what the model has pinned or opened."""
 
-import re
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
-from ods_agent.core.records import Decision, Evidence, Excerpt, Passage, Topic
-from ods_agent.core.text import is_skill_result
-from ods_agent.decision.decider import Plan, Request
+from ods_agent.core.records import Decision, Evidence, Excerpt, ExcerptKey
+from ods_agent.core.text import count_tokens, is_skill_result
+from ods_agent.decision.decider import Progress, Span
+from ods_agent.decision.research.leading import is_dated, leads_for
 from ods_agent.evidence import news
 from ods_agent.evidence.indexed_page import Reading
-from ods_agent.evidence.leads import SURE, leads, openings
-from ods_agent.evidence.ranking import Ranking
-from ods_agent.evidence.selection import holding_best, overview, select, select_again
-from ods_agent.language.detection import language_of
-from ods_agent.language.words import terms
+from ods_agent.evidence.leads import openings
+from ods_agent.evidence.packing import tokens_of
+from ods_agent.evidence.ranking import Ranking, Scorer, rank
+from ods_agent.evidence.selection import Selection, best_of_each, overview, size_of
 
 _LIKELY = 0.75  # of the question: a sentence that covers this much makes it a simple fact
-_SIMPLE_FACT = _SKILLS_SHARE = 0.25  # of the budget
 _SUMMARY_SENTENCES = 10
-_RELEASE = re.compile(r"(?<![\d.])\d{1,3}(?!\d)")
+_LARGEST_OPENING = 16_000  # characters; the rest of a longer part is offered again
+# Shares of a budget
+_SIMPLE_FACT = _SKILL_RESULTS = 0.25
+_LATEST_QUERIES = 0.3
+_BY_RANK_AMONG_NAMED = 0.5  # the rest is for every file's share, and for what is opened
+_EVERY_PAGE = 0.1  # beyond the budget
 
 
 class Kept(Decision):
     evidence: Evidence
+    new: list[ExcerptKey]  # for the next assessment to see; none if the round has brought nothing unseen
+    opened: list[ExcerptKey] = []
 
 
-def keep(
-    request: Request, plan: Plan, gaps: Sequence[str], readings: Sequence[Reading], before: Sequence[Excerpt] = ()
-) -> Kept:
-    """`gaps` are what a model found missing after earlier rounds, and its queries. It was shown `before`."""
-    room = request.options.evidence_chars
-    if plan.form == "summary":
-        excerpts = overview(readings, room)
-        each = max(2, _SUMMARY_SENTENCES // (len(readings) or 1))
-        evidence = Evidence(excerpts=excerpts, leads=openings(excerpts, each))
+@dataclass(frozen=True)
+class _Wishes:
+    """What the evidence is to serve."""
+
+    every: list[Ranking]  # for the question, and each query and gap
+    latest: list[Ranking]  # for what the model has just asked
+    kept: list[Excerpt]  # pinned or opened
+    share: float  # of a budget that the question needs
+
+
+def keep(progress: Progress, scorer: Scorer | None = None) -> Kept:
+    whole = _whole_sources(progress)
+    numbers = {excerpt.source for excerpt in whole}
+    rest = [reading for reading in progress.readings if reading.number not in numbers]
+    if progress.plan.form == "summary":
+        each = max(2, _SUMMARY_SENTENCES // (len(progress.readings) or 1))
+        leads = openings(overview(progress.readings, progress.budget.characters), each)
+        evidence = Evidence(excerpts=whole + overview(rest, _room_for_named(progress, rest, whole)), leads=leads)
+        kept = Kept(reason="", evidence=evidence, new=[])
     else:
-        evidence = _for_a_question(request.question, plan, gaps, readings, room, [e for e in before if e.held])
-    evidence.excerpts = _with_skill_results(evidence.excerpts, readings, room)
-    size, total = sum(len(e.text) for e in evidence.excerpts), sum(len(reading.excerpts) for reading in readings)
-    return Kept(reason=f"kept {len(evidence.excerpts)} of {total:,} excerpts, {size:,} characters", evidence=evidence)
+        kept = _for_a_question(progress, whole, rest, scorer)
+    excerpts, total = kept.evidence.excerpts, sum(len(reading.excerpts) for reading in progress.readings)
+    kept.reason = f"kept {len(excerpts)} of {total:,} excerpts, {sum(len(e.text) for e in excerpts):,} characters"
+    return kept
 
 
-def _for_a_question(
-    question: str, plan: Plan, gaps: Sequence[str], readings: Sequence[Reading], room: int, held: Sequence[Excerpt]
-) -> Evidence:
-    queries = dict.fromkeys([question, *(topic.question for topic in plan.topics), *plan.queries, *gaps])
-    rankings = {query: Ranking(query, readings) for query in queries}
-    whole, topics = rankings[question], [rankings[topic.question] for topic in plan.topics]
-    if plan.form == "news":
-        dated = bool(plan.since) or not _RELEASE.search(question)
-        for ranking in rankings.values():
-            news.prefer_recent(ranking, readings, plan.since, dated=dated)
-        best = news.entries(topics[0], readings, dated=dated) or leads(whole, readings)
-    else:
-        best = leads(whole, readings)
-    sure = plan.form == "fact" and bool(best) and best[0].coverage >= SURE and not whole.unmentioned
-    snippets = {reading.number for reading in readings if reading.page.snippet_only}
-    sure = sure and best[0].source not in snippets  # a snippet often just echoes the question
-    sure = sure and not whole.question.wants_explanation  # a sentence can have every word of a "how", and not say how
-    if plan.form in ("parts", "comparison"):
-        own = [_leads_on(topic, ranking, readings) for topic, ranking in zip(plan.topics, topics, strict=True)]
-        best += [replace(passage, topic=number) for number, some in enumerate(own, 1) for passage in some[:3]]
-        sure = plan.form == "parts" and all(some and some[0].coverage >= SURE for some in own)
-    simple = plan.form == "fact" and not (plan.topics or gaps or whole.question.wants_explanation)
-    needed = int(room * _SIMPLE_FACT) if simple and best and best[0].coverage >= _LIKELY else room
+def _whole_sources(progress: Progress) -> list[Excerpt]:
+    """All that the user named, if it fits. Otherwise those that were given one by one and fit an equal share."""
+    room = progress.budget.source_tokens
+
+    def fit(readings: Sequence[Reading], tokens: float) -> bool:
+        if sum(len(reading.page.text) for reading in readings) > 10 * tokens:  # not worth counting
+            return False
+        return tokens_of([e for reading in readings for e in reading.excerpts], progress.sources) <= tokens
+
+    named = [reading for reading in progress.readings if reading.number in progress.named]
+    unread = progress.files and sum(reading.is_file for reading in named) < progress.totals.files
+    if unread or not fit(named, room):
+        given = [reading for reading in named if reading.page.url in {hit.url for hit in progress.given}]
+        named = [reading for reading in given if fit([reading], room / (len(given) + bool(progress.files)))]
+    return [replace(excerpt, whole=True) for reading in named for excerpt in reading.excerpts]
+
+
+def _room_for_named(progress: Progress, readings: Sequence[Reading], whole: Sequence[Excerpt]) -> int:
+    """In characters, of which a token is worth fewer in Chinese."""
+    sample = "".join(reading.page.text[:2_000] for reading in readings) or "x"
+    tokens = progress.budget.source_tokens - tokens_of(whole, progress.sources)
+    return max(progress.budget.characters, int(tokens * len(sample) / (count_tokens(sample) or 1)))
+
+
+def _for_a_question(progress: Progress, whole: list[Excerpt], rest: Sequence[Reading], scorer: Scorer | None) -> Kept:
+    question, plan = progress.request.question, progress.plan
+    asked = [before.gaps + before.queries for before in progress.assessments if before.decided_by == "model"]
+    queries = [question, *(topic.question for topic in plan.topics), *plan.queries, *(q for own in asked for q in own)]
+    rankings = {
+        query: _rank(query, progress, scorer if query == question else None) for query in dict.fromkeys(queries)
+    }
+    evidence = leads_for(question, plan, rankings, progress.readings)
+    if not (progress.has_model or any(ranking.words.on_subject for ranking in rankings.values())):
+        return Kept(reason="", evidence=evidence, new=[])
+
     # Queries that differ only in their spelling must not get a share each.
-    first = list({frozenset(r.weights): r for query, r in rankings.items() if query not in gaps}.values())
-    if not any(ranking.on_subject for ranking in rankings.values()):
-        excerpts = holding_best(_in_another_language(question, readings, room), room)
-    elif gaps:
-        excerpts = select_again(held, [rankings[gap] for gap in gaps], first, readings, room)
-    else:
-        excerpts = holding_best(select(first, readings, needed), room)
-    on_subject = whole.on_subject or any(ranking.on_subject for ranking in topics)
-    return Evidence(excerpts=excerpts, leads=best, on_subject=on_subject and bool(excerpts), sure=sure)
+    every = list({frozenset(ranking.words.weights): ranking for ranking in rankings.values()}.values())
+    latest = [rankings[query] for own in asked[-1:] for query in own]
+    opened = [excerpt for span in progress.spans for excerpt in _opened(span, progress, latest + every)]
+    pinned = progress.excerpts_at(key for note in progress.notes for key in note.pinned)
+    is_simple = plan.form == "fact" and not (
+        plan.topics or asked or rankings[question].words.question.wants_explanation
+    )
+    is_simple = is_simple and bool(evidence.leads) and evidence.leads[0].coverage >= _LIKELY
+    kept = pinned + opened + progress.excerpts_at(progress.opened)
+    wishes = _Wishes(every, latest, kept, _SIMPLE_FACT if is_simple else 1)
+
+    named = [reading for reading in rest if progress.budget.source_tokens and reading.number in progress.named]
+    found = [reading for reading in rest if not (progress.budget.source_tokens and reading.number in progress.named)]
+    chosen = [
+        _of_named(named, wishes, _room_for_named(progress, named, whole), progress),
+        _of_found(found, wishes, progress.budget.characters, progress),
+    ]
+    evidence.excerpts = whole + [e for turn in zip_longest(*(own.excerpts for own in chosen)) for e in turn if e]
+    evidence.on_subject = evidence.on_subject and bool(evidence.excerpts)
+    asked_for = {excerpt.key for excerpt in opened}.union(*(own.wanted for own in chosen))
+    new = _to_assess(progress, evidence.excerpts, asked_for - {excerpt.key for excerpt in pinned})
+    return Kept(reason="", evidence=evidence, new=new, opened=[excerpt.key for excerpt in opened])
 
 
-def _with_skill_results(excerpts: list[Excerpt], readings: Sequence[Reading], room: int) -> list[Excerpt]:
-    """The plan asked for these, so they count whatever their words."""
+def _rank(query: str, progress: Progress, scorer: Scorer | None) -> Ranking:
+    ranking, plan = rank(query, progress.readings, scorer), progress.plan
+    if plan.form != "news":
+        return ranking
+    return news.prefer_recent(ranking, progress.readings, plan.since, dated=is_dated(progress.request.question, plan))
+
+
+def _opened(span: Span, progress: Progress, rankings: Sequence[Ranking]) -> list[Excerpt]:
+    """All of it if it is not too long. Otherwise its best unseen excerpts, and then its first."""
+    reading = progress.all_readings[span.source - 1]
+    excerpts = reading.excerpts[span.first : span.last + 1]
+    room = _LARGEST_OPENING if span.source in progress.named else progress.budget.characters / 3
+    if size_of(excerpts) <= room:
+        return excerpts
+    unseen = {excerpt.key for excerpt in excerpts} - progress.shown
+    selection = Selection([reading])
+    selection.fill([Ranking(r.words, [e for e in r.excerpts if e.key in unseen]) for r in rankings], room / 2)
+    selection.add((excerpt for excerpt in excerpts if excerpt.key in unseen), room - selection.size)
+    return selection.excerpts
+
+
+def _of_named(readings: Sequence[Reading], wishes: _Wishes, room: int, progress: Progress) -> Selection:
+    """Every file that has a word of a query gets its share before any gets more."""
+    selection = Selection(readings)
+    selection.add(wishes.kept, math.inf)
+    selection.add(best_of_each(wishes.every), room - selection.size)
+    by_rank = max(min(room - selection.size, room * _BY_RANK_AMONG_NAMED), room * _LATEST_QUERIES)
+    selection.fill(wishes.latest, by_rank / 2, wanted=True)
+    selection.fill(wishes.every, by_rank / 2 if wishes.latest else by_rank * wishes.share)
+    _unless_words_served(selection, readings, wishes, room)
+    seen = {excerpt.source for excerpt in selection.excerpts}
+    given = {hit.url for hit in progress.given}
+    selection.add(overview([r for r in readings if r.page.url in given and r.number not in seen], 0), math.inf)
+    return selection
+
+
+def _of_found(readings: Sequence[Reading], wishes: _Wishes, room: int, progress: Progress) -> Selection:
+    """What is pinned or opened comes on top of the budget."""
+    selection = Selection(readings)
+    selection.add(wishes.kept, math.inf)
     results = [reading for reading in readings if is_skill_result(reading.page.url)]
-    first = [replace(excerpt, held=True) for excerpt in overview(results, int(room * _SKILLS_SHARE))]
-    taken = {(excerpt.source, excerpt.position) for excerpt in first}
-    return first + [excerpt for excerpt in excerpts if (excerpt.source, excerpt.position) not in taken]
+    selection.add(overview(results, int(room * _SKILL_RESULTS)), math.inf)  # the plan asked for these
+    limit = selection.size + room
+    if not progress.has_model:
+        selection.fill(wishes.every, room * wishes.share)
+        return selection
+    known = _known_sources(progress)
+    of_new_pages = [excerpt for excerpt in best_of_each(wishes.latest or wishes.every) if excerpt.source not in known]
+    if wishes.latest:
+        selection.fill(wishes.latest, room * _LATEST_QUERIES, wanted=True)
+        selection.add(of_new_pages, room * _LATEST_QUERIES)
+    selection.fill(wishes.every, (limit - selection.size) * wishes.share)
+    selection.add(of_new_pages, limit - selection.size + room * _EVERY_PAGE)
+    selection.add(progress.evidence.excerpts, limit - selection.size)
+    _unless_words_served(selection, readings, wishes, limit)
+    return selection
 
 
-def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
-    """Those that have a word of the topic itself, and not only of its context."""
-    own = set(terms(topic.words)).difference(terms(topic.context)) or set(terms(topic.words))
-    return [p for p in leads(ranking, readings) if own & ranking.found_in(" ".join([*p.labels, p.text]))]
+def _unless_words_served(selection: Selection, readings: Sequence[Reading], wishes: _Wishes, limit: int) -> None:
+    """Words cannot tell that the sources are off the subject, or what "these two" are. A model can."""
+    if not any(ranking.words.on_subject for ranking in wishes.every):
+        selection.add(overview(readings, limit - selection.size), limit - selection.size)
 
 
-def _in_another_language(question: str, readings: Sequence[Reading], room: int) -> list[Excerpt]:
-    """Words cannot tell whether such pages bear on the question, but a model can."""
-    return overview([r for r in readings if language_of(r.page.text[:2000]) != language_of(question)], room)
+def _to_assess(progress: Progress, excerpts: Sequence[Excerpt], asked_for: set[ExcerptKey]) -> list[ExcerptKey]:
+    """What the model asked for may include what it saw before it knew its worth. That alone is nothing new."""
+    known = _known_sources(progress)
+    keys = [excerpt.key for excerpt in excerpts if excerpt.key in asked_for or excerpt.source not in known]
+    return [] if progress.shown.issuperset(keys) else keys
+
+
+def _known_sources(progress: Progress) -> set[int]:
+    return {excerpt.source for excerpt in progress.evidence.excerpts}.union(source for source, _ in progress.shown)

@@ -8,7 +8,7 @@ from ods_agent.citations.word_checks import names
 from ods_agent.core.records import Passage
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.passages import passages_of
-from ods_agent.evidence.ranking import Ranking
+from ods_agent.evidence.query_words import QueryWords
 from ods_agent.language.words import comparable, terms
 
 _ANCHORS = 6  # passages
@@ -16,28 +16,28 @@ _UNCOVERED = 6  # words
 _NOT_A_LEAD = re.compile(r"[A-Z\d'’.-]+|.*_.*|\w+day")
 
 
-def follow_up_queries(ranking: Ranking, leads: Sequence[Passage], readings: Sequence[Reading]) -> list[str]:
+def follow_up_queries(asked: QueryWords, leads: Sequence[Passage], readings: Sequence[Reading]) -> list[str]:
     """The most promising first. The caller drops those that were tried."""
-    question = ranking.question
+    question = asked.question
     if not leads:
         return [" ".join(question.keywords), " ".join(question.names)]
 
     titles = {reading.number: reading.page.title for reading in readings}
 
     def uncovered(passage: Passage) -> list[str]:
-        covered = ranking.found_in(" ".join([titles[passage.source], *passage.labels, passage.text]))
+        covered = asked.found_in(" ".join([titles[passage.source], *passage.labels, passage.text]))
         return [word for word in question.keywords if terms(word)[0] not in covered][:_UNCOVERED]
 
-    found = _new_names(ranking, leads, readings)
+    found = _new_names(asked, leads, readings)
     new = list(found)
     queries = [name for name in question.names if "_" in name][:1]
     queries += [" ".join([*some, *uncovered(found[some[0]])]) for some in (new[:1], new[1:4]) if some]
-    telling = sorted(question.keywords, key=lambda word: -ranking.share(ranking.found_in(word)))
+    telling = sorted(question.keywords, key=lambda word: -asked.share(asked.found_in(word)))
     rarest = [" ".join(word for word in question.keywords if word in telling[:count]) for count in (3, 2)]
     return [*queries, *rarest, " ".join(question.keywords)]
 
 
-def _new_names(ranking: Ranking, leads: Sequence[Passage], readings: Sequence[Reading]) -> dict[str, Passage]:
+def _new_names(asked: QueryWords, leads: Sequence[Passage], readings: Sequence[Reading]) -> dict[str, Passage]:
     """Names that the best passages bring up and that no page read is about, each with its passage. Rare ones first."""
     by_number = {reading.number: reading for reading in readings}
     known = {reading.subject for reading in readings}
@@ -49,7 +49,7 @@ def _new_names(ranking: Ranking, leads: Sequence[Passage], readings: Sequence[Re
     for rank, passage in enumerate([*chain(*openings), *leads[:_ANCHORS]], 1):
         about = terms(by_number[passage.source].subject)
         for name in (name.strip("《》") for name in names(passage.text) if not _NOT_A_LEAD.fullmatch(name)):
-            new = [term for term in terms(name) if term not in ranking.weights and term not in about]
+            new = [term for term in terms(name) if term not in asked.weights and term not in about]
             ordinary = name.isascii() and any(f" {name.lower()} " in reading.page.text for reading in readings)
             if new and not ordinary and comparable(name) not in known and name not in merit:
                 mentioning = sum(all(map(reading.mentions, new)) for reading in readings)

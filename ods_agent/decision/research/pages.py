@@ -6,16 +6,19 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from itertools import zip_longest
 
 from w3lib.url import canonicalize_url, url_query_cleaner
 
 from ods_agent.citations.word_checks import names
 from ods_agent.core.records import Decision, Hit, Passage
-from ods_agent.core.text import is_web_address
+from ods_agent.core.text import is_file, is_web_address
+from ods_agent.decision.decider import Progress
 from ods_agent.evidence.indexed_page import subject_of
 from ods_agent.evidence.question import analyse
 from ods_agent.language.words import comparable, terms
 
+_FEWEST_HITS = 3
 _LINKING, _MENTIONED = 8, 0.8
 _NAMESAKES = 2  # more hits with one title are an index or a listing, which has the words of any query
 _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
@@ -35,6 +38,26 @@ def page_key(url: str) -> str:
     return url
 
 
+def pages_to_read(progress: Progress, count: int) -> PageChoice:
+    """What the section opens takes the place of some hits, but never of the best: those were searched for its gaps."""
+    opened = [Hit(url=call.address) for call in progress.calls if call.address]
+    opened = [hit for hit in opened if page_key(hit.url) not in progress.tried]
+    tried = {*progress.tried, *(page_key(hit.url) for hit in opened)}
+    count = max(count - len(opened), min(count, _FEWEST_HITS))
+    question, leads, since = progress.request.question, progress.evidence.leads, progress.plan.since
+    # A model's query may be one step towards the answer, and share few words with the question.
+    steps = [call.arguments["query"] for call in progress.searched[-len(progress.rankings) :] if progress.has_model]
+    choice = choose_pages(question, progress.given, progress.rankings, tried, count, leads, since, steps)
+    hits = {hit.url: hit for hit in choice.hits + opened}
+    if progress.budget.source_tokens:  # the search has named every file that is to get its share
+        files = (hit for turn in zip_longest(*progress.rankings) for hit in turn if hit and is_file(hit.url))
+        hits |= {hit.url: hit for hit in files if hit.url not in tried and hit.url not in hits}
+    reason = (
+        f"{choice.reason}, and {len(hits) - len(choice.hits)} more" if len(hits) > len(choice.hits) else choice.reason
+    )
+    return PageChoice(reason=reason, hits=list(hits.values()))
+
+
 def choose_pages(
     question: str,
     given: Sequence[Hit],
@@ -43,6 +66,7 @@ def choose_pages(
     count: int,
     found: Sequence[Passage] = (),
     since: date | None = None,
+    queries: Sequence[str] = (),
 ) -> PageChoice:
     """All that the user gave, then the `count` untried hits that the queries rank highest between them."""
     hits: dict[str, Hit] = {}
@@ -54,7 +78,8 @@ def choose_pages(
             merit[key] = merit.get(key, 0) + 1 / (rank + 1)
     titles = Counter(hit.title for hit in hits.values())
     shown = list(hits.values())
-    for key, promise, link in zip(hits, _promise(question, shown), _links(question, shown, found), strict=True):
+    promises = map(max, zip(*(_promise(asked, shown) for asked in [question, *queries]), strict=True))
+    for key, promise, link in zip(hits, promises, _links(question, shown, found), strict=True):
         hit = hits[key]
         merit[key] += promise + _named(hit, question, found) + _MENTIONED * link
         if titles[hit.title] > _NAMESAKES or (since and hit.published and hit.published < since):

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from ods_agent.core.records import Topic
 from ods_agent.decision.decider import Assessment, Progress
 from ods_agent.decision.planning.queries import vetted
+from ods_agent.decision.research.links import links_to_follow, open_links
 from ods_agent.decision.research.next_queries import follow_up_queries
 from ods_agent.decision.research.source_quality import newest_if_stale, only_hearsay
-from ods_agent.evidence.ranking import Ranking
+from ods_agent.evidence.query_words import QueryWords
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
 from ods_agent.language.words import is_han, terms
@@ -19,8 +20,9 @@ _SHORT = 12  # keywords; a longer question names things in passing
 def assess_by_rule(progress: Progress) -> Assessment:
     """Whether the excerpts cover each part of the question, and whether their sources are good enough for it."""
     request, plan, evidence = progress.request, progress.plan, progress.evidence
-    whole, asked_in = Ranking(request.question, progress.readings), language_of(request.question)
-    gaps = still_open(progress.gaps, [" ".join([*e.labels, e.text]) for e in evidence.excerpts])
+    whole, asked_in = QueryWords(request.question, progress.readings), language_of(request.question)
+    named = [gap for before in progress.assessments[-1:] if before.decided_by == "model" for gap in before.gaps]
+    gaps = _still_open(named, [" ".join([*e.labels, e.text]) for e in evidence.excerpts])
     queries: list[str] = []
     in_own_words = not progress.section or progress.section.in_own_words  # a title's capitals are no names
     if progress.readings and in_own_words and whole.unmentioned and len(whole.question.keywords) <= _SHORT:
@@ -46,18 +48,21 @@ def assess_by_rule(progress: Progress) -> Assessment:
         queries.insert(0, " ".join([*whole.question.keywords, say(asked_in, "official")]))
 
     queries = vetted(queries, request, progress.queries)
-    unsettled = bool(queries) and progress.may_go_on
+    may_go_on = progress.may_search and not progress.limit
+    has_somewhere_to_look = progress.rounds or progress.calls or any(open_links(progress))
+    unsettled = bool(queries and may_go_on and has_somewhere_to_look)
     reason = "no one passage settles it" if unsettled else "the excerpts cover the question"
     return Assessment(
         reason=gaps[0] if gaps else reason,
         sufficient=not (gaps or unsettled),
-        conclusions=[passage.text for passage in evidence.leads[:3]],
         gaps=gaps,
         queries=queries,
+        pages=links_to_follow(progress) if may_go_on and (gaps or unsettled) else [],
+        shown=[excerpt.key for excerpt in evidence.excerpts],
     )
 
 
-def still_open(gaps: Sequence[str], texts: Iterable[str]) -> list[str]:
+def _still_open(gaps: Sequence[str], texts: Iterable[str]) -> list[str]:
     """The gaps whose words the texts lack."""
     said = {term for text in texts for term in terms(text)} if gaps else set()
     # Many pairs of Chinese characters straddle two words, so characters count alone.
@@ -66,11 +71,11 @@ def still_open(gaps: Sequence[str], texts: Iterable[str]) -> list[str]:
 
 
 def _is_covered(topic: Topic, progress: Progress) -> bool:
-    return Ranking(topic.question, progress.readings).coverage >= _COVERED and _is_touched(topic, progress)
+    return QueryWords(topic.question, progress.readings).coverage >= _COVERED and _is_touched(topic, progress)
 
 
 def _is_touched(topic: Topic, progress: Progress) -> bool:
     """Whether an excerpt has some of the topic's own words, which is all that can be asked of a user's wording."""
-    own = set(Ranking(topic.words, progress.readings).weights).difference(terms(topic.context))
+    own = set(QueryWords(topic.words, progress.readings).weights).difference(terms(topic.context))
     kept = (" ".join([*excerpt.labels, excerpt.text]) for excerpt in progress.evidence.excerpts)
     return not own or any(own.intersection(terms(text)) for text in kept)

@@ -1,15 +1,16 @@
 """The review by a model, which sees the report and none of the writer's instructions."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import render
 from ods_agent.core.records import Redact
 from ods_agent.core.report import Report
 from ods_agent.core.text import ADDRESS, count_tokens, shorten
-from ods_agent.decision.decider import Review
+from ods_agent.decision.decider import Request, Review, Screening
 from ods_agent.decision.model_replies import Problem, ReviewReply
-from ods_agent.decision.review.rules import redacted
+from ods_agent.decision.review.rules import redacted, review_by_rule
 from ods_agent.evidence.packing import inert
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language import language_name, say
@@ -34,7 +35,17 @@ def problems_in(report: Report, model: Model, level: Redact) -> list[Problem]:
     return problems
 
 
-def with_problems(by_rule: Review, problems: list[Problem], level: Redact) -> Review:
+def review(report: Report, screening: Screening | None, request: Request, since: date | None) -> Review:
+    """By rule, and then by what a model has found, if one was asked."""
+    by_rule = review_by_rule(report, request, since)
+    if screening and screening.decided_by == "model":
+        return _with_problems(by_rule, screening.problems, request.options.redact)
+    if screening and screening.decided_by == "fallback":
+        by_rule.risks.append(say(report.language, "not_reviewed"))
+    return by_rule
+
+
+def _with_problems(by_rule: Review, problems: list[Problem], level: Redact) -> Review:
     report, language = by_rule.report, by_rule.report.language
     private = [p.quote for p in problems if p.kind == "private" and len(p.quote) >= 4 and level != "off"]
     cleaned, risks = redacted(report, level, private), list(by_rule.risks)
@@ -59,7 +70,7 @@ def _parts(report: Report, room: int) -> Iterator[str]:
     """All of the report, in as many pieces as the window needs."""
     lines = [
         report.title,
-        *(text for b in report.body for text in [b.text, *b.cells, *(s.text for s in b.sentences)]),
+        *(text for b in report.body for text in [*b.text.splitlines(), *b.cells, *(s.text for s in b.sentences)]),
         *report.gaps,
     ]
     part: list[str] = []

@@ -6,13 +6,12 @@ from functools import cache
 from typing import Any
 
 from ods_agent.citations.inline_markdown import escape
-from ods_agent.core.records import Evidence, Redact
+from ods_agent.core.records import Redact
 from ods_agent.core.report import Report
 from ods_agent.decision.decider import Request, Review
 from ods_agent.decision.research.source_quality import newest_if_stale
 from ods_agent.evidence.secrets import private_parts, replacing
 from ods_agent.language import say
-from ods_agent.report.lead import with_sound_lead
 from ods_agent.report.markdown import to_markdown
 
 _OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
@@ -20,15 +19,15 @@ _MANY = 1 / 3
 _TEXT_FIELDS = {"question", "title", "text", "label", "markup", "cells", "quote", "reason", "gaps", "notes", "headings"}
 
 
-def review_by_rule(report: Report, evidence: Evidence, request: Request, since: date | None) -> Review:
-    language, report = report.language, with_sound_lead(report, evidence)
+def review_by_rule(report: Report, request: Request, since: date | None) -> Review:
+    language, report = report.language, report.model_copy(update={"notes": list(report.notes)})
     if request.options.strict:
         report = report.without_unsupported()
         if report.removed:
             report.notes.append(say(language, "removed", len(report.removed)))
     cited = [source for source in report.marked_sources() if source.cited]
     unsupported = sum(sentence.verdict == "unsupported" for sentence in report.sentences)
-    risks = [say(language, "one_source")] if len(cited) == 1 else []
+    risks = [say(language, "one_source")] if len({source.copy_of or source.id for source in cited}) == 1 else []
     newest = newest_if_stale(cited, since or request.today - _OLD)
     if newest and (since or all(source.published for source in cited)):
         risks.append(say(language, "stale", newest))
@@ -37,6 +36,8 @@ def review_by_rule(report: Report, evidence: Evidence, request: Request, since: 
     cleaned = redacted(report, request.options.redact)
     if to_markdown(cleaned) != to_markdown(report):
         risks.append(say(language, "redacted"))
+    if report.judge_failed:
+        risks.append(say(language, "not_judged"))
     return Review(reason=" ".join(risks) or "no risk found", risks=risks, report=cleaned)
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import mul
+from typing import Protocol
 
-from ods_agent.clients.neural import Encoder
 from ods_agent.core.errors import OdsError
 from ods_agent.core.text import ADDRESS, HAN
 from ods_agent.language import pattern
@@ -39,6 +39,10 @@ _CHINESE_FILLER = pattern("<<unspaced_filler>>")
 _CHINESE_TIME = pattern("<<unspaced_day>>")
 
 
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> list[list[float]]: ...
+
+
 @dataclass(frozen=True)
 class Candidate:
     name: str
@@ -46,7 +50,7 @@ class Candidate:
 
 
 class Shortlist:
-    def __init__(self, descriptions: Mapping[str, str], encoder: Encoder | None = None) -> None:
+    def __init__(self, descriptions: Mapping[str, str], encoder: Embedder | None = None) -> None:
         self._skills = [_Profile(name, description) for name, description in descriptions.items()]
         self._encoder = encoder
 

@@ -1,55 +1,75 @@
-"""Read each section's most promising hits and links, and keep the excerpts that bear on its question."""
+"""Read each section's most promising hits and what it has opened, and keep the excerpts that bear on its question."""
 
+import math
 from functools import partial
 
 from ods_agent.core.records import Hit
-from ods_agent.core.threads import finish
-from ods_agent.decision.research import section_pages
+from ods_agent.decision.decider import Span
 from ods_agent.decision.research.evidence import Kept, keep
-from ods_agent.decision.research.pages import PageChoice
-from ods_agent.decision.research.reranking import reranked
-from ods_agent.decision.research.state import Section
+from ods_agent.decision.research.pages import PageChoice, page_key, pages_to_read
 from ods_agent.orchestrator.limits import limit_reached
 from ods_agent.orchestrator.reading import read_all
+from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
-from ods_agent.orchestrator.skill_calls import call_chosen_skill, consult_planned_skills
+from ods_agent.orchestrator.skill_calls import call_chosen_skill, call_for_sources
 from ods_agent.orchestrator.transitions import State
 
-_ATTEMPTS = 3  # a round takes the next hits in place of unreadable ones, twice at most
+_ATTEMPTS = 3  # a round takes the next hits in place of unreadable ones and copies, twice at most
+_FULL_SHARES = 3  # more sections than this divide as many pages, and so take little longer
 
 
 def handle(run: Run) -> State:
     if run.plan.lane == "skill":
         call_chosen_skill(run)
         return State.REPORT
-    if run.ahead.choosing:
-        finish(run.ahead.choosing)  # or a page that it is about to ask for would be asked for twice
-    research, sections = run.research, run.research.open_sections
-    known = {section: {reading.number for reading in research.readings_of(section)} for section in sections}
-    if not any(section.assessment for section in sections):
-        consult_planned_skills(run)
-    wanted = dict.fromkeys(sections, section_pages.pages_each(run.options, research))
+    sections = run.research.open_sections
+    call_for_sources(run, [call for own in sections for call in own.calls if not (call.is_search or call.address)])
+    wanted = dict.fromkeys(sections, _pages_each(run))
     for attempt in range(_ATTEMPTS):
         if wanted and (not attempt or not limit_reached(run)):
             chosen = {section: _choose(run, section, count, attempt) for section, count in wanted.items()}
             read_all(run, [hit for hits in chosen.values() for hit in hits], attempt)
-            failed = {section: section_pages.take_in(hits, section, research) for section, hits in chosen.items()}
-            wanted = {section: count for section, count in failed.items() if count}
+            in_vain = {section: _take_in(run, section, hits) for section, hits in chosen.items()}
+            wanted = {section: count for section, count in in_vain.items() if count}
     for section in sections:
         _keep(run, section)
-        section.found_new = any(excerpt.source not in known[section] for excerpt in section.evidence.excerpts)
     return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
+
+
+def _pages_each(run: Run) -> int:
+    share = min(1, _FULL_SHARES / len(run.research.sections))
+    if run.research.has_outline and run.research.rounds > 1:
+        share /= 2  # only gaps are left to fill
+    return math.ceil(run.options.pages_per_round * share)
 
 
 def _choose(run: Run, section: Section, count: int, attempt: int) -> list[Hit]:
     run.announce(section, "reading")
-    label = run.research.step_label | section.label | ({"attempt": attempt} if attempt else {})
-    choosing = partial(section_pages.choose, section, run.research, count)
-    return run.commit("choose_pages", PageChoice, choosing, **label).hits
+    label = run.research.label(section) | ({"attempt": attempt} if attempt else {})
+    return run.decide("choose_pages", PageChoice, partial(pages_to_read, run.progress(section), count), **label).hits
+
+
+def _take_in(run: Run, section: Section, chosen: list[Hit]) -> int:
+    """Give it what it chose, and any of its hits that another section has read. How many hits came to nothing."""
+    research = run.research
+    for key in (page_key(hit.url) for hit in [*chosen, *(hit for ranking in section.rankings for hit in ranking)]):
+        if key in research.tried and key not in section.tried:
+            section.tried.add(key)
+            if number := research.tried[key]:
+                section.numbers.append(number)
+                section.tried.add(page_key(research.readings[number - 1].page.url))
+    asked_for = {*(hit.url for hit in research.given), *(call.address for call in section.calls)}
+    in_vain = research.out_of_scope.union(research.lost, research.copies)
+    return sum(hit.url in in_vain and hit.url not in asked_for for hit in chosen)
 
 
 def _keep(run: Run, section: Section) -> None:
-    readings, before = run.research.readings_of(section), section.evidence.excerpts
-    choosing = partial(keep, section.request, section.plan, section.wanted, readings, before)
-    section.evidence = run.decide("keep_passages", Kept, choosing, **run.research.step_label, **section.label).evidence
-    section.evidence.leads = reranked(section.request.question, section.plan, section.evidence.leads, run.context)
+    research = run.research
+    if section.assessments and section.assessments[-1].decided_by == "model":  # it sees a page that it asked for
+        numbers = filter(None, (research.tried.get(page_key(call.address)) for call in section.calls if call.address))
+        section.spans += [Span(source=n, first=0, last=len(research.readings[n - 1].excerpts)) for n in numbers]
+    kept = run.decide(
+        "keep_passages", Kept, partial(keep, run.progress(section), run.scorer), **research.label(section)
+    )
+    section.evidence, section.new, section.opened = kept.evidence, kept.new, kept.opened + section.opened
+    section.calls, section.spans = section.searches, []

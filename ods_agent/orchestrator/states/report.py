@@ -3,124 +3,140 @@
 from functools import partial
 
 from ods_agent.citations.changes import Changes, compare
-from ods_agent.core.errors import ErrorKind
-from ods_agent.core.records import Earlier
-from ods_agent.core.report import Block, Report, title_for
-from ods_agent.decision.decider import Review
-from ods_agent.decision.research import report_inputs, stopping
-from ods_agent.evidence.coverage import account_of
-from ods_agent.language import say
+from ods_agent.core.errors import OUTAGES, ErrorKind
+from ods_agent.core.records import Earlier, Excerpt
+from ods_agent.core.report import Report
+from ods_agent.core.text import is_web_address
+from ods_agent.decision.decider import Review, Screening
+from ods_agent.decision.review.reviewer import review
+from ods_agent.evidence.coverage import coverage_of
+from ods_agent.evidence.skipped_files import account_of
 from ods_agent.orchestrator.limits import LIMITS, limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
-from ods_agent.orchestrator.writing import write_up
-from ods_agent.report import from_skill
-from ods_agent.report.no_evidence import what_was_tried
+from ods_agent.orchestrator.writing import WriteUp, screened, write_up
+from ods_agent.report import from_skill, remarks
 from ods_agent.report.refresh import with_changes_first
+from ods_agent.report.stand_ins import notice, what_was_tried
 
 
 def handle(run: Run) -> State:
     outcome, language = run.outcome, run.plan.language
-    write = {"direct": _direct, "skill": _from_skill}.get(run.plan.lane, _from_evidence)
-    report = write(run) or _no_evidence(run)
+    written = {"direct": _direct, "skill": _from_skill}.get(run.plan.lane, _from_evidence)(run)
+    report = written.report or _no_evidence(run, written.shown)
     report.question, report.notes = run.question, outcome.notes + report.notes
     if skipped := account_of(run.research.skipped, language):
         report.notes.append(skipped)
-    if run.earlier and run.task.refreshes:
-        report = _compared(run, report, run.earlier)
-    report = _reviewed(run, report)
+    if run.background.compare_with:
+        report = _compared(run, report, run.background.compare_with)
+    # A greeting and a list of what was tried hold nothing for a model to weigh.
+    is_plain = outcome.status == "no_evidence" or (run.plan.lane == "direct" and run.plan.decided_by == "rule")
+    report = _reviewed(run, report, None if is_plain else written.screening or screened(run, report))
     if not report.body:  # --strict has left nothing
-        report = _reviewed(run, _no_evidence(run).model_copy(update={"removed": report.removed}))
+        report = _reviewed(run, _no_evidence(run, written.shown).model_copy(update={"removed": report.removed}), None)
+    coverage = coverage_of(report.sources, written.shown)
+    for source in report.sources:
+        source.coverage = coverage[source.id].share
     limit = outcome.stop_reason if outcome.stop_reason in LIMITS else limit_reached(run)
     if outcome.status != "withheld" and limit:
         outcome.at_best_partial()
         outcome.stop_reason = limit
-        report.notes.append(say(language, "limit", limit.replace("_", "-")))
+        report.notes += remarks.on_limit(limit, language)
     # What the run's own deadline cut short is no outage.
-    web_was_out = outcome.stop_reason != "max_seconds" and report_inputs.met_an_outage(run.research, outcome.status)
-    outcome.degraded = run.journal.model_was_out or web_was_out
+    outcome.degraded = run.journal.model_was_out or (outcome.stop_reason != "max_seconds" and _web_was_out(run))
     if outcome.degraded:
-        report.notes.append(say(language, "degraded"))
+        report.notes += remarks.on_outage(language)
     outcome.report = report
     return State.DONE
 
 
-def _direct(run: Run) -> Report:
+def _direct(run: Run) -> WriteUp:
     reply = run.call("reply", message=run.question, language=run.plan.language, today=run.request.today)
-    report = Report(**reply.unwrap()["outline"])
-    report.notes.append(say(report.language, "unsourced"))
     run.outcome.status, run.outcome.stop_reason = "answered", "direct"
-    return report
+    return WriteUp(Report(**reply.unwrap()["outline"]), [])
 
 
-def _from_skill(run: Run) -> Report:
+def _from_skill(run: Run) -> WriteUp:
     offer, outcome, language = run.plan.offer, run.outcome, run.plan.language
     assert offer
     if outcome.skill_result:
         outcome.status, outcome.stop_reason = "answered", "skill"
-        return from_skill.result(run.question, language, offer.name, outcome.skill_result.message)
+        return WriteUp(from_skill.result(run.question, language, offer.name, outcome.skill_result.message), [])
     outcome.status, outcome.stop_reason = "partial", "needs_arguments"
     folders = run.context.settings.skills_dirs
-    return from_skill.how_to_run(run.question, language, offer.name, offer.input_schema, folders)
+    return WriteUp(from_skill.how_to_run(run.question, language, offer.name, offer.input_schema, folders), [])
 
 
-def _from_evidence(run: Run) -> Report | None:
+def _from_evidence(run: Run) -> WriteUp:
     research, outcome, language = run.research, run.outcome, run.plan.language
-    if not (report := write_up(run)):
-        return None
-    report.gaps += research.unsearched + research.failed_skills
+    written = write_up(run)
+    if not (report := written.report):
+        return written
+    report.gaps += remarks.on_snippets(report) + remarks.on_sampled_tables(report, research.readings, written.shown)
+    report.gaps += remarks.on_failed_search(research.unsearched, language)
+    report.gaps += remarks.on_failed_skills(research.failed_skills, language)
+    verdicts = [section.assessments[-1] for section in research.sections if section.assessments]
+    model_wanted_more = any(verdict.decided_by == "model" and not verdict.sufficient for verdict in verdicts)
     if run.plan.lane == "summarize":
         outcome.stop_reason = "summarized"
-        covered = sum(source.cited for source in report.marked_sources())
-        report.notes.append(say(language, "coverage", covered, len(research.given)))
-    elif outcome.stop_reason in stopping.EXPLAINED and report.gaps:
-        report.notes.append(say(language, outcome.stop_reason, research.rounds + research.link_rounds))
-    outcome.status = "answered" if report.complete and not report.gaps else "partial"
+        report.gaps += remarks.on_lost(research.lost, language)
+        report.notes += remarks.on_summary(report, len(research.given))
+    elif report.gaps or model_wanted_more:
+        rounds = research.rounds if run.context.has_model else research.rounds + research.steps
+        report.notes += remarks.on_stopping(outcome.stop_reason, rounds, language)
+    outcome.status = "answered" if report.complete and not (report.gaps or model_wanted_more) else "partial"
+    if outcome.status == "partial" or run.plan.lane == "summarize":
+        report.notes += remarks.on_coverage(report, written.shown, research.totals, research.named)
+    return written
+
+
+def _no_evidence(run: Run, shown: list[Excerpt]) -> Report:
+    research, language, read = run.research, run.plan.language, run.research.pages_read
+    reason = "no_answer" if read else "no_pages" if research.lost else "no_hits"
+    run.outcome.status, run.outcome.stop_reason = "no_evidence", reason
+    cut_short = not read and limit_reached(run)  # then nothing is known about what there is to find
+    report = notice(run.question, language, research.sources, "too_soon" if cut_short else reason)
+    report.body += what_was_tried(research.queries, read, research.lost, len(research.out_of_scope), language)
+    gaps = [gap for section in research.sections for last in section.assessments[-1:] for gap in last.gaps]
+    report.gaps = list(dict.fromkeys(gaps if read else [])) + remarks.on_failed_skills(research.failed_skills, language)
+    if shown:  # "none" too is an answer that the unread part could change
+        report.notes += remarks.on_coverage(report, shown, research.totals, research.named)
     return report
 
 
-def _no_evidence(run: Run) -> Report:
-    research, language, read = run.research, run.plan.language, run.research.pages_read
-    run.outcome.status, run.outcome.stop_reason = "no_evidence", report_inputs.why_no_evidence(research)
-    cut_short = not read and limit_reached(run)  # then nothing is known about what there is to find
-    gaps = [gap for section in research.sections if section.assessment for gap in section.assessment.gaps]
-    reason = "too_soon" if cut_short else run.outcome.stop_reason
-    return Report(
-        title=title_for(run.question),
-        language=language,
-        body=what_was_tried(reason, research.queries, read, research.lost, len(research.out_of_scope), language),
-        gaps=list(dict.fromkeys(gaps if read else [])) + research.failed_skills,
-        sources=research.sources,
-    )
-
-
 def _compared(run: Run, report: Report, earlier: Earlier) -> Report:
-    research = run.research
+    research, is_skill = run.research, run.plan.lane == "skill"
     removed = [url for url, failure in research.lost.items() if failure.error is ErrorKind.NOT_FOUND]
     comparing = partial(compare, earlier, report.claims(), research.readings, removed)
     changes = run.decide("compare", Changes, comparing, earlier=earlier.run_id)
     if changes.unseen:
         run.outcome.at_best_partial()
-    return with_changes_first(
-        report, changes, earlier, research.unsearched, run.outcome.status, from_skill=run.plan.lane == "skill"
-    )
+    unsearched = remarks.on_failed_search(research.unsearched, report.language)
+    return with_changes_first(report, changes, earlier, unsearched, run.outcome.status, from_skill=is_skill)
 
 
-def _reviewed(run: Run, report: Report) -> Report:
+def _reviewed(run: Run, report: Report, screening: Screening | None) -> Report:
     """Nothing but a draft is shown until it has been reviewed."""
-    outcome, plan, language = run.outcome, run.plan, report.language
-    # A greeting and a list of what was tried hold nothing for a model to weigh.
-    plain = outcome.status == "no_evidence" or (plan.lane == "direct" and plan.decided_by == "rule")
-    by_model = run.is_reviewed and not plain
-    reviewing = partial(run.decider.review, run.request, plan, report, run.research.evidence, by_model=by_model)
-    review = run.decide("review", Review, reviewing, title=report.title)
-    report, outcome.risks = review.report, review.risks
-    if review.withheld:
+    outcome = run.outcome
+    found = run.decide(
+        "review", Review, partial(review, report, screening, run.request, run.plan.since), title=report.title
+    )
+    report, outcome.risks = found.report, found.risks
+    if found.withheld:
         run.journal.show("draft_erased")
         outcome.status, outcome.stop_reason = "withheld", "harmful_content"
-        body = [Block(kind="paragraph", text=say(language, "withheld", review.reason))]
-        return Report(title=report.title, language=language, body=body, sources=report.sources)
+        return notice(report.title, report.language, report.sources, "withheld", found.reason)
     if not report.complete:
         outcome.at_best_partial()
-    report.notes += review.risks
+    report.notes += found.risks
     return report
+
+
+def _web_was_out(run: Run) -> bool:
+    """One failing page among many that were read is the web's usual state."""
+    research, status = run.research, run.outcome.status
+    pages = sum(reply.error in OUTAGES for url, reply in research.lost.items() if is_web_address(url))
+    searches = sum(reply.error in (*OUTAGES, ErrorKind.BLOCKED) for reply in research.replies.values())
+    if status == "no_evidence":
+        return pages > 0 or searches > 0
+    return pages > len(research.pages_read) or (searches > 0 and status != "answered")

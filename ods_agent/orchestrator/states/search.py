@@ -1,23 +1,32 @@
-"""Run this round's queries side by side. One that several sections want is made once."""
+"""Make this round's searches side by side. One that several sections want is made once."""
+
+from itertools import zip_longest
 
 from ods_agent.core.records import Envelope, Hits
+from ods_agent.core.text import is_web_address
 from ods_agent.core.threads import side_by_side
+from ods_agent.decision.decider import SkillCall
+from ods_agent.decision.research.pages import page_key
 from ods_agent.decision.research.searches import search_filters
-from ods_agent.decision.research.state import Search, Section
-from ods_agent.language import say
 from ods_agent.orchestrator.limits import limit_reached
+from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
 
 
 def handle(run: Run) -> State:
     research, sections = run.research, run.research.open_sections
-    wanted = list(dict.fromkeys(search for section in sections for search in section.searches))
-    filters = search_filters(run.request, run.plan, research, [query for _, query in wanted])
+    wanted = list(dict.fromkeys(_key(call) for section in sections for call in section.searches))
+    in_vain = bool(research.rounds) and not research.evidence.excerpts
+    filters = search_filters(run.request, run.plan, [query for _, query in wanted], in_vain=in_vain)
+    # The first round brings every file that is to get a share. A later one looks for something in particular.
+    shares = {"tokens": run.budget.source_tokens} if run.budget.source_tokens and not research.rounds else {}
 
-    def reply_to(search: Search) -> Envelope:
+    def reply_to(search: tuple[str, str]) -> Envelope:
         skill, query = search
-        return research.replies.get(search) or run.call(skill, query=query, **(filters if skill == "search" else {}))
+        return research.replies.get(search) or run.call(
+            skill, query=query, **(filters if skill == "search" else shares)
+        )
 
     research.rounds += 1
     for section in sections:
@@ -29,20 +38,28 @@ def handle(run: Run) -> State:
         replies[0].unwrap()  # there is nothing to go on with, and only the user can mend that
     for section in sections:
         _take_in(run, section)
+    found = {page_key(hit.url) for section in research.sections for hit in section.hits if is_web_address(hit.url)}
+    research.totals.pages = len(found)
     return State.FETCH_DETAIL
 
 
+def _key(call: SkillCall) -> tuple[str, str]:
+    return call.skill, call.arguments["query"]
+
+
 def _take_in(run: Run, section: Section) -> None:
-    research = run.research
-    on_web = [research.replies[search] for search in section.searches if search[0] == "search"]
+    research, searches = run.research, section.searches
+    on_web = [research.replies[_key(call)] for call in searches if call.skill == "search"]
     if research.rounds == 1 and on_web and not any(reply.success for reply in on_web) and not limit_reached(run):
-        section.unsearched = [say(run.plan.language, "unsearched", on_web[0].message)]
-    section.searched += section.searches
-    section.rankings = []
-    for reply in map(research.replies.__getitem__, section.searches):
+        research.unsearched = on_web[0].message
+    section.searched += searches
+    section.calls = [call for call in section.calls if not call.is_search]
+    for reply in (research.replies[_key(call)] for call in searches):
         found = Hits(**reply.data) if reply.success else Hits(hits=[], notes=[reply.message])
         research.out_of_scope |= {hit.url for hit in found.hits if run.scope.objection(hit.url, hit.published)}
         section.rankings.append([hit for hit in found.hits if hit.url not in research.out_of_scope])
         research.skipped = found.skipped or research.skipped
+        research.totals.files = found.files or research.totals.files
         for note in found.notes:
             run.journal.warn(note)
+    section.hits[:0] = [hit for turn in zip_longest(*section.rankings) for hit in turn if hit]

@@ -5,14 +5,15 @@ from datetime import date
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Earlier, Hit, Hits, Page
-from ods_agent.core.text import is_skill_result
 from ods_agent.core.threads import share_of_time
 from ods_agent.decision.decider import Plan, Request, Understanding
-from ods_agent.decision.planning.follow_up import pages_at_hand
 from ods_agent.decision.research.pages import page_key
-from ods_agent.decision.research.searches import sections_of
+from ods_agent.decision.research.searches import first_searches
 from ods_agent.evidence.indexed_page import Reading
-from ods_agent.orchestrator import head_start, steering
+from ods_agent.orchestrator import steering
+from ods_agent.orchestrator.background import building_on, refreshing
+from ods_agent.orchestrator.limits import budget_for
+from ods_agent.orchestrator.research import sections_of
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
 from ods_agent.runs.earlier import earlier_run
@@ -30,22 +31,24 @@ def handle(run: Run) -> State:
     if run.options.style and not run.context.has_model:
         run.journal.warn("--style needs a model. Without one, the report quotes its sources as they are.")
     _look_back(run)
-    early = head_start.begin(run)
     _make_plan(run)
-    run.research.sections = sections_of(run.request, run.plan, run.research, early)
     if run.plan.lane == "direct":
         return State.REPORT
     if run.plan.lane == "skill":
         return State.FETCH_DETAIL
+    research = run.research
+    research.sections = sections_of(run.request, run.plan)
+    run.budget = budget_for(run)
     _list_given(run)
-    if run.options.recall and run.plan.lane == "research" and not run.task.refreshes:
-        for page in run.call("recall", query=run.question).unwrap()["pages"]:
-            if not run.scope.objection((page := Page(**page)).url, page.published):
-                run.research.common.append(run.research.add_reading(Reading(0, page)))
-    # What is already at hand is weighed before anything is searched for, unless the question is about what is recent.
-    at_hand = run.research.readings and not run.plan.since
-    searches = any(section.searches for section in run.research.sections)
-    return State.SEARCH if searches and not at_hand else State.FETCH_DETAIL
+    _take_what_is_at_hand(run)
+    for section in research.sections:
+        section.tried, section.searched = set(research.tried), list(run.background.searched)
+        section.calls = first_searches(run.progress(section))
+    research.sections[0].calls += run.plan.calls
+    # What is at hand is weighed first, unless the question is about what is recent, or a model is to read the files.
+    weigh_first = research.readings and not run.plan.since and not research.files
+    searches = any(section.searches for section in research.sections)
+    return State.SEARCH if searches and not weigh_first else State.FETCH_DETAIL
 
 
 def _look_back(run: Run) -> None:
@@ -53,7 +56,7 @@ def _look_back(run: Run) -> None:
     if not (name := run.task.after or run.task.shares or run.task.refreshes):
         return
     runs_dir = run.journal.folder.path.parent
-    run.earlier = earlier = run.observe("earlier_run", Earlier, lambda: earlier_run(find_run(runs_dir, name)), run=name)
+    earlier = run.observe("earlier_run", Earlier, lambda: earlier_run(find_run(runs_dir, name)), run=name)
     if run.task.after:
         with share_of_time(_PLANNING_SHARE):
             understood = run.decide(
@@ -61,20 +64,13 @@ def _look_back(run: Run) -> None:
             )
         rewritten = understood.question != run.question
         run.request = replace(run.request, question=understood.question, follows_up=rewritten, may_clarify=False)
-    if not run.task.refreshes:
-        run.research.searched_before = set(earlier.queries)
-        run.research.read_before = {page_key(page.url): page for page in earlier.all_pages}
-        for page in pages_at_hand(run.question, earlier.all_pages):
-            run.research.tried[page_key(page.url)] = None
-            if not run.scope.objection(page.url, page.published):
-                run.research.tried[page_key(page.url)] = number = run.research.add_reading(Reading(0, page))
-                run.research.common.append(number)
+    run.background = refreshing(earlier) if run.task.refreshes else building_on(earlier, run.question)
 
 
 def _make_plan(run: Run) -> None:
     def plan() -> Plan:
         with share_of_time(_PLANNING_SHARE):
-            return run.commit("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
+            return run.decide("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
 
     run.plan = plan()
     if run.plan.lane == "clarify" and (reply := steering.clarification(run)):
@@ -87,18 +83,32 @@ def _make_plan(run: Run) -> None:
 
 
 def _list_given(run: Run) -> None:
-    run.research.given = [Hit(url=address) for address in run.plan.addresses]
+    research, summarizes = run.research, run.plan.lane == "summarize"
+    research.given = [Hit(url=address) for address in run.plan.addresses]
     if run.options.local_sources:
-        listed = Hits(**run.call("list_files", in_folders=run.plan.lane == "summarize").unwrap())
-        run.research.given += listed.hits
-        run.research.skipped = listed.skipped
-    if len(run.research.given) > MOST_GIVEN:
-        message = (
-            f"{len(run.research.given):,} sources are given, and at most {MOST_GIVEN} can be read whole. Give fewer."
-        )
+        listed = Hits(**run.call("list_files", in_folders=summarizes).unwrap())
+        research.given += listed.hits
+        research.skipped, research.totals.files = listed.skipped, len(listed.hits)
+        if run.budget.source_tokens and not summarizes and len(listed.hits) < len(run.options.local_sources):
+            research.files = Hits(**run.call("list_files", in_folders=True).unwrap()).hits
+    if len(research.given) > MOST_GIVEN:
+        message = f"{len(research.given):,} sources are given, and at most {MOST_GIVEN} can be read whole. Give fewer."
         raise OdsError(ErrorKind.TOO_LARGE, message)
-    if run.earlier and run.task.refreshes:  # only a second look at a page can tell whether a fact is gone from it
-        cited = {number for claim in run.earlier.claims for number in claim.sources}
-        known = {hit.url for hit in run.research.given}
-        again = [s.url for s in run.earlier.sources if s.id in cited and not is_skill_result(s.url)]
-        run.research.given += [Hit(url=url) for url in again if url not in known]
+    research.given += [hit for hit in run.background.to_read_again if hit not in research.given]
+
+
+def _take_what_is_at_hand(run: Run) -> None:
+    """The pages of the thread that bear on the question, and what memory has on it."""
+    research = run.research
+    for page in run.background.at_hand:
+        reading, number = Reading(0, page), None
+        if not run.scope.objection(page.url, page.published):
+            number = research.add_reading(
+                reading, run.question, named=reading.is_file or page.url in run.plan.addresses
+            )
+            research.common.append(number)
+        research.tried[page_key(page.url)] = number
+    if run.options.recall and run.plan.lane == "research" and not run.background.fresh:
+        for page in (Page(**page) for page in run.call("recall", query=run.question).unwrap()["pages"]):
+            if not run.scope.objection(page.url, page.published):
+                research.common.append(research.add_reading(Reading(0, page), run.question))

@@ -18,6 +18,8 @@ def summary_of(language: str, step: StepSummary) -> str:
         return words.get(f"error_{step.error}", words["error"])
     if step.name in words and facts:
         return scrubbed(words[step.name].format(**facts))
+    if "stop_reason" in facts:
+        return words.get(f"stop_{facts['stop_reason']}", words["stop"]) if facts["stop_reason"] else words["go_on"]
     if "sufficient" in facts:
         return (
             words["sufficient"] if facts["sufficient"] else scrubbed(" ".join(facts["gaps"])) or words["insufficient"]

@@ -7,7 +7,7 @@ from ods_agent.core.text import is_web_address
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.narrowing import narrowed
 from ods_agent.evidence.packing import as_markdown
-from ods_agent.evidence.ranking import Ranking
+from ods_agent.evidence.ranking import rank
 from ods_agent.evidence.selection import select
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
@@ -40,7 +40,7 @@ class FetchPage(Skill):
         if not args.query:
             return narrowed(page, context.wiring.queries) if context.wiring.queries else page
         readings = [Reading(1, page)]
-        kept = select([Ranking(args.query, readings)], readings, _QUERY_CHARACTERS)
+        kept = select([rank(args.query, readings)], readings, _QUERY_CHARACTERS)
         return page.model_copy(update={"text": as_markdown(kept, page.title)})
 
     def describe(self, data: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from ods_agent.evidence.narrowing import narrowed
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.local.files import GivenFiles
-from ods_agent.sources.local.index import FileIndex
+from ods_agent.sources.local.index import FileIndex, FileQuery
 from ods_agent.sources.local.skipped import tally
 
 
@@ -40,20 +40,21 @@ class ListFiles(Skill):
         return f"{len(data['hits'])} listed"
 
 
-class SearchInput(BaseModel):
+class FileSearchInput(BaseModel):
     query: str = Field(min_length=1, description="What to search for")
+    tokens: int = Field(0, ge=0, description="Give all the files if they fit in so many, or as many as can share them")
 
 
 class SearchFiles(Skill):
     name = "search_files"
     description = "Search the files and folders given as sources."
-    input_model = SearchInput
+    input_model = FileSearchInput
     permissions = ("read_files",)
     routable = False
 
-    def run(self, args: SearchInput, context: Context) -> Hits:
-        count = context.settings.search.hits_per_query
-        return context.client(FileIndex).search(GivenFiles(context.settings), args.query, count, context.recorder)
+    def run(self, args: FileSearchInput, context: Context) -> Hits:
+        wanted = FileQuery(args.query, context.settings.search.hits_per_query, args.tokens)
+        return context.client(FileIndex).search(GivenFiles(context.settings), wanted, context.recorder)
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['hits'])} found"

@@ -5,11 +5,13 @@ from pydantic import BaseModel, Field
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.core.report import Brief, Material, Report
+from ods_agent.core.report import Brief, Draft, Material, Report
+from ods_agent.core.text import shorten
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.leads import SURE, leads, openings
-from ods_agent.evidence.ranking import Ranking
+from ods_agent.evidence.ranking import rank
 from ods_agent.evidence.selection import overview, select
+from ods_agent.language import say
 from ods_agent.language.detection import language_of
 from ods_agent.report.writer_protocol import Writer
 from ods_agent.skills.context import Context
@@ -31,8 +33,7 @@ class WriteReport(Skill):
     routable = False
     pure = True
 
-    def run(self, args: ReportInput, context: Context) -> dict[str, Any]:
-        from ods_agent.report.lead import with_sound_lead
+    def run(self, args: ReportInput, context: Context) -> dict[str, Any] | Draft:
         from ods_agent.report.markdown import lead_of, to_markdown
 
         room = context.settings.research.evidence_chars
@@ -40,15 +41,17 @@ class WriteReport(Skill):
         if not evidence.excerpts:
             raise OdsError(ErrorKind.INVALID_INPUT, "There is nothing to write from. Give some text as context.")
         language = args.language or language_of(args.topic)
-        report = _writer(context, alongside_others=bool(evidence.section)).write(
+        draft = _writer(context, alongside_others=bool(evidence.section)).write(
             Brief(question=args.topic, language=language, today=args.today, style=args.style, **dict(evidence))
         )
-        if evidence is not args.context:  # a run does this once its judge has been heard
-            report = with_sound_lead(report, evidence)
+        if evidence is args.context:  # a run has its drafts checked together
+            return draft
+        arguments = {"topic": args.topic, "report": draft.outline, "context": evidence}
+        report = Report(**context.run_skill("check_report", arguments).unwrap())
         return {"answer": lead_of(report), "report": to_markdown(report), "outline": report}
 
     def describe(self, data: dict[str, Any]) -> str:
-        return data["answer"] or "The sources do not answer this."
+        return data.get("answer") or _opening(data["outline"]) or "The sources do not answer this."
 
 
 class SummaryInput(ReportInput):
@@ -69,7 +72,7 @@ class WriteSummary(Skill):
         return {"outline": _writer(context).summarise(brief, args.sections)}
 
     def describe(self, data: dict[str, Any]) -> str:
-        return " ".join(sentence["text"] for block in data["outline"]["body"][:1] for sentence in block["sentences"])
+        return _opening(data["outline"])
 
 
 class ReplyInput(BaseModel):
@@ -78,7 +81,7 @@ class ReplyInput(BaseModel):
     today: date = Field(default_factory=date.today, description="The day of the reply")
 
 
-class Reply(Skill):
+class DirectReply(Skill):
     name = "reply"
     description = "Reply briefly to small talk, from no sources."
     input_model = ReplyInput
@@ -87,10 +90,19 @@ class Reply(Skill):
 
     def run(self, args: ReplyInput, context: Context) -> dict[str, Any]:
         language = args.language or language_of(args.message)
-        return {"outline": _writer(context).reply(Brief(question=args.message, language=language, today=args.today))}
+        report = _writer(context).reply(Brief(question=args.message, language=language, today=args.today))
+        report.notes.append(say(language, "unsourced"))
+        return {"outline": report}
 
     def describe(self, data: dict[str, Any]) -> str:
         return " ".join(block["text"] for block in data["outline"]["body"])
+
+
+def _opening(outline: dict[str, Any]) -> str:
+    texts = [
+        text for block in outline["body"][:1] for text in [block["text"], *(s["text"] for s in block["sentences"])]
+    ]
+    return shorten(" ".join(texts), 400)
 
 
 def _writer(context: Context, *, alongside_others: bool = False) -> Writer:
@@ -106,8 +118,8 @@ def _writer(context: Context, *, alongside_others: bool = False) -> Writer:
 def _material(topic: str, texts: str | list[str], room: int) -> Material:
     pages = [Page(url="", title="The given text", text=text) for text in ([texts] if isinstance(texts, str) else texts)]
     readings = [Reading(number, page) for number, page in enumerate(pages, 1)]
-    ranking, sources = Ranking(topic, readings), [reading.as_source() for reading in readings]
-    if ranking.on_subject and (best := leads(ranking, readings)):
+    ranking, sources = rank(topic, readings), [reading.as_source() for reading in readings]
+    if ranking.words.on_subject and (best := leads(ranking, readings)):
         excerpts = select([ranking], readings, room)
         return Material(excerpts=excerpts, leads=best, sure=best[0].coverage >= SURE, sources=sources)
     excerpts = overview(readings, room)

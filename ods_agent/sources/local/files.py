@@ -12,7 +12,7 @@ from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.evidence.coverage import account_of
+from ods_agent.evidence.skipped_files import account_of
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.local.choosing import Choice
 from ods_agent.sources.local.own_reports import is_own_report

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -19,6 +19,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.keys import Redactor
 from ods_agent.core.records import Hit, Hits, Page
 from ods_agent.core.steps import Recorder
+from ods_agent.core.text import count_tokens
 from ods_agent.core.threads import time_left
 from ods_agent.evidence.narrowing import LARGEST_PAGE
 from ods_agent.evidence.outline import blocks_in
@@ -33,6 +34,16 @@ _PART_TERMS, _OVERLAP = 150, 20
 _PIECE = 20_000  # characters at a time; the terms of a whole large file would fill the memory
 _MOST_QUERY_TERMS = 100
 _SECONDS_BETWEEN_NOTES = 0.5
+_NAME_TOKENS, _SHARE_TOKENS = 30, 300  # of a file in a prompt: its name, and that with one excerpt
+_NEARLY = 0.6
+_MOST_PARTS = 6_000  # about a million words
+
+
+@dataclass(frozen=True)
+class FileQuery:
+    words: str
+    count: int
+    tokens: int = 0  # that a model has for the files, if it is to be given more than the `count` best
 
 
 @dataclass
@@ -41,6 +52,7 @@ class _Survey:
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     entries: dict[str, IndexedFile] | None = None  # by name
+    readable: int = 0
     notes: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -50,19 +62,19 @@ class FileIndex:
         self._folder = user_folder("cache") / "index"
         self._surveys: WeakKeyDictionary[Recorder, _Survey] = WeakKeyDictionary()
 
-    def search(self, files: GivenFiles, query: str, count: int, recorder: Recorder) -> Hits:
+    def search(self, files: GivenFiles, query: FileQuery, recorder: Recorder) -> Hits:
         """The files whose best part matches best."""
         survey = self._surveys.setdefault(recorder, _Survey())
         with survey.lock:
             try:
                 try:
-                    return self._search(files, query, count, recorder, survey)
-                except sqlite3.Error as error:
-                    if not is_damage(error):
+                    return self._search(files, query, recorder, survey)
+                except (sqlite3.Error, zlib.error) as error:
+                    if isinstance(error, sqlite3.Error) and not is_damage(error):
                         raise
                 discard_store(self._folder)
                 survey.entries, survey.notes = None, ["The index of your files was damaged, and was built again."]
-                return self._search(files, query, count, recorder, survey)
+                return self._search(files, query, recorder, survey)
             except (sqlite3.Error, OSError) as error:
                 message = (
                     f"Cannot keep the index of your files in {self._folder}: {getattr(error, 'strerror', error)}. "
@@ -79,15 +91,34 @@ class FileIndex:
                         return page.model_copy(update={"url": file.name})
         return page_of(file, bytes_of(file))
 
-    def _search(self, files: GivenFiles, query: str, count: int, recorder: Recorder, survey: _Survey) -> Hits:
+    def _search(self, files: GivenFiles, query: FileQuery, recorder: Recorder, survey: _Survey) -> Hits:
         with open_store(self._folder) as store:
             if survey.entries is None:
                 survey.entries = _update(store, files, recorder, survey)
             entries = survey.entries
-            scores = store.scores(analyse(query).terms[:_MOST_QUERY_TERMS], entries.values())
-        ranked = sorted((-scores[entry.id], name) for name, entry in entries.items() if entry.id in scores)
-        hits = [Hit(url=name, title=entries[name].title) for _, name in ranked[:count]]
-        return Hits(hits=hits, provider="files", notes=survey.notes, skipped=tally(survey.skipped))
+            scores = store.scores(analyse(query.words).terms[:_MOST_QUERY_TERMS], entries.values())
+            names = [name for name, entry in entries.items() if entry.parts]
+            names.sort(key=lambda name: (-scores.get(entries[name].id, 0), name))
+            if not _fit(store, [entries[name] for name in names], query.tokens):
+                names = names[: _how_many([entries[name] for name in names], scores, query)]
+        hits = [Hit(url=name, title=entries[name].title) for name in names]
+        skipped = tally(survey.skipped)
+        return Hits(hits=hits, provider="files", notes=survey.notes, skipped=skipped, files=survey.readable)
+
+
+def _fit(store: Store, files: list[IndexedFile], tokens: int) -> bool:
+    sizes = (count_tokens(store.text(file)) + _NAME_TOKENS for file in files)
+    return all(total <= tokens for total in accumulate(sizes))
+
+
+def _how_many(ranked: list[IndexedFile], scores: dict[int, float], query: FileQuery) -> int:
+    """All that match, if each can have a share. Otherwise those that match nearly as well as the best."""
+    matching = [file for file in ranked if file.id in scores]
+    shares = query.tokens // _SHARE_TOKENS
+    if len(matching) > shares:
+        matching = [file for file in matching if scores[file.id] >= _NEARLY * scores[ranked[0].id]]
+    quick_to_read = sum(total <= _MOST_PARTS for total in accumulate(file.parts for file in matching[:shares]))
+    return max(quick_to_read, min(query.count, len(scores)))
 
 
 def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey) -> dict[str, IndexedFile]:
@@ -96,7 +127,7 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
             store.forget(path)
     # A file that the user named is read in any case, so a large one is not worth indexing.
-    files = [file for file in files if file.in_folder or file.size <= LARGEST_PAGE]
+    scanned, files = len(files), [file for file in files if file.in_folder or file.size <= LARGEST_PAGE]
     known = {file: _current(store, file) for file in files}
     stale = [file for file in files if not known[file]]
     for done, file in enumerate(_with_progress(stale, recorder)):
@@ -112,6 +143,7 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey
     for file, entry in known.items():
         if entry and entry.problem:
             skipped.append(Skipped(file.name, "in_part" if entry.parts else "unreadable", entry.problem))
+    survey.readable = scanned - sum(not entry.parts for entry in known.values() if entry)
     named = given.named()  # these are read in any case, and their problems are reported then
     survey.skipped = [item for item in skipped if item.name not in named]
     survey.notes += warnings_about(survey.skipped)

@@ -55,6 +55,10 @@ class Store:
         row = self._db.execute(sql, [os.fsencode(path), stamp]).fetchone()
         return Page.model_validate_json(zlib.decompress(row[0])) if row else None
 
+    def text(self, file: IndexedFile) -> str:
+        row = self._db.execute("SELECT page FROM pages WHERE id = ?", [file.id]).fetchone()
+        return Page.model_validate_json(zlib.decompress(row[0])).text if row else ""
+
     def put(
         self, path: str, stamp: str, page: Page, parts: Iterable[tuple[str, list[str]]], problem: str | None
     ) -> None:

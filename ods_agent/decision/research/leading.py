@@ -1,0 +1,60 @@
+"""Which sentences could lead a report, and whether the first very likely answers the question. It goes by words."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ods_agent.core.records import Evidence, Passage, Topic
+from ods_agent.decision.decider import Plan
+from ods_agent.evidence import news
+from ods_agent.evidence.indexed_page import Reading
+from ods_agent.evidence.leads import SURE, leads
+from ods_agent.evidence.ranking import Ranking
+from ods_agent.language.words import terms
+
+_RELEASE = re.compile(r"(?<![\d.])\d{1,3}(?!\d)")
+_ALIKE = 0.4  # of the words of two files
+_SAMPLE = 20_000  # characters of each
+
+
+def is_dated(question: str, plan: Plan) -> bool:
+    """Whether news is wanted by its date. A question about one release wants it whenever that was."""
+    return bool(plan.since) or not _RELEASE.search(question)
+
+
+def leads_for(question: str, plan: Plan, rankings: Mapping[str, Ranking], readings: Sequence[Reading]) -> Evidence:
+    """Evidence that has no excerpts yet. `rankings` has the question and those of its topics."""
+    whole, topics = rankings[question], [rankings[topic.question] for topic in plan.topics]
+    best = news.entries(topics[0], readings, dated=is_dated(question, plan)) if plan.form == "news" else []
+    best = best or leads(whole, readings)
+    sure = plan.form == "fact" and bool(best) and best[0].coverage >= SURE and not whole.words.unmentioned
+    snippets = {reading.number for reading in readings if reading.page.snippet_only}
+    sure = sure and best[0].source not in snippets  # a snippet often just echoes the question
+    # A sentence can have every word of a "how", and not say how.
+    sure = sure and not whole.words.question.wants_explanation
+    if plan.form in ("parts", "comparison"):
+        own = [_leads_on(topic, ranking, readings) for topic, ranking in zip(plan.topics, topics, strict=True)]
+        best += [replace(passage, topic=number) for number, some in enumerate(own, 1) for passage in some[:3]]
+        sure = plan.form == "parts" and all(some and some[0].coverage >= SURE for some in own)
+    sure = sure and not _has_files_like_its_own(best[0], readings)
+    on_subject = any(ranking.words.on_subject for ranking in [whole, *topics])
+    return Evidence(leads=best, on_subject=on_subject, sure=sure)
+
+
+def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
+    """Those that have a word of the topic itself, and not only of its context."""
+    own = set(terms(topic.words)).difference(terms(topic.context)) or set(terms(topic.words))
+    return [p for p in leads(ranking, readings) if own & ranking.words.found_in(" ".join([*p.labels, p.text]))]
+
+
+def _has_files_like_its_own(lead: Passage, readings: Sequence[Reading]) -> bool:
+    """What one contract says is only a sample of what the contracts say."""
+    files = {reading.number: reading.page.text[:_SAMPLE] for reading in readings if reading.is_file}
+    if lead.source not in files:
+        return False
+    own = _words_of(files.pop(lead.source))
+    return any(len(own & other) >= _ALIKE * len(own | other) for other in map(_words_of, files.values()))
+
+
+def _words_of(text: str) -> set[str]:
+    return {term for term in terms(text) if not term[0].isdigit()}

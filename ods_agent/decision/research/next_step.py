@@ -1,0 +1,69 @@
+"""Whether a section goes on, and with which calls. Every rule for stopping is here."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ods_agent.core.steps import Recorder
+from ods_agent.decision.decider import Assessment, Next, Progress, SkillCall
+from ods_agent.decision.research.links import open_links
+from ods_agent.decision.research.searches import further_searches
+
+MOST_STEPS = 8  # of a run, that open something and search for nothing
+
+_REASONS = {
+    "sufficient": "the evidence is enough",
+    "sources_read": "the given sources are read, and there is nowhere else to look",
+    "nothing_new": "the last round brought nothing new",
+    "no_new_queries": "there is nothing left to try",
+    "max_rounds": "the limit of rounds is reached",
+    "max_steps": "the limit of steps is reached",
+}
+
+
+def next_step(progress: Progress, assess: Callable[[Progress], Assessment], recorder: Recorder) -> Next:
+    if progress.has_model and _has_read_all(progress):
+        return _stop("sources_read")
+    if _was_in_vain(progress):  # so the last assessment stands
+        return _stop(progress.limit or "nothing_new")
+    assessment = recorder.step("decision", "assess", progress.label, Assessment, partial(assess, progress), pure=True)
+    if assessment.sufficient or progress.limit:
+        return _stop("sufficient" if assessment.sufficient else progress.limit, assessment)
+    # What was at hand is weighed before the plan's own searches are made.
+    searches = list(progress.calls) or further_searches(assessment.queries, progress)
+    opening = [SkillCall.to_read(hit.url) for hit in assessment.pages]
+    if not (searches or opening or assessment.spans):
+        return _stop(_why_nothing_is_left(progress), assessment)
+    if not progress.may_search:
+        searches = []
+    if not searches and progress.steps >= MOST_STEPS:
+        return _stop("max_steps", assessment)
+    if not (searches or opening or assessment.spans):
+        return _stop("max_rounds", assessment)
+    reason = f"searches: {len(searches)}; to open: {len(opening) + len(assessment.spans)}"
+    return Next(reason=reason, calls=searches + opening, spans=assessment.spans, assessment=assessment)
+
+
+def _stop(reason: str, assessment: Assessment | None = None) -> Next:
+    why = _REASONS.get(reason) or f"the rest of --{reason.replace('_', '-')} is needed for the report"
+    return Next(reason=f"stop: {why}", stop_reason=reason, assessment=assessment)
+
+
+def _has_read_all(progress: Progress) -> bool:
+    """Then the writer sees all that there is, and there is nothing to decide."""
+    whole = {excerpt.source for excerpt in progress.evidence.excerpts if excerpt.whole}
+    files = sum(progress.all_readings[number - 1].is_file for number in whole)
+    if progress.plan.web or files < progress.totals.files or not whole.issuperset(progress.named):
+        return False
+    return bool(whole) and not any(open_links(progress))
+
+
+def _was_in_vain(progress: Progress) -> bool:
+    """A first search may be put better, and a page that would not open costs only that step."""
+    has_searched_again = progress.rounds > 1 and bool(progress.rankings)
+    return has_searched_again and not progress.new
+
+
+def _why_nothing_is_left(progress: Progress) -> str:
+    if not (progress.rounds or progress.steps):
+        return "sources_read"
+    return "no_new_queries" if progress.may_search else "max_rounds"

@@ -1,0 +1,38 @@
+"""When a section's research is over: what its writer is given, and what its report lacks."""
+
+from collections.abc import Sequence
+
+from ods_agent.core.records import Excerpt
+from ods_agent.decision.decider import Progress
+from ods_agent.evidence.packing import fitting
+from ods_agent.evidence.selection import Selection
+
+_FROM_OTHER_SECTIONS = 0.2  # of the budget, and on top of it
+
+
+def excerpts_for_writer(progress: Progress, tokens: int | None) -> list[Excerpt]:
+    """Nothing if there is no evidence. What is whole or pinned comes first, since a small window cuts off the end."""
+    evidence = progress.evidence
+    if not evidence.excerpts or not (evidence.on_subject or progress.has_model):
+        return []
+    pinned = {key for note in progress.notes for key in note.pinned}
+    own = sorted(
+        evidence.excerpts, key=lambda excerpt: (not excerpt.whole, not excerpt.whole and excerpt.key not in pinned)
+    )
+    keys = {excerpt.key for excerpt in own}
+    of_others = Selection(progress.all_readings)
+    quoted = (key for note in progress.notes_of_others for key in note.pinned if key not in keys)
+    of_others.add(progress.excerpts_at(quoted), progress.budget.characters * _FROM_OTHER_SECTIONS)
+    excerpts = own + of_others.excerpts
+    return excerpts if tokens is None else fitting(excerpts, progress.sources, tokens) or excerpts[:1]
+
+
+def gaps_of(progress: Progress, by_writer: Sequence[str]) -> list[str]:
+    """A writer has read more than the model that assessed, and so has the last word. The rules' gaps are facts."""
+    if not progress.assessments:
+        return list(by_writer)
+    last = progress.assessments[-1]
+    if last.decided_by == "model":
+        return list(by_writer or last.gaps)
+    guessed = {gap for before in progress.assessments if before.decided_by == "model" for gap in before.gaps}
+    return [*by_writer, *(gap for gap in last.gaps if not (by_writer and gap in guessed))]
