@@ -170,7 +170,8 @@ class _Checker:
         elif finding.verdict == "unchecked" and not draft.cites:
             cited = [n for n in cited if self._check(draft.text, [n]).verdict != "unsupported"] or cited
         sentence = self._made(draft, finding, cited)
-        sentence.moved_from = [] if set(cited) & set(draft.cites) else list(draft.cites)
+        sentence.moved_from = [] if set(cited) <= set(draft.cites) else list(draft.cites)
+        sentence.uncited = not draft.cites
         return sentence
 
     def _elsewhere(self, text: str, finding: Finding, marked: bool) -> tuple[Finding, list[int]] | None:

@@ -24,7 +24,6 @@ from ods_agent.evidence.packing import fitting, inert, pack
 from ods_agent.evidence.passages import as_shown
 from ods_agent.language import language_name, say
 from ods_agent.language.detection import language_of
-from ods_agent.language.numbers import numbers_in
 from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import terms
 
@@ -94,8 +93,8 @@ class Judge:
         words = {excerpt: set(terms(" ".join([*excerpt.labels, excerpt.text]))) for excerpt in self.excerpts}
         counts = Counter(word for own in words.values() for word in own)
         for index, sentence in enumerate(sentences):
-            marks = sentence.sources + sentence.moved_from  # like words in another source may be a coincidence
-            cited = [e for e in words if e.source in marks or (uncited and not sentence.sources)]
+            marks = _marks_of(sentence)
+            cited = [e for e in words if e.source in marks or (uncited and not marks)]
             if sentence.verdict == "quoted" or sentence.cites_nothing_real or not cited:
                 continue
             wanted = set(terms(sentence.text))
@@ -143,7 +142,7 @@ class Judge:
                 "id": number,
                 "text": inert(case.sentence.text[:_LONGEST_CLAIM]),
                 "after": inert(case.after),
-                "cites": "".join(f"[{source}]" for source in case.sentence.sources + case.sentence.moved_from),
+                "cites": "".join(f"[{source}]" for source in _marks_of(case.sentence)),
             }
             for number, case in cases.items()
         ]
@@ -166,30 +165,26 @@ class Judge:
             reason = shorten(ANY_ADDRESS.sub("…", ruling.reason), 240) or say(self.language, ruling.verdict)
             changes |= {"verdict": "unsupported", "reason": reason, "contradicted": ruling.verdict == "contradicted"}
             changes["correction"] = list(map(quotation, found[:2])) if ruling.verdict == "contradicted" else []
-        elif (
-            ruling.verdict == "supported"
-            and found
-            and (not sentence.number_differs or _gives_its_number(sentence, found))
-        ):
+        elif ruling.verdict == "supported" and found:
             changes |= {"verdict": "matches", "number_differs": False}
-        elif sentence.number_differs or ruling.verdict == "supported":
+        elif ruling.verdict == "supported" or (sentence.number_differs and ruling.verdict != "inference"):
             return sentence
         elif ruling.verdict == "inference":
             changes |= {"verdict": "unchecked", "inference": True, "reason": say(self.language, "own_conclusion")}
+            changes["number_differs"] = False
             changes |= _as_first_cited(case) if sentence.moved_from else {}
         else:
             changes |= {"verdict": "unchecked", "is_claim": False, "sources": [], "passages": []}
         return sentence.model_copy(update=changes)
 
 
+def _marks_of(sentence: Sentence) -> list[int]:
+    """The writer's too, since like words in another source may be a coincidence. None if it gave none."""
+    return [] if sentence.uncited else list(dict.fromkeys(sentence.moved_from + sentence.sources))
+
+
 def _was_not_found(sentence: Sentence) -> bool:
     return sentence.verdict == "unsupported" and sentence.checked_by == "model" and not sentence.contradicted
-
-
-def _gives_its_number(sentence: Sentence, quoted: Sequence[Passage]) -> bool:
-    """Whether the claim's one number is the only one in the judge's quotation too. Then code matched a neighbour's."""
-    stated, given = ({n.value for n in numbers_in(text) if n.certain} for text in (sentence.text, joined(quoted)))
-    return len(stated) == 1 and stated == given
 
 
 def _shown(batch: Sequence[_Case]) -> list[Excerpt]:
@@ -223,7 +218,7 @@ def _resting_on(sentence: Sentence, found: list[Passage]) -> dict[str, Any]:
         own = [passage for passage in found if passage.source == source]
         passages[source] = citation(own[0], joined(own))
         passages[source].text = "\n…\n".join(dict.fromkeys(passage.within for passage in own))
-    marks = [] if sentence.moved_from else sentence.sources
+    marks = [] if sentence.moved_from or sentence.uncited else sentence.sources
     others = [cited for cited in sentence.passages if cited.source in marks and cited.source not in passages]
     return {
         "sources": list(dict.fromkeys([*passages, *marks])),

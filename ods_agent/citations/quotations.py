@@ -1,6 +1,7 @@
 """From words to the passage that has them, and back. A judge's quotation counts only if all of it is there."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -35,13 +36,17 @@ def find_quotation(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:
 
 
 def excerpts_quoted(quote: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-    """Those that hold a piece of it: the first in each source, since several files may have the same clause."""
-    found: dict[tuple[str, int], Excerpt] = {}
-    for wanted in (_wanted(piece) for piece in _pieces_of(quote) if len(terms(piece)) > 1):
-        for excerpt in excerpts:
-            if wanted in _words_of(excerpt):
-                found.setdefault((wanted, excerpt.source), excerpt)
-    return list(dict.fromkeys(found.values()))
+    """Those that hold its pieces, in the sources that hold most of them. Several files may have the same clause."""
+    holders = [
+        {excerpt.source: excerpt for excerpt in reversed(excerpts) if wanted in _words_of(excerpt)}
+        for wanted in (_wanted(piece) for piece in _pieces_of(quote) if len(terms(piece)) > 1)
+    ]
+    held = Counter(source for by_source in holders for source in by_source)
+    found: list[Excerpt] = []
+    for by_source in filter(None, holders):
+        most = max(held[source] for source in by_source)
+        found += [by_source[source] for source in sorted(by_source) if held[source] == most]
+    return list(dict.fromkeys(found))
 
 
 def joined(passages: Sequence[Passage]) -> str:

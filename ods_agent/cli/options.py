@@ -42,9 +42,13 @@ Search = Annotated[
     Option(metavar="PROVIDER", help="Search with this. Repeatable.", autocompletion=completion.providers),
 ]
 Depth = Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")]
-MaxRounds = Annotated[int | None, Option(metavar="N", help="Search at most this many times over.")]
+MaxRounds = Annotated[
+    int | None, Option(metavar="N", help="Search at most this many times over. By default 6, or 2 with no model.")
+]
 MaxSeconds = Annotated[float | None, Option(metavar="N", help="Report what there is after this long.")]
-MaxTokens = Annotated[int | None, Option(metavar="N", help="Spend at most this many model tokens.")]
+MaxTokens = Annotated[
+    int | None, Option(metavar="N", help="Spend at most this many model tokens. By default 1,000,000.")
+]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Spend at most this much on the model.")]
 Since = Annotated[str | None, Option(metavar="7d|DATE", help="Leave out pages known to be older.")]
 Sites = Annotated[list[str] | None, Option(metavar="HOST", help="Use only this site. Repeatable.")]

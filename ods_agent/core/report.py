@@ -19,6 +19,7 @@ class Sentence(Claim):
     cells: list[str] = []  # of a row, in the same form
     is_claim: bool = True  # words such as "Then run:" claim nothing, and carry no verdict
     moved_from: list[int] = []  # the writer's own marks, where code found the words in another source
+    uncited: bool = False  # by the writer, so its marks are code's
     # What code is sure of, and no judge can clear:
     cites_nothing_real: bool = False  # a dead mark or an invented link
     number_differs: bool = False

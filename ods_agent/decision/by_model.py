@@ -109,6 +109,7 @@ class ModelDecider:
 
         deep, others = request.options.depth == "deep", [offer for offer in offers if offer not in sources]
         facts = {"question": request.question, "today": request.today, "deep": deep, "may_hand_over": bool(offers)}
+        facts |= {"has_sources": bool(request.options.sources), "web": by_rule.web}
         prompt = fitted("plan", lambda room: listing(sources, room // 2), offers=others, sources=bool(sources), **facts)
         return self._model.ask_for(DeepPlanReply if deep else PlanReply, prompt, vet)
 

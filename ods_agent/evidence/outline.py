@@ -56,6 +56,8 @@ def blocks_in(outline: str, *, lines: bool = False) -> Iterator[PageBlock]:
     groups = list(_grouped(outline, lines))
     for at, (group, following) in enumerate(zip_longest(groups, groups[1:])):
         text = "\n".join(group.lines)
+        if _opens_a_page(groups[at - 1], group):  # a title that was only guessed may not hold for what begins here
+            headings = [above for above in headings if above[0] < _UNDER_ANY_HEADING]
         if group.kind == "heading" and _ASIDE.match(text):
             group.kind, group.depth = "text", following.depth if following and following.kind != "heading" else 0
         elif group.kind == "heading" or _is_title(groups[at - 1], group, following):
@@ -89,6 +91,12 @@ def lead_in(paragraph: str) -> str:
 def cells_of(row: str) -> list[str]:
     inner = row.strip().removeprefix("|").removesuffix("|")
     return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner)]
+
+
+def _opens_a_page(before: _Lines, group: _Lines) -> bool:
+    """With a line of its own, and not with prose or rows that run on."""
+    is_new_page = group.place.startswith("page ") and group.place != before.place
+    return is_new_page and group.kind == "text" and not group.marker and not ends_sentence(group.lines[-1])
 
 
 def _is_title(before: _Lines, group: _Lines, following: _Lines | None) -> bool:

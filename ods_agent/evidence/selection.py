@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from ods_agent.core.records import Excerpt, ExcerptKey, Passage
 from ods_agent.evidence.excerpts import has_warning
@@ -79,9 +79,9 @@ class Selection:
         reading = self._readings[excerpt.source]
         near = reading.excerpts[max(0, excerpt.position - 1) : excerpt.position + 2]
         along = [beside for beside in near if has_warning(beside) and _share_a_section(excerpt, beside)]
-        section = reading.sections[excerpt.section]
-        if size_of(section) <= min(largest_table, limit - self.size) and _is_mostly_rows(section):
-            along += section
+        table = _table_around(excerpt, reading.sections[excerpt.section])
+        if size_of(table) <= min(largest_table, limit - self.size):
+            along += table
         return [excerpt, *(e for e in along if self._add(replace(e, score=excerpt.score), limit + _HEADING * 10))]
 
     def _add(self, excerpt: Excerpt, limit: float) -> bool:
@@ -97,11 +97,17 @@ class Selection:
         return key in self._seen
 
 
-def _is_mostly_rows(section: Sequence[Excerpt]) -> bool:
+def _table_around(excerpt: Excerpt, section: Sequence[Excerpt]) -> list[Excerpt]:
+    """The pieces of the table that it is one of, if it is."""
+    runs = (list(run) for is_table, run in groupby(section, _is_piece_of_table) if is_table)
+    return next((run for run in runs if run[0].position <= excerpt.position <= run[-1].position), [])
+
+
+def _is_piece_of_table(excerpt: Excerpt) -> bool:
     """A PDF's statement has many loose lines between its rows, but no sentence."""
-    blocks = [block for excerpt in section for block in excerpt.blocks]
-    prose = sum(len(block.text) for block in blocks if block.kind != "row" and ends_sentence(block.text))
-    return 2 * prose < size_of(section) and all(block.kind != "code" for block in blocks)
+    blocks = excerpt.blocks
+    loose = all(block.place.startswith("page ") and not ends_sentence(block.text) for block in blocks[1:] or blocks)
+    return loose or any(block.kind == "row" for block in blocks)
 
 
 def _share_a_section(one: Excerpt, other: Excerpt) -> bool:

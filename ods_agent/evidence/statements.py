@@ -36,11 +36,17 @@ class _Statement:
 
 
 def with_statement_titles(blocks: Iterable[PageBlock]) -> Iterator[PageBlock]:
-    for (in_statement, _), run in groupby(blocks, lambda block: (_may_be_in_statement(block), block.labels)):
-        if in_statement:
-            yield from (block for statement in _statements(run) for block in statement.titled())
+    run: list[PageBlock] = []
+    for block in blocks:
+        under_new_heading = bool(run) and block.labels != run[-1].labels[: len(block.labels)]
+        if under_new_heading or not _may_be_in_statement(block):
+            yield from (titled for statement in _statements(run) for titled in statement.titled())
+            run = []
+        if _may_be_in_statement(block):
+            run.append(block)
         else:
-            yield from run
+            yield block
+    yield from (titled for statement in _statements(run) for titled in statement.titled())
 
 
 def _may_be_in_statement(block: PageBlock) -> bool:

@@ -15,7 +15,6 @@ from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.bot_checks import is_wall
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.orchestrator.run import Run
-from ods_agent.report.remarks import on_reading
 
 _PATIENCE_SECONDS = 3  # for the last pages, once more than two thirds are in
 
@@ -80,7 +79,6 @@ def _take_in(run: Run, hit: Hit, reply: Envelope, reading: Reading) -> None:
     if not reply.success:
         run.research.lost[hit.url] = reply
         run.journal.warn(f"Could not read {hit.url} ({reply.error}): {reply.message}")
-    run.outcome.notes += on_reading(reading.page, run.plan.language)
     _admit(run, hit, reading)
 
 

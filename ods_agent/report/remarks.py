@@ -1,9 +1,11 @@
 """What code has to tell the reader, beside the report: how the research ended, and what it did not read."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 
-from ods_agent.core.records import Envelope, Excerpt, Page, Totals
+from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Source, Totals
 from ods_agent.core.report import Report
+from ods_agent.core.text import is_file
 from ods_agent.evidence.coverage import coverage_of, files_in_words, pages_in_words, sampled_rows
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.language import say
@@ -12,9 +14,20 @@ _MOST_LOST, _MOST_SOURCES = 15, 5
 _EXPLAINED = ("max_rounds", "max_steps", "nothing_new", "no_new_queries")  # by the phrase of the same name
 
 
-def on_reading(page: Page, language: str) -> list[str]:
-    unread = [say(language, "partly_read", page.title, part) for part in page.unread]
-    return unread + ([say(language, "narrowed", page.title)] if page.narrowed else [])
+def on_reading(report: Report, readings: Sequence[Reading], given: Sequence[Hit]) -> list[str]:
+    """What is missing from the sources that were given or cited. The rest are only counted."""
+    urls = {*(hit.url for hit in given), *(source.url for source in report.marked_sources() if source.cited)}
+    notes = []
+    for page in (reading.page for reading in readings if reading.page.url in urls):
+        notes += [say(report.language, "partly_read", _name_of(page), part) for part in page.unread]
+        if page.narrowed and page.extent:
+            notes.append(say(report.language, "narrowed", _name_of(page)))
+    return notes
+
+
+def _name_of(source: Page | Source) -> str:
+    """A file's own title is often no more than a number."""
+    return PurePath(source.url).name if is_file(source.url) else source.title
 
 
 def on_lost(lost: Mapping[str, Envelope], language: str) -> list[str]:
@@ -65,7 +78,7 @@ def on_sampled_tables(report: Report, readings: Sequence[Reading], shown: Sequen
         seen = [excerpt for excerpt in shown if excerpt.source == source.id]
         tables = [table for table in sampled_rows(readings[source.id - 1], seen) if table.rows & lines]
         counts = [say(report.language, "rows_seen", table.seen, table.total) for table in tables]
-        gaps += [say(report.language, "sampled_table", source.title, count) for count in counts]
+        gaps += [say(report.language, "sampled_table", _name_of(source), count) for count in counts]
     return list(dict.fromkeys(gaps))
 
 
@@ -77,7 +90,7 @@ def on_coverage(report: Report, shown: Sequence[Excerpt], totals: Totals, named:
         counts.append(pages_in_words(report.sources, coverage, totals, language))
     in_part = [s for s in report.marked_sources() if s.id in named and 0 < coverage[s.id].share < 1]
     for source in [source for source in in_part if source.cited or len(named) <= _MOST_SOURCES][:_MOST_SOURCES]:
-        counts.append(say(language, "seen_of", source.title, coverage[source.id].in_words(language)))
+        counts.append(say(language, "seen_of", _name_of(source), coverage[source.id].in_words(language)))
     return (
         [say(language, "what_was_read", say(language, "semicolon").join(filter(None, counts)))] if any(counts) else []
     )

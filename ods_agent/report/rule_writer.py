@@ -36,7 +36,7 @@ class QuotingWriter:
             body = sections(_worth_showing(brief, lead), brief.sources, brief.language)
         else:
             body = [Quoter(brief.question, brief.sources).paragraph(lead), standing]
-            body += disagreements(brief, body)
+            body += _disagreements(brief, body)
             body += sections(_worth_showing(brief, lead), brief.sources, brief.language)
         return brief.report(body).model_copy(update={"complete": brief.sure})
 
@@ -69,16 +69,15 @@ def lead_for(brief: Brief) -> list[Passage]:
     return Quoter(brief.question, brief.sources).fitting(near)
 
 
-def owed_by(report: Report, brief: Brief) -> list[Block]:
-    """What a model's draft owes the reader, by quotation: every source of a summary, and conflicts."""
-    sound = [sentence for sentence in report.sentences if sentence.verdict != "unsupported"]
+def left_out_of(summary: Report, brief: Brief) -> list[Block]:
+    """By quotation, each source that a model's summary has nothing sound on."""
+    sound = [sentence for sentence in summary.sentences if sentence.verdict != "unsupported"]
     covered = {number for sentence in sound for number in sentence.sources}
     best = {passage.source: passage for passage in reversed(brief.leads) if passage.source not in covered}
-    left_out = by_source(brief, list(best.values())) if brief.form == "summary" else []
-    return left_out + disagreements(brief, report.body)
+    return _by_source(brief, list(best.values()))
 
 
-def disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:
+def _disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:
     """A section on where the best passages conflict, quoting any side that `body` has not."""
     found = list(conflicts(brief.leads[:_WEIGHED_FOR_CONFLICT]))[:2] if brief.form == "fact" else []
     if not found:
@@ -97,7 +96,7 @@ def disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:
     ]
 
 
-def by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:
+def _by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:
     quoter, body = Quoter("", brief.sources), []
     for source in brief.sources:
         if items := quoter.items([passage for passage in passages if passage.source == source.id]):
@@ -136,4 +135,4 @@ def _news_item(entry: Passage, brief: Brief) -> Block:
 def _summary(brief: Brief) -> list[Block]:
     quoter = Quoter("", brief.sources)
     lead = quoter.fitting(list({passage.source: passage for passage in reversed(brief.leads)}.values())[::-1])
-    return [quoter.paragraph(lead), *by_source(brief, [passage for passage in brief.leads if passage not in lead])]
+    return [quoter.paragraph(lead), *_by_source(brief, [passage for passage in brief.leads if passage not in lead])]

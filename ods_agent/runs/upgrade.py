@@ -8,7 +8,7 @@ from ods_agent.runs.schema import RunInfo, Step, digest_of
 
 # What a prompt asks for, as against the evidence and the instructions that it comes with.
 _JOB = re.compile(r"(?m)^(?:Question|Your section|Earlier queries): .*|^<claim id=.*?</claim>")
-_KNOWN_BY_THEIR_JOB = ("assess", "write", "write_section", "write_summary", "judge", "review")
+_KNOWN_BY_THEIR_JOB = ("plan", "assess", "write", "write_section", "write_summary", "judge", "review")
 
 
 def upgraded_info(stored: dict[str, Any]) -> dict[str, Any]:

@@ -63,10 +63,14 @@ def test_what_is_no_claim_is_plain_text(judged):
     assert "paid the masons.\n" in result.report
 
 
+def test_the_judge_has_the_last_word_on_a_derived_number(judged):
+    assert (
+        judged("Twice the lighthouse is 94 metres tall. [1]", ruling("supported", TALL)).claims[0].verdict == "matches"
+    )
+
+
 @pytest.mark.parametrize("verdict", ["supported", "inference", "not_a_claim"])
-@pytest.mark.parametrize(
-    "sentence", ["The lighthouse rises 74 metres. [1]", f"{REWORDED} [9]", f"{REWORDED} [1](https://fake.test/)"]
-)
+@pytest.mark.parametrize("sentence", [f"{REWORDED} [9]", f"{REWORDED} [1](https://fake.test/)"])
 def test_the_judge_cannot_clear_what_code_is_sure_of(judged, sentence, verdict):
     assert judged(f"{OIL} [1]\n\n{sentence}", ruling(verdict, TALL)).claims[1].verdict == "unsupported"
 

@@ -131,7 +131,7 @@ def test_a_chapter_is_opened_by_its_heading_though_it_shares_no_word_with_the_qu
     )
     Path("manual.md").write_text("\n\n".join(chapters))
     model.queue(lambda request: wants(open=[offer_of(request, "Bookkeeping")]), kind="AssessmentReply")
-    result = ask("Could the harbour afford the lamp that was surveyed in spring?", source="manual.md")
+    result = ask("Was the lamp of the harbour surveyed in spring?", source="manual.md")
     before, after = model.prompts("AssessmentReply")
     assert "7,410" not in before
     assert all(fact in prompt for fact in ("7,410", "312") for prompt in (after, model.prompts("text")[0]))

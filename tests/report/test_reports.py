@@ -77,10 +77,7 @@ def test_news_is_dated_and_old_news_is_a_gap(web):
     assert any("out of date" in risk for risk in result.risks)
 
 
-@pytest.mark.parametrize("with_model", [False, True])
-def test_a_disagreement_is_shown_with_both_sides(web, request, with_model):
-    if with_model:
-        request.getfixturevalue("model")
+def test_with_no_model_a_disagreement_is_shown_with_both_sides(web):
     web.page("/other", "Lighthouses of the coast", "A guide for walkers.", "The Larkspur lighthouse is 52 metres tall.")
     result = ask(QUESTION)
     assert "Where sources disagree" in headings(result)

@@ -96,6 +96,8 @@ def _part(reading: Reading, chapter: Chapter) -> Opening:
     span = Span(source=reading.number, first=first.position, last=last.position)
     title = chapter.labels[-1] if chapter.labels and _is_first_under_its_heading(first, reading) else first.text
     place = f" ({first.place})" if first.place else ""
+    if any(excerpt.labels != chapter.labels for excerpt in chapter.excerpts):
+        place = f", with its subsections{place}"
     name = reading.page.url.rpartition("/")[2] if reading.is_file else reading.page.title
     return Opening(f"Part of source {reading.number}, {shorten(name, 30)}: {shorten(title, 100)}{place}", span)
 

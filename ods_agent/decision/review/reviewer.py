@@ -71,7 +71,7 @@ def _parts(report: Report, room: int) -> Iterator[str]:
     lines = [
         report.title,
         *(text for b in report.body for text in [*b.text.splitlines(), *b.cells, *(s.text for s in b.sentences)]),
-        *report.gaps,
+        *(gap for gap in report.gaps if not any(gap in block.text for block in report.body)),
     ]
     part: list[str] = []
     for line in filter(None, lines):

@@ -24,7 +24,8 @@ def handle(run: Run) -> State:
     outcome, language = run.outcome, run.plan.language
     written = {"direct": _direct, "skill": _from_skill}.get(run.plan.lane, _from_evidence)(run)
     report = written.report or _no_evidence(run, written.shown)
-    report.question, report.notes = run.question, outcome.notes + report.notes
+    report.question = run.question
+    report.notes[:0] = outcome.notes + remarks.on_reading(report, run.research.readings, run.research.given)
     if skipped := account_of(run.research.skipped, language):
         report.notes.append(skipped)
     if run.background.compare_with:

@@ -27,13 +27,13 @@ class CheckReport(Skill):
     def run(self, args: CheckInput, context: Context) -> Report:
         from ods_agent.citations.check_draft import with_drafts_checked
         from ods_agent.report.lead import with_sound_lead
-        from ods_agent.report.rule_writer import owed_by
+        from ods_agent.report.rule_writer import left_out_of
 
         report = args.report.model_copy()  # the caller's own is being screened meanwhile
         brief = Brief(question=args.topic, language=report.language, today=date.min, **dict(args.context))
         if any(block.kind == "draft" for block in report.body):
             report.body = with_drafts_checked(report.body, brief)
-            report.body += [] if brief.sections else owed_by(report, brief)
+            report.body += left_out_of(report, brief) if brief.form == "summary" else []
         if args.judge and context.has_model:
             report = _judged(report, brief, context)
         return with_sound_lead(report, brief)

@@ -35,7 +35,7 @@ _PIECE = 20_000  # characters at a time; the terms of a whole large file would f
 _MOST_QUERY_TERMS = 100
 _SECONDS_BETWEEN_NOTES = 0.5
 _NAME_TOKENS, _SHARE_TOKENS = 30, 300  # of a file in a prompt: its name, and that with one excerpt
-_NEARLY = 0.6
+_WELL = 0.5  # of the best file's score
 _MOST_PARTS = 6_000  # about a million words
 
 
@@ -112,11 +112,11 @@ def _fit(store: Store, files: list[IndexedFile], tokens: int) -> bool:
 
 
 def _how_many(ranked: list[IndexedFile], scores: dict[int, float], query: FileQuery) -> int:
-    """All that match, if each can have a share. Otherwise those that match nearly as well as the best."""
+    """In a small folder, all that match. In a large one most files have some word, so only those that match well."""
     matching = [file for file in ranked if file.id in scores]
     shares = query.tokens // _SHARE_TOKENS
-    if len(matching) > shares:
-        matching = [file for file in matching if scores[file.id] >= _NEARLY * scores[ranked[0].id]]
+    if len(ranked) > shares / 2:
+        matching = [file for file in matching if scores[file.id] >= _WELL * scores[ranked[0].id]]
     quick_to_read = sum(total <= _MOST_PARTS for total in accumulate(file.parts for file in matching[:shares]))
     return max(quick_to_read, min(query.count, len(scores)))
 
