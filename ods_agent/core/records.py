@@ -14,6 +14,11 @@ Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
 SkipReason = Literal["excluded", "format", "hidden", "ignored", "in_part", "secret", "unreadable"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
+# What a reader may have to leave out. Each has the phrase `left_NAME`.
+Omission = Literal[
+    "hidden_text", "hidden_sheet", "hidden_slide", "deleted_text", "picture", "chart", "drawing", "text_box", "equation",
+    "formula", "comment", "embedded_object", "attachment", "recording", "macro", "character", "other",
+]  # fmt: skip
 ExcerptKey = tuple[int, int]  # its source and its position there
 
 
@@ -81,6 +86,7 @@ class Page(Record):
     keeps_lines: bool = False  # each line of `text` is that line of the original
     links: list[Link] = []  # of a web page, to other pages
     unread: list[str] = []  # a sentence on each part that could not be read, with the next step
+    left_out: dict[Omission, int] = {}  # how many of each thing that it holds are not in `text`
 
 
 class Source(Record):
@@ -95,6 +101,7 @@ class Source(Record):
     read_on: date | None = None
     coverage: float | None = None  # the share of its text or rows that the writer saw
     extent: Extent | None = None
+    left_out: dict[Omission, int] = {}  # by its reader
     copies: list[str] = []  # other addresses that tell the same story
     copy_of: int | None = None
 

@@ -55,6 +55,15 @@ def _extent_of(excerpts: Sequence[Excerpt]) -> Extent:
     )
 
 
+def left_out_in_words(source: Source, language: str) -> str:
+    """Nothing if its reader left out nothing."""
+    counts = []
+    for kind, count in source.left_out.items():
+        forms = say(language, f"left_{kind}", count).split("|")
+        counts.append(forms[0] if count == 1 else forms[-1])
+    return say(language, "left_out", say(language, "comma").join(counts)) if counts else ""
+
+
 def files_in_words(sources: Sequence[Source], coverage: dict[int, Coverage], totals: Totals, language: str) -> str:
     """Nothing if there is only one file, or if all were seen whole."""
     shares = [coverage[s.id].share for s in sources if is_file(s.url) and coverage[s.id].share]

@@ -8,7 +8,7 @@ from textwrap import indent
 
 from ods_agent.core.records import Excerpt, PageBlock, Source, Totals
 from ods_agent.core.text import count_tokens, shorten
-from ods_agent.evidence.coverage import Coverage, coverage_of, files_in_words, pages_in_words
+from ods_agent.evidence.coverage import Coverage, coverage_of, files_in_words, left_out_in_words, pages_in_words
 from ods_agent.evidence.outline import cells_of
 from ods_agent.evidence.secrets import without_private_parts
 
@@ -73,11 +73,16 @@ def identity_of(source: Source) -> str:
 def _in_words(source: Source, coverage: Coverage) -> str:
     if source.snippet_only:
         return "only a search snippet"
-    return "whole" if coverage.share == 1 else coverage.in_words("en")
+    seen = "whole" if coverage.share == 1 else coverage.in_words("en")
+    return " | ".join(filter(None, [seen, left_out_in_words(source, "en")]))
 
 
 def _opening_tokens(source: Source) -> int:
-    return count_tokens(f"<source [{source.id}]>\n{source.title[:80]} | {source.url[:160]}</source>") + _COVERAGE_TOKENS
+    return (
+        count_tokens(f"<source [{source.id}]>\n{source.title[:80]} | {source.url[:160]}</source>")
+        + _COVERAGE_TOKENS
+        + 8 * len(source.left_out)
+    )
 
 
 @lru_cache(maxsize=4096)

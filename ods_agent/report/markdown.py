@@ -9,6 +9,7 @@ from ods_agent.citations.inline_markdown import escape
 from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Report, Sentence
 from ods_agent.core.text import columns, is_web_address, one_line, shorten
+from ods_agent.evidence.coverage import left_out_in_words
 from ods_agent.evidence.places import in_file_order, say_place
 from ods_agent.language import say
 from ods_agent.report.quoter import LEAD_COLUMNS
@@ -136,6 +137,8 @@ def source_facts(source: Source, report: Report) -> list[str]:
         facts.append(say(report.language, "read_on", source.read_on))
     if source.snippet_only:
         facts.append(say(report.language, "snippet_only"))
+    if left_out := left_out_in_words(source, report.language):
+        facts.append(left_out)
     if source.copy_of:
         original = next(other for other in report.sources if other.id == source.copy_of)
         facts.append(say(report.language, "copy_of", original.url))

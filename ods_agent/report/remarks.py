@@ -6,7 +6,7 @@ from pathlib import PurePath
 from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Source, Totals
 from ods_agent.core.report import Report
 from ods_agent.core.text import is_file
-from ods_agent.evidence.coverage import coverage_of, files_in_words, pages_in_words, sampled_rows
+from ods_agent.evidence.coverage import coverage_of, files_in_words, left_out_in_words, pages_in_words, sampled_rows
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.language import say
 
@@ -22,6 +22,9 @@ def on_reading(report: Report, readings: Sequence[Reading], given: Sequence[Hit]
         notes += [say(report.language, "partly_read", _name_of(page), part) for part in page.unread]
         if page.narrowed and page.extent:
             notes.append(say(report.language, "narrowed", _name_of(page)))
+    for source in report.marked_sources():  # the list of sources says it of those that are cited
+        if source.url in urls and source.left_out and not source.cited:
+            notes.append(_name_of(source) + say(report.language, "colon") + left_out_in_words(source, report.language))
     return notes
 
 

@@ -19,6 +19,8 @@ from ods_agent.report import from_skill, remarks
 from ods_agent.report.refresh import with_changes_first
 from ods_agent.report.stand_ins import notice, what_was_tried
 
+_NEARLY_ALL = 0.99  # of a source whose reader left something out, of a size that nobody knows
+
 
 def handle(run: Run) -> State:
     outcome, language = run.outcome, run.plan.language
@@ -37,7 +39,7 @@ def handle(run: Run) -> State:
         report = _reviewed(run, _no_evidence(run, written.shown).model_copy(update={"removed": report.removed}), None)
     coverage = coverage_of(report.sources, written.shown)
     for source in report.sources:
-        source.coverage = coverage[source.id].share
+        source.coverage = min(coverage[source.id].share, _NEARLY_ALL if source.left_out else 1)
     limit = outcome.stop_reason if outcome.stop_reason in LIMITS else limit_reached(run)
     if outcome.status != "withheld" and limit:
         outcome.at_best_partial()

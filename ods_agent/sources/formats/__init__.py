@@ -52,9 +52,9 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
         suffix = detection.suffix_of(url)
         is_document = suffix in detection.DOCUMENT_SUFFIXES or detection.TEXT_SUFFIXES.get(suffix) in ("csv", "mbox")
         name = printable(detection.file_name(url)) if is_document else url
-    return page.model_copy(
-        update={"title": shorten(page.title, 160) or shorten(name, 160), "text": printable(page.text)}
-    )
+    page.title, page.text = shorten(page.title, 160) or shorten(name, 160), printable(page.text)
+    page.left_out = {kind: count for kind, count in page.left_out.items() if count}
+    return page
 
 
 def reader_version(name: str) -> str:
