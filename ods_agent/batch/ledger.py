@@ -6,6 +6,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from ods_agent.batch.table import Cells, InputRow
 from ods_agent.batch.value import Value
 from ods_agent.batch.workbook_in import Shown
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.safe_files import make_private, private_file
 
 # An exclusive lock is held until the connection closes, and dies with its process.
 _SCHEMA = """
@@ -57,6 +59,9 @@ class Ledger:
         self.columns: dict[str, None] = {}  # of the input, in order
         self.fields: list[str] = []
         self._lock = threading.Lock()
+        with suppress(OSError):  # SQLite says what is wrong
+            private_file(path)
+        make_private(path.with_name(f"{path.name}-wal"))
         try:
             self._db = sqlite3.connect(path, timeout=0.2, isolation_level=None, check_same_thread=False)
             self._db.executescript(_SCHEMA)

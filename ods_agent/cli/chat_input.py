@@ -9,6 +9,7 @@ from ods_agent.cli.conversation import COMMANDS
 from ods_agent.cli.output import tell
 from ods_agent.core.config import load_settings
 from ods_agent.core.config.settings import user_folder
+from ods_agent.core.safe_files import private_file, private_folder
 
 
 def piped_lines() -> Iterator[str]:
@@ -28,8 +29,8 @@ def typed_lines(config: Path | None) -> Iterator[str]:
     class History(FileHistory):
         def store_string(self, string: str) -> None:
             with suppress(OSError):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.touch(0o600)
+                private_folder(path.parent)
+                private_file(path)
                 super().store_string(settings.redactor.text(string))
 
     session: PromptSession[str] = PromptSession(

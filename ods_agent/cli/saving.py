@@ -78,15 +78,15 @@ def _warn(message: str) -> None:
 
 def write_output(path: Path, content: str | bytes, elsewhere: Path) -> None:
     """A file that is there already survives a failure. `elsewhere` is the run's own copy."""
-    from ods_agent.core.safe_files import write_in_place, write_whole
+    from ods_agent.core.safe_files import as_bytes, write_whole
 
     try:
         if str(path) in _STANDARD_OUTPUT and isinstance(content, str):
             print_text(content, end="")
         elif path.exists() and not path.is_file():  # such as a named pipe
-            write_in_place(path, content)
+            path.write_bytes(as_bytes(content))
         else:
-            write_whole(path.resolve(), content)
+            write_whole(path.resolve(), content, private=False)
     except OSError as error:
         message = f"Cannot write {path}: {error.strerror}. It is unchanged, and the report is in {elsewhere}"
         raise OdsError(ErrorKind.UNAVAILABLE, message) from None

@@ -1,32 +1,72 @@
-"""Writing files so that a reader never sees half of one."""
+"""Writing files so that a reader never sees half of one, and so that what ods stores is private to the user."""
 
 import json
+import os
 import secrets
 import shutil
+import stat
+import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
+_creating = threading.Lock()
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+
+def private_folder(path: Path) -> Path:
+    """Make a folder of ours if need be, and close it to other users."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(path)
+    return path
+
+
+def private_file(path: Path) -> Path:
+    """The same for a file. SQLite gives its journals the permissions of their database."""
+    # Closing a file drops the locks that SQLite holds on it in this process, so one that exists is never opened.
+    with _creating, suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+    make_private(path)
+    return path
+
+
+def make_private(path: Path) -> None:
+    """If it exists and is ours to change. ODS_HOME may name a folder that is not ours alone, such as /tmp or `.`."""
+    with suppress(OSError, RuntimeError):  # some file systems have no permissions, and some users no home
+        mode = path.stat().st_mode
+        if not mode & 0o077 or mode & stat.S_ISVTX:
+            return
+        if stat.S_ISREG(mode) or (stat.S_ISDIR(mode) and path.resolve() not in (Path.cwd(), Path.home())):
+            path.chmod(mode & 0o700)
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
+    """A draft to fill, which then takes the file's place. A file that is not private is the user's own."""
+    draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.tmp")
     try:
-        write_in_place(draft, content)
-        with suppress(OSError):
-            shutil.copymode(path, draft)
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
+        if not private:
+            with suppress(OSError):
+                shutil.copymode(path, draft)
+        yield draft
+        if not private:
+            with draft.open("ab") as written:  # some disks say only now that they are full
+                os.fsync(written.fileno())
         _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def write_in_place(path: Path, content: str | bytes) -> None:
-    if isinstance(content, bytes):
-        path.write_bytes(content)
-    else:
-        path.write_text(content, encoding="utf-8", errors="replace", newline="")
+def write_whole(path: Path, content: str | bytes, *, private: bool = True) -> None:
+    with replacing(path, private=private) as draft:
+        draft.write_bytes(as_bytes(content))
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode(errors="replace")
 
 
 # Windows refuses to replace a file while a reader or a virus scanner has it open.
@@ -46,9 +86,9 @@ class Log:
         self._path, self._older, self._max_bytes = path, path.with_suffix(".old.jsonl"), max_bytes
 
     def add(self, entry: Any) -> None:
-        if not self._path.parent.exists():
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._path.open("ab", buffering=0) as log:  # one write, so that lines do not interleave
+        private_folder(self._path.parent)
+        make_private(self._older)
+        with private_file(self._path).open("ab", buffering=0) as log:  # one write, so that lines do not interleave
             log.write(json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n")
             full = log.tell() > self._max_bytes
         if full:

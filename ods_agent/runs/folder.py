@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -13,7 +14,7 @@ from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result
 from ods_agent.core.report import Report
-from ods_agent.core.safe_files import write_json, write_whole
+from ods_agent.core.safe_files import make_private, private_file, write_json, write_whole
 from ods_agent.runs.schema import FORMAT_VERSION, RunInfo, Step
 from ods_agent.runs.upgrade import upgraded_info
 
@@ -33,12 +34,13 @@ class RunFolder:
     def create(cls, runs_dir: Path) -> Self:
         try:
             runs_dir.mkdir(parents=True, exist_ok=True)
+            _close_earlier_runs(runs_dir.absolute())
             while True:
                 now = datetime.now(UTC)
                 # The last part is the fraction of the second, so that ids sort in the order of starting.
                 path = runs_dir / f"{now:%Y%m%d-%H%M%S}-{now.microsecond * 0x10000 // 1_000_000:04x}"
                 with suppress(FileExistsError):
-                    path.mkdir()
+                    path.mkdir(mode=0o700)
                     return cls(path)
         except OSError as error:
             message = f"Cannot keep runs in {runs_dir}: {error.strerror}. Set ODS_RUNS_DIR to a writable folder."
@@ -46,8 +48,10 @@ class RunFolder:
 
     def save_info(self, info: RunInfo) -> None:
         with self._writing():
-            (self.path / "steps").mkdir(exist_ok=True)
-            (self.path / "pages").mkdir(exist_ok=True)
+            make_private(self.path)
+            for name in ("steps", "pages"):
+                (self.path / name).mkdir(mode=0o700, exist_ok=True)
+            private_file(self.path / "events.jsonl")
             write_json(self.path / "run.json", info.model_dump(mode="json"))
 
     def save_step(self, step: Step) -> None:
@@ -90,6 +94,8 @@ class RunFolder:
     def locked(self) -> Iterator[None]:
         """Only one may write a run at a time. SQLite's lock serves, since it is portable and dies with its process."""
         with ExitStack() as held:
+            with suppress(OSError):  # SQLite says what is wrong
+                private_file(self.path / ".lock")
             try:
                 lock = held.enter_context(closing(sqlite3.connect(self.path / ".lock", timeout=0.2)))
                 lock.executescript("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE")
@@ -167,6 +173,13 @@ class RunFolder:
             yield
         except OSError as error:
             raise FolderError(f"Cannot write to {self.path}: {error.strerror}. Free some space there.") from error
+
+
+@cache
+def _close_earlier_runs(runs_dir: Path) -> None:
+    """Earlier releases left them open. The folder that holds them stays as it is, since it may hold other things."""
+    for path in runs_dir.glob("[0-9]" * 8 + "-" + "[0-9]" * 6 + "-????"):
+        make_private(path)
 
 
 def _digest(text: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.safe_files import private_file, private_folder
 
 
 class WordStore:
@@ -32,7 +33,8 @@ class WordStore:
     def _open(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
         """One transaction. There is no write-ahead log, in which forgotten words would linger."""
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            private_folder(self.path.parent)
+            private_file(self.path)
             with closing(sqlite3.connect(self.path, timeout=self._patience, isolation_level=None)) as db:
                 db.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL")
                 db.execute("BEGIN IMMEDIATE" if writing or not _version(db) else "BEGIN")

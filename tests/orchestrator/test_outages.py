@@ -133,7 +133,7 @@ def test_a_full_disk_leaves_the_old_output(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "report.md").write_text("Old.")
-    monkeypatch.setattr(Path, "write_text", full)
+    monkeypatch.setattr(Path, "write_bytes", full)
     with pytest.raises(OdsError, match=r"No space left.* the report is in .*1.report\.md"):
         write_output(tmp_path / "report.md", "New.", Path("runs/1/report.md"))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["Old."]

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.safe_files import private_folder, write_whole
 
 _NAME = re.compile(r"stdin:([0-9a-f]{10})")
 _KEPT_SECONDS = 7 * 86_400
@@ -26,12 +27,11 @@ def keep_piped(stream: BinaryIO, settings: Settings) -> str:
     body = settings.redactor.text(body.decode("latin-1")).encode("latin-1")
     digest, folder = hashlib.sha256(body).hexdigest()[:10], user_folder("cache") / "stdin"
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for old in folder.iterdir():
+        for old in private_folder(folder).iterdir():
             with suppress(FileNotFoundError):
                 if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     old.unlink()
-        (folder / digest).write_bytes(body)
+        write_whole(folder / digest, body)
     except OSError as error:
         message = f"Cannot keep standard input in {folder}: {error.strerror}. Set ODS_HOME to a writable folder."
         raise OdsError(ErrorKind.MISCONFIGURED, message) from None
