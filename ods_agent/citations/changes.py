@@ -38,7 +38,7 @@ def compare(earlier: Earlier, claims: Sequence[Claim], readings: Sequence[Readin
     before = {page.url: _Version(Reading(0, page)) for page in earlier.pages}
     sources = {source.id: source for source in earlier.sources if not source.snippet_only}
     lapsed, unseen, kept = [], {}, []
-    for quote, cited in {claim.quote: claim.sources for claim in earlier.claims if claim.quote}.items():
+    for quote, cited in dict.fromkeys((claim.quote, tuple(claim.sources)) for claim in earlier.claims if claim.quote):
         own = [sources[number] for number in cited if number in sources]
         source = next((s for s in own if s.url in before and before[s.url].find(quote)), None)
         if source and source.url in now:
@@ -53,11 +53,24 @@ def compare(earlier: Earlier, claims: Sequence[Claim], readings: Sequence[Readin
         elif source:
             unseen[source.url] = source
     changed, gone = [item for item in lapsed if item.now], [item for item in lapsed if not item.now]
-    quotes = [claim.quote for claim in claims if claim.quote and claim.verdict != "unsupported"]
-    quoted = {_wording(p): p for quote in quotes for version in now.values() for p in version.find(quote)}.values()
-    new = [p for p in quoted if not any(old.has(p) for old in before.values()) and all(i.now != p for i in changed)]
+    new = [passage for passage in _new(claims, readings, now, before) if all(item.now != passage for item in changed)]
     reason = f"{len(new)} new, {len(changed)} changed, {len(gone)} gone"
     return Changes(reason=reason, new=new, changed=changed, gone=gone, unseen=list(unseen.values()), kept=kept)
+
+
+def _new(
+    claims: Sequence[Claim], readings: Sequence[Reading], now: dict[str, "_Version"], before: dict[str, "_Version"]
+) -> list[Passage]:
+    """The passages behind the claims that no page had. In the user's source, they are new if it alone lacked them."""
+    found: dict[tuple[str, str], Passage] = {}
+    for reading in (reading for reading in readings if reading.page.url in now):
+        url = reading.page.url
+        earlier = [version for other, version in before.items() if other == url or not reading.named]
+        quotes = [c.quote for c in claims if c.quote and c.verdict != "unsupported" and reading.number in c.sources]
+        for passage in (passage for quote in quotes for passage in now[url].find(quote)):
+            if not any(version.has(passage) for version in earlier):
+                found[url if reading.named else "", _wording(passage)] = passage
+    return list(found.values())
 
 
 def _wording(passage: Passage) -> str:

@@ -12,7 +12,7 @@ from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence
 from ods_agent.citations.word_checks import names, speaks_of_its_sources
 from ods_agent.core.claims import Citation
 from ods_agent.core.report import Block, Brief, Sentence, without_empty_sections
-from ods_agent.core.text import columns, is_file, shorten
+from ods_agent.core.text import columns, shorten
 from ods_agent.evidence.passages import as_shown, passages_of
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
@@ -46,11 +46,12 @@ def without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart]
     body, gaps, listing = [], [], False
     for part in parts:
         text = " ".join(sentence.text for sentence in part.sentences)
-        if part.kind == "heading":
-            listing = text.casefold().strip(":：") in headings
+        is_title = text.casefold().strip(":：") in headings  # some models set it in bold
+        if part.kind == "heading" or is_title:
+            listing = is_title
         if not listing:
             body.append(part)
-        elif part.kind in ("item", "paragraph") and len(terms(text)) > 1:  # more than "None."
+        elif part.kind in ("item", "paragraph") and not is_title and len(terms(text)) > 1:  # more than "None."
             gaps.append(shorten(ANY_ADDRESS.sub("…", text), 300))
     return body, gaps
 
@@ -101,6 +102,7 @@ class _Checker:
 
     def _sentences(self, drafts: list[DraftSentence], announced: tuple[int, ...]) -> Iterator[Sentence]:
         for at, draft in enumerate(drafts):
+            fact = (comparable(draft.text), draft.cites)  # the same words of another source are another fact
             is_bold = draft.styled.startswith(EMPHASIS["strong_open"]) and draft.styled.endswith(
                 EMPHASIS["strong_close"]
             )
@@ -109,14 +111,9 @@ class _Checker:
                 leads_in and not draft.cites and columns(draft.text) <= _LEAD_IN_COLUMNS and self._claims_nothing(draft)
             ) or (speaks_of_its_sources(draft.text) and INVENTED not in draft.cites):
                 yield self._made(draft, Finding("unchecked", None), []).model_copy(update={"is_claim": False})
-            elif self._fact_of(draft) not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
-                self._seen.add(self._fact_of(draft))  # small models repeat themselves
+            elif fact not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
+                self._seen.add(fact)  # small models repeat themselves
                 yield self._sentence(draft, next((later.cites for later in drafts[at:] if later.cites), announced))
-
-    def _fact_of(self, draft: DraftSentence) -> tuple[object, ...]:
-        """The same words of another of the user's files are another fact."""
-        files = [number for number in draft.cites if number in self._sources and is_file(self._sources[number].url)]
-        return comparable(draft.text), *files
 
     def _claims_nothing(self, draft: DraftSentence) -> bool:
         return INVENTED not in draft.cites and self._states_no_new_number(_NUMBERING.sub("", draft.text))

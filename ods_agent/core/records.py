@@ -16,8 +16,8 @@ SkipReason = Literal["excluded", "format", "hidden", "ignored", "in_part", "secr
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 # What a reader may have to leave out. Each has the phrase `left_NAME`.
 Omission = Literal[
-    "hidden_text", "hidden_sheet", "hidden_slide", "deleted_text", "picture", "chart", "drawing", "text_box", "equation",
-    "formula", "comment", "embedded_object", "attachment", "recording", "macro", "character", "other",
+    "hidden_text", "hidden_sheet", "hidden_slide", "deleted_text", "picture", "chart", "drawing", "text_box",
+    "equation", "formula", "comment", "embedded_object", "attachment", "recording", "macro", "character", "other",
 ]  # fmt: skip
 ExcerptKey = tuple[int, int]  # its source and its position there
 
@@ -194,6 +194,7 @@ class Totals(Record):
     """How much there was to read, beside which a prompt or a report says how much was."""
 
     files: int = 0  # that the user gave
+    unreadable: int = 0  # further files in their folders
     pages: int = 0  # that the searches found
 
 

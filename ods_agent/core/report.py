@@ -5,7 +5,7 @@ from typing import Literal
 
 from ods_agent.core.base import Record
 from ods_agent.core.claims import Claim
-from ods_agent.core.records import Evidence, ExcerptKey, Form, Source, Totals
+from ods_agent.core.records import Evidence, Form, Source, Totals
 from ods_agent.core.text import shorten
 
 BlockKind = Literal["paragraph", "item", "heading", "code", "header", "row", "note", "draft"]
@@ -127,7 +127,7 @@ class Draft(Record):
     """What a writer gives. It has yet to be checked."""
 
     outline: Report
-    shown: list[ExcerptKey] = []  # the excerpts that it was written from
+    shown: list[int] = []  # the places, among the excerpts that it was given, of those that it saw
 
 
 class Brief(Material):

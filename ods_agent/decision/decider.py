@@ -116,6 +116,7 @@ class Note(Record):
     """Something that the research has concluded."""
 
     text: str
+    quote: str = ""
     pinned: list[ExcerptKey] = []  # where code found its quotation
 
 
@@ -184,7 +185,7 @@ class Progress:
     readings: Sequence[Reading] = ()  # its own
     all_readings: Sequence[Reading] = ()  # the run's, by their numbers
     sources: Sequence[Source] = ()  # the same, as a prompt names them
-    named: Collection[int] = ()  # the user's own: their addresses and files, and the files in their folders
+    lost: Sequence[str] = ()  # the addresses that could not be read
     # What has been made of it
     evidence: Evidence = field(default_factory=Evidence)
     new: Sequence[ExcerptKey] = ()  # in the evidence since the last assessment
@@ -195,6 +196,10 @@ class Progress:
     @property
     def queries(self) -> list[str]:
         return list(dict.fromkeys(call.arguments["query"] for call in self.searched))
+
+    @property
+    def named(self) -> set[int]:
+        return {reading.number for reading in self.all_readings if reading.named}
 
     @property
     def notes(self) -> list[Note]:

@@ -1,4 +1,4 @@
-"""Telling copies of one story on the web. The same words in two of the user's files are two facts, and never copies."""
+"""Sources that resemble each other: copies of one story on the web, and files of one kind, such as contracts."""
 
 import re
 from collections.abc import Collection
@@ -7,12 +7,14 @@ from ods_agent.evidence.question import analyse
 from ods_agent.language.words import terms
 
 _BETWEEN_SENTENCES = re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])")
+_DATELINE = re.compile(r"^[^.。]{0,50}[)）] ?[-–—]+ ?|^[A-Z][A-Z ,]{3,30} ?[-–—]+ ")
+_ALIKE, _SAMPLE = 0.4, 8_000  # of the words of two files, in so many characters of each
 _SHARED = 0.7  # of a copy's text; each site adds a headline, a credit or a notice of its own
 
 
 def sentences_in(text: str) -> frozenset[str]:
     """Roughly cut, since both sides are cut alike. Headings are left out."""
-    pieces = (piece.strip() for piece in _BETWEEN_SENTENCES.split(text))
+    pieces = (_DATELINE.sub("", piece.strip()) for piece in _BETWEEN_SENTENCES.split(text))
     return frozenset(piece for piece in pieces if piece and not piece.startswith(("#", "<!--")))
 
 
@@ -26,4 +28,12 @@ def is_copy(sentences: Collection[str], original: frozenset[str], question: str)
     def best_match(some: Collection[str]) -> int:
         return max((len(asked.intersection(terms(sentence))) for sentence in some), default=-1)
 
-    return best_match(shared) > best_match(set(sentences) - shared)
+    return best_match(shared) > _SHARED * best_match(set(sentences) - shared)
+
+
+def words_of_file(text: str) -> frozenset[str]:
+    return frozenset(term for term in terms(text[:_SAMPLE]) if not term[0].isdigit())
+
+
+def are_alike(words: frozenset[str], other: frozenset[str]) -> bool:
+    return len(words & other) >= _ALIKE * len(words | other)

@@ -67,9 +67,10 @@ def left_out_in_words(source: Source, language: str) -> str:
 def files_in_words(sources: Sequence[Source], coverage: dict[int, Coverage], totals: Totals, language: str) -> str:
     """Nothing if there is only one file, or if all were seen whole."""
     shares = [coverage[s.id].share for s in sources if is_file(s.url) and coverage[s.id].share]
-    if totals.files < 2 or shares.count(1) >= totals.files:
+    total = totals.files + totals.unreadable
+    if total < 2 or shares.count(1) >= total:
         return ""
-    words = say(language, "files_seen", len(shares), max(totals.files, len(shares)))
+    words = say(language, "files_seen", len(shares), max(total, len(shares)))
     in_part = len(shares) - shares.count(1)
     return words + say(language, "comma") + say(language, "seen_in_part", in_part) if in_part else words
 

@@ -56,6 +56,7 @@ class Reading:
     number: int
     page: Page
     original: "Reading | None" = None  # of which it is a copy; then only what it adds is evidence
+    named: bool = False  # by the user: their address, their file, or a file in their folder
     _counts: dict[str, dict[int, tuple[int, int]]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
@@ -128,9 +129,9 @@ class Reading:
         """Do now what ranking would otherwise do later."""
         _ = self.bags
 
-    def numbered(self, number: int) -> "Reading":
+    def numbered(self, number: int, *, named: bool) -> "Reading":
         """A page is indexed as it arrives, but gets its number by rank. That work is kept."""
-        reading = Reading(number, self.page)
+        reading = Reading(number, self.page, named=named)
         if "bags" in vars(self):
             vars(reading).update(bags=self.bags, excerpts=[replace(e, source=number) for e in self.excerpts])
         return reading

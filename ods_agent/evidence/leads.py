@@ -27,15 +27,15 @@ _ROWS_KEY = 1.0
 def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
     """Best first. One that opens with a pronoun is followed by the sentence that it leans on."""
     asked, by_number = ranking.words, {reading.number: reading for reading in readings}
-    files = {reading.number for reading in readings if reading.is_file}
+    named = {reading.number for reading in readings if reading.named}
     found = [p for e in ranking.excerpts[:_EXCERPTS] for p in _scored(e, by_number[e.source].page.title, asked)]
     found.sort(key=lambda passage: -passage.score)
     linked = [passage for anchor in found[:_LINKING] for passage in _linked(anchor, asked, by_number)]
-    best = distinct(sorted(found + linked, key=lambda passage: -passage.score), _CANDIDATES, files)
+    best = distinct(sorted(found + linked, key=lambda passage: -passage.score), _CANDIDATES, named)
     if best and leans_back(best[0].text):
         place = (best[0].source, best[0].block, best[0].position - 1)
         best[1:1] = [replace(p, score=best[0].score) for p in found if (p.source, p.block, p.position) == place]
-    return distinct(best, _CANDIDATES, files)
+    return distinct(best, _CANDIDATES, named)
 
 
 def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:

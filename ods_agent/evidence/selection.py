@@ -1,5 +1,6 @@
 """Choosing the excerpts that go on, so that each part of a question gets its share of a budget of characters."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -17,6 +18,7 @@ _LEAST_COVERAGE = 0.2  # a query that no excerpt covers better has found nothing
 _LEAST_SCORE = 0.35
 _HEADING = 60  # characters that an excerpt's heading will take
 _TABLE_SHARE = 0.25  # of the room: a table up to this size comes whole
+_MIRRORED = 300  # characters; a shorter text may be true of several subjects
 _SAME = 0.8
 _NUMBER_OR_NAME = re.compile(r"[A-Z\d][\w.,]*", re.ASCII)
 
@@ -88,13 +90,16 @@ class Selection:
         """Whether it is now among them."""
         if not (reading := self._readings.get(excerpt.source)):
             return False
-        # The same words twice on the web are one fact, though mirrors differ in title. In files they are two.
-        key = excerpt.key if reading.is_file else (excerpt.labels[1:][-1:], excerpt.text)
+        # A long text that two pages of the web share is one fact. In the user's sources, or if asked for, it is two.
+        may_be_mirrored = len(excerpt.text) > _MIRRORED and not reading.named and limit < math.inf
+        key = excerpt.text if may_be_mirrored else excerpt.key
+        if excerpt.key in self._seen:
+            return True
         if key not in self._seen and (self.size + size_of([excerpt]) <= limit or (limit > 0 and not self.excerpts)):
-            self._seen.add(key)
+            self._seen |= {excerpt.key, excerpt.text}
             self.excerpts.append(excerpt)
             self.size += size_of([excerpt])
-        return key in self._seen
+        return excerpt.key in self._seen
 
 
 def _table_around(excerpt: Excerpt, section: Sequence[Excerpt]) -> list[Excerpt]:
@@ -137,12 +142,12 @@ def _most_typical(reading: Reading) -> Iterator[Excerpt]:
     return iter(sorted(reading.excerpts, key=merit, reverse=True))
 
 
-def distinct(passages: Sequence[Passage], limit: int, files: Collection[int] = ()) -> list[Passage]:
-    """The first `limit` passages that do not repeat an earlier one. None of the `files` repeats another source."""
+def distinct(passages: Sequence[Passage], limit: int, named: Collection[int] = ()) -> list[Passage]:
+    """The first `limit` passages that do not repeat an earlier one. A `named` source never repeats another."""
     kept: list[tuple[Passage, set[str]]] = []
     for passage in passages:
         own = set(terms(passage.text))
-        rivals = [earlier for earlier in kept if passage.source not in files or earlier[0].source == passage.source]
+        rivals = [earlier for earlier in kept if passage.source not in named or earlier[0].source == passage.source]
         if not any(_repeats(passage, own, *earlier) for earlier in rivals):
             kept.append((passage, own))
             if len(kept) == limit:

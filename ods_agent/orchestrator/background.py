@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.records import Earlier, Hit, Page
-from ods_agent.core.text import is_skill_result
+from ods_agent.core.text import is_skill_result, is_web_address
 from ods_agent.decision.decider import SkillCall
 from ods_agent.decision.planning.follow_up import pages_at_hand
 from ods_agent.decision.research.pages import page_key
@@ -21,10 +22,16 @@ class Background:
     compare_with: Earlier | None = None
 
 
-def building_on(earlier: Earlier, question: str) -> Background:
+def building_on(earlier: Earlier, question: str, options: ResearchSettings) -> Background:
+    """Only pages that a search found are taken over. The user's own sources may have changed, or been replaced."""
+    on_web = options.web or not options.sources
+    own = set(map(page_key, options.sources))
+    pages = [
+        page for page in earlier.all_pages if on_web and is_web_address(page.url) and page_key(page.url) not in own
+    ]
     return Background(
-        at_hand=pages_at_hand(question, earlier.all_pages),
-        read={page_key(page.url): page for page in earlier.all_pages},
+        at_hand=pages_at_hand(question, pages),
+        read={page_key(page.url): page for page in pages},
         searched=[SkillCall(skill="search", arguments={"query": query}) for query in earlier.queries],
     )
 

@@ -12,7 +12,7 @@ from ods_agent.orchestrator.transitions import State
 LIMITS = ("max_seconds", "max_tokens", "max_cost")
 _RESEARCH_TIME, _DEEP_RESEARCH_TIME = 0.65, 0.5  # a deep report is written in several calls, one after another
 _WRITERS_SHARE = 0.45  # of the tokens left; the judge reads about as much again
-_FRAME_TOKENS = 1_300  # of a call: its instructions and a reply
+_FRAME_TOKENS = 1_000  # of a call, besides its evidence
 _READINGS = 5  # how often the evidence must be affordable: to assess it twice, write from it and judge by it
 _LEAST_EVIDENCE = 500  # tokens
 
@@ -44,6 +44,7 @@ def tokens_for_each_writer(run: Run) -> int | None:
     if not run.context.has_model:
         return None
     share = int(_tokens_left(run, "writing") * _WRITERS_SHARE / len(run.research.sections))
+    share = min(share, run.context.model.room)
     return max(share - _FRAME_TOKENS, share // 4)
 
 

@@ -96,7 +96,7 @@ def _admit(run: Run, hit: Hit, reading: Reading) -> None:
 
 def _objection_to(run: Run, page: Page) -> str:
     """A redirect may have led anywhere."""
-    own_sites = sites_given(run.plan, (run.research.readings[number - 1] for number in run.research.named))
+    own_sites = sites_given(run.plan, run.research.readings)
     if is_web_address(page.url) and not run.plan.web and site_of(page.url) not in own_sites:
         return f"It is on {site_of(page.url)}, outside the given sites."
     return run.scope.objection(page.url, page.published)

@@ -72,7 +72,7 @@ class Research:
     steps: int = 0  # that only opened something
     # Searching
     replies: dict[tuple[str, str], Envelope] = field(default_factory=dict)  # by skill and query
-    unsearched: str = ""  # why, if all the first searches of a section failed
+    unsearched: str = ""  # why, if all of a round's searches for a section failed
     skipped: list[SkipCount] = field(default_factory=list)  # in the given folders
     totals: Totals = field(default_factory=Totals)
     # Reading
@@ -83,7 +83,6 @@ class Research:
     out_of_scope: set[str] = field(default_factory=set)
     readings: list[Reading] = field(default_factory=list)
     copies: dict[str, int] = field(default_factory=dict)  # by address: the number of the source that it copies
-    named: set[int] = field(default_factory=set)  # the user's own sources
     common: list[int] = field(default_factory=list)  # the sources that every section has, without choosing them
     failed_skills: list[tuple[str, Envelope]] = field(default_factory=list)
 
@@ -132,6 +131,10 @@ class Research:
         return sources
 
     @property
+    def named(self) -> set[int]:
+        return {reading.number for reading in self.readings if reading.named}
+
+    @property
     def pages_read(self) -> list[Page]:
         return [reading.page for reading in self.readings if not reading.page.snippet_only]
 
@@ -150,11 +153,11 @@ class Research:
         number = self._number_of(reading, named=named)
         if not number:
             number, original = len(self.readings) + 1, None if named else self._original_of(reading, question)
-            self.readings.append(Reading(number, reading.page, original) if original else reading.numbered(number))
+            self.readings.append(
+                Reading(number, reading.page, original) if original else reading.numbered(number, named=named)
+            )
             if original:
                 self.copies[reading.page.url] = original.number
-        if named:
-            self.named.add(number)
         return number
 
     def _number_of(self, reading: Reading, *, named: bool) -> int | None:
@@ -162,8 +165,8 @@ class Research:
         page = reading.page
         for at, known in enumerate(self.readings):
             if page_key(page.url) == page_key(known.page.url):
-                if known.page.read_on and not page.snippet_only and page.text != known.page.text:
-                    self.readings[at] = reading.numbered(known.number)
+                if known.page.read_on and not page.snippet_only and (named or page.text != known.page.text):
+                    self.readings[at] = reading.numbered(known.number, named=named)
                     self._forget_excerpts_of(known.number)
                 return known.number
             if page.text == known.page.text and is_web_address(page.url) and not named:

@@ -9,6 +9,7 @@ from ods_agent.core.records import Envelope, Status
 from ods_agent.core.report import Report
 from ods_agent.decision.decider import Budget, Decider, Plan, Progress, Request
 from ods_agent.decision.planning.scope import Scope
+from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.ranking import Scorer
 from ods_agent.orchestrator.background import Background
 from ods_agent.orchestrator.research import Research, Section
@@ -95,7 +96,7 @@ class Run:
             readings=research.readings_of(section),
             all_readings=tuple(research.readings),
             sources=research.sources,
-            named=frozenset(research.named),
+            lost=[url for url in research.lost if page_key(url) in section.tried],
             evidence=section.evidence,
             new=tuple(section.new),
             assessments=tuple(section.assessments),

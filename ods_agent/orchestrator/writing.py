@@ -34,10 +34,8 @@ def write_up(run: Run) -> WriteUp:
         drafts = dict(
             zip(research.sections, side_by_side(partial(_write, run, tokens), research.sections), strict=True)
         )
-    kept = {excerpt.key: excerpt for excerpt in research.evidence.excerpts}
-    keys = dict.fromkeys(key for draft in drafts.values() if draft for key in draft.shown)
-    shown = [kept[key] for key in keys if key in kept]
-    written = {section: draft.outline for section, draft in drafts.items() if draft and draft.outline.body}
+    shown = list({excerpt.key: excerpt for draft in drafts.values() for excerpt in draft.shown}.values())
+    written = {section: draft.report for section, draft in drafts.items() if draft.report}
     if not written:
         return WriteUp(None, shown)
     if not research.has_outline:
@@ -64,11 +62,12 @@ def screened(run: Run, report: Report) -> Screening | None:
     return run.decide("screen", Screening, partial(run.decider.screen, run.request, report), title=report.title)
 
 
-def _write(run: Run, tokens: int | None, section: Section) -> Draft | None:
+def _write(run: Run, tokens: int | None, section: Section) -> WriteUp:
     progress = run.progress(section)
-    if not (excerpts := excerpts_for_writer(progress, tokens)):
+    # A summary's evidence is condensed if it is too much, not cut.
+    if not (excerpts := excerpts_for_writer(progress, None if section.plan.form == "summary" else tokens)):
         run.announce(section, "empty")
-        return None
+        return WriteUp(None, [])
     # Several drafts on the screen would run together.
     material = _material(run, excerpts, preview=_may_preview(run) and section is run.research.sections[0])
     material.section, material.form = section.title, section.plan.form
@@ -82,10 +81,10 @@ def _write(run: Run, tokens: int | None, section: Section) -> Draft | None:
             raise
         run.journal.warn(f"The section {section.title} could not be written. {error}")
         run.announce(section, "empty")
-        return None
+        return WriteUp(None, [])
     draft.outline.gaps = gaps_of(progress, draft.outline.gaps)
     run.announce(section, "written" if draft.outline.body else "empty")
-    return draft
+    return WriteUp(draft.outline if draft.outline.body else None, [excerpts[at] for at in draft.shown])
 
 
 def _checked_and_screened(

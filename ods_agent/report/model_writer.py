@@ -40,7 +40,8 @@ class ProseWriter:
             self._give_way(error, f"section {brief.section}" if brief.section else "report")
             return self._quoting.write(brief) if error.kind is ErrorKind.OVER_BUDGET else self._quoted(brief)
         parts, gaps = without_gaps(read_draft(reply.text, brief.sources), brief.language)
-        draft = Draft(outline=brief.report([]), shown=[excerpt.key for excerpt in evidence.shown])
+        seen = {excerpt.key for excerpt in evidence.shown}
+        draft = Draft(outline=brief.report([]), shown=[at for at, e in enumerate(brief.excerpts) if e.key in seen])
         draft.outline.gaps = gaps
         if brief.form != "summary" and _declines(reply.text, parts):
             return draft

@@ -79,7 +79,9 @@ def on_sampled_tables(report: Report, readings: Sequence[Reading], shown: Sequen
     for source in (source for source in report.marked_sources() if source.cited):
         lines = {line for passage in cited if passage.source == source.id for line in passage.text.split("\n")}
         seen = [excerpt for excerpt in shown if excerpt.source == source.id]
-        tables = [table for table in sampled_rows(readings[source.id - 1], seen) if table.rows & lines]
+        # What cites no row of a source that is mostly rows, such as a count, can rest on nothing else.
+        on_any = bool(source.extent and source.extent.rows) and not any(line.startswith("|") for line in lines)
+        tables = [table for table in sampled_rows(readings[source.id - 1], seen) if on_any or table.rows & lines]
         counts = [say(report.language, "rows_seen", table.seen, table.total) for table in tables]
         gaps += [say(report.language, "sampled_table", _name_of(source), count) for count in counts]
     return list(dict.fromkeys(gaps))

@@ -22,7 +22,7 @@ _WEIGHED_FOR_CONFLICT = 6
 
 class QuotingWriter:
     def write(self, brief: Brief) -> Draft:
-        return Draft(outline=self._report(brief), shown=[excerpt.key for excerpt in brief.excerpts])
+        return Draft(outline=self._report(brief), shown=list(range(len(brief.excerpts))))
 
     def _report(self, brief: Brief) -> Report:
         if not (brief.on_subject and brief.leads):

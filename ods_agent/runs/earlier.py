@@ -1,6 +1,7 @@
 """What a new run may take over from an earlier one, and from the thread that led up to that."""
 
 from ods_agent.core.records import Earlier, Page
+from ods_agent.core.text import is_web_address
 from ods_agent.runs.folder import RunFolder
 
 _MOST_QUESTIONS, _MOST_OLDER_PAGES = 10, 60
@@ -17,7 +18,7 @@ def earlier_run(folder: RunFolder) -> Earlier:
         if step.kind == "skill" and step.name in ("fetch_page", "read_file") and step.output:
             page = Page(**step.output["data"])
             read[page.url] = page.model_copy(update={"read_on": page.read_on or step.started.astimezone().date()})
-    queries = [step.input["query"] for step in steps if step.name in ("search", "search_files") and not step.error]
+    queries = [step.input["query"] for step in steps if step.name == "search" and not step.error]
     own = [read.pop(source.url) for source in result.sources if source.url in read]
     in_thread = before if before and not info.task.refreshes else None
     return Earlier(
@@ -31,5 +32,5 @@ def earlier_run(folder: RunFolder) -> Earlier:
         queries=list(dict.fromkeys(queries + (before.queries if before else []))),
         subject=outputs.get("understand", {}).get("subject", ""),
         older_questions=[*in_thread.older_questions, in_thread.question][-_MOST_QUESTIONS:] if in_thread else [],
-        older_pages=list(read.values())[:_MOST_OLDER_PAGES] if in_thread else [],
+        older_pages=[p for p in read.values() if is_web_address(p.url)][:_MOST_OLDER_PAGES] if in_thread else [],
     )

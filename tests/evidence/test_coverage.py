@@ -187,3 +187,70 @@ def test_pages_of_one_template_are_no_copies(web, model):
     result = ask("Which tunnels are closed?")
     assert [(source.copies, source.copy_of) for source in result.sources] == [([], None)] * 2
     assert all(f"The {name} tunnel" in model.prompts("text")[0] for name in ("Alder", "Birch"))
+
+
+def test_copies_that_differ_by_their_datelines_are_copies(web, model):
+    for number in range(3):
+        web.page(f"/c{number}", f"Viaduct news {number}", f"CORVE (Wire {number}) - {STORY[0]}", *STORY[1:])
+    ask("When did the Corve viaduct reopen?")
+    assert model.prompts("text")[0].count(STORY[0]) == 1
+
+
+def test_a_short_fact_that_is_true_of_several_subjects_is_kept_for_each(web, model):
+    for name in ("Alder", "Birch"):
+        about = f"The {name} router is sold in {name}ton. " * 9
+        body = f"<h2>About</h2><p>{about}</p><h2>Wireless</h2><p>It has WPA3.</p>"
+        web.route(f"/{name}", f"<html><title>{name} router</title><article>{body}</article></html>")
+    web.rank = lambda query: ["/Alder", "/Birch"]
+    ask("Which routers have WPA3?")
+    assert model.prompts("text")[0].count("It has WPA3.") == 2
+
+
+def reworded(count):
+    """Only the first contract has the words of the question."""
+    contracts(count, clauses=6)
+    for path in sorted(Path("contracts").iterdir())[1:]:
+        path.write_text(path.read_text().replace(RENEWS, "It rolls over for one more year."))
+
+
+def test_with_no_model_the_one_file_that_matches_is_still_a_sample():
+    reworded(12)
+    result = ask("What renews automatically?", source="contracts")
+    assert (result.status, "of 12 files" in result.report) == ("partial", True)
+
+
+def test_a_like_file_gets_its_share_though_it_uses_other_words(model):
+    reworded(20)
+    ask("What renews automatically?", source="contracts")
+    assert model.prompts("text")[0].count("It rolls over") == 19
+
+
+def test_a_folder_with_no_word_of_the_question_still_reaches_the_writer(model):
+    contracts(2, clauses=80)
+    ask("What changed between these two?", source="contracts", depth="quick")
+    assert len(sources_in(model.prompts("text")[0])) == 2
+
+
+def test_a_file_that_cannot_be_read_counts_among_those_that_were_not(model):
+    contracts(3)
+    Path("contracts/torn.pdf").write_bytes(b"%PDF-1.4 torn")
+    ask(WHICH, source="contracts")
+    result = ask(WHICH, source=["contracts/c00.md", "contracts/torn.pdf"])
+    assert ["3 of 4 files" in prompt or "1 of 2 files" in prompt for prompt in model.prompts("text")] == [True, True]
+    assert (result.status, "torn.pdf" in result.gaps[0]) == ("partial", True)
+
+
+def test_a_count_that_cites_no_row_still_rests_on_a_sample(model):
+    rows = "\n".join(f"| order {number} | overdue |" for number in range(9000))
+    Path("orders.md").write_text(f"These are the orders of the year.\n\n| order | state |\n|---|---|\n{rows}")
+    model.defaults["text"] = "These are the orders of the year. [1]\n\n**Gaps**\n\n- Nothing on last year."
+    first, second = ask("How many orders of the year are overdue?", source="orders.md").gaps
+    assert (first, "of 9,000 rows" in second) == ("Nothing on last year.", True)
+
+
+def test_a_refresh_sees_a_new_file_that_says_what_another_does(model):
+    contracts(1)
+    ask(WHICH, source="contracts")
+    Path("contracts/c01.md").write_text(f"# Another agreement\n\n{RENEWS}")
+    model.defaults["text"] = f"{RENEWS} [1] {RENEWS} [2]"
+    assert "1 new" in Agent().refresh().report

@@ -201,3 +201,42 @@ def test_the_name_of_an_offered_file_never_reaches_the_web(web, model):
     ask(QUESTION, source="notes", web=True)
     assert "zebrafish" in model.prompts("AssessmentReply")[0]
     assert not any("zebrafish" in query for query in web.queries)
+
+
+def test_in_a_small_window_every_pin_is_kept_as_its_quotation(web, model, monkeypatch):
+    monkeypatch.setenv("ODS_MODEL__CONTEXT_TOKENS", "4096")
+    quoted = []
+
+    def rank(query):
+        paths = [f"/p{len(web.queries)}-{number}" for number in range(3)]
+        for path in paths:
+            web.page(path, path, f"The keeper of {path} was called Ann. " + FILLER.format("lighthouse", path) * 7)
+        return paths
+
+    def assess(request):
+        new = re.findall(r"(?m)^The keeper of \S+ was called Ann\.", prompt_of(request))
+        quoted.extend(new)
+        return wants(f"lighthouse {len(web.queries)}", conclusions=[{"text": "A keeper", "quote": q} for q in new])
+
+    web.rank, model.defaults["AssessmentReply"] = rank, assess
+    ask("Who kept the lighthouse?")
+    assert len(set(quoted)) >= 15
+    assert all(quote in model.prompts("text")[0] for quote in quoted)
+
+
+def test_a_failure_is_not_passed_off_as_nothing_new(web, model):
+    def assess(request):
+        web.route("/search", status=503, headers={"Retry-After": 0})
+        return wants("architect")
+
+    model.defaults["AssessmentReply"] = assess
+    report = ask(QUESTION).report
+    assert ("could not be searched" in report, "nothing new" in report) == (True, False)
+
+
+def test_the_model_is_told_of_a_page_that_would_not_open_and_may_go_on(web, model):
+    web.route("/start", '<html><article><p>The Larkspur lighthouse is old. <a href="/gone">Its height</a></article>')
+    web.rank = lambda query: ["/start"]
+    model.queue(lambda request: wants(open=[offer_of(request, "Its height")]), kind="AssessmentReply")
+    ask(QUESTION)
+    assert f"Could not be read: {web.url}/gone" in model.prompts("AssessmentReply")[1]

@@ -12,6 +12,7 @@ from ods_agent.decision.model_replies import MOST_CONCLUSIONS, MOST_OPENED, Asse
 from ods_agent.decision.planning.queries import vetted
 from ods_agent.decision.research.offers import Opening, offers_for
 from ods_agent.evidence.packing import fitting, inert, pack
+from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.evidence.selection import size_of
 from ods_agent.language import language_name
 
@@ -48,8 +49,9 @@ def assess_by_model(progress: Progress, model: Model) -> Assessment:
 
 def _note(conclusion: Conclusion, excerpts: Sequence[Excerpt]) -> Note:
     """One without a quotation may be a quotation itself."""
-    quoted = excerpts_quoted(conclusion.quote or conclusion.text, excerpts)
-    return Note(text=shorten(conclusion.text, 400), pinned=[excerpt.key for excerpt in quoted])
+    quote = conclusion.quote or conclusion.text
+    pinned = [excerpt.key for excerpt in excerpts_quoted(quote, excerpts)]
+    return Note(text=shorten(conclusion.text, 400), quote=quote if pinned else "", pinned=pinned)
 
 
 class _Briefing:
@@ -72,6 +74,7 @@ class _Briefing:
             "queries": progress.queries,
             "may_search": progress.may_search and bool(progress.plan.web or progress.request.options.local_sources),
             "gaps": [inert(gap) for before in progress.assessments[-1:] for gap in before.gaps],
+            "lost": [inert(without_private_parts(url)) for url in progress.lost[-_MOST_GAPS:]],
             "is_later": bool(earlier),
             "notes": _latest_notes(progress.notes, int(room * _NOTES_SHARE)),
             "notes_of_others": _latest_notes(progress.notes_of_others, int(room * _NOTES_SHARE / 2)),
@@ -93,7 +96,7 @@ def _to_show(progress: Progress) -> list[Excerpt]:
     firsts: dict[int, Excerpt] = {}
     others: list[Excerpt] = []
     for excerpt in progress.evidence.excerpts:
-        is_named = progress.budget.source_tokens and excerpt.source in progress.named
+        is_named = progress.budget.source_tokens and progress.all_readings[excerpt.source - 1].named
         if excerpt.whole or (excerpt.key in new and (is_named or excerpt.key in opened)):
             sure.append(excerpt)
         elif excerpt.key in new and firsts.setdefault(excerpt.source, excerpt) is not excerpt:

@@ -67,7 +67,7 @@ def _whole_sources(progress: Progress) -> list[Excerpt]:
             return False
         return tokens_of([e for reading in readings for e in reading.excerpts], progress.sources) <= tokens
 
-    named = [reading for reading in progress.readings if reading.number in progress.named]
+    named = [reading for reading in progress.readings if reading.named]
     unread = progress.files and sum(reading.is_file for reading in named) < progress.totals.files
     if unread or not fit(named, room):
         given = [reading for reading in named if reading.page.url in {hit.url for hit in progress.given}]
@@ -105,8 +105,8 @@ def _for_a_question(progress: Progress, whole: list[Excerpt], rest: Sequence[Rea
     kept = pinned + opened + progress.excerpts_at(progress.opened)
     wishes = _Wishes(every, latest, kept, _SIMPLE_FACT if is_simple else 1)
 
-    named = [reading for reading in rest if progress.budget.source_tokens and reading.number in progress.named]
-    found = [reading for reading in rest if not (progress.budget.source_tokens and reading.number in progress.named)]
+    named = [reading for reading in rest if progress.budget.source_tokens and reading.named]
+    found = [reading for reading in rest if not (progress.budget.source_tokens and reading.named)]
     chosen = [
         _of_named(named, wishes, _room_for_named(progress, named, whole), progress),
         _of_found(found, wishes, progress.budget.characters, progress),
@@ -129,7 +129,7 @@ def _opened(span: Span, progress: Progress, rankings: Sequence[Ranking]) -> list
     """All of it if it is not too long. Otherwise its best unseen excerpts, and then its first."""
     reading = progress.all_readings[span.source - 1]
     excerpts = reading.excerpts[span.first : span.last + 1]
-    room = _LARGEST_OPENING if span.source in progress.named else progress.budget.characters / 3
+    room = _LARGEST_OPENING if reading.named else progress.budget.characters / 3
     if size_of(excerpts) <= room:
         return excerpts
     unseen = {excerpt.key for excerpt in excerpts} - progress.shown
@@ -140,10 +140,15 @@ def _opened(span: Span, progress: Progress, rankings: Sequence[Ranking]) -> list
 
 
 def _of_named(readings: Sequence[Reading], wishes: _Wishes, room: int, progress: Progress) -> Selection:
-    """Every file that has a word of a query gets its share before any gets more."""
+    """Every file that could bear on the question gets its share before any gets more."""
     selection = Selection(readings)
     selection.add(wishes.kept, math.inf)
-    selection.add(best_of_each(wishes.every), room - selection.size)
+    shares = best_of_each(wishes.every)
+    selection.add(shares, room - selection.size)
+    # A file of the same kind may say it in other words, but under the same heading or beside the same words.
+    unmatched = [reading for reading in readings if reading.number not in {excerpt.source for excerpt in shares}]
+    like_the_best = [rank(" ".join([*best.labels[-1:], best.text]), unmatched) for best in shares[:1]]
+    selection.add(best_of_each(like_the_best), room - selection.size)
     by_rank = max(min(room - selection.size, room * _BY_RANK_AMONG_NAMED), room * _LATEST_QUERIES)
     selection.fill(wishes.latest, by_rank / 2, wanted=True)
     selection.fill(wishes.every, by_rank / 2 if wishes.latest else by_rank * wishes.share)

@@ -7,14 +7,13 @@ from dataclasses import replace
 from ods_agent.core.records import Evidence, Passage, Topic
 from ods_agent.decision.decider import Plan
 from ods_agent.evidence import news
+from ods_agent.evidence.copies import are_alike, words_of_file
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.leads import SURE, leads
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.language.words import terms
 
 _RELEASE = re.compile(r"(?<![\d.])\d{1,3}(?!\d)")
-_ALIKE = 0.4  # of the words of two files
-_SAMPLE = 20_000  # characters of each
 
 
 def is_dated(question: str, plan: Plan) -> bool:
@@ -49,12 +48,8 @@ def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> li
 
 def _has_files_like_its_own(lead: Passage, readings: Sequence[Reading]) -> bool:
     """What one contract says is only a sample of what the contracts say."""
-    files = {reading.number: reading.page.text[:_SAMPLE] for reading in readings if reading.is_file}
+    files = {reading.number: reading.page.text for reading in readings if reading.named}
     if lead.source not in files:
         return False
-    own = _words_of(files.pop(lead.source))
-    return any(len(own & other) >= _ALIKE * len(own | other) for other in map(_words_of, files.values()))
-
-
-def _words_of(text: str) -> set[str]:
-    return {term for term in terms(text) if not term[0].isdigit()}
+    own = words_of_file(files.pop(lead.source))
+    return any(are_alike(own, words_of_file(text)) for text in files.values())

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
 from ods_agent.core.records import Hit, Link
-from ods_agent.core.text import is_web_address
 from ods_agent.decision.decider import Plan, Progress
 from ods_agent.decision.planning.scope import Scope, site_of
 from ods_agent.decision.research.pages import page_key
@@ -30,9 +29,9 @@ def open_links(progress: Progress) -> Iterator[tuple[int, Link]]:
     """Each link that may be followed, with the number of its page."""
     options, plan = progress.request.options, progress.plan
     scope = Scope(options, progress.request.today)
-    own_sites = sites_given(plan, (progress.all_readings[number - 1] for number in progress.named))
+    own_sites = sites_given(plan, progress.all_readings)
     for reading in progress.readings:
-        confined = reading.number in progress.named or not plan.web
+        confined = reading.named or not plan.web
         if confined and not (options.follow_links or options.depth == "deep"):
             continue
         for link in reading.page.links:
@@ -40,9 +39,10 @@ def open_links(progress: Progress) -> Iterator[tuple[int, Link]]:
                 yield reading.number, link
 
 
-def sites_given(plan: Plan, named: Iterable[Reading]) -> set[str]:
+def sites_given(plan: Plan, readings: Iterable[Reading]) -> set[str]:
     """Those of the user's own addresses, before and after any redirect."""
-    return {site_of(url) for url in [*plan.addresses, *(reading.page.url for reading in named)] if is_web_address(url)}
+    reached = [reading.page.url for reading in readings if reading.named and not reading.is_file]
+    return set(map(site_of, plan.addresses + reached))
 
 
 def links_to_follow(progress: Progress) -> list[Hit]:

@@ -26,8 +26,8 @@ def next_step(progress: Progress, assess: Callable[[Progress], Assessment], reco
     if _was_in_vain(progress):  # so the last assessment stands
         return _stop(progress.limit or "nothing_new")
     assessment = recorder.step("decision", "assess", progress.label, Assessment, partial(assess, progress), pure=True)
-    if assessment.sufficient or progress.limit:
-        return _stop("sufficient" if assessment.sufficient else progress.limit, assessment)
+    if progress.limit or assessment.sufficient:
+        return _stop(progress.limit or "sufficient", assessment)
     # What was at hand is weighed before the plan's own searches are made.
     searches = list(progress.calls) or further_searches(assessment.queries, progress)
     opening = [SkillCall.to_read(hit.url) for hit in assessment.pages]

@@ -32,8 +32,8 @@ def offers_for(progress: Progress, seen: set[ExcerptKey], tokens: int) -> list[O
     """As many as fit, the kinds taking turns. `seen` is what the model has been shown, or is about to be."""
     missing = [text for before in progress.assessments[-1:] for text in before.gaps + before.queries]
     query = " ".join([progress.request.question, *(missing or progress.plan.queries)])
-    named = [reading for reading in progress.readings if reading.number in progress.named]
-    found = [reading for reading in progress.readings if reading.number not in progress.named]
+    named = [reading for reading in progress.readings if reading.named]
+    found = [reading for reading in progress.readings if not reading.named]
     links = ranked_links(progress, missing)[: _LINKS if progress.plan.web else _LINKS_OF_NAMED]
     kinds = [
         list(islice(_unread_hits(progress), _HITS)),

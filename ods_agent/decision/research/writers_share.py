@@ -1,10 +1,12 @@
 """When a section's research is over: what its writer is given, and what its report lacks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ods_agent.core.records import Excerpt
-from ods_agent.decision.decider import Progress
-from ods_agent.evidence.packing import fitting
+from ods_agent.citations.quotations import find_quotation
+from ods_agent.core.records import Excerpt, PageBlock
+from ods_agent.decision.decider import Note, Progress
+from ods_agent.evidence.packing import fitting, tokens_of
 from ods_agent.evidence.selection import Selection
 
 _FROM_OTHER_SECTIONS = 0.2  # of the budget, and on top of it
@@ -19,12 +21,21 @@ def excerpts_for_writer(progress: Progress, tokens: int | None) -> list[Excerpt]
     own = sorted(
         evidence.excerpts, key=lambda excerpt: (not excerpt.whole, not excerpt.whole and excerpt.key not in pinned)
     )
+    if tokens and tokens_of([e for e in own if e.whole or e.key in pinned], progress.sources) > tokens:
+        own = [excerpt if excerpt.whole else _cut_to_quotations(excerpt, progress.notes) for excerpt in own]
     keys = {excerpt.key for excerpt in own}
     of_others = Selection(progress.all_readings)
     quoted = (key for note in progress.notes_of_others for key in note.pinned if key not in keys)
     of_others.add(progress.excerpts_at(quoted), progress.budget.characters * _FROM_OTHER_SECTIONS)
     excerpts = own + of_others.excerpts
     return excerpts if tokens is None else fitting(excerpts, progress.sources, tokens) or excerpts[:1]
+
+
+def _cut_to_quotations(excerpt: Excerpt, notes: Sequence[Note]) -> Excerpt:
+    """Or as it is, if none is from it."""
+    found = [p for note in notes if excerpt.key in note.pinned for p in find_quotation(note.quote, [excerpt])]
+    blocks = [PageBlock("text", passage.text, excerpt.labels, place=passage.place) for passage in found]
+    return replace(excerpt, blocks=tuple(dict.fromkeys(blocks))) if blocks else excerpt
 
 
 def gaps_of(progress: Progress, by_writer: Sequence[str]) -> list[str]:

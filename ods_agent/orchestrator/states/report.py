@@ -76,15 +76,16 @@ def _from_evidence(run: Run) -> WriteUp:
     if not (report := written.report):
         return written
     report.gaps += remarks.on_snippets(report) + remarks.on_sampled_tables(report, research.readings, written.shown)
+    named = {hit.url for hit in research.given if hit not in run.background.to_read_again}
+    report.gaps += remarks.on_lost({url: why for url, why in research.lost.items() if url in named}, language)
     report.gaps += remarks.on_failed_search(research.unsearched, language)
     report.gaps += remarks.on_failed_skills(research.failed_skills, language)
     verdicts = [section.assessments[-1] for section in research.sections if section.assessments]
     model_wanted_more = any(verdict.decided_by == "model" and not verdict.sufficient for verdict in verdicts)
     if run.plan.lane == "summarize":
         outcome.stop_reason = "summarized"
-        report.gaps += remarks.on_lost(research.lost, language)
         report.notes += remarks.on_summary(report, len(research.given))
-    elif report.gaps or model_wanted_more:
+    elif (report.gaps or model_wanted_more) and not research.unsearched:
         rounds = research.rounds if run.context.has_model else research.rounds + research.steps
         report.notes += remarks.on_stopping(outcome.stop_reason, rounds, language)
     outcome.status = "answered" if report.complete and not (report.gaps or model_wanted_more) else "partial"

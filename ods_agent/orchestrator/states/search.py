@@ -39,6 +39,7 @@ def handle(run: Run) -> State:
     for section in sections:
         _take_in(run, section)
     found = {page_key(hit.url) for section in research.sections for hit in section.hits if is_web_address(hit.url)}
+    research.totals.unreadable = sum(count.files for count in research.skipped if count.reason == "unreadable")
     research.totals.pages = len(found)
     return State.FETCH_DETAIL
 
@@ -50,7 +51,8 @@ def _key(call: SkillCall) -> tuple[str, str]:
 def _take_in(run: Run, section: Section) -> None:
     research, searches = run.research, section.searches
     on_web = [research.replies[_key(call)] for call in searches if call.skill == "search"]
-    if research.rounds == 1 and on_web and not any(reply.success for reply in on_web) and not limit_reached(run):
+    was_needed = research.rounds == 1 or run.context.has_model  # the rules search again on the off chance
+    if was_needed and on_web and not any(reply.success for reply in on_web) and not limit_reached(run):
         research.unsearched = on_web[0].message
     section.searched += searches
     section.calls = [call for call in section.calls if not call.is_search]

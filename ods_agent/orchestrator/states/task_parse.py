@@ -45,8 +45,8 @@ def handle(run: Run) -> State:
         section.tried, section.searched = set(research.tried), list(run.background.searched)
         section.calls = first_searches(run.progress(section))
     research.sections[0].calls += run.plan.calls
-    # What is at hand is weighed first, unless the question is about what is recent, or a model is to read the files.
-    weigh_first = research.readings and not run.plan.since and not research.files
+    # What is at hand is weighed first, unless the question is about what is recent, or there are files.
+    weigh_first = research.readings and not run.plan.since and not run.options.local_sources
     searches = any(section.searches for section in research.sections)
     return State.SEARCH if searches and not weigh_first else State.FETCH_DETAIL
 
@@ -64,7 +64,7 @@ def _look_back(run: Run) -> None:
             )
         rewritten = understood.question != run.question
         run.request = replace(run.request, question=understood.question, follows_up=rewritten, may_clarify=False)
-    run.background = refreshing(earlier) if run.task.refreshes else building_on(earlier, run.question)
+    run.background = refreshing(earlier) if run.task.refreshes else building_on(earlier, run.question, run.options)
 
 
 def _make_plan(run: Run) -> None:
@@ -103,9 +103,7 @@ def _take_what_is_at_hand(run: Run) -> None:
     for page in run.background.at_hand:
         reading, number = Reading(0, page), None
         if not run.scope.objection(page.url, page.published):
-            number = research.add_reading(
-                reading, run.question, named=reading.is_file or page.url in run.plan.addresses
-            )
+            number = research.add_reading(reading, run.question, named=page.url in run.plan.addresses)
             research.common.append(number)
         research.tried[page_key(page.url)] = number
     if run.options.recall and run.plan.lane == "research" and not run.background.fresh:

@@ -36,7 +36,8 @@ class FetchPage(Skill):
     routable = False
 
     def run(self, args: FetchInput, context: Context) -> Page:
-        page = context.client(PageClient).read(args.url, fresh=args.fresh)
+        is_named = args.url in context.settings.research.sources  # like a file, it is read as it is now
+        page = context.client(PageClient).read(args.url, fresh=args.fresh or is_named)
         if not args.query:
             return narrowed(page, context.wiring.queries) if context.wiring.queries else page
         readings = [Reading(1, page)]

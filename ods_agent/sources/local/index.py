@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -21,6 +21,7 @@ from ods_agent.core.records import Hit, Hits, Page
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import count_tokens
 from ods_agent.core.threads import time_left
+from ods_agent.evidence.copies import are_alike, words_of_file
 from ods_agent.evidence.narrowing import LARGEST_PAGE
 from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.question import analyse
@@ -36,6 +37,7 @@ _MOST_QUERY_TERMS = 100
 _SECONDS_BETWEEN_NOTES = 0.5
 _NAME_TOKENS, _SHARE_TOKENS = 30, 300  # of a file in a prompt: its name, and that with one excerpt
 _WELL = 0.5  # of the best file's score
+_FEW_FILES, _SMALL_FOLDER = 20, 100
 _MOST_PARTS = 6_000  # about a million words
 
 
@@ -97,11 +99,11 @@ class FileIndex:
                 survey.entries = _update(store, files, recorder, survey)
             entries = survey.entries
             scores = store.scores(analyse(query.words).terms[:_MOST_QUERY_TERMS], entries.values())
-            names = [name for name, entry in entries.items() if entry.parts]
-            names.sort(key=lambda name: (-scores.get(entries[name].id, 0), name))
-            if not _fit(store, [entries[name] for name in names], query.tokens):
-                names = names[: _how_many([entries[name] for name in names], scores, query)]
-        hits = [Hit(url=name, title=entries[name].title) for name in names]
+            names = {entry: name for name, entry in entries.items() if entry.parts}
+            found = sorted(names, key=lambda file: (-scores.get(file.id, 0), names[file]))
+            if not _fit(store, found, query.tokens):
+                found = _could_bear(store, found, scores, query)
+        hits = [Hit(url=names[file], title=file.title) for file in found]
         skipped = tally(survey.skipped)
         return Hits(hits=hits, provider="files", notes=survey.notes, skipped=skipped, files=survey.readable)
 
@@ -111,14 +113,28 @@ def _fit(store: Store, files: list[IndexedFile], tokens: int) -> bool:
     return all(total <= tokens for total in accumulate(sizes))
 
 
-def _how_many(ranked: list[IndexedFile], scores: dict[int, float], query: FileQuery) -> int:
-    """In a small folder, all that match. In a large one most files have some word, so only those that match well."""
+def _could_bear(
+    store: Store, ranked: list[IndexedFile], scores: dict[int, float], query: FileQuery
+) -> list[IndexedFile]:
+    """A file that is like the best one could, even in other words."""
     matching = [file for file in ranked if file.id in scores]
-    shares = query.tokens // _SHARE_TOKENS
-    if len(ranked) > shares / 2:
-        matching = [file for file in matching if scores[file.id] >= _WELL * scores[ranked[0].id]]
-    quick_to_read = sum(total <= _MOST_PARTS for total in accumulate(file.parts for file in matching[:shares]))
-    return max(quick_to_read, min(query.count, len(scores)))
+    if not query.tokens:
+        chosen = matching[: query.count]
+        chosen[1:1] = islice(_like_the_best(store, chosen, ranked[len(chosen) :][:_FEW_FILES]), 1)
+        return chosen
+    if len(ranked) > _SMALL_FOLDER:  # then most files have some word
+        well = sum(scores[file.id] >= _WELL * scores[ranked[0].id] for file in matching)
+        matching = matching[: max(well, query.count)]
+    most = max(_SMALL_FOLDER, query.tokens // _SHARE_TOKENS)
+    chosen = [*matching, *_like_the_best(store, matching, ranked[len(matching) : most])][:most]
+    chosen = chosen or ranked[: query.count]  # words cannot tell that none bears on the question
+    quick_to_read = sum(total <= _MOST_PARTS for total in accumulate(file.parts for file in chosen))
+    return chosen[: max(quick_to_read, query.count)]
+
+
+def _like_the_best(store: Store, chosen: list[IndexedFile], others: list[IndexedFile]) -> Iterator[IndexedFile]:
+    for best in (words_of_file(store.text(file)) for file in chosen[:1]):
+        yield from (file for file in others if are_alike(best, words_of_file(store.text(file))))
 
 
 def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey) -> dict[str, IndexedFile]:
@@ -127,7 +143,10 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
             store.forget(path)
     # A file that the user named is read in any case, so a large one is not worth indexing.
-    scanned, files = len(files), [file for file in files if file.in_folder or file.size <= LARGEST_PAGE]
+    scanned, files = (
+        [file.name for file in files],
+        [file for file in files if file.in_folder or file.size <= LARGEST_PAGE],
+    )
     known = {file: _current(store, file) for file in files}
     stale = [file for file in files if not known[file]]
     for done, file in enumerate(_with_progress(stale, recorder)):
@@ -143,8 +162,9 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey
     for file, entry in known.items():
         if entry and entry.problem:
             skipped.append(Skipped(file.name, "in_part" if entry.parts else "unreadable", entry.problem))
-    survey.readable = scanned - sum(not entry.parts for entry in known.values() if entry)
     named = given.named()  # these are read in any case, and their problems are reported then
+    unreadable = {item.name for item in skipped if item.reason == "unreadable"}
+    survey.readable = len({*named, *(name for name in scanned if name not in unreadable)})
     survey.skipped = [item for item in skipped if item.name not in named]
     survey.notes += warnings_about(survey.skipped)
     return {file.name: entry for file, entry in known.items() if entry}
