@@ -1,6 +1,6 @@
 """One question's work in a batch, whether a thread or a cluster runs it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
@@ -82,7 +82,7 @@ def perform(
         else:
             shares = job.shares if job.shares and _can_share(job.shares, settings) else None
             result = agent.ask(job.question, shares=shares, on_event=on_event, **options)
-        outcome = _outcome(result, on_a_share=limit != own)
+        outcome = _outcome(result, settings.research.sources, on_a_share=limit != own)
         if job.about is not None and outcome.status not in UNFINISHED:
             run = RunFolder(Path(result.run_dir))
             by_model = bool(run.info().settings["model"]["name"])
@@ -123,7 +123,7 @@ def _can_share(run_id: str, settings: Settings) -> bool:
     return all(was.get(name) == now[name] for name in ("sources", "web", "include", "exclude"))
 
 
-def _outcome(result: Result, *, on_a_share: bool) -> JobResult:
+def _outcome(result: Result, named: Sequence[str], *, on_a_share: bool) -> JobResult:
     outcome = JobResult(cost_usd=result.usage.cost_usd, run_id=result.run_id, stop_reason=result.stop_reason)
     if on_a_share and result.stop_reason == "max_cost":
         return outcome.model_copy(update={"stop_reason": "max_cost", "error": "The cost cap left no room for it."})
@@ -131,6 +131,13 @@ def _outcome(result: Result, *, on_a_share: bool) -> JobResult:
         "answer": result.answer,
         "sources": [source.url for source in result.sources if source.cited],
     }
+    unread = [
+        name for name in named if Path(name).name and not any(source.url.startswith(name) for source in result.sources)
+    ]
+    if result.status != "answered" and (
+        said := [gap for gap in result.gaps if any(Path(name).name in gap for name in unread)]
+    ):
+        found["error"] = " ".join(said)
     if result.degraded:
         found |= {"degraded": True, "error": "An outage degraded this answer. The next run of the batch redoes it."}
     return outcome.model_copy(

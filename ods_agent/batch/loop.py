@@ -13,6 +13,7 @@ from ods_agent.batch.sheet import Sheet, check_target
 from ods_agent.batch.table import InputRow
 from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.sources.local.overwriting import Reads
 
 _WOULD_FAIL_THEM_ALL = (ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, "cannot_write")
 _CAP_REACHED = ("max_cost", "What is left of --max-cost would not pay for another question. Raise it to go on.")
@@ -38,11 +39,11 @@ class Summary(Record):
 
 
 @contextmanager
-def open_batch(source: Path, rows: Iterable[InputRow], output: Path) -> Iterator["Batch"]:
+def open_batch(source: Path, rows: Iterable[InputRow], output: Path, reads: Reads | None = None) -> Iterator["Batch"]:
     """Raises for anything that is wrong with the input or the output, before anything is spent."""
-    check_target(output, source)
-    with closing(Ledger(output.resolve().with_name(f"{output.resolve().name}.ledger"))) as ledger:
-        sheet = Sheet(output, ledger)
+    reads = {**(reads or {}), source: "the input"}
+    with closing(Ledger(check_target(output, reads))) as ledger:
+        sheet = Sheet(output, ledger, reads)
         sheet.check_ours()
         ledger.load(rows)
         if output.exists() and ledger.recall("source") not in (None, source.name) and not ledger.knows_any():

@@ -1,7 +1,6 @@
 """Writing the results as CSV, TSV, JSON Lines or XLSX, and never over a file that is not this batch's."""
 
 import csv
-import hashlib
 import json
 import re
 from pathlib import Path
@@ -10,46 +9,55 @@ from typing import Any, TextIO
 from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.lines import columns_of, lines_of
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.safe_files import replacing
+from ods_agent.sources.local.overwriting import Reads, check_writable
+from ods_agent.sources.local.own_reports import digest_of
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None, ".xlsx": None}
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?")
+# A signed amount, as in -1,200.50, +5% or -$3, has nothing to work out. Nor has a dash that stands for no value.
+_HARMLESS = re.compile(r" *([+-][$€£¥]?[.,]?\d[\d.,' \xa0\u202f]*([eE][+-]?\d+)?[%$€£¥]?|-+|\+) *")
 
 
-def check_target(path: Path, source: Path) -> None:
-    if path.exists() and source.exists() and path.samefile(source):
-        raise OdsError(ErrorKind.INVALID_INPUT, f"{path} is the input. Give -o another path.")
+def check_target(path: Path, reads: Reads) -> Path:
+    """All that can be said before the ledger is open. Gives the ledger's path."""
+    check_writable(path, reads, lambda _: None)
     if path.suffix.lower() not in _DELIMITERS or (path.exists() and not path.is_file()):
         message = f"Cannot write {path}. Give -o a file that ends in .csv, .xlsx or .jsonl."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
+    ledger = path.resolve().with_name(f"{path.resolve().name}.ledger")
+    # One that exists is not touched, since that would free a lock on it. SQLite refuses a file of another kind.
+    if not ledger.exists():
+        check_writable(ledger, reads, lambda _: None)
+    return ledger
 
 
 class Sheet:
     """It is only ever a view of the ledger, written whole, so a kill cannot leave half a row."""
 
-    def __init__(self, path: Path, ledger: Ledger) -> None:
-        self.path, self._ledger = path, ledger
+    def __init__(self, path: Path, ledger: Ledger, reads: Reads) -> None:
+        self.path, self._ledger, self._reads = path, ledger, reads
 
     def check_ours(self) -> None:
-        if self.path.exists() and self.path.stat().st_size and _digest(self.path) not in self._written():
-            why = "was changed since this batch wrote it" if self._written() else "exists, and is not from this batch"
-            message = f"{self.path} {why}. Move it away and run the same command again; no finished work is lost."
-            raise OdsError(ErrorKind.INVALID_INPUT, message)
+        check_writable(self.path, self._reads, self._objection)
 
     def write(self) -> None:
         target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.tmp")
         try:
-            self._fill(draft)
-            self.check_ours()
-            # The old one stays ours too, in case of a kill before it is replaced.
-            self._ledger.remember("written", [_digest(path) for path in (target, draft) if path.exists()])
-            draft.replace(target)
+            with replacing(target, private=False) as draft:
+                self._fill(draft)
+                self.check_ours()
+                # The old one stays ours too, in case of a kill before it is replaced.
+                self._ledger.remember("written", [digest_of(path) for path in (target, draft) if path.exists()])
         except OSError as error:
             message = f"Cannot write {self.path}: {error.strerror}. Close it or free some space, and run this again."
             raise OdsError(ErrorKind.UNAVAILABLE, message) from None
-        finally:
-            draft.unlink(missing_ok=True)
+
+    def _objection(self, file: Path) -> str | None:
+        if digest_of(file) in self._written():
+            return None
+        why = "was changed since this batch wrote it" if self._written() else "is not from this batch"
+        return f"{why}. If you move it away and run the same command again, no finished work is lost"
 
     def _written(self) -> list[str]:
         return self._ledger.recall("written") or []
@@ -82,9 +90,4 @@ class Sheet:
 def _cell(value: Any) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text

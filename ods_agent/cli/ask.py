@@ -10,7 +10,7 @@ from typer import Option
 from ods_agent.cli import options
 from ods_agent.cli.hints import hint_at_files_named, hint_at_piped_input, hint_at_unused_files
 from ods_agent.cli.output import tell
-from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.cli.saving import Target
 
 
 def ask(
@@ -68,17 +68,17 @@ def ask(
     hint_at_files_named(" ".join(question), source)
     if not quiet:
         hint_at_piped_input(source)
-    if output and output.exists() and any(Path(given).resolve() == output.resolve() for given in source or []):
-        raise OdsError(ErrorKind.INVALID_INPUT, f"-o would overwrite the source {output}. Give -o another path.")
+    target = (
+        Target.checked(output, config, sources=source, runs=[after], question=" ".join(question)) if output else None
+    )
     agent = Agent(config, ask_user=user_prompt(), max_cost=max_cost, **options.for_agent(locals()))
     follow(
         lambda on_event: agent.ask(" ".join(question), after=after, plan=plan, on_event=on_event),
         as_json=as_json,
-        output=output,
+        output=target,
         config=config,
         skills_dir=skills_dir,
         quiet=quiet,
-        question=" ".join(question),
     )
 
 

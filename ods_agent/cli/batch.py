@@ -77,6 +77,7 @@ def batch(
     from ods_agent.batch.loop import open_batch
     from ods_agent.batch.table import read_rows
     from ods_agent.core.config import load_settings, with_options
+    from ods_agent.sources.local.overwriting import what_is_read
 
     if column and (field or len(column) > 1):
         message = "--column names the one column of questions: give it once, or else use --field NAME=QUESTION."
@@ -87,7 +88,7 @@ def batch(
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
     rows = read_rows(file, column[0] if column else None, encoding, _warn, fields)
     runner = ClusterRunner(settings, flags) if cluster else ThreadRunner(Agent(config, **flags), settings)
-    with open_batch(file, rows, output) as work:
+    with open_batch(file, rows, output, what_is_read(config, settings)) as work:
         if work.ledger.recall("flags") not in (None, repr(flags)):
             tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
         work.ledger.remember("flags", repr(flags))
@@ -109,6 +110,8 @@ def _progress(total: int) -> Iterator[Callable[["Job", "JobResult"], None]]:
     """A bar in a terminal. Elsewhere, a line for each twentieth of the work."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
+    from ods_agent.batch.jobs import UNFINISHED
+
     screen, counts, left = console(stderr=True), {"done": 0, "failed": 0}, TimeRemainingColumn()
     columns = BarColumn(), TextColumn("{task.description}"), left, TextColumn("left")
     bar = Progress(
@@ -119,7 +122,7 @@ def _progress(total: int) -> Iterator[Callable[["Job", "JobResult"], None]]:
         return f"{counts['done']:,} of {total:,} done, {counts['failed']:,} failed,"
 
     def show(job: "Job", outcome: "JobResult") -> None:
-        counts["failed" if outcome.error else "done"] += 1
+        counts["failed" if outcome.progress in UNFINISHED else "done"] += 1
         if outcome.error:
             tell(f"{outcome.progress}: {shorten(job.question, 60)} -> {outcome.error}", "yellow")
         bar.update(task, advance=1, description=tally())

@@ -8,7 +8,7 @@ from typing import Any
 from ods_agent.agent import Agent
 from ods_agent.cli.follow_run import run_with_progress, show_result
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, console, print_json, tell
-from ods_agent.cli.saving import check_output, save_output
+from ods_agent.cli.saving import Target
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.records import Result
 from ods_agent.core.text import printable
@@ -32,13 +32,14 @@ class Conversation:
         self._agent, self._flags, self._in_terminal = agent, flags, in_terminal
         self._last: Result | None = None
         self._status = 0
-        if flags["output"]:
-            check_output(flags["output"])
+        self._began_after: str | None = None
         if flags["after"]:
             folder = agent.find(flags["after"])
+            self._began_after = str(folder.path)
             folder.finished_info()  # or it says how to finish it
             self._last = folder.result().model_copy(update={"run_dir": str(folder.path)})
             tell(f"Going on from: {self._last.question}", "dim")
+        self._output = self._target(flags["output"], "-o") if flags["output"] else None
 
     def hold(self, lines: Iterable[str]) -> int:
         """The exit status. With nobody there to see it, a turn that failed is reported by that."""
@@ -64,6 +65,8 @@ class Conversation:
 
     def _ask(self, question: str, **options: Any) -> None:
         flags, after = self._flags, self._last.run_dir if self._last else None
+        if self._output:
+            self._output.check()
         result = run_with_progress(
             lambda on_event: self._agent.ask(question, after=after, plan=flags["plan"], on_event=on_event, **options),
             quiet=flags["quiet"],
@@ -74,7 +77,7 @@ class Conversation:
             self._last = result
         if flags["as_json"]:
             print_json(result, one_line=True)
-        show_result(result, printed=not flags["as_json"], output=flags["output"], quiet=flags["quiet"])
+        show_result(result, printed=not flags["as_json"], output=self._output, quiet=flags["quiet"])
 
     def _obey(self, command: str, argument: str) -> None:
         match command:
@@ -88,8 +91,7 @@ class Conversation:
                 self._ask(understood or self._answer().question, depth="deep")
             case "/save" if argument:
                 path, result = Path(argument.strip("\"'")).expanduser(), self._answer()
-                check_output(path)
-                save_output(path, result)
+                self._target(path, "/save").save(result)
                 tell(f"Wrote {path}.")
             case "/save":
                 raise OdsError(ErrorKind.INVALID_INPUT, "Name a file, as in: /save report.docx")
@@ -123,6 +125,10 @@ class Conversation:
             if not any(text in other for other in passages if other != text):
                 self._say(f"\n{heading}".rstrip(" "), "dim")
                 self._say(text)
+
+    def _target(self, path: Path, flag: str) -> Target:
+        runs = [self._began_after, self._last.run_dir if self._last else None]
+        return Target.checked(path, self._flags["config"], sources=self._flags["source"], runs=runs, flag=flag)
 
     def _answer(self) -> Result:
         if not self._last:

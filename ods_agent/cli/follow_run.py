@@ -7,7 +7,7 @@ import typer
 
 from ods_agent.cli.output import INTERRUPTED, complain, print_json, tell
 from ods_agent.cli.progress import live_progress
-from ods_agent.cli.saving import check_output, save_output
+from ods_agent.cli.saving import Target
 from ods_agent.cli.terminal_report import print_report
 from ods_agent.core.records import Result, Usage
 from ods_agent.core.text import command_line
@@ -21,19 +21,20 @@ def follow(
     start: Callable[[Listener], Result],
     *,
     as_json: bool,
-    output: Path | None = None,
+    output: Target | None = None,
     config: Path | None = None,
     skills_dir: list[Path] | None = None,
     quiet: bool = False,
-    question: str = "",
 ) -> None:
-    if output:
-        check_output(output, question)
     result = run_with_progress(start, quiet=quiet)
     if as_json:
         print_json(result)
     # A run's folder never says which files to load, so the command that resumes it must name them again.
-    files = [("config", config), *(("skills-dir", folder) for folder in skills_dir or []), ("output", output)]
+    files = [
+        ("config", config),
+        *(("skills-dir", folder) for folder in skills_dir or []),
+        ("output", output and output.path),
+    ]
     flags = [f"--{flag}={path}" for flag, path in files if path]
     show_result(result, printed=not (as_json or output), output=output, quiet=quiet, resume_flags=flags)
     raise typer.Exit(INTERRUPTED if result.stop_reason == "interrupted" else EXIT_STATUS[result.status])
@@ -49,7 +50,7 @@ def run_with_progress(start: Callable[[Listener], Result], *, quiet: bool) -> Re
 
 
 def show_result(
-    result: Result, *, printed: bool, output: Path | None, quiet: bool, resume_flags: Sequence[str] = ()
+    result: Result, *, printed: bool, output: Target | None, quiet: bool, resume_flags: Sequence[str] = ()
 ) -> None:
     if result.error:
         complain(result.error)
@@ -58,9 +59,9 @@ def show_result(
     elif printed:
         print_report(result)
     if output and not result.error:
-        save_output(output, result)
+        output.save(result)
     if not quiet:
-        saved = f"Wrote {output}. " if output and not result.error else ""
+        saved = f"Wrote {output.path}. " if output and not result.error else ""
         tell(f"\n{saved}{_closing_line(result)}", "dim")
 
 

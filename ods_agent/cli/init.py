@@ -34,16 +34,24 @@ def init(
     """
     from ods_agent.cli.init_questions import Interview, still_to_do, to_toml
     from ods_agent.core.config.loading import config_path
+    from ods_agent.core.safe_files import private_folder, write_whole
+    from ods_agent.sources.local.overwriting import check_writable
 
     path, asking = config_path(config), bool(sys.stdin and sys.stdin.isatty())
     if path.exists() and not (force or (asking and typer.confirm(f"Replace {path}?", err=True))):
         raise OdsError(ErrorKind.INVALID_INPUT, f"{path} is left as it was. Edit it, or add --force to replace it.")
+    if path.parent.exists():
+        check_writable(path, {}, _unless_settings, "--config")
     interview = Interview(asking)
     interview.about_the_model(preset, model, base_url)
     interview.about_search(",".join(search or []), searxng_url)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(to_toml(interview.settings), encoding="utf-8")
+        if not path.parent.exists():
+            private_folder(path.parent)
+        if path.exists() and not path.is_file():  # such as /dev/null
+            path.write_text(to_toml(interview.settings), encoding="utf-8")
+        else:
+            write_whole(path.resolve(), to_toml(interview.settings))
     except OSError as error:
         message = f"Cannot write {path}: {error.strerror}. Give --config another path."
         raise OdsError(ErrorKind.INVALID_INPUT, message) from None
@@ -53,3 +61,15 @@ def init(
     else:
         print_text(printable("\n".join([f"Wrote {path}.", *steps])))
     tell(f'Next: ods doctor --config "{path}"' if config else "Next: ods doctor")
+
+
+def _unless_settings(file: Path) -> str | None:
+    """--force replaces settings, however broken, but no file of another kind."""
+    import tomllib
+
+    if file.suffix.lower() != ".toml":
+        try:
+            tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        except ValueError:
+            return "is no settings file, so it is never replaced"
+    return None

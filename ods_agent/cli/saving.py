@@ -1,8 +1,10 @@
 """Writing a report to the file that the user named."""
 
-import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ods_agent.cli.output import print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -20,28 +22,90 @@ def format_of(path: Path) -> str | None:
     return _FORMATS.get(path.suffix.lower())
 
 
-def check_output(path: Path, question: str = "") -> None:
-    """Find out before anything is spent whether `save_output` can work. A PDF needs fonts for the question's script."""
-    check_writable(path)
-    if format_of(path) == "pdf":
-        from ods_agent.report.documents.pdf import check_printing
+@dataclass(frozen=True)
+class Target:
+    """A file that a report may be written to. Only `checked` makes one."""
 
-        check_printing(question)
+    path: Path
+    form: str
+    reads: dict[Path, str]
+    runs_dir: Path
+    flag: str
 
+    @classmethod
+    def checked(
+        cls,
+        path: Path,
+        config: Path | None,
+        *,
+        sources: list[str] | None = None,
+        runs: Iterable[str | None] = (),
+        form: str | None = None,
+        question: str = "",
+        flag: str = "-o",
+    ) -> "Target":
+        """`runs` are those that the command goes back to. The format is by default the name's, or else Markdown."""
+        from ods_agent.core.config import load_settings
+        from ods_agent.runs.history import find_run
+        from ods_agent.sources.local.overwriting import what_is_read
 
-def save_output(path: Path, result: "Result") -> None:
-    """In the format that the name asks for, or else as Markdown."""
-    from ods_agent.runs.folder import RunFolder
+        settings = load_settings(config)
+        earlier: list[dict[str, Any]] = []
+        for run in filter(None, runs):
+            with suppress(OdsError):  # the command says what is wrong with the run, or does without its settings
+                earlier.append(find_run(settings.runs_dir, run).info().settings)
+        reads = what_is_read(config, load_settings(config, source=sources) if sources else settings, earlier)
+        target = cls(path, form or format_of(path) or "md", reads, settings.runs_dir, flag)
+        target.check()
+        if target.form == "pdf":  # it needs fonts for the question's script
+            from ods_agent.report.documents.pdf import check_printing
 
-    folder, form = RunFolder(Path(result.run_dir)), format_of(path) or "md"
-    if form == "md":
-        write_output(path, result.report, folder.path / "report.md")
-    else:
-        export_run(path, folder, form)
+            check_printing(question)
+        return target
 
+    def check(self) -> None:
+        from ods_agent.sources.local.overwriting import check_writable
 
-def export_run(path: Path, folder: "RunFolder", form: str) -> None:
-    write_output(path, rendered(folder, form), folder.path / "report.md")
+        if str(self.path) not in _STANDARD_OUTPUT:
+            check_writable(self.path, self.reads, self._objection, self.flag)
+
+    def save(self, result: "Result") -> None:
+        from ods_agent.runs.folder import RunFolder
+
+        folder = RunFolder(Path(result.run_dir))
+        self.write(result.report if self.form == "md" else rendered(folder, self.form), folder)
+
+    def write(self, content: str | bytes, folder: "RunFolder") -> None:
+        """A file that is there already survives a failure."""
+        from ods_agent.core.safe_files import as_bytes, write_whole
+        from ods_agent.sources.local.own_reports import note_written
+
+        path, body, kept = self.path, as_bytes(content), f"the report is in {folder.path / 'report.md'}"
+        try:
+            self.check()  # it may have been edited during the run
+            if str(path) in _STANDARD_OUTPUT and isinstance(content, str):
+                print_text(content, end="")
+            elif path.exists() and not path.is_file():  # such as a named pipe
+                path.write_bytes(body)
+            else:
+                note_written(body, self.form)
+                write_whole(path.resolve(), body, private=False)
+        except OdsError as error:
+            raise OdsError(ErrorKind.UNAVAILABLE, f"{error.message} It is unchanged, and {kept}") from None
+        except OSError as error:
+            message = f"Cannot write {path}: {error.strerror}. It is unchanged, and {kept}"
+            raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+
+    def _objection(self, file: Path) -> str | None:
+        from ods_agent.sources.local.own_reports import digest_of, written_as
+
+        digest, size = digest_of(file), file.stat().st_size
+        # A report that was redirected here, or saved by an earlier release, has no note. But its run has the same.
+        copies = (copy for copy in self.runs_dir.glob("*/report.md") if copy.stat().st_size == size)
+        form = written_as(digest) or ("md" if digest in map(digest_of, copies) else None)
+        if not form:
+            return "was not written by ods, or was edited since, so it is never replaced"
+        return None if form == self.form else f"holds a report as {form}, which would be replaced by {self.form}"
 
 
 def rendered(folder: "RunFolder", form: str) -> str | bytes:
@@ -74,32 +138,3 @@ def rendered(folder: "RunFolder", form: str) -> str | bytes:
 
 def _warn(message: str) -> None:
     tell(f"warning: {message}", "yellow")
-
-
-def write_output(path: Path, content: str | bytes, elsewhere: Path) -> None:
-    """A file that is there already survives a failure. `elsewhere` is the run's own copy."""
-    from ods_agent.core.safe_files import as_bytes, write_whole
-
-    try:
-        if str(path) in _STANDARD_OUTPUT and isinstance(content, str):
-            print_text(content, end="")
-        elif path.exists() and not path.is_file():  # such as a named pipe
-            path.write_bytes(as_bytes(content))
-        else:
-            write_whole(path.resolve(), content, private=False)
-    except OSError as error:
-        message = f"Cannot write {path}: {error.strerror}. It is unchanged, and the report is in {elsewhere}"
-        raise OdsError(ErrorKind.UNAVAILABLE, message) from None
-
-
-def check_writable(path: Path) -> None:
-    """Find out before anything is spent, and leave the file as it was."""
-    existed = os.path.lexists(path)
-    try:
-        path.open("ab").close()
-    except OSError as error:
-        raise OdsError(
-            ErrorKind.INVALID_INPUT, f"Cannot write {path}: {error.strerror}. Give -o another path."
-        ) from None
-    if not existed:
-        path.unlink()

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from pages import ANSWER_ZH, PAGES, QUESTION, QUESTION_ZH
 
 from ods_agent import OdsError, ask
-from ods_agent.cli.saving import check_writable
+from ods_agent.cli.saving import Target
 
 ODS = [sys.executable, "-m", "ods_agent"]
 
@@ -32,7 +32,7 @@ def test_an_awkward_question_twice_at_once_gets_two_portable_folders(tmp_path):
 @pytest.mark.parametrize("name", [".", "missing/report.md", "x" * 300])
 def test_an_unwritable_output_is_refused(name):
     with pytest.raises(OdsError, match="Give -o another path"):
-        check_writable(Path(name))
+        Target.checked(Path(name), None)
 
 
 def test_an_unwritable_output_is_refused_before_anything_is_spent(ods, web, model, tmp_path):

@@ -126,17 +126,19 @@ def test_html_that_is_nested_too_deeply_is_refused_with_the_reason(web):
 
 def test_a_full_disk_leaves_the_old_output(tmp_path, monkeypatch):
     from ods_agent import OdsError
-    from ods_agent.cli.saving import write_output
+    from ods_agent.cli.saving import Target
+    from ods_agent.runs.folder import RunFolder
 
     def full(path, *_, **__):
         path.open("w").close()
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "report.md").write_text("Old.")
+    target, run = Target.checked(tmp_path / "report.md", None), RunFolder(Path("runs/1"))
+    target.write("Old.", run)
     monkeypatch.setattr(Path, "write_bytes", full)
     with pytest.raises(OdsError, match=r"No space left.* the report is in .*1.report\.md"):
-        write_output(tmp_path / "report.md", "New.", Path("runs/1/report.md"))
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["Old."]
+        target.write("New.", run)
+    assert [path.read_text() for path in tmp_path.iterdir() if path.is_file()] == ["Old."]
 
 
 def test_a_run_is_remembered_before_it_counts_as_finished(ods, monkeypatch):

@@ -6,8 +6,13 @@ from typing import Annotated
 from typer import Option
 
 from ods_agent.cli.options import Config, Json, ModelName, Quiet, RunName, SkillsDirs
+from ods_agent.cli.saving import Target
 
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")]
+
+
+def _target(output: Path | None, config: Path | None, run: str) -> Target | None:
+    return Target.checked(output, config, runs=[run]) if output else None
 
 
 def resume(
@@ -33,7 +38,7 @@ def resume(
     follow(
         lambda events: agent.resume(run, on_event=events),
         as_json=as_json,
-        output=output,
+        output=_target(output, config, run),
         config=config,
         skills_dir=skills_dir,
         quiet=quiet,
@@ -55,7 +60,13 @@ def replay(
     from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
-    follow(lambda events: replay_folder(folder, events), as_json=as_json, output=output, config=config, quiet=quiet)
+    follow(
+        lambda events: replay_folder(folder, events),
+        as_json=as_json,
+        output=_target(output, config, run),
+        config=config,
+        quiet=quiet,
+    )
 
 
 def refresh(
@@ -80,7 +91,7 @@ def refresh(
     follow(
         lambda events: agent.refresh(run, on_event=events),
         as_json=as_json,
-        output=output,
+        output=_target(output, config, run),
         config=config,
         skills_dir=skills_dir,
         quiet=quiet,

@@ -9,7 +9,7 @@ import typer
 
 from ods_agent.cli.options import Config, Json, RunName
 from ods_agent.cli.output import print_json, print_text, results, tell
-from ods_agent.cli.saving import check_writable, export_run, format_of, rendered
+from ods_agent.cli.saving import Target, format_of, rendered
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable
 
@@ -55,8 +55,7 @@ def export(
         endings = ".docx, .pdf, .html, .md or .json"
         message = f"Cannot tell a format from the name {output}. End it in {endings}, or give --format."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
-    check_writable(output)
-    export_run(output, folder, chosen)
+    Target.checked(output, config, runs=[run], form=chosen).write(rendered(folder, chosen), folder)
     if as_json:
         print_json({"run_id": folder.id, "path": output, "format": chosen})
     tell(f"Wrote {output}.")

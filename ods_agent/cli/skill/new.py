@@ -62,12 +62,15 @@ def _module_for(name: str) -> str:
 
 
 def _write(paths: dict[str, Path], **names: str) -> None:
+    from ods_agent.core.safe_files import write_whole
+    from ods_agent.sources.local.overwriting import check_writable
+
     for kind, path in paths.items():
         template = (Path(__file__).parent / "templates" / f"{kind}.py.tmpl").read_text(encoding="utf-8")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8") as file:
-                file.write(Template(template).substitute(names))
+            check_writable(path, {}, lambda _: "exists already", "--skills-dir")
+            write_whole(path, Template(template).substitute(names), private=False)
         except OSError as error:
             message = f"Cannot write {path}: {error.strerror}. Give --skills-dir another folder."
             raise OdsError(ErrorKind.INVALID_INPUT, message) from None
