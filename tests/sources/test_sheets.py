@@ -49,7 +49,6 @@ def test_cells_read_as_they_are_shown(name):
         ("Fees, as agreed\n\n;Boat;Fee\n;Tern;12\n;;\n;Skua;8\n", 6),
         ("Exported:,2024-03-01\nBoat,Fee,Remark\nTern,12,old\nSkua,8,\n", 4),
         ('Boat,Fee\n"Tern,12\nSkua,8\n', 3),
-        ("Boat,Fee\nTern,n/a\n\nSmall boats\nAuk,3\nSkua,8\n", 6),
         ("Quay,Depth,Lit\nNorth,4,yes\n\nBoat,Fee\nSkua,8\n", 5),
     ],
 )
@@ -69,6 +68,49 @@ def test_a_row_keeps_its_column_names_and_its_number(text, row):
 )
 def test_other_kinds_of_header(text, said):
     assert said in places("a.csv", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        # A row of words inside a table
+        ("Boat,Fee\nTern,12\n\nAuk,Pending\nSkua,8", "Boat: Skua; Fee: 8"),
+        ("Boat,Fee\nTern,12\n\nAuk,ask the pilot\nSkua,8", "Boat: Skua; Fee: 8"),
+        ("Boat,In,Out\nTern,1,2\n\nAuk,Sunk,Sunk\nSkua,8,9", "Boat: Skua; In: 8; Out: 9"),
+        ("Boat,Quay,Fee\nTern,North,1\n\nAuk,North,Gift\nSkua,South,8", "Boat: Skua; Quay: South; Fee: 8"),
+        ("Boat,Fee\nB-1,12\n\nB-2,Gift\nB-3,8", "Boat: B-3; Fee: 8"),
+        ("Boat,Fee\nTern,12\n\nCrew,Wage\nAda,8", "Crew: Ada; Wage: 8"),
+        # A name that stands twice
+        ("Boat,Mate,Mate\nTern,Ada,Bo\nSkua,Cy,Di", "Boat: Tern; Mate: Ada; Mate: Bo"),
+        ("Boat,Fee,Fee\nTern,none,free\nSkua,1,2", "Boat: Skua; Fee: 1; Fee: 2"),
+        ("Exported:,today\nBoat,Fee,Fee\nTern,3,4\nSkua,1,2", "Boat: Skua; Fee: 1; Fee: 2"),
+        ("Boat,In,In\n,am,pm\nSkua,1,2", "Boat: Skua; In am: 1; In pm: 2"),
+        # Side by side, or one table with an empty column
+        ("Boat,Fee,,Crew,Wage\nTern,12,,Ada,5\nSkua,8,,Bo,6", "Crew: Bo; Wage: 6"),
+        ("Boat,Fee,,Year,Calls\nTern,12,,2023,5\n,,,2024,6", "Year: 2024; Calls: 6"),
+        ("Boat,Fee,,,\nTern,12,,Crew,Wage\nSkua,8,,Bo,6", "Boat: Tern; Fee: 12"),
+        ("Boat,Fee,,Crew,Wage\nTern,1,,Ada,5\n\nQuay,Depth,Lit,Width\nNorth,4,yes,9", "Crew: Ada; Wage: 5"),
+        ("Boat,Fee,,In,Out\nTern,12,,1,2\nSkua,8,,3,4", "Boat: Skua; Fee: 8; In: 3; Out: 4"),
+        # Sections, or entries with empty cells
+        ("Boat,Fee\nTern,n/a\n\nSmall boats\nAuk,3\nSkua,8", "Small boats; Boat: Skua; Fee: 8"),
+        ("Cost,May\nShop,\nRent,1\nCafe,\nRent,2", "Cafe; Cost: Rent; May: 2"),
+        ("Cost,May\nShop,\nRent,1\nCafe,\nRent,2\n\nTotal,3", "Cost: Total; May: 3"),
+        ("Name,Post,Age\nDeck\nAda,Pilot,old\nGalley\nBo,Cook,young", "Deck; Name: Ada; Post: Pilot; Age: old"),
+        ("Cost,A,B\nShop\nFixed\nRent,1,2\nFood,1,2\nOther\nInk,3,4", "Shop, Other; Cost: Ink; A: 3; B: 4"),
+        ("Boat,Fee\nTern,12\nAuk,\nSkua,8", "Boat: Skua; Fee: 8"),
+    ],
+)
+def test_a_value_stands_under_its_own_labels(text, said):
+    assert said in places("a.csv", text)
+
+
+def test_tables_side_by_side_keep_their_titles():
+    text = "Fleet,,,Staff,\n\nBoat,Fee,,Crew,Wage\nTern,12,,Ada,5\nSkua,8,,,"
+    assert [(found.labels, found.text) for found in passages_in_text(read_page("a.csv", text.encode()).text)] == [
+        (("Fleet",), "Boat: Tern; Fee: 12"),
+        (("Fleet",), "Boat: Skua; Fee: 8"),
+        (("Staff",), "Crew: Ada; Wage: 5"),
+    ]
 
 
 def test_a_second_table_with_merged_groups():

@@ -1,68 +1,140 @@
 """Spreadsheets and CSV as outlines, in which every row has its place and its column names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.core.text import one_line
+from ods_agent.core.text import one_line, shorten
 from ods_agent.evidence.places import named_step, place_mark, without_marks
 from ods_agent.language.sentences import ends_sentence
-from ods_agent.sources.formats.sheets.grid import Grid
+from ods_agent.sources.formats.sheets.cells import Cells
+from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Grid
 from ods_agent.sources.formats.sheets.separated import csv_grid
-from ods_agent.sources.formats.sheets.tables import rows_of
+from ods_agent.sources.formats.sheets.tables import Row, tables_in
+from ods_agent.sources.formats.sheets.workbooks import grids_in, within_limit
 
 _LONGEST_TITLE = 100
+_HIDDEN_ROW = "(hidden row)"
+_HIDDEN_COLUMN = "(hidden column)"
 
 
 def read_workbook(url: str, body: bytes) -> Page:
-    from ods_agent.sources.formats.sheets.workbooks import grids_in
+    cells = Cells()
+    return _page(url, grids_in(body, cells), cells)
 
-    lines = (line for grid in grids_in(body) if grid.rows for line in _outline(grid, named_step("sheet", grid.name)))
-    return Page(url=url, title="", text="\n".join(lines))
+
+def read_spreadsheet_xml(url: str, text: str) -> Page:
+    from ods_agent.sources.formats.sheets.xml_2003 import xml_grids
+
+    cells = Cells()
+    return _page(url, within_limit(xml_grids(text, cells)), cells)
 
 
 def read_csv(url: str, text: str) -> Page:
-    return Page(url=url, title="", text="\n".join(_outline(csv_grid(text))))
+    return Page(url=url, title="", text="\n".join(_Outline(csv_grid(text)).lines()))
 
 
-def _outline(grid: Grid, *sheet: str) -> Iterator[str]:
-    name = [f"# {_plain(grid.name)}"] if _plain(grid.name) else []
-    yield from name
-    header: list[str] = []
-    rows = list(rows_of(grid))
-    columns = sorted({at for row in rows if row.kind == "row" for at, cell in enumerate(row.cells) if cell})
-    used = set(columns)
-    before, titled = "", False
-    for kind, number, cells in rows:
-        mark = place_mark(*sheet, f"row {number}")
-        if kind == "header":
-            if titled and before not in ("title", "note"):  # the last table's title is not this one's
-                yield from name
-            named = [at for at, cell in enumerate(cells) if cell]
-            columns = [named[0] - 1, *named] if named[0] - 1 in used else named  # the corner is often left empty
-            header = [mark, _row(cells, columns), "| --- |"]
-            yield from header
-        elif kind == "row":
-            if before == "note":
+def _page(url: str, grids: Iterable[Grid], cells: Cells) -> Page:
+    text = "\n".join(line for grid in grids for line in _Outline(grid, named_step("sheet", grid.name)).lines())
+    if not text and cells.left_out["formula"]:
+        message = "Its formulas have no saved values. Open it in a spreadsheet program, and save it."
+        raise OdsError(ErrorKind.UNREADABLE, message)
+    return Page(url=url, title="", text=text, left_out=dict(+cells.left_out))
+
+
+class _Outline:
+    def __init__(self, grid: Grid, *sheet: str) -> None:
+        self.grid, self.sheet = grid, sheet
+        self.name = [f"# {_plain(grid.name)}"] if _plain(grid.name) else []
+        self.is_titled = False
+        self.hidden_columns = {grid.columns[at] for at in grid.hidden_places()}
+        self.commented = {row for row, _, _ in grid.extras.comments}
+        self.subjects: dict[tuple[int, int], str] = {}  # what the cells of commented rows are about
+
+    def lines(self) -> Iterator[str]:
+        is_first = True
+        for line in self._body():
+            if is_first:
+                yield from self.name
+                is_first = False
+            yield line
+
+    def _body(self) -> Iterator[str]:
+        for columns, rows in tables_in(self.grid):
+            yield from self._table(columns, rows)
+        extras = self.grid.extras
+        if self.is_titled and (extras.margins or extras.boxes):
+            yield from self.name
+        for side, text in dict.fromkeys(extras.margins):
+            yield from self._paragraphs(text, side)
+        for row, text in extras.boxes:
+            yield from self._paragraphs(text, f"row {row}")
+        for row, column, text in extras.comments:
+            if lines := list(self._paragraphs(text, f"row {row}", "comment")):
+                subject = self.subjects.get((row, column)) or f"row {row}"
+                hidden = [_HIDDEN_ROW] * (row in extras.hidden_rows) + [_HIDDEN_COLUMN] * (
+                    column in self.hidden_columns
+                )
+                yield from (" ".join(["## Comment on", subject, *hidden]), *lines)
+
+    def _table(self, columns: list[int], rows: list[Row]) -> Iterator[str]:
+        used = {at for row in rows if row.kind == "row" for at, cell in enumerate(row.cells) if cell}
+        places, names, header = sorted(used), [""] * len(columns), []
+        hidden = {at for at, column in enumerate(columns) if column in self.hidden_columns}
+        has_sections = any(row.section for row in rows)
+        before, has_title = "", False
+        for kind, number, cells, section in rows:
+            if number in self.commented:
+                key = shorten(_plain(next(filter(None, cells))), 60) if kind != "header" else ""
+                for column, name in zip(columns, cells if kind == "header" else names, strict=True):
+                    self.subjects[number, column] = ", ".join(filter(None, (key, _plain(name))))
+            if kind == "header":
+                names, named = cells, [at for at, cell in enumerate(cells) if cell]
+                places = [named[0] - 1, *named] if named[0] - 1 in used else named  # the corner is often left empty
+            elif hidden:
+                cells = [f"{c} {_HIDDEN_COLUMN}" if at in hidden and _plain(c) else c for at, c in enumerate(cells)]
+            if kind in ("header", "row") and self.is_titled and not has_title:  # that title was another table's
+                yield from self.name or [f"## {_plain(next(filter(None, cells)))}"]
+                self.is_titled = False
+            mark = place_mark(*self.sheet, f"row {number}")
+            last = [_HIDDEN_ROW] if number in self.grid.extras.hidden_rows else []
+            first = [section] if has_sections else []
+            if kind == "header":
+                header = [mark, _row([*first, *_in_order(cells, places)]), "| --- |"]
                 yield from header
-            yield from (mark, _row(cells, columns))
-        else:
-            text = _plain(" ".join(dict.fromkeys(cells)))
-            if kind == "title" and len(text) <= _LONGEST_TITLE and not ends_sentence(text):
-                titled = True
-                yield f"# {text}" if text == _plain(grid.name) else f"## {text}"
+            elif LEFT_OUT in cells and not any(map(_plain, cells)):
+                continue
+            elif kind == "row":
+                if before == "note":
+                    yield from header
+                yield from (mark, _row([*first, *_in_order(cells, places), *last]))
             else:
-                yield from (mark, text if text[:1].isalnum() else f"- {text}")
-        before = kind
+                text = _plain(" ".join([*dict.fromkeys(cells), *last]))
+                if kind == "title" and len(text) <= _LONGEST_TITLE and not ends_sentence(text):
+                    self.is_titled = has_title = True
+                    yield f"# {text}" if text == _plain(self.grid.name) else f"## {text}"
+                else:
+                    yield from self._paragraphs(text, f"row {number}")
+            before = kind
+
+    def _paragraphs(self, text: str, *steps: str) -> Iterator[str]:
+        for line in filter(None, map(_plain, text.splitlines())):
+            yield from (place_mark(*self.sheet, *steps), line if line[0].isalnum() else f"- {line}")
 
 
-def _row(cells: list[str], columns: list[int]) -> str:
+def _in_order(cells: list[str], places: list[int]) -> list[str]:
     """Cells outside the table's columns come last."""
-    if len(columns) < len(cells):
-        kept = set(columns)
-        cells = [cells[at] for at in columns] + [cell for at, cell in enumerate(cells) if cell and at not in kept]
+    if len(places) == len(cells):
+        return cells
+    kept = set(places)
+    return [cells[at] for at in places] + [cell for at, cell in enumerate(cells) if cell and at not in kept]
+
+
+def _row(cells: list[str]) -> str:
     written = (_plain(cell).replace("|", "\\|") for cell in cells)
     return f"| {' | '.join(written)} |"
 
 
 def _plain(text: str) -> str:
-    return one_line(without_marks(one_line(text)))
+    text = one_line(text.replace(LEFT_OUT, ""))
+    return one_line(without_marks(text)) if "<!--" in text else text
