@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ods_agent.batch.jobs import UNFINISHED, Job, JobResult
+from ods_agent.batch.sheet_table import Origin, Placed
+from ods_agent.batch.shown import Shown
 from ods_agent.batch.table import Cells, InputRow
 from ods_agent.batch.value import Value
-from ods_agent.batch.workbook_in import Shown
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import make_private, private_file
 
@@ -58,6 +59,8 @@ class Ledger:
         self.path = path
         self.columns: dict[str, None] = {}  # of the input, in order
         self.fields: list[str] = []
+        self.origin: Origin | None = None
+        self.origin_rows: list[int] = []  # where each row stands there
         self._lock = threading.Lock()
         with suppress(OSError):  # SQLite says what is wrong
             private_file(path)
@@ -93,7 +96,10 @@ class Ledger:
         for number, row in enumerate(rows, 1):
             self.columns |= dict.fromkeys(row.cells)
             self.fields = [ask.field for ask in row.asks]
-            numbers = {name: (c.number, c.number_format) for name, c in row.cells.items() if isinstance(c, Shown)}
+            if isinstance(row.cells, Placed):
+                self.origin = row.cells.origin
+                self.origin_rows.append(row.cells.row)
+            numbers = {name: (c.value, c.number_format) for name, c in row.cells.items() if isinstance(c, Shown)}
             self._run("INSERT INTO rows VALUES (?, ?)", json.dumps(row.cells), json.dumps(numbers))
             asks = [(None if ask.skipped else _key(ask.question, ask.about), ask.skipped) for ask in row.asks]
             for question, skipped in asks or [(row.question, "")]:

@@ -22,10 +22,14 @@ class OutputLine:
 
 def columns_of(ledger: Ledger) -> dict[str, int]:
     """In order, each with a width that suits it."""
-    widths = dict.fromkeys(_carried(ledger).values(), _OWN_WIDTH)
+    return dict.fromkeys(_carried(ledger).values(), _OWN_WIDTH) | added_columns(ledger)
+
+
+def added_columns(ledger: Ledger) -> dict[str, int]:
+    widths: dict[str, int] = {}
     for name in ledger.fields:
         widths |= zip(_four(name), _FIELD_WIDTHS, strict=True)
-    return widths if ledger.fields else widths | dict(zip(COLUMNS, _WIDTHS, strict=True))
+    return widths or dict(zip(COLUMNS, _WIDTHS, strict=True))
 
 
 def lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[OutputLine]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ods_agent.batch.ledger import Ledger
-from ods_agent.batch.lines import columns_of, lines_of
+from ods_agent.batch.lines import added_columns, columns_of, lines_of
+from ods_agent.batch.shown import Shown, in_full
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import replacing
 from ods_agent.sources.local.overwriting import Reads, check_writable
@@ -65,18 +66,28 @@ class Sheet:
     def _fill(self, draft: Path) -> None:
         suffix = self.path.suffix.lower()
         if suffix == ".xlsx":
-            from ods_agent.batch.workbook_out import write_workbook
-
-            with draft.open("wb") as book:
-                write_workbook(book, columns_of(self._ledger), lines_of(self._ledger, in_a_table=True))
+            draft.write_bytes(self._workbook())
         elif delimiter := _DELIMITERS[suffix]:
             # Excel takes a file for UTF-8 only if it starts with the mark.
             with draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
                 self._fill_table(file, delimiter)
         else:
             with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-                lines = lines_of(self._ledger)
-                file.writelines(json.dumps(line.values, ensure_ascii=False) + "\n" for line in lines)
+                for line in lines_of(self._ledger):
+                    values = {name: in_full(cell) for name, cell in line.values.items()}
+                    file.write(json.dumps(values, ensure_ascii=False) + "\n")
+
+    def _workbook(self) -> bytes:
+        from ods_agent.batch.workbook_copy import with_answers
+        from ods_agent.batch.workbook_out import new_workbook
+
+        ledger = self._ledger
+        lines = lines_of(ledger, in_a_table=True)
+        if not ledger.origin:
+            return new_workbook(columns_of(ledger), lines)
+        added, taken = added_columns(ledger), {name.strip().lower() for name in ledger.columns}
+        header = [f"ods_{name}" if name in taken else name for name in added]  # formulas may go by the user's names
+        return with_answers(ledger.origin, added, header, zip(ledger.origin_rows, lines, strict=True))
 
     def _fill_table(self, file: TextIO, delimiter: str) -> None:
         header, writer = columns_of(self._ledger), csv.writer(file, delimiter=delimiter)
@@ -89,5 +100,7 @@ class Sheet:
 
 def _cell(value: Any) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, Shown):
+        value = str(value) if isinstance(value.value, bool) else in_full(value)
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text

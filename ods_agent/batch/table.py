@@ -6,26 +6,26 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
 from ods_agent.batch.fields import Ask, BatchField, check_free
-from ods_agent.batch.workbook_in import sheets_in
+from ods_agent.batch.sheet_table import Origin, Placed, SheetTable
+from ods_agent.batch.shown import Shown
+from ods_agent.batch.workbook_in import is_plain_xlsx, sheets_in
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.text import printable, shorten
 from ods_agent.language import pattern
 from ods_agent.sources.formats.sheets import separated
-from ods_agent.sources.formats.sheets.grid import Grid
 from ods_agent.sources.formats.sheets.separated import CsvRecord, filled
 
 # Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
 _NAMES = (pattern("<<question_column>>").pattern, pattern("<<query_column>>").pattern)
 _LOOSE_NAME = pattern("<<loose_question_column>>").pattern
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_HEAD = 50  # rows
+LARGEST_INPUT = 100_000_000  # bytes
 
 Cells = dict[str, Any]
 _Found = Iterator[tuple[int, Any, Cells]]  # the line, the question, and the whole row
@@ -71,11 +71,17 @@ class _Wanted:
     def header_in(self, heads: _Heads) -> _Header | None:
         return _header(heads, self.column) if self.named is None else _header_naming(heads, self.named)
 
+    def asks_for(self, name: str) -> bool:
+        return bool(self.header_in({"": [CsvRecord(1, 1, [name])]}))
+
 
 def _found(path: Path, wanted: _Wanted, encoding: str | None, warn: _Warn) -> _Found:
-    body = path.read_bytes()
+    with path.open("rb") as file:  # a pipe has no size to go by
+        body = b"" if path.stat().st_size > LARGEST_INPUT else file.read(LARGEST_INPUT + 1)
+        if len(body) > LARGEST_INPUT or (not body and file.read(1)):
+            raise ValueError(f"it is over the limit of {LARGEST_INPUT:,} bytes. Split it into several batches.")
     if body.startswith(_WORKBOOK):
-        return _workbook(sheets_in(body), wanted, warn)
+        return _workbook(body, wanted, warn)
     used, text = html_to_unicode(encoding and f"text/plain; charset={encoding}", body)
     if "\0" in text:
         raise ValueError("it is not text. Save it as CSV in UTF-8.")
@@ -148,30 +154,48 @@ def _objects(text: str, wanted: _Wanted) -> _Found:
             yield number, value[names[_question_column(names, wanted.column, number)]], value
 
 
-def _workbook(sheets: list[Grid], wanted: _Wanted, warn: _Warn) -> _Found:
-    """The first sheet that has the header."""
-    if not sheets:
-        return iter(())
-    sheet = next((sheet for sheet in sheets if wanted.header_in(_head_of(sheet))), sheets[0])
+def _workbook(body: bytes, wanted: _Wanted, warn: _Warn) -> _Found:
+    """The first visible sheet that has the header."""
+    if not (sheets := sheets_in(body)):
+        return
+    headed = ((table, found) for table in map(SheetTable, sheets) if (found := _sheet_header(table, wanted)))
+    table, found = next(headed, None) or (SheetTable(sheets[0]), None)
     if len(sheets) > 1:
-        warn(f"Of {len(sheets)} sheets, only {sheet.name} is read.")
-    heads = _head_of(sheet)
-    _, line, names = wanted.header_in(heads) or _no_header(heads, wanted, is_csv=True)
-    rows = {number: cells for number, cells in sheet.rows.items() if number >= line}
-    used = [at for at in range(len(names)) if any(cells[at] for cells in rows.values())]  # not those of a title alone
+        warn(f"Of {len(sheets)} sheets, only {table.sheet.name} is read.")
+    if not found:
+        _, line, names = _no_header({"": table.head()}, wanted, is_csv=True)
+        found = range(line, line + 1), names
+    (lines, names), width = found, range(len(found[1]))
+    rows = {number: cells for number, cells in table.rows.items() if number >= lines[0]}
+    # Not the columns of a title alone.
+    used = [at for at in width if any(cells[at] or isinstance(cells[at], Shown) for cells in rows.values())]
     records = (CsvRecord(number, number, [cells[at] for at in used]) for number, cells in rows.items())
-    return _table(heads, ("", line, [names[at] for at in used]), records, wanted, warn)
+    heads = {"": [record for record in table.head() if record.line not in lines]}
+    # A workbook with macros cannot be saved as .xlsx.
+    can_copy = table.sheet.part and is_plain_xlsx(body)
+    origin = Origin(body, table.sheet.part, lines[-1], table.last_column) if can_copy else None
+    for line, question, cells in _table(heads, ("", lines[-1], [names[at] for at in used]), records, wanted, warn):
+        if origin:
+            cells = placed = Placed(cells)
+            placed.origin, placed.row = origin, line
+        yield line, question, cells
 
 
-def _head_of(sheet: Grid) -> _Heads:
-    """A merged title stands in every cell that it covers, but counts as one."""
-    head = []
-    for number, cells in islice(sheet.rows.items(), _HEAD):
-        texts = set(cells) - {""}
-        head.append(
-            CsvRecord(number, number, [*texts, *[""] * (len(cells) - 1)] if len(texts) == 1 < filled(cells) else cells)
-        )
-    return {"": head}
+def _sheet_header(table: SheetTable, wanted: _Wanted) -> tuple[range, list[str]] | None:
+    """Its rows, and the names. Cost merged over Min makes Cost Min, unless the command asks for plain Min."""
+    single = wanted.header_in({"": table.head()})
+    for stack in table.stacks():
+        if single and single[1] not in stack:
+            continue
+        columns = table.parts(stack)
+        lowest = [parts[-1] if parts else "" for parts in columns]
+        names = [
+            name if lowest.count(name) == 1 and wanted.asks_for(name) else " ".join(parts)
+            for name, parts in zip(lowest, columns, strict=True)
+        ]
+        if wanted.header_in({"": [CsvRecord(1, 1, names)]}):
+            return stack, names
+    return (range(single[1], single[1] + 1), single[2]) if single else None
 
 
 def _table(heads: _Heads, found: _Header, records: Iterable[CsvRecord], wanted: _Wanted, warn: _Warn) -> _Found:

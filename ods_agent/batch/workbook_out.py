@@ -1,17 +1,22 @@
 """Writing rows as XLSX, in which text is never anything but text."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, BinaryIO
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet._writer import WorksheetWriter
+from openpyxl.writer.excel import ExcelWriter
 
 from ods_agent.batch.lines import OutputLine
-from ods_agent.batch.workbook_in import Shown
+from ods_agent.batch.shown import Shown
 from ods_agent.core.text import columns, is_web_address
 
 # Excel's limits.
@@ -23,13 +28,35 @@ _BOLD, _LINK = Font(name="Calibri", size=11, bold=True), Font(name="Calibri", si
 _DOUBTFUL, _WRAPPED = PatternFill("solid", fgColor="FFEB9C"), Alignment(vertical="top", wrap_text=True)
 
 
-def write_workbook(file: BinaryIO, widths: Mapping[str, int], lines: Iterable[OutputLine]) -> None:
+class _Writer(ExcelWriter):
+    def write_worksheet(self, sheet: Any) -> None:
+        """It is in the archive already."""
+        sheet._drawing, sheet._rels = None, sheet._writer._rels
+        self.manifest.append(sheet)
+
+
+def new_workbook(widths: Mapping[str, int], lines: Iterable[OutputLine]) -> bytes:
     """`widths` names the columns, in order."""
-    book = Workbook(write_only=True)
+    book, packed = Workbook(write_only=True), BytesIO()
+    book.properties.creator = "ods"
     sheet = book.create_sheet("Results")
+    archive = ZipFile(packed, "w", ZIP_DEFLATED)
+    # openpyxl would draft the sheet in a temporary file, and cannot unwind if that disk is full.
+    with archive.open("xl/worksheets/sheet1.xml", "w") as part:
+        sheet._writer = WorksheetWriter(sheet, part)
+        try:
+            _fill(sheet, widths, lines)
+        finally:
+            sheet.close()
+    _Writer(book, archive).save()
+    return packed.getvalue()
+
+
+def _fill(sheet: Any, widths: Mapping[str, int], lines: Iterable[OutputLine]) -> None:
     sheet.freeze_panes = "A2"
     for number, width in enumerate(widths.values(), 1):
         sheet.column_dimensions[get_column_letter(number)].width = width
+    sheet._writer.write_top()
     header = [_cell(sheet, name) for name in widths]
     for cell in header:
         cell.font = _BOLD
@@ -46,7 +73,6 @@ def write_workbook(file: BinaryIO, widths: Mapping[str, int], lines: Iterable[Ou
         needed = max(_lines_in(cells[name].value, width) for name, width in widths.items())
         sheet.row_dimensions[row].height = _LINE_POINTS * min(needed, _MOST_LINES)
         sheet.append(list(cells.values()))
-    book.save(file)
 
 
 def _lines_in(value: Any, width: int) -> int:
@@ -60,12 +86,17 @@ def _can_link(address: str) -> bool:
 def _cell(sheet: Any, value: Any) -> Any:
     cell = WriteOnlyCell(sheet)
     cell.alignment = _WRAPPED
-    if isinstance(value, Shown):
-        cell.value, cell.number_format = value.number, value.number_format
-    elif isinstance(value, int | float) and abs(value) < 10**_MOST_DIGITS:
+    if is_shown := isinstance(value, Shown):
+        value, cell.number_format = value.value, value.number_format
+    if isinstance(value, bool):
         cell.value = value
+    elif (isinstance(value, float) and math.isfinite(value)) or (
+        isinstance(value, int) and (is_shown or abs(value) < 10**_MOST_DIGITS)
+    ):
+        cell.value = repr(value)  # openpyxl would drop the last digit
+        cell.data_type = "n"
     elif value not in (None, ""):
-        text = _fitted(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        text = fitted(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
         cell.value = text
         cell.data_type = "s"  # openpyxl takes =1+1 for a formula, and #N/A for an error
         if text.startswith(("=", "+", "-", "@")):
@@ -73,7 +104,7 @@ def _cell(sheet: Any, value: Any) -> Any:
     return cell
 
 
-def _fitted(text: str) -> str:
+def fitted(text: str) -> str:
     text = _READ_AS_AN_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub("", text))
     units = text.encode("utf-16-le")  # which is how Excel counts
     if len(units) <= 2 * _LONGEST_TEXT:

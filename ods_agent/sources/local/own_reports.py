@@ -69,6 +69,8 @@ def _has_our_marks(body: bytes) -> bool:
 
 
 def _is_own_archive(archive: ZipFile) -> bool:
+    if archive.comment == b"ods":  # a copy of the user's workbook, with answers
+        return True
     with archive.open("docProps/core.xml") as part:
         properties = part.read(10_000)
     if b">openpyxl</dc:creator>" in properties:  # earlier releases did not sign a batch's workbook
