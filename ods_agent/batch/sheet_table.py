@@ -43,7 +43,7 @@ class SheetTable:
                 for row in numbers[bisect_left(numbers, down.start) : bisect_left(numbers, down.stop)]:
                     check_size(covered := covered + len(places))
                     for at in places:
-                        self.rows[row][at] = sheet.rows[row].get(columns[at], cell)
+                        self.rows[row][at] = cell
 
     @property
     def last_column(self) -> int:

@@ -3,7 +3,6 @@
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from io import BytesIO, StringIO
@@ -16,12 +15,6 @@ from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.detection import binary_format
 from ods_agent.sources.formats.sheets.grid import check_size
 
-# These built-in formats follow the settings of whoever opens the file, so they are shown in the unambiguous way.
-_LOCAL_FORMATS = {
-    **dict.fromkeys((14, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd"),
-    **dict.fromkeys(range(32, 36), "h:mm:ss"),
-    22: "yyyy-mm-dd h:mm",
-}
 _DAYS_TO_1904 = 1462
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 _TABLE, _TEXT, _OFFICE, _STYLE = (_ODS % name for name in ("table", "text", "office", "style"))
@@ -68,21 +61,19 @@ def is_plain_xlsx(body: bytes) -> bool:
 def _cell(value: Any, format_id: int, code: str | None, *, from_1904: bool) -> str:
     from openpyxl.styles.numbers import is_date_format, is_timedelta_format
     from openpyxl.utils.datetime import to_excel
-    from xlfmt import format_value
+
+    from ods_agent.sources.formats.sheets.numbers import LOCAL_FORMATS, shown
 
     if value is None or isinstance(value, str):
         return value or ""
-    code = _LOCAL_FORMATS.get(format_id) or code or "General"
+    code = LOCAL_FORMATS.get(format_id) or code or "General"
     if isinstance(value, bool):
         return Shown(str(value).upper(), value, code)
     if not isinstance(value, int | float):
         value = to_excel(value)  # type: ignore[no-untyped-call]
     elif from_1904 and value >= 1 and is_date_format(code) and not is_timedelta_format(code):
         value += _DAYS_TO_1904
-    text = ""
-    with suppress(ValueError, TypeError, ArithmeticError):
-        text = str(format_value(value, code)).strip() if code.lower() != "general" else ""
-    return Shown(text if text.strip("#") else f"{value:.15g}" if isinstance(value, float) else str(value), value, code)
+    return Shown(shown(value, code).strip(), value, code)
 
 
 def _xlsx(body: bytes) -> Iterator[InputSheet]:
