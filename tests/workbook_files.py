@@ -13,7 +13,7 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-FONTS = ["plain", "bold", "struck", "raised"]
+FONTS = ["plain", "bold", "struck", "raised", None, "symbol"]  # XLS has no font number 4
 
 
 @dataclass
@@ -66,7 +66,8 @@ def xlsx(*sheets):
                 if isinstance(value, list):
                     value = CellRichText([TextBlock(InlineFont(**fonts[font]), text) for text, font in value])
                 target = made.cell(row, column, value)
-                target.number_format, target.font = cell.code, Font(**fonts[cell.font])
+                target.font = Font(name="Symbol") if cell.font == "symbol" else Font(**fonts[cell.font])
+                target.number_format = cell.code
                 target.comment = Comment(cell.comment, "Ada") if cell.comment else None
         for column in sheet.hidden_columns:
             made.column_dimensions[get_column_letter(column)].hidden = True
@@ -78,8 +79,9 @@ def xlsx(*sheets):
 def ods_of(tables):
     styles = {
         "bold": 'fo:font-weight="bold"',
-        "struck": 'style:text-line-through-style="solid"',
+        "struck": 'style:text-line-through-type="single"',
         "raised": 'style:text-position="super 58%"',
+        "symbol": 'style:font-name="Symbol"',
         "hidden": 'table:display="false"',
     }
     spaces = " ".join(
@@ -120,7 +122,7 @@ def ods(*sheets):
 
 
 def xml(*sheets):
-    fonts = {"bold": 'ss:Bold="1"', "struck": 'ss:StrikeThrough="1"'}
+    fonts = {"bold": 'ss:Bold="1"', "struck": 'ss:StrikeThrough="1"', "symbol": 'ss:FontName="Symbol"'}
     tags = {"plain": "Font", "struck": "S", "raised": "Sup"}
     styles = text = ""
     for sheet in sheets:
@@ -154,8 +156,9 @@ def _string(text, size="<H"):
     return pack(size, len(text)) + b"\1" + text.encode("utf-16-le")
 
 
-def xls_object(kind, number=99):
-    return _record(0x5D, pack("<5H16x", 0x15, 18, kind, number, 0))
+def xls_object(kind, text="", number=99):
+    words = _record(0x1B6, pack("<10xHH4x", len(text), 0)) + _record(0x3C, _string(text)[2:])
+    return _record(0x5D, pack("<5H16x", 0x15, 18, kind, number, 0)) + words * bool(text)
 
 
 def xls(*sheets, records=b""):
@@ -180,14 +183,13 @@ def xls(*sheets, records=b""):
                     rich = pack("<HBH", len(text) // 2, 9, len(changes) // 4) + text + changes
                     strings.append(rich if changes else _string(cell.value))
                 if cell.comment:
-                    stream += xls_object(25, len(styles)) + _record(0x1B6, pack("<10xHH4x", len(cell.comment), 0))
-                    stream += _record(0x3C, _string(cell.comment)[2:])
+                    stream += xls_object(25, cell.comment, len(styles))
                     stream += _record(0x1C, place[:4] + pack("<HH", 0, len(styles)) + _string("Ada"))
         streams.append(stream + _record(0x0A))
     book = _record(0x809, pack("<HH12x", 0x600, 5))
-    for font in FONTS:
+    for font in filter(None, FONTS):
         look = pack("<5H4x", 200, 8 * (font == "struck"), 8, 700 if font == "bold" else 400, font == "raised")
-        book += _record(0x31, look + _string("Arial", "B"))
+        book += _record(0x31, look + _string(font.title(), "B"))
     book += b"".join(_record(0x41E, pack("<H", at) + _string(cell.code)) for at, cell in enumerate(styles, 164))
     book += b"".join(_record(0xE0, pack("<HH16x", FONTS.index(c.font), at)) for at, c in enumerate(styles, 164))
     book += _record(0xFC, pack("<ii", len(strings), len(strings)) + b"".join(strings))

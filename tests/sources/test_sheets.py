@@ -62,6 +62,7 @@ def test_a_row_keeps_its_column_names_and_its_number(text, row):
         (",2023,2024\nTern,4,5\nSkua,6,7\n", "Skua; 2023: 6; 2024: 7"),
         (",In,,Out,\nBoat,am,pm,am,pm\nTern,1,2,3,4\n", "Boat: Tern; In am: 1; In pm: 2; Out am: 3; Out pm: 4"),
         ("Boat,Length,Mass\n,m,kg\nTern,12,900\n", "Boat: Tern; Length m: 12; Mass kg: 900"),
+        (",In,,Out,\nBoat,A,B,C,D\nTern,1,2,3,4\n", "Boat: Tern; In A: 1; In B: 2; Out C: 3; Out D: 4"),
         ("Tern,12,3.5\nSkua,8,2.5\n", "Tern | 12 | 3.5"),
         ("Name,Post\nAda,Pilot\n\nBo,Cook\nCy,Mate\n", "Name: Cy; Post: Mate"),
     ],
@@ -98,6 +99,10 @@ def test_other_kinds_of_header(text, said):
         ("Name,Post,Age\nDeck\nAda,Pilot,old\nGalley\nBo,Cook,young", "Deck; Name: Ada; Post: Pilot; Age: old"),
         ("Cost,A,B\nShop\nFixed\nRent,1,2\nFood,1,2\nOther\nInk,3,4", "Shop, Other; Cost: Ink; A: 3; B: 4"),
         ("Boat,Fee\nTern,12\nAuk,\nSkua,8", "Boat: Skua; Fee: 8"),
+        ("Boat,Fee\nTern,1\nAuk,2\nTern,\nTern,3\nAuk,4", "Boat: Auk; Fee: 4"),
+        ("Boat,In,Out\nB-1,,\nB-2,1,2\nB-3,,\nB-4,3,4", "Boat: B-4; In: 3; Out: 4"),
+        ("Cost,May\nShop,\nRent,1\nCafe,\nRent,2\nTotal,3", "Cost: Total; May: 3"),
+        ("Cost,May\nShop,\nRent,1\nTotal,1\nCafe,\nRent,2\nTotal,2", "Cafe; Cost: Total; May: 2"),
     ],
 )
 def test_a_value_stands_under_its_own_labels(text, said):
@@ -135,6 +140,10 @@ def test_a_far_cell_costs_nothing():
 def test_too_many_cells_are_refused():
     with pytest.raises(OdsError, match="more than 3,000,000 cells"):
         read_page("a.csv", ("a," * 2000 + "\n" + "1,2\n" * 2000).encode())
+
+
+def test_a_table_pasted_with_its_fence():
+    assert places("a.csv", "```csv\nBoat,Fee\nTern,12\n```\n") == {"Boat: Tern; Fee: 12": "row 3"}
 
 
 def test_a_cell_stays_a_cell():

@@ -75,12 +75,14 @@ def test_signs_and_exponents_survive(write):
     rows = [
         ["Tern", Cell(-1200, RED, "1,200.00")],
         ["Auk", Cell(-5, "0;(0)", "(5)")],
+        ["Puffin", Cell("5 mW", font="symbol")],
         ["Skua", Cell([("10", "plain"), ("6", "raised")])],
         ["Gull", Cell([("2×10", "plain"), ("–", "raised"), ("3", "raised"), (" on the 1", "plain"), ("st", "raised")])],
     ]
     assert read(write(fees(*rows)))[0] == [
         "Boat: Tern; Fee: -1,200.00",
         "Boat: Auk; Fee: (5)",
+        "Boat: Puffin; Fee: 5 µΩ",
         "Boat: Skua; Fee: 10^6",
         "Boat: Gull; Fee: 2×10^-3 on the 1st",
     ]
@@ -96,6 +98,7 @@ def test_signs_and_exponents_survive(write):
         (-1200, '[>=1000]0.0,"k";0', "-1200"),
         (-1200, '"$"#,##0;[Red]"$"#,##0', "-$1,200"),
         (1200.5, '#,##0.0 "days"', "1,200.5 days"),
+        ("12", '@" kg"', "12 kg"),
         (-0.001, RED, "0.00"),
     ],
 )
@@ -195,7 +198,7 @@ def test_what_floats_over_an_xlsx_sheet():
 
 
 def test_what_floats_over_an_xls_sheet_is_counted():
-    body = xls(fees(["Tern", 12]), records=xls_object(5) + xls_object(6) + xls_object(6))
+    body = xls(fees(["Tern", 12]), records=xls_object(5) + xls_object(6, "Net") + xls_object(2, "Gross"))
     assert read(body) == (["Boat: Tern; Fee: 12"], {"chart": 1, "text_box": 2})
 
 

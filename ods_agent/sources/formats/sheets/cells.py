@@ -8,11 +8,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ods_agent.core.records import Omission
+from ods_agent.sources.formats.office.signs import LOWERED, RAISED, UNKNOWN, drawn, spelled
 from ods_agent.sources.formats.sheets.grid import LEFT_OUT
-from ods_agent.sources.formats.sheets.numbers import shown
+from ods_agent.sources.formats.sheets.numbers import shown, shown_text
 
-_NO_EXPONENT = re.compile(r"\W*|st|nd|rd|th|TM")
-_MINUS = str.maketrans("−–‑‐", "----")
+_SHIFTS = {0: "{}", 1: RAISED, -1: LOWERED}
+_SHOWS_NOTHING = re.compile(r'[" ]*;[;" ]*')
 _MARGIN_PART = re.compile(r"(?<!&)&[LCR]")
 _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[\w+-]{6}|\d+|.)')
 
@@ -22,6 +23,7 @@ class Look(NamedTuple):
     bold: bool = False
     struck: bool = False
     shift: int = 0  # 1 if it is raised, -1 if lowered
+    signs: str = ""  # its font, if that draws signs in place of letters
 
 
 Run = tuple[str, Look]
@@ -38,26 +40,27 @@ class Cells:
     def value(self, value: str | float, look: Look) -> str:
         if isinstance(value, bool):
             value = str(value).upper()
-        is_text = isinstance(value, str)
         if not self.whole and value != "":
             if look.struck:
                 return self.omit("deleted_text")
-            if look.code == ";;;" or (look.code in (";", ";;") and not is_text):
+            if _SHOWS_NOTHING.fullmatch(look.code) and (look.code.count(";") > 2 or not isinstance(value, str)):
                 return self.omit("hidden_text")
-        return value if isinstance(value, str) else shown(value, look.code, from_1904=self.from_1904)
+        if not isinstance(value, str):
+            return shown(value, look.code, from_1904=self.from_1904)
+        if look.signs:
+            value = drawn(value, look.signs)
+            self.left_out["character"] += value.count(UNKNOWN)
+        return shown_text(value, look.code) if '"' in look.code and value else value
 
-    def rich(self, runs: Iterable[Run], look: Look = Look()) -> str:  # noqa: B008
-        """`look` is the cell's own, which each run has already taken what it inherits from."""
+    def rich(self, runs: Iterable[Run], code: str = "General") -> str:
         text, dropped = "", False
-        for (struck, shift), group in groupby((run for run in runs if run[0]), lambda run: run[1][2:]):
-            part = "".join(words for words, _ in group)
-            if struck and not self.whole and part.strip():
+        for struck, group in groupby((run for run in runs if run[0]), lambda run: run[1].struck and not self.whole):
+            if struck:
                 self.omit("deleted_text")
-                part, dropped = " ", True  # or the digits on either side would join
-            elif shift and part.strip() and text.strip():
-                part = _shifted(part, text, is_raised=bool(shift > 0))
-            text += part
-        return LEFT_OUT if dropped and not text.strip() else self.value(text, Look(look.code))
+                text, dropped = f"{text} ", True  # or the digits on either side would join
+            else:
+                text += "".join(_SHIFTS[look.shift].format(self.value(t, Look(signs=look.signs))) for t, look in group)
+        return LEFT_OUT if dropped and not text.strip() else self.value(spelled(text), Look(code))
 
     def omit(self, kind: Omission) -> str:
         self.left_out[kind] += 1
@@ -69,9 +72,3 @@ def margin_texts(code: str) -> Iterator[str]:
     for part in _MARGIN_PART.split(code):
         if "&P" not in part.replace("&&", "") and (text := _MARGIN_CODE.sub(r"\1", part).strip()):
             yield text
-
-
-def _shifted(part: str, before: str, *, is_raised: bool) -> str:
-    if is_raised:
-        return part if _NO_EXPONENT.fullmatch(part.strip()) else f"^{part.lstrip().translate(_MINUS)}"
-    return f"_{part}" if before[-1].isdigit() and part[0].isdigit() else part

@@ -25,6 +25,7 @@ class Extras:
     comments: list[Cell] = field(default_factory=list)
     boxes: list[tuple[int, str]] = field(default_factory=list)  # texts that float over the sheet, each at a row
     margins: list[tuple[str, str]] = field(default_factory=list)  # "header" or "footer", and what is printed there
+    covered: int = 0  # values that lie under a merged cell, where nobody sees them
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def grid_of(name: str, cells: Iterable[Cell], extras: Extras | None = None) -> G
             spread = dict.fromkeys(_within(columns, across), text)
             for row in _within(rows, down):
                 check_size(covered := covered + len(spread))
-                filled[row].update(spread)  # a covered cell may keep an old value, which nobody sees
+                extras.covered += sum(filled[row].get(column, text) != text for column in spread)
+                filled[row].update(spread)
     texts = {row: list(map(filled.pop(row).get, columns, repeat(""))) for row in rows}
     return Grid(name, texts, columns, extras)
 

@@ -27,6 +27,12 @@ def shown(value: float, code: str, *, from_1904: bool = False) -> str:
     return signed(text, value) if text.strip("# ") else f"{value:.15g}"
 
 
+def shown_text(text: str, code: str) -> str:
+    """A format may put words around a text, as in @" kg"."""
+    last = code.rpartition(";")[2]
+    return str(format_value(text, last)) if "@" in last and '"' in last else text
+
+
 def signed(text: str, value: float) -> str:
     """A format may tell a loss by its colour alone."""
     is_unsigned = value < 0 and not _SIGNED.match(text) and re.search("[1-9]", text)

@@ -5,6 +5,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 from ods_agent.core.records import Omission
+from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of
 from ods_agent.sources.formats.sheets.markup import Element, attributes, name_of, streamed
@@ -31,7 +32,9 @@ def ods_grids(body: bytes, cells: Cells) -> Iterator[Grid]:
                 for element in streamed(source, "style", "master-page"):
                     (book.add_style if name_of(element) == "style" else book.add_page)(element)
         with archive.open("content.xml") as source:
-            yield from book.grids(streamed(source, "style", "table", "table-column", "table-row", "shapes"))
+            yield from book.grids(
+                streamed(source, "style", "table", "table-column", "table-row", "shapes", "help-message")
+            )
 
 
 class _Workbook:
@@ -44,10 +47,12 @@ class _Workbook:
 
     def add_style(self, element: Element) -> None:
         own = attributes(element)
-        found = self.styles.get(own.get("parent-style-name", ""), {}) | own
         for properties in element:
-            found |= attributes(properties)
-        self.styles[own.get("name", "")] = found
+            own |= attributes(properties)
+        inherited = self.styles.get(own.get("parent-style-name", ""), {})
+        if any(key.startswith("text-line-through") for key in own):  # either of two keys may say it
+            inherited = {key: value for key, value in inherited.items() if not key.startswith("text-line-through")}
+        self.styles[own.get("name", "")] = inherited | own
 
     def add_page(self, page: Element) -> None:
         self.margins[attributes(page).get("name", "")] = [
@@ -64,10 +69,13 @@ class _Workbook:
             style = self.styles.get(name, {})
             height = style.get("text-position", "0").split()[0].rstrip("%").replace("super", "1").replace("sub", "-1")
             is_masked = style.get("display") == "none" or "hidden-and" in style.get("cell-protect", "")
+            strokes = [style[key] for key in ("text-line-through-style", "text-line-through-type") if key in style]
+            font = style.get("font-name") or style.get("font-family")
             self.looks[name, outer] = Look(
                 code=";;;" if is_masked else outer.code,
                 bold=style.get("font-weight") == "bold",
-                struck=style.get("text-line-through-style", "solid" if outer.struck else "none") != "none",
+                struck="none" not in strokes if strokes else outer.struck,
+                signs=sign_font(font.rstrip("1")) if font else outer.signs,  # a font may be declared twice
                 shift=(float(height) > 0) - (float(height) < 0) if "text-position" in style else outer.shift,
             )
         return self.looks[name, outer]
@@ -80,6 +88,9 @@ class _Workbook:
             name, own = name_of(element), attributes(element)
             if name == "style":
                 self.add_style(element)
+                continue
+            if name == "help-message":
+                self.cells.left_out["comment"] += len(element) > 0
                 continue
             if (outer := [element, *element.iterancestors("{*}table")][-1]) is not table:
                 table, style = outer, self.styles.get(attributes(outer).get("style-name", ""), {})
@@ -143,7 +154,7 @@ class _Workbook:
         if len(lines) == 1 and not len(lines[0]):
             return self.cells.value(lines[0].text or "", look)
         runs = [run for line in lines for run in (("\n", look), *self.runs(line, look))]
-        return self.cells.rich(runs[1:], look) if runs else ""
+        return self.cells.rich(runs[1:], look.code) if runs else ""
 
     def runs(self, element: Element, look: Look, skipped: tuple[str, ...] = ()) -> Iterator[Run]:
         yield element.text or "", look

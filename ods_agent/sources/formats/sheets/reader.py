@@ -1,6 +1,6 @@
 """Spreadsheets and CSV as outlines, in which every row has its place and its column names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
@@ -27,15 +27,16 @@ def read_spreadsheet_xml(url: str, text: str) -> Page:
     from ods_agent.sources.formats.sheets.xml_2003 import xml_grids
 
     cells = Cells()
-    return _page(url, within_limit(xml_grids(text, cells)), cells)
+    return _page(url, list(within_limit(xml_grids(text, cells))), cells)
 
 
 def read_csv(url: str, text: str) -> Page:
     return Page(url=url, title="", text="\n".join(_Outline(csv_grid(text)).lines()))
 
 
-def _page(url: str, grids: Iterable[Grid], cells: Cells) -> Page:
+def _page(url: str, grids: list[Grid], cells: Cells) -> Page:
     text = "\n".join(line for grid in grids for line in _Outline(grid, named_step("sheet", grid.name)).lines())
+    cells.left_out["hidden_text"] += sum(grid.extras.covered for grid in grids)
     if not text and cells.left_out["formula"]:
         message = "Its formulas have no saved values. Open it in a spreadsheet program, and save it."
         raise OdsError(ErrorKind.UNREADABLE, message)
@@ -91,7 +92,7 @@ class _Outline:
             if kind == "header":
                 names, named = cells, [at for at, cell in enumerate(cells) if cell]
                 places = [named[0] - 1, *named] if named[0] - 1 in used else named  # the corner is often left empty
-            elif hidden:
+            elif hidden and (kind == "row" or hidden >= {at for at, cell in enumerate(cells) if cell}):
                 cells = [f"{c} {_HIDDEN_COLUMN}" if at in hidden and _plain(c) else c for at, c in enumerate(cells)]
             if kind in ("header", "row") and self.is_titled and not has_title:  # that title was another table's
                 yield from self.name or [f"## {_plain(next(filter(None, cells)))}"]
@@ -107,7 +108,7 @@ class _Outline:
             elif kind == "row":
                 if before == "note":
                     yield from header
-                yield from (mark, _row([*first, *_in_order(cells, places), *last]))
+                yield f"{mark}\n{_row([*first, *_in_order(cells, places), *last])}"
             else:
                 text = _plain(" ".join([*dict.fromkeys(cells), *last]))
                 if kind == "title" and len(text) <= _LONGEST_TITLE and not ends_sentence(text):

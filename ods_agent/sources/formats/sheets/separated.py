@@ -82,6 +82,8 @@ def records(text: str, separator: str, *, strict: bool = True, padded: bool = Fa
 
 
 def csv_grid(text: str) -> Grid:
+    if text.startswith("```") and text.rstrip().endswith("\n```"):  # pasted from a chat
+        text = "\n" + text.rstrip().removesuffix("```").partition("\n")[2]
     separator = likeliest(heads(text))
     try:
         found = records(text, separator, padded=True)

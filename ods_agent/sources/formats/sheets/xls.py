@@ -9,16 +9,17 @@ from typing import Any
 import xlrd
 
 from ods_agent.core.records import Omission
+from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, grid_of
 from ods_agent.sources.formats.sheets.numbers import LOCAL_FORMATS
 
 _PAIR = Struct("<HH")
-_START, _END, _OBJECT = 0x809, 0x0A, 0x5D
+_START, _END, _OBJECT, _TEXT = 0x809, 0x0A, 0x5D, 0x1B6
+_SHIFTS = {1: 1, 2: -1}
 _MARGINS = {0x14: "header", 0x15: "footer"}
 _OBJECTS: dict[int, Omission | None] = {
     5: "chart",
-    6: "text_box",
     8: "picture",
     **dict.fromkeys((0, 20, 25)),  # a group, a filter's arrow, and a comment, which is read
 }
@@ -32,7 +33,7 @@ def xls_grids(body: bytes, cells: Cells) -> Iterator[Grid]:
     cells.left_out["chart"] += book._all_sheets_map.count(-1)  # sheets that have no cells
     cells.left_out["macro"] += "_VBA_PROJECT_CUR".encode("utf-16-le") in body
     fonts = [
-        Look(bold=font.weight > 400, struck=bool(font.struck_out), shift={1: 1, 2: -1}.get(font.escapement, 0))
+        Look("General", font.weight > 400, bool(font.struck_out), _SHIFTS.get(font.escapement, 0), sign_font(font.name))
         for font in book.font_list
     ]
     codes = {key: found.format_str for key, found in book.format_map.items()} | LOCAL_FORMATS
@@ -42,7 +43,7 @@ def xls_grids(body: bytes, cells: Cells) -> Iterator[Grid]:
 
     def rich(text: str, changes: list[tuple[int, int]], look: Look) -> str:
         starts = [(0, look), *((start, _font(fonts, font)) for start, font in changes), (len(text), look)]
-        return cells.rich(((text[start:end], font) for (start, font), (end, _) in pairwise(starts)), look)
+        return cells.rich(((text[start:end], font) for (start, font), (end, _) in pairwise(starts)), look.code)
 
     def sheet_cells(sheet: Any, extras: Extras) -> Iterator[Cell]:
         for row in range(sheet.nrows):
@@ -83,15 +84,18 @@ def _font(fonts: list[Look], at: int) -> Look:
 def _read_skipped_records(stream: bytes, at: int, cells: Cells, extras: Extras) -> None:
     """xlrd keeps nothing of a sheet's shapes and margins."""
     depth = 0  # a chart's records lie within its sheet's
+    shapes: list[Omission | None] = []
     while at + 4 <= len(stream):
         kind, size = _PAIR.unpack_from(stream, at)
         start, at = at + 4, at + 4 + size
         if kind in (_START, _END):
             if not (depth := depth + (1 if kind == _START else -1)):
-                return
+                break
         elif kind == _OBJECT and depth == 1:
-            if omission := _OBJECTS.get(_PAIR.unpack_from(stream, start + 4)[0], "drawing"):
-                cells.omit(omission)
+            shapes.append(_OBJECTS.get(_PAIR.unpack_from(stream, start + 4)[0], "drawing"))
+        elif kind == _TEXT and shapes[-1:] == ["drawing"] and _PAIR.unpack_from(stream, start + 10)[0]:
+            shapes[-1] = "text_box"
         elif kind in _MARGINS and size and depth == 1:
             code = xlrd.biffh.unpack_unicode(stream[start:at], 0)
             extras.margins += [(_MARGINS[kind], text) for text in margin_texts(code)]
+    cells.left_out.update(filter(None, shapes))

@@ -12,6 +12,7 @@ from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from ods_agent.core.records import Omission
+from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, Merge, grid_of
 from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, name_of, streamed
@@ -155,7 +156,7 @@ class _Workbook:
     def written(self, text: _Text, look: Look = _PLAIN) -> str:
         if isinstance(text, str):
             return self.cells.value(text, look)
-        return self.cells.rich(((words, own or look) for words, own in text), look)
+        return self.cells.rich(((words, own or look) for words, own in text), look.code)
 
     def read_attached(self, sheet: str, extras: Extras) -> None:
         links = self.links(sheet).values()
@@ -211,14 +212,16 @@ def _text(item: Element) -> _Text:
 def _font(font: Element) -> Look:
     found = {name_of(child): child.get("val", "1") for child in font}
     shift = {"superscript": 1, "subscript": -1}.get(found.get("vertAlign", ""), 0)
-    return Look(bold=is_on(found.get("b")), struck=is_on(found.get("strike")), shift=shift)
+    signs = sign_font(found.get("name") or found.get("rFont"))
+    return Look(bold=is_on(found.get("b")), struck=is_on(found.get("strike")), shift=shift, signs=signs)
 
 
 def _shape_run(run: Element) -> tuple[str, Look]:
     font = attributes(run.find("{*}rPr"))
     height = float(font.get("baseline", "0").rstrip("%"))
     look = Look(struck=font.get("strike", "noStrike") != "noStrike", shift=(height > 0) - (height < 0))
-    return "\n" if name_of(run) == "br" else run.findtext("{*}t", ""), look
+    signs = sign_font(attributes(run.find("{*}rPr/{*}latin")).get("typeface"))
+    return "\n" if name_of(run) == "br" else run.findtext("{*}t", ""), look._replace(signs=signs)
 
 
 def _area(reference: str | None) -> Merge:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from io import BytesIO
 
+from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of
 from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, name_of, streamed
@@ -75,7 +76,9 @@ def _look(style: Element, parent: Look) -> Look:
     code = attributes(style.find("{*}NumberFormat")).get("Format", parent.code)
     if style.find("{*}Font") is not None:
         font = attributes(style.find("{*}Font"))
-        parent = Look(bold=is_on(font.get("Bold")), struck=is_on(font.get("StrikeThrough")))
+        parent = Look(
+            bold=is_on(font.get("Bold")), struck=is_on(font.get("StrikeThrough")), signs=sign_font(font.get("FontName"))
+        )
     return parent._replace(code=_NAMED_FORMATS.get(code, code))
 
 
@@ -94,7 +97,7 @@ def _placed(element: Element, row: int, extras: Extras) -> Iterator[tuple[int, E
 def _cell_text(cell: Element, look: Look, cells: Cells) -> str:
     data = cell.find("{*}Data")
     if data is not None and len(data):
-        return cells.rich(_runs(data, look), look)
+        return cells.rich(_runs(data, look), look.code)
     kind, text = attributes(data).get("Type"), "" if data is None else data.text or ""
     if not text:
         return cells.omit("formula") if "Formula" in attributes(cell) and kind != "String" else ""
@@ -112,6 +115,6 @@ def _runs(element: Element, look: Look) -> Iterator[Run]:
     yield element.text or "", look
     for child in element:
         name = name_of(child)
-        inner = Look(struck=look.struck or name == "S", shift={"Sup": 1, "Sub": -1}.get(name, look.shift))
-        yield from _runs(child, inner)
+        shift, signs = {"Sup": 1, "Sub": -1}.get(name, look.shift), sign_font(attributes(child).get("Face", look.signs))
+        yield from _runs(child, Look(struck=look.struck or name == "S", shift=shift, signs=signs))
         yield child.tail or "", look

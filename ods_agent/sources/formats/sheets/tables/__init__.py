@@ -16,4 +16,4 @@ def tables_in(grid: Grid) -> Iterator[tuple[list[int], list[Row]]]:
     merged = {down.start for down, across in grid.extras.merges if len(across) > 1}
     for region in regions_of(grid):
         for rows in split_at_headers(region, merged):
-            yield region.columns, with_sections(rows)
+            yield region.columns, with_sections(rows, grid.extras.plain_rows)

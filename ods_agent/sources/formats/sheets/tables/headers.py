@@ -1,6 +1,7 @@
 """Which rows name columns, and which are titles or notes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from ods_agent.sources.formats.sheets.tables.rows import (
     Numbered,
     Row,
     Texts,
+    has_digit,
     is_lone,
     is_names,
     is_period,
@@ -54,7 +56,7 @@ def split_at_headers(grid: Grid, merged: set[int]) -> Iterator[list[Row]]:
                 at += len(opening)
                 if _has_groups(names, below, is_merged=header_number in merged) or _is_units(below[0], below[-1]):
                     names, at = _under(names, below[0]), at + 1
-                elif notes and _are_groups(notes[-1][1], names):
+                elif notes and notes[-1][0] + 1 == header_number and _are_groups(notes[-1][1], names):
                     names = _under(_spread(notes.pop()[1]), names)
                 # Between two tables, what stands above an empty row is a note on the first.
                 tops = [row for row, _ in notes if row - 1 not in grid.rows] or [number]
@@ -112,7 +114,7 @@ def _starts_table(
             over_numbers.append((name, old))
         else:
             has_changed |= bool(NUMBER.fullmatch(below[at])) and not any(map(NUMBER.fullmatch, column))
-            is_like_a_row |= _has_digit(name) and not _has_digit(old) and all(map(_has_digit, column))
+            is_like_a_row |= has_digit(name) and not has_digit(old) and all(map(has_digit, column))
     if has_changed:
         return True
     if is_like_a_row or (plainer and shape(names) == shape(header)):
@@ -145,8 +147,11 @@ def _has_groups(names: Texts, below: list[list[str]], *, is_merged: bool) -> boo
 
 
 def _are_groups(groups: Texts, names: Texts) -> bool:
-    """Whether the row above a header tells apart the names that it repeats."""
-    return _has_repeats(names) and not is_lone(groups) and not _has_repeats(_under(_spread(groups), names))
+    """Whether the row above a header tells apart the names that it repeats, or names runs of its columns."""
+    if is_lone(groups) or _has_repeats(_under(_spread(groups), names)):
+        return False
+    runs = Counter(group for group, name in zip(_spread(groups), names, strict=True) if group and name)
+    return _has_repeats(names) or (len(runs) > 1 and min(runs.values()) > 1)
 
 
 def _under(groups: Texts, names: Texts) -> list[str]:
@@ -165,13 +170,9 @@ def _spread(groups: Texts) -> list[str]:
 def _is_units(cells: Texts, below: Texts) -> bool:
     """No number and no name of its own, and words only over numbers."""
     over = [under for cell, under in zip(cells, below, strict=True) if cell]
-    has_words = LEFT_OUT not in cells and not _has_digit("".join(cells))
+    has_words = LEFT_OUT not in cells and not has_digit("".join(cells))
     return has_words and all(map(NUMBER.fullmatch, over)) and not cells[start(below)]
 
 
 def _has_repeats(names: Texts) -> bool:
     return len(set(names) - {""}) < width(names)
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))

@@ -5,7 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ods_agent.sources.formats.sheets.grid import Grid
-from ods_agent.sources.formats.sheets.tables.rows import NEARBY, Numbered, is_lone, mostly_numbers, width
+from ods_agent.sources.formats.sheets.tables.rows import NEARBY, Numbered, is_lone, mostly_numbers, start, width
+
+_MOST_TITLES = 3
 
 
 def regions_of(grid: Grid) -> Iterator[Grid]:
@@ -13,17 +15,17 @@ def regions_of(grid: Grid) -> Iterator[Grid]:
     rows = list(grid.rows.items())
     breaks = [at for at in range(len(rows)) if not at or rows[at][0] > rows[at - 1][0] + 1]
     done = 0
-    for top, end in pairwise([*breaks, len(rows)]):
+    for (above, top), (_, end) in pairwise(pairwise([0, *breaks, len(rows)])):
         if top < done or not (gaps := _gaps_between_tables(rows[top:end], grid.columns)):
             continue
-        while top > done and _are_titles(rows[top - 1][1], gaps):
-            top -= 1
+        if done <= above and top - above <= _MOST_TITLES and all(_are_titles(row[1], gaps) for row in rows[above:top]):
+            top = above
         while end < len(rows) and not any(any(rows[end][1][gap.start : gap.stop]) for gap in gaps):
             end += 1
         yield replace(grid, rows=dict(rows[done:top]))
         for left, right in pairwise([0, *(gap.stop for gap in gaps), len(grid.columns)]):
             part = _cut(rows[top:end], left, right)
-            if is_lone(first := rows[top][1]) and not is_lone(part[0][1]):  # one title for all
+            if is_lone(first := rows[top][1]) and start(first) < left and not is_lone(part[0][1]):  # one title for all
                 part.insert(0, (rows[top][0], [max(first)] + [""] * (right - left - 1)))
             yield replace(grid, rows=dict(part), columns=grid.columns[left:right])
         done = end
@@ -34,7 +36,8 @@ def _gaps_between_tables(band: list[Numbered], columns: list[int]) -> list[range
     """Places that are empty in these adjacent rows. A column that is empty throughout has no place, so its gap none."""
     if len(band) < 2 or len(columns) < 4:
         return []
-    used = [at for at in range(len(columns)) if any(cells[at] and not is_lone(cells) for _, cells in band)]
+    full = [cells for _, cells in band if not is_lone(cells)]
+    used = [at for at in range(len(columns)) if any(cells[at] for cells in full)]
     gaps = [range(left + 1, right) for left, right in pairwise(used) if columns[right] > columns[left] + 1]
     edges = [0, *(gap.stop for gap in gaps), len(columns)]
     parts = [_cut(band, left, right) for left, right in pairwise(edges)] if gaps else []

@@ -26,6 +26,10 @@ def is_period(cell: str) -> bool:
     return bool(_PERIOD.fullmatch(cell))
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def is_names(cells: Texts) -> bool:
     """Columns are named by words, or by years or dates in a row."""
     numbers = [cell for cell in cells if cell != LEFT_OUT and NUMBER.fullmatch(cell)]
