@@ -9,7 +9,6 @@ from openpyxl import Workbook
 from ods_agent.core.errors import OdsError
 from ods_agent.evidence.indexed_page import passages_in_text
 from ods_agent.sources.formats import read_page
-from ods_agent.sources.formats.sheets.workbooks import grids_in
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats"
 
@@ -133,8 +132,8 @@ def test_a_second_table_with_merged_groups():
 
 
 def test_a_far_cell_costs_nothing():
-    [grid] = grids_in(workbook({"A1": "near", "XFD1048576": "far"}))
-    assert grid.rows == {1: ["near", ""], 1048576: ["", "far"]}
+    found = places("a.xlsx", workbook({"A1": "near", "XFD1048576": "far"}))
+    assert found == {"near": 'sheet "Sheet", row 1', "far": 'sheet "Sheet", row 1048576'}
 
 
 def test_too_many_cells_are_refused():

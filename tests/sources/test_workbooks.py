@@ -13,7 +13,6 @@ from ods_agent.core.errors import OdsError
 from ods_agent.evidence.indexed_page import passages_in_text
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.formats.sheets.reader import read_spreadsheet_xml
-from ods_agent.sources.formats.sheets.workbooks import grids_in
 
 every_kind = pytest.mark.parametrize("write", [xlsx, xls, ods, xml])
 RED = "#,##0.00;[Red]#,##0.00"
@@ -116,11 +115,6 @@ def test_what_is_crossed_out_is_left_out_and_counted(write):
     ]
     said = ["Boat: Tern; Fee: 15", "Boat: Auk", "Boat: Skua; Fee: 8"]
     assert read(write(fees(*rows))) == (said, {"deleted_text": 4})
-
-
-def test_a_copy_of_the_cells_keeps_what_is_crossed_out():
-    [grid] = grids_in(xlsx(fees(["Auk", Cell(7, font="struck")])))
-    assert grid.rows[2] == ["Auk", "7"]
 
 
 @every_kind

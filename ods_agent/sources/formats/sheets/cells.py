@@ -33,14 +33,13 @@ Run = tuple[str, Look]
 class Cells:
     """Writes the cells of one workbook, and counts what it leaves out."""
 
-    whole: bool = False  # keep even what is crossed out or masked, for a caller that copies the cells
     from_1904: bool = False
     left_out: Counter[Omission] = field(default_factory=Counter)
 
     def value(self, value: str | float, look: Look) -> str:
         if isinstance(value, bool):
             value = str(value).upper()
-        if not self.whole and value != "":
+        if value != "":
             if look.struck:
                 return self.omit("deleted_text")
             if _SHOWS_NOTHING.fullmatch(look.code) and (look.code.count(";") > 2 or not isinstance(value, str)):
@@ -54,7 +53,7 @@ class Cells:
 
     def rich(self, runs: Iterable[Run], code: str = "General") -> str:
         text, dropped = "", False
-        for struck, group in groupby((run for run in runs if run[0]), lambda run: run[1].struck and not self.whole):
+        for struck, group in groupby((run for run in runs if run[0]), lambda run: run[1].struck):
             if struck:
                 self.omit("deleted_text")
                 text, dropped = f"{text} ", True  # or the digits on either side would join
@@ -64,7 +63,7 @@ class Cells:
 
     def omit(self, kind: Omission) -> str:
         self.left_out[kind] += 1
-        return "" if self.whole else LEFT_OUT
+        return LEFT_OUT
 
 
 def margin_texts(code: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ _HIDDEN_COLUMN = "(hidden column)"
 
 def read_workbook(url: str, body: bytes) -> Page:
     cells = Cells()
-    return _page(url, grids_in(body, cells), cells)
+    return _page(url, list(within_limit(grids_in(body, cells))), cells)
 
 
 def read_spreadsheet_xml(url: str, text: str) -> Page:

@@ -7,11 +7,6 @@ from ods_agent.sources.formats.sheets.cells import Cells
 from ods_agent.sources.formats.sheets.grid import Grid, check_size
 
 
-def grids_in(body: bytes, cells: Cells | None = None) -> list[Grid]:
-    """One for each sheet that is not hidden. Unless `cells` says otherwise, no cell is left out."""
-    return list(within_limit(_grids(body, cells or Cells(whole=True))))
-
-
 def within_limit(grids: Iterable[Grid]) -> Iterator[Grid]:
     size = 0
     for grid in grids:
@@ -19,7 +14,8 @@ def within_limit(grids: Iterable[Grid]) -> Iterator[Grid]:
         yield grid
 
 
-def _grids(body: bytes, cells: Cells) -> Iterator[Grid]:
+def grids_in(body: bytes, cells: Cells) -> Iterator[Grid]:
+    """One for each sheet that is not hidden."""
     kind = binary_format(body)
     if kind == "xls":
         from ods_agent.sources.formats.sheets.xls import xls_grids
