@@ -63,18 +63,21 @@ def test_markdown_loses_its_markup_and_keeps_its_lines(encoding, line_end):
     body = MARKDOWN.replace("\n", line_end).encode(encoding)
     found = placed("notes.md", body)
     assert {text: passage.place for text, passage in found.items()} == {
+        'title: "Harbour notes"': "line 2",
+        "tags:": "line 3",
+        "boats": "line 4",
         "High water is at noon on most days of the spring.": "line 9",
         "Run tide --port_name to see it.": "line 10",
         "Boat: Tern; Length: 12 m | 39 ft": "line 24",
         "The keeper wrote a log.": "line 26",
         "Gales were worst in March.": "line 27",
-        "Check the rope.": "line 29",
+        "☑ Check the rope.": "line 29",
         "Coil it & stow it.": "line 30",
         "lamp --test *now*": "line 33",
         "注意：灯塔每晚点亮。": "line 36",
-        "Closed on Sundays .": "line 39",
+        "Closed on Sundays.": "line 39",
     }
-    assert found["Check the rope."].labels == ("Tides", "Boats")
+    assert found["☑ Check the rope."].labels == ("Tides", "Boats")
     assert read_page("notes.md", body, "").title == "Harbour notes"
 
 

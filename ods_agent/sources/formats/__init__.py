@@ -1,5 +1,6 @@
 """Bytes in, a page's outline out. One module a format, imported when it is first needed."""
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 
@@ -16,6 +17,7 @@ from ods_agent.sources.formats.plugins import plugin_version, plugins, read_with
 _BINARY_READERS = {
     **dict.fromkeys(("xlsx", "xls", "ods"), "sheets.reader.read_workbook"),
     **dict.fromkeys(("eml", "mbox"), "mail.read_mail"),
+    "msg": "mail.read_outlook",
     "pdf": "pdf.reader.read_pdf",
     "docx": "office.documents.read_docx",
     "doc": "office.documents.read_doc",
@@ -28,12 +30,16 @@ _BINARY_READERS = {
 # And these take text:
 _TEXT_READERS = {
     "text": "plain.read_text",
-    "markdown": "plain.read_markdown",
+    "markdown": "markdown.read_markdown",
     "rst": "rst.read_rst",
     "csv": "sheets.reader.read_csv",
+    "spreadsheet_xml": "sheets.reader.read_spreadsheet_xml",
+    "calendar": "calendars.read_calendar",
     "code": "code.read_code",
     "notebook": "notebook.read_notebook",
 }
+# Control characters are dropped, which must not make one number of two.
+_BETWEEN_WORDS = re.compile(r"[\x01-\x07\x0b\x0c\x1c-\x1f\x85](?<=\w.)(?=\w)")
 
 
 def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = False) -> Page:
@@ -53,6 +59,8 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
         is_document = suffix in detection.DOCUMENT_SUFFIXES or detection.TEXT_SUFFIXES.get(suffix) in ("csv", "mbox")
         name = printable(detection.file_name(url)) if is_document else url
     page.title, page.text = shorten(page.title, 160) or shorten(name, 160), printable(page.text)
+    if lost := page.text.count("\ufffd"):
+        page.left_out["character"] = max(lost, page.left_out.get("character", 0))
     page.left_out = {kind: count for kind, count in page.left_out.items() if count}
     return page
 
@@ -78,18 +86,23 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
         if body.startswith(b"PK"):
             check_unpacked_size(body)
         return _reader(_BINARY_READERS[kind])(url, body)
-    text = decode(body, content_type)
+    as_html = f"text/html;{content_type.partition(';')[2]}"  # a page may name its own encoding
+    is_html = "html" in content_type or detection.TEXT_SUFFIXES.get(detection.suffix_of(url)) == "html"
+    text = decode(body, as_html if is_html else content_type)
     if is_binary(text):
         raise OdsError(ErrorKind.UNREADABLE, "It is not text, nor a document that ods reads. Save it as PDF or text.")
     kind = detection.text_format(url, text, content_type)
-    if kind == "text" and not detection.suffix_of(url):  # piped text has only its shape to go by
+    if kind == "text" and detection.suffix_of(url) in ("", ".xls"):  # piped or misnamed text has only its shape
         from ods_agent.sources.formats.sheets.separated import is_table
 
         kind = "csv" if is_table(text) else kind
     if kind == "html":
+        text = text if is_html else decode(body, as_html)
+        quickly = quickly or detection.is_named_for_office(url, content_type)  # all of an export is content
         return _reader("html.reader.read_html")(url, text, quickly=quickly)
     if kind in _BINARY_READERS:  # text that says its own encoding, as mail does
         return _reader(_BINARY_READERS[kind])(url, body)
+    text = _BETWEEN_WORDS.sub(" ", text)
     return _reader(_TEXT_READERS.get(kind, _TEXT_READERS["text"]))(url, text)
 
 

@@ -10,7 +10,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import is_web_address
 
 DOCUMENT_SUFFIXES = frozenset(
-    """.pdf .docx .docm .doc .odt .rtf .epub .pptx .xlsx .xlsm .xls .ods
+    """.pdf .docx .docm .doc .odt .rtf .epub .pptx .xlsx .xlsm .xls .ods .msg
     .png .jpg .jpeg .tif .tiff .webp""".split()
 )
 TEXT_SUFFIXES = {
@@ -22,6 +22,7 @@ TEXT_SUFFIXES = {
     ".rst": "rst",
     ".eml": "eml",
     ".mbox": "mbox",
+    ".ics": "calendar",
     ".ipynb": "notebook",
 }
 _MEDIA_TYPES = {
@@ -30,12 +31,15 @@ _MEDIA_TYPES = {
     "text/tab-separated-values": "csv",
     "text/x-rst": "rst",
     "message/rfc822": "eml",
+    **dict.fromkeys(("text/calendar", "application/ics"), "calendar"),
     "application/mbox": "mbox",
     "application/x-ipynb+json": "notebook",
     **dict.fromkeys(("application/json", "application/yaml", "application/toml"), "code"),
 }
 
 MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b", re.I | re.S)
+_SPREADSHEET_XML = re.compile(r"\s*(<[?!][^>]*>\s*)*<(\w+:)?Workbook\b[^>]*schemas-microsoft-com:office:spreadsheet")
+_HTML_FRAGMENT = re.compile(r"\s*(?=<).*?<(html|meta|style|table|div|p)[\s>]", re.I | re.S)
 JSON_START = re.compile(r'[\s\[]*\{\s*"')
 # A PDF may begin with junk. Its comment of high bytes or its first object tells it from a text about PDFs.
 _PDF = re.compile(rb"\A\s*%PDF-|\A.{1,1024}?%PDF-\d\.\d\s+(%[\x80-\xff]|\d+ \d+ obj.*%%EOF\s*\Z)", re.S)
@@ -73,6 +77,13 @@ def text_format(url: str, text: str, content_type: str) -> str:
     media_type, suffix = content_type.partition(";")[0].strip().lower(), suffix_of(url)
     suffix = ".rst" if file_name(url).endswith(".rst.txt") else suffix  # as Sphinx publishes its sources
     named = TEXT_SUFFIXES.get(suffix) or ("code" if code_language(url) else "text")
+    if _SPREADSHEET_XML.match(text[:2048]):
+        return "spreadsheet_xml"
+    if is_named_for_office(url, content_type):  # what many programs export under such a name
+        if _HTML_FRAGMENT.match(text[:2048]):
+            return "html"
+        if text.startswith("MIME-Version:"):  # a web page in one file
+            return "eml"
     if "html" in media_type or (MARKUP.match(text[:2048]) and (named != "code" or is_web_address(url))):
         return "html"
     if named == "text" and code_language(url) and not suffix:  # such as a Makefile
@@ -80,6 +91,10 @@ def text_format(url: str, text: str, content_type: str) -> str:
     if named == "text" and not suffix and JSON_START.match(text):
         return _MEDIA_TYPES.get(media_type, "code")
     return _MEDIA_TYPES.get(media_type, named) if named == "text" else named
+
+
+def is_named_for_office(url: str, content_type: str) -> bool:
+    return suffix_of(url) in (".xls", ".xlsx", ".doc") or "ms-excel" in content_type
 
 
 def code_language(url: str) -> str:
@@ -118,11 +133,17 @@ def _zip_format(body: bytes) -> str:
 
 
 def _old_office_format(body: bytes) -> str:
+    if "__substg1.0_".encode("utf-16-le") in body:  # first, as any document may be attached to a message
+        from ods_agent.sources.formats.outlook import is_message
+
+        if is_message(body):
+            return "msg"
     if "EncryptedPackage".encode("utf-16-le") in body:
         raise OdsError(ErrorKind.UNREADABLE, "The document is encrypted. Save a copy without its password.")
     # A document lists its own stream before those of the documents embedded in it.
     found = {body.find(f"{stream}\0".encode("utf-16-le")): name for stream, name in _OLD_OFFICE_STREAMS.items()}
     found.pop(-1, None)
     if not found:
-        raise OdsError(ErrorKind.UNREADABLE, "It is in an Office format that ods does not read. Save it as PDF.")
+        message = "It is damaged, or in an Office format that ods does not read. Get a new copy, or save it as PDF."
+        raise OdsError(ErrorKind.UNREADABLE, message)
     return found[min(found)]
