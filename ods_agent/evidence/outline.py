@@ -24,11 +24,12 @@ from ods_agent.language import pattern
 from ods_agent.language.sentences import ends_sentence, sentences
 
 WARNING = pattern(r"(?i)\W{0,3}(<<warning>>)(\W{0,3}$|[:：!！\]])")
+END_OF_TITLE = "######"  # a heading without words: the last title of that level holds no longer
 _ASIDE = re.compile(rf"{WARNING.pattern}|(note|tip)$|(table|表)\s?[A-Z]?[\d.]*\d")  # it heads a box, not a section
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"(?:[-*+•]|(\d{1,3})[.)]) +")
 _FENCE = re.compile(r"(`{3,}(?!.*`)|~{3,}(?=\w*$))([\w+#-]*)")
-_RULE = re.compile(r"[-=~^*_|:+ ]{3,}")
+_RULE = re.compile(r"(?![| ]*$)[-=~^*_|:+ ]{3,}")
 _TITLE_CASE = re.compile(r"[A-Z][\w-]*(?: (?:[A-Z][\w-]*|of|in|an?|the|and|or|for|to)){2,11}")
 _LOG_LINE = re.compile(r".{0,45}\d\d:\d\d:\d\d|\[?(TRACE|DEBUG|INFO|WARN(ING)?|ERROR|FATAL)\b|Traceback \(")
 _LONGEST_LABEL = 160
@@ -58,6 +59,9 @@ def blocks_in(outline: str, *, lines: bool = False) -> Iterator[PageBlock]:
         text = "\n".join(group.lines)
         if _opens_a_page(groups[at - 1], group):  # a title that was only guessed may not hold for what begins here
             headings = [above for above in headings if above[0] < _UNDER_ANY_HEADING]
+        if group.kind == "heading" and not text:
+            headings, terms = [above for above in headings if above[0] < group.depth], []
+            continue
         if group.kind == "heading" and _ASIDE.match(text):
             group.kind, group.depth = "text", following.depth if following and following.kind != "heading" else 0
         elif group.kind == "heading" or _is_title(groups[at - 1], group, following):
@@ -68,7 +72,7 @@ def blocks_in(outline: str, *, lines: bool = False) -> Iterator[PageBlock]:
         terms = [term for term in terms if term[0] < group.depth]
         if (path := tuple(label for _, label in headings + terms)) != labels:  # or each block would keep a copy
             labels = path
-        if text.strip():
+        if text.strip("| " if group.kind == "row" else None):
             yield PageBlock(group.kind, text, labels, group.depth, group.marker, group.language, group.place)
         is_above = group.kind == "text" and following and following.kind != "heading" and following.depth > group.depth
         if is_above and (term := lead_in(text)):
@@ -91,6 +95,11 @@ def lead_in(paragraph: str) -> str:
 def cells_of(row: str) -> list[str]:
     inner = row.strip().removeprefix("|").removesuffix("|")
     return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner)]
+
+
+def blank_header(width: int) -> str:
+    """For a table without column names that follows another, whose names it would otherwise be read under."""
+    return f"|{'  |' * width}\n|{' --- |' * width}"
 
 
 def _opens_a_page(before: _Lines, group: _Lines) -> bool:
@@ -153,6 +162,8 @@ def _is_log(first: str, line: str) -> bool:
 def _start(line: str, depth: int, place: str) -> _Lines | None:
     if not line or _RULE.fullmatch(line) or PLACE_MARK.fullmatch(line):
         return None
+    if line == END_OF_TITLE:
+        return _Lines("heading", len(line), [""], place)
     if heading := _HEADING.match(line):
         return _Lines("heading", len(heading[1]), [re.sub(r" #+$", "", heading[2])], place)
     if line.startswith("|") and line.count("|") > 1:

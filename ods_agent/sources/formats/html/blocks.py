@@ -1,6 +1,7 @@
 """Walking an HTML tree into the blocks of an outline."""
 
 import re
+import textwrap
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -9,14 +10,19 @@ from typing import Literal
 from lxml.html import HtmlElement, HTMLParser
 
 from ods_agent.core.text import one_line
+from ods_agent.evidence.outline import END_OF_TITLE, blank_header, cells_of
 from ods_agent.evidence.places import without_marks
 from ods_agent.sources.formats.html.tables import Row, column_names, data_rows, grid, header_height, is_header, is_title
+from ods_agent.sources.formats.office.signs import LOWERED, RAISED, spelled
 
 _UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea title".split())
 _INLINE = frozenset(
     """a abbr acronym b bdi big cite code data del dfn em font i img ins kbd label mark nobr q s samp small span strike
     strong sub sup time tt u var wbr""".split()
 )
+_BOLD = ("b", "strong")
+_SHIFTS = {"sup": RAISED, "sub": LOWERED}
+_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _ANCHORS = ("¶", "§", "#", "🔗", "\uf0c1")  # links that stand beside a heading to give its address
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-(?!default|none)([\w+#]{1,20})")
@@ -37,6 +43,7 @@ class HtmlBlock:
     links: int = 0  # letters and digits of it that are link text
     marker: str = ""  # of a list item: "-" or "3."
     in_item: bool = False  # it follows an item's first paragraph
+    rule: int = -1  # the same for all blocks between two horizontal rules
 
     @cached_property  # not to be read during the walk, which still adds to a term
     def is_link(self) -> bool:
@@ -61,6 +68,8 @@ class _Walk:
     line: int = 1
     links: int = 0
     bold: int = 0
+    open_bold: int = 0
+    rule: int = -1  # how many blocks stand above the last horizontal rule
     marker: str = ""  # of an item whose text is still to come
     open_items: int = 0
     ordinals: dict[HtmlElement, int] = field(default_factory=dict)  # the next number of each list
@@ -76,19 +85,27 @@ class _Walk:
             return
         if tag in _INLINE:
             before = len(self.parts)
-            if tag == "sup" and (element.text or "").isdigit():
-                self.parts.append("^")
+            self.open_bold += tag in _BOLD
             self._children(element, depth)
-            if tag in ("b", "strong"):
+            self.open_bold -= tag in _BOLD
+            if shift := _SHIFTS.get(tag) or (
+                tag == "span" and _RAISED_STYLE.search(element.get("style", "")) and RAISED
+            ):
+                self._shift(before, shift)
+            if tag in _BOLD:
                 self.bold += len("".join(self.parts[before:]).strip())
             elif tag == "a" and ("href" in element.attrib or not element.attrib):  # not a named anchor
                 self.links += _letters("".join(self.parts[before:]))
             return
-        if tag == "br" and self.bold:  # a bold title may run over several lines
+        if tag == "br" and (
+            self.bold or (self.open_bold and self._follows_rule())
+        ):  # a bold title may have several lines
             self.parts.append(" ")
             return
         self.flush(depth)
         self.line = element.sourceline or self.line
+        if tag == "hr":
+            self.rule = len(self.blocks)
         outer, self.element = self.element, element
         if tag in _HEADINGS:
             self._add("heading", self._text(element), depth, _HEADINGS[tag])
@@ -113,10 +130,21 @@ class _Walk:
     def flush(self, depth: int) -> None:
         if self.parts and (text := one_line("".join(self.parts).replace("¶", ""))):
             # Many pages write a title as a short bold paragraph.
-            titled = self.bold > len(text) / 2 and len(text) <= _LONGEST_TITLE and text[-1] not in ".!。！"
+            longest = _LONGEST_TITLE * (3 if self._follows_rule() else 1)
+            titled = self.bold > len(text) / 2 and len(text) <= longest and text[-1] not in ".!。！"
             self._add("item" if self.marker else "heading" if titled else "text", text, depth, 6)
             self.marker = ""
         self.parts, self.links, self.bold = [], 0, 0
+
+    def _follows_rule(self) -> bool:
+        """A rule parts the entries of many a manual, and each opens with its syntax in bold."""
+        return self.rule == len(self.blocks)
+
+    def _shift(self, start: int, marks: str) -> None:
+        """Write the parts from `start` on as raised or lowered. A mark such as [1] is clear as it is."""
+        text, before = "".join(self.parts[start:]), "".join(self.parts[max(0, start - 4) : start])[-1:] or " "
+        if not text.lstrip().startswith("["):
+            self.parts[start:] = [spelled(before + marks.format(text))[1:]]
 
     def _marker_of(self, item: HtmlElement) -> str:
         listing = item.getparent()
@@ -151,7 +179,9 @@ class _Walk:
         if (text := without_marks(text)).strip(" |"):
             in_item = bool(self.open_items) and kind != "item"
             self.blocks.append(
-                HtmlBlock(kind, text, depth, self.line, self.element, level, self.links, self.marker, in_item)
+                HtmlBlock(
+                    kind, text, depth, self.line, self.element, level, self.links, self.marker, in_item, self.rule
+                )
             )
         self.links = 0
 
@@ -200,10 +230,20 @@ def blocks_of(tree: HtmlElement) -> list[HtmlBlock]:
 def to_outline(blocks: list[HtmlBlock], unit: Literal["line", "paragraph"] | None = None) -> str:
     """The outline, with each block's line in the file or its number as a paragraph if `unit` asks for that."""
     written = []
-    for number, block in enumerate(blocks, 1):
+    titled: int | None = None  # between which rules the text under a bold title stands
+    for number, (before, block) in enumerate(zip([None, *blocks], blocks, strict=False), 1):
         text = _as_outline(block)
         indent = "" if block.kind == "heading" else "  " * (block.depth + block.in_item)
-        in_table = block.kind == "row" and number > 1 and blocks[number - 2].kind in ("header", "row")
+        if block.kind == "heading":
+            titled = None
+        elif before and before.kind == "heading" and before.level == 6:
+            titled = block.rule
+        elif titled not in (None, block.rule):
+            written.append(f"\n\n{END_OF_TITLE}")
+            titled = None
+        in_table = block.kind == "row" and before is not None and before.kind in ("header", "row")
+        if in_table and before and before.element is not block.element:
+            written.append("\n\n" + textwrap.indent(blank_header(len(cells_of(text))), indent))
         written.append("\n" if in_table else "\n\n")
         if unit:
             written.append(f"<!-- {unit} {block.line if unit == 'line' else number} -->\n")

@@ -1,4 +1,4 @@
-"""Taking out of a page what its structure shows to be no content: hidden copies, contents lists and teasers."""
+"""Taking out of a page what its structure shows to be no content: contents lists and teasers."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,7 @@ _CONTENTS = re.compile(r"(?:^|[\s_-])(?:toc|toctree|table-of-contents|list-of-\w
 _APPARATUS = frozenset(
     "mw-editsection navbox references reference-list screen-reader-text sr-only video-player video-js".split()
 )
-_HIDDEN_STYLE = re.compile(r"display:\s*none")
 _NOT_WORD = re.compile(r"[\W_]+")
-_SHORTEST_HIDDEN_ARTICLE = 1000
 _LONGEST_TEASER = 700
 
 
@@ -20,8 +18,6 @@ def squash(text: str) -> str:
 
 
 def declutter(tree: HtmlElement) -> None:
-    _drop(tree.xpath("//script|//style"))
-    _drop(_hidden(tree))
     _drop([name.getparent() for name in tree.xpath("//@class") if not _APPARATUS.isdisjoint(name.split())])
     _drop([element for element in tree.iter("div", "ul", "ol", "dl", "table", "aside") if _is_contents(element)])
     _drop(_teasers(tree))
@@ -30,23 +26,6 @@ def declutter(tree: HtmlElement) -> None:
 def _drop(elements: list[HtmlElement]) -> None:
     for element in elements:
         element.clear(keep_tail=True)
-
-
-def _hidden(tree: HtmlElement) -> list[HtmlElement]:
-    """Some sites hide the whole article until a script shows it, so a long text stays unless it is a copy."""
-    found, whole = [], ""
-    for element in tree.xpath("//@hidden/..") + [
-        style.getparent() for style in tree.xpath("//@style") if _HIDDEN_STYLE.search(style)
-    ]:
-        text = element.text_content()
-        if len(text) >= _SHORTEST_HIDDEN_ARTICLE:
-            whole, own = whole or squash(tree.text_content()), squash(text)
-            samples = [own[len(own) * part // 6 :][:30] for part in range(1, 6)]
-            if sum(whole.count(sample) > own.count(sample) for sample in samples) < 3:
-                continue
-        if element.tag not in ("html", "body"):
-            found.append(element)
-    return found
 
 
 def _is_contents(element: HtmlElement) -> bool:

@@ -4,14 +4,15 @@ trafilatura's own output loses many headings and terms, and a sentence in a manu
 """
 
 import re
+from itertools import islice
 
 import trafilatura
 from lxml.html import HtmlElement
 from trafilatura.settings import Extractor
 
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Page
-from ods_agent.core.text import columns, is_web_address
+from ods_agent.core.records import Omission, Page
+from ods_agent.core.text import columns, is_web_address, one_line
 from ods_agent.sources.formats.html.blocks import HtmlBlock, blocks_of, to_outline
 from ods_agent.sources.formats.html.clutter import declutter
 from ods_agent.sources.formats.html.code_samples import straighten_code
@@ -28,6 +29,7 @@ from ods_agent.sources.formats.html.emptiness import (
     substance,
 )
 from ods_agent.sources.formats.html.formulas import write_out_formulas
+from ods_agent.sources.formats.html.hidden import drop_hidden_text
 from ods_agent.sources.formats.html.icons import write_out_icons
 from ods_agent.sources.formats.html.links import links_of
 from ods_agent.sources.formats.html.main_content import content_of
@@ -43,6 +45,10 @@ _MOST_BLOCKS, _MOST_CHARACTERS = 1500, 300_000
 _LONG_MANUAL = 10_000
 _LONGEST_TEASER = 120
 _SHORTEST_ARTICLE = 80  # trafilatura's 250 is a whole news item in Chinese, and below it the menus are taken too
+_FRAMES = "(//iframe | //frame | //object | //embed)[@src or @srcdoc or @data][not(@width < 2 or parent::object)]"
+_LONGEST_LABEL, _MOST_OMITTED = 20, 1000
+
+_Omitted = dict[Omission, dict[HtmlElement, str]]  # each element with the text that it held
 
 
 def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
@@ -51,7 +57,7 @@ def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
     local = not is_web_address(url)
     carried, links = Carried(tree), [] if local else links_of(url, tree)
     is_index = is_table_of_contents(tree)
-    blocks = _blocks_as_seen(tree)
+    blocks, omitted = _blocks_as_seen(tree)
     title = title_of(tree, blocks)
     if quickly:
         inside = _in_main(tree, blocks) or blocks
@@ -70,19 +76,44 @@ def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
         raise EmptyShell
     published = None if quickly else date_of(url, tree, carried.linked_data, blocks, title)
     outline = to_outline(content or (blocks if links else []), "line" if local else None)  # an index is all links
-    return Page(url=url, title=title, text=outline, published=published, links=links)
+    return Page(
+        url=url, title=title, text=outline, published=published, links=links, left_out=_counted(omitted, content)
+    )
 
 
-def _blocks_as_seen(tree: HtmlElement) -> list[HtmlBlock]:
+def _blocks_as_seen(tree: HtmlElement) -> tuple[list[HtmlBlock], _Omitted]:
     """What a page says by drawing is put in words first, so that the extractor and the blocks agree on it."""
     write_out_formulas(tree)
-    drop_struck_text(tree)
+    struck = drop_struck_text(tree)
     straighten_code(tree)
     retag_tables(tree)
     write_out_icons(tree)
     open_panels(tree)
+    hidden = drop_hidden_text(tree)
     declutter(tree)
-    return blocks_of(tree)
+    frames = dict.fromkeys(tree.xpath(_FRAMES), "")
+    return blocks_of(tree), {"deleted_text": struck, "hidden_text": hidden, "embedded_object": frames}
+
+
+def _counted(omitted: _Omitted, content: list[HtmlBlock]) -> dict[Omission, int]:
+    """Only what stood among the content's own blocks, and is no copy of its words."""
+    if not any(omitted.values()):
+        return {}
+    homes = {home for block in content for home in (block.element, block.element.getparent())}
+    said = "\n".join(block.text for block in content)
+
+    def counts(kind: Omission, element: HtmlElement, text: str) -> bool:
+        if homes.isdisjoint(islice(element.iterancestors(), 1 if kind == "hidden_text" else 3)):
+            return False
+        words = one_line(text)
+        if kind == "hidden_text":  # a word or two is a button's label
+            return columns(words[:100]) > _LONGEST_LABEL and words[:60] not in said
+        return kind == "embedded_object" or bool(words)
+
+    return {
+        kind: sum(counts(kind, *part) for part in islice(parts.items(), _MOST_OMITTED))
+        for kind, parts in omitted.items()
+    }
 
 
 def _unshown(carried: Carried, shown: list[HtmlBlock], shell: bool) -> list[HtmlBlock]:
@@ -94,7 +125,7 @@ def _unshown(carried: Carried, shown: list[HtmlBlock], shell: bool) -> list[Html
     best: list[HtmlBlock] = []
     least = _SHORTEST_ARTICLE if shell else max(_SHORTEST_ARTICLE, min(length(said), SHORT_PAGE))
     for tree in carried.articles(from_any_data=shell or length(said) < _LONGEST_TEASER):
-        blocks = [block for block in _blocks_as_seen(tree) if block.text not in known]
+        blocks = [block for block in _blocks_as_seen(tree)[0] if block.text not in known]
         own = substance(blocks)
         if (size := sum(columns(block.text) for block in own)) > least:
             kept = set(map(id, own))

@@ -19,13 +19,16 @@ _MOST_RULES = 30
 _LONGEST = 1000  # anything longer is a tag that was never closed
 
 
-def drop_struck_text(tree: HtmlElement) -> None:
+def drop_struck_text(tree: HtmlElement) -> dict[HtmlElement, str]:
+    """Gives what each emptied element held."""
     struck = [*tree.iter("del", "s", "strike"), *having(tree, "style", _LINE), *having(tree, "class", _CLASS)]
     if rules := list(_selectors(tree))[:_MOST_RULES]:
         struck += [element for element in tree.iter() if _is_selected(element, rules)]
-    for element in struck:
-        if element.tag not in ("html", "body") and len(element.text_content()) <= _LONGEST:
-            replace_with_text(element, "")
+    texts = {element: element.text_content() for element in struck if element.tag not in ("html", "body")}
+    dropped = {element: text for element, text in texts.items() if len(text) <= _LONGEST}
+    for element in dropped:
+        replace_with_text(element, "")
+    return dropped
 
 
 def _selectors(tree: HtmlElement) -> Iterator[list[set[str]]]:

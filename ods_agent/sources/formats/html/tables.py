@@ -1,5 +1,6 @@
 """A table as a grid in which each row stands by itself, under one row of column names."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import takewhile, zip_longest
 
@@ -9,6 +10,7 @@ Row = list[HtmlElement]
 
 _BY_ROLE = {"table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr", "columnheader": "th"}
 _BY_ROLE |= dict.fromkeys(("cell", "gridcell", "rowheader"), "td")
+_BOX = re.compile(r"\b(admonition\w*|warning|caution|danger|important|note|tip)\b", re.I)
 _MOST_SPANNED = {"colspan": 30, "rowspan": 1000}
 _LONGEST_REPEAT = 120
 _REPEATS_A_CELL = 400  # characters that each cell adds to what its table may repeat, so that no table explodes
@@ -16,13 +18,24 @@ _MOST_HEADER_ROWS = 4
 
 
 def retag_tables(tree: HtmlElement) -> None:
-    """Those that are built of other elements, and say by their roles what they are."""
+    """Other elements may say by their roles that they are a table, and a table may only draw a box."""
+    for table in list(filter(_is_box, tree.iter("table"))):
+        for icon in table.xpath(".//td/i[@title][not(node())]"):
+            icon.text = icon.get("title")
+        for part in [table, *table.xpath("(. | *)/tr | (. | *)/tr/* | tbody")]:
+            part.tag = "div"
     for table in list(tree.iter("div")):
         if table.get("role") in ("table", "grid"):
             parts = [part for part in table.iter() if part.get("role") in _BY_ROLE]
             if all(part.xpath("parent::*/@role") for part in parts[1:]):
                 for part in parts:
                     part.tag = _BY_ROLE[part.attrib.pop("role")]
+
+
+def _is_box(table: HtmlElement) -> bool:
+    """A warning or a note, as manuals set it beside its icon."""
+    names = table.xpath("concat(@class, ' ', @summary, ' ', ../@class)")
+    return bool(_BOX.search(names)) and table.xpath("count((. | *)/tr) <= 2 and count((. | *)/tr/*) <= 3")
 
 
 def data_rows(table: HtmlElement) -> list[Row]:
