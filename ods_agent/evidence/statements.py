@@ -11,6 +11,7 @@ from itertools import groupby
 
 from ods_agent.core.records import PageBlock
 from ods_agent.core.text import one_line, shorten
+from ods_agent.evidence.outline import cells_of
 from ods_agent.language.sentences import ends_sentence
 from ods_agent.language.words import terms
 
@@ -31,6 +32,8 @@ class _Statement:
         title = " ".join(one_line(block.text) for block in self.opening if block.kind == "text")
         if not title or sum(map(_has_amounts, self.lines)) < _FEWEST_LINES:
             return blocks
+        names = (cell for block in self.opening if block.kind == "header" for cell in cells_of(block.text))
+        title = one_line(" ".join((title, *names)))
         labels = (*blocks[0].labels, shorten(title, _LONGEST_TITLE))
         return [replace(block, labels=labels) for block in blocks]
 

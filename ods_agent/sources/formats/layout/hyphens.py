@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -17,12 +17,21 @@ _LAST_WORD = re.compile(r"(?<![\w-])[\w-]*\w(?=[-‐]$)")
 
 class Joiner:
     def __init__(self, lines: Iterable[str]) -> None:
-        self._spellings = {word for line in lines for word in _WORD.findall(line.lower())}
+        self._lines = lines
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        return {
+            word
+            for token in {token for line in self._lines for token in line.lower().split()}
+            for word in _WORD.findall(token)
+        }
 
     def join(self, lines: list[str]) -> str:
         parts = []
         for line, following in pairwise(lines):
-            start, rest = _LAST_WORD.search(line[-60:]), _WORD.match(following)
+            start = _LAST_WORD.search(line[-60:]) if line.endswith(("-", "‐")) else None
+            rest = _WORD.match(following)
             if line.endswith("\xad"):
                 parts.append(line[:-1])
             elif start and rest:

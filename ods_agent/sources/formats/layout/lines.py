@@ -1,7 +1,8 @@
 """Lines of a page, in the order in which they are read."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ods_agent.core.text import columns, one_line
@@ -21,14 +22,29 @@ class Line:
     right: float
     y: float  # downwards
     size: float
-    cells: list[str] = field(default_factory=list)
+    cells: Sequence[str] = ()
     stands_alone: bool = False  # a form's label with its entry
+    parts: Sequence["Line"] = ()  # what `rows_of` made it of
+    grid: "Grid | None" = None  # if it stands for a whole table
 
     def is_level_with(self, other: "Line") -> bool:
         return abs(self.y - other.y) < 0.5 * max(self.size, other.size)
 
 
+@dataclass
+class Grid:
+    """A table. Each name and each cell is given as its lines."""
+
+    columns: list[Line]  # where they stand
+    names: list[list[str]]
+    rows: list[list[list[str]]]
+
+
 def rows_of(lines: list[Line]) -> list[Line]:
+    return list(map(_joined, _level(lines)))
+
+
+def _level(lines: list[Line]) -> list[list[Line]]:
     rows: list[list[Line]] = []
     for line in lines:
         if (
@@ -40,10 +56,13 @@ def rows_of(lines: list[Line]) -> list[Line]:
             rows[-1].append(line)
         else:
             rows.append([line])
-    return list(map(_joined, rows))
+    return rows
 
 
 def _joined(row: list[Line]) -> Line:
+    if len(row) == 1:
+        line, text = row[0], one_line(row[0].text)
+        return Line(text, line.left, line.right, line.y, line.size, (text,), line.stands_alone, row)
     cells = [[row[0].text]]
     for before, line in pairwise(row):
         widest_space = _SENTENCE_GAP if ends_sentence(before.text) else _CELL_GAP
@@ -52,7 +71,7 @@ def _joined(row: list[Line]) -> Line:
         cells[-1].append(line.text)
     texts = [one_line("\n".join(cell)) for cell in cells]
     main = max(row, key=lambda line: len(line.text))
-    return Line(" ".join(texts), row[0].left, row[-1].right, main.y, main.size, texts, row[-1].stands_alone)
+    return Line(" ".join(texts), row[0].left, row[-1].right, main.y, main.size, texts, row[-1].stands_alone, row)
 
 
 def in_reading_order(lines: list[Line], depth: int = 4) -> list[Line]:
@@ -70,18 +89,21 @@ def in_reading_order(lines: list[Line], depth: int = 4) -> list[Line]:
 
 
 def _one_after_the_other(lines: list[Line], gutter: float, depth: int) -> list[Line]:
+    if (crossings := sum(before.left < gutter <= line.left for before, line in pairwise(lines))) < 2:
+        return lines
     left = [line for line in lines if line.left < gutter]
     right = [line for line in lines if line.left >= gutter]
-    crossings = sum(before.left < gutter <= line.left for before, line in pairwise(lines))
     # A table whose cells wrap is written cell by cell, and so crosses less often.
-    if crossings < max(2, 0.7 * min(len(rows_of(left)), len(rows_of(right)))) or not _is_prose(left):
+    if crossings < 0.7 * min(len(_level(left)), len(_level(right))) or not is_prose(left):
         return lines
-    right = in_reading_order(right, depth - 1) if len(right) > 1.5 * len(rows_of(right)) else right
-    return left + right if _is_prose(right) else lines
+    right = in_reading_order(right, depth - 1) if len(right) > 1.5 * len(_level(right)) else right
+    return left + right if is_prose(right) else lines
 
 
-def _is_prose(lines: list[Line]) -> bool:
+def is_prose(lines: list[Line]) -> bool:
     """Whether many lines are full and run on into the next, which those of a table's column do not."""
+    if sum(line.text[:1].isalpha() and not line.text[:1].isupper() for line in lines) < 0.4 * (len(_level(lines)) - 1):
+        return False  # as below, but sooner
     rows = rows_of(lines)
     widest = max(row.right - row.left for row in rows)
     running = sum(

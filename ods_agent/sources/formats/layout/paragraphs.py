@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median_low
 from typing import Literal
 
 from ods_agent.core.text import columns
+from ods_agent.evidence.outline import blank_header
 from ods_agent.language.sentences import ends_sentence, sentence_spans
 from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.layout.furniture import without_contents, without_running_heads
+from ods_agent.sources.formats.layout.grid import overlap
 from ods_agent.sources.formats.layout.hyphens import Joiner
 from ods_agent.sources.formats.layout.lines import Line, in_reading_order, rows_of
+from ods_agent.sources.formats.layout.tables import with_tables
 
 _ITEM = re.compile(r"[•●▪–*-] |(\d{1,3}|[a-h])[.)] |\d{1,3}(\.\d{1,3})+\.? [A-Z]")
-_AMOUNT = re.compile(r"(?!(19|20)\d\d$)[\W\d]+")  # a year may well head a column
 _LONGEST_TITLE = 120
 _PUNCTUATION = re.compile(r"[,.](?!\S)|[，。]")
 _NARROWEST = 18  # characters in a full line of a column
@@ -37,13 +40,14 @@ def blocks_of_pages(pages: list[list[Line]]) -> list[list[str]]:
     body_size = max(sizes, key=sizes.__getitem__, default=1)
     pages = without_contents([rows_of(in_reading_order(page)) for page in without_running_heads(pages, body_size)])
     joiner = Joiner(row.text for page in pages for row in page)
-    grouped = [_blocks(page, body_size) for page in pages]
+    grouped = [_blocks(with_tables(page), body_size) for page in pages]
     for blocks in grouped:
         for block in blocks:
             block.text = joiner.join([row.text for row in block.rows])
     for blocks, following in pairwise(grouped):
         _finish_sentence(blocks, following, joiner)
-    return [[text for block in blocks for text in _written(block, body_size)] for blocks in grouped]
+        _repeat_names(blocks, following)
+    return [list(_page_written(blocks, body_size, joiner)) for blocks in grouped]
 
 
 def _blocks(rows: list[Line], body_size: float) -> list[_Block]:
@@ -53,17 +57,14 @@ def _blocks(rows: list[Line], body_size: float) -> list[_Block]:
     pitch = median_low([(b.y - a.y) / b.size for a, b in pairwise(rows) if b.y - a.y > b.size] or [1.2])
     full = {id(row) for row in rows if columns(row.text) >= usual} | _wrapped_rows(rows, pitch)
     blocks: list[_Block] = []
-    for width, group in groupby(rows, lambda row: len(row.cells)):
-        run = list(group)
-        if width > 2 and len(run) > 2:
-            blocks.append(_Block("table", run))
-            continue
-        for row in run:
-            if blocks and not _is_apart(blocks[-1].rows[-1], row, pitch) and _runs_on(blocks[-1], row):
-                blocks[-1].rows.append(row)
-            else:
-                blocks.append(_Block("heading" if row.size > 1.15 * body_size else "text", [row]))
-            blocks[-1].is_open = id(row) in full
+    for row in rows:
+        if row.grid:
+            blocks.append(_Block("table", [row]))
+        elif blocks and not _is_apart(blocks[-1].rows[-1], row, pitch) and _runs_on(blocks[-1], row):
+            blocks[-1].rows.append(row)
+        else:
+            blocks.append(_Block("heading" if row.size > 1.15 * body_size else "text", [row]))
+        blocks[-1].is_open = id(row) in full
     for block in blocks:
         text = " ".join(row.text for row in block.rows)
         if block.kind == "heading" and (len(text) > _LONGEST_TITLE or text.endswith((".", "。"))):
@@ -122,10 +123,26 @@ def _finish_sentence(blocks: list[_Block], following: list[_Block], joiner: Join
         last.text, rest.text = joiner.join([last.text, rest.text[:end]]), rest.text[end:]
 
 
-def _written(block: _Block, body_size: float) -> list[str]:
-    if block.kind == "table":
-        rows = [row.cells for row in block.rows]
-        return writing.table(rows, has_header=not any(map(_AMOUNT.fullmatch, rows[0])))
+def _repeat_names(blocks: list[_Block], following: list[_Block]) -> None:
+    """For a table that goes on overleaf without them."""
+    start, rest = blocks and blocks[-1].rows[0].grid, following and following[0].rows[0].grid
+    if start and rest and start.names and not rest.names:
+        under = [[at for at, above in enumerate(start.columns) if overlap(above, column)] for column in rest.columns]
+        if all(len(found) == 1 for found in under):
+            rest.names = [start.names[at] for (at,) in under]
+
+
+def _page_written(blocks: list[_Block], body_size: float, joiner: Joiner) -> Iterator[str]:
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if (grid := block.rows[0].grid) and not grid.names and before and before.kind == "table":
+            yield blank_header(len(grid.columns))
+        yield from _written(block, body_size, joiner)
+
+
+def _written(block: _Block, body_size: float, joiner: Joiner) -> list[str]:
+    if grid := block.rows[0].grid:
+        rows = [[joiner.join(cell) for cell in row] for row in (grid.names, *grid.rows) if row]
+        return writing.table(rows, has_header=bool(grid.names))
     if block.kind == "heading":
         return [writing.heading(block.text, 6 - int(4 * (block.rows[0].size / body_size - 1)))]
     return [writing.paragraph(block.text)]

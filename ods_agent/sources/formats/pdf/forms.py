@@ -1,16 +1,16 @@
 """The entries of a completed form, each put beside its label."""
 
-import ctypes
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import pypdfium2
 from pypdfium2 import raw
 
-from ods_agent.core.text import one_line
+from ods_agent.core.records import Omission
 from ods_agent.sources.formats.layout.lines import Line
+from ods_agent.sources.formats.pdf.annotations import box_of, each_annotation, is_hidden, string_of
 
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _BAND = 20  # points of a page's height, within which a label is looked for
@@ -23,7 +23,7 @@ class _Entry:
     is_box: bool = False
 
 
-def with_entries(lines: list[Line], page: pypdfium2.PdfPage) -> list[Line]:
+def with_entries(lines: list[Line], page: pypdfium2.PdfPage, left_out: Counter[Omission]) -> list[Line]:
     bands: dict[int, list[Line]] = defaultdict(list)
     for line in lines:
         bands[int(line.y // _BAND)].append(line)
@@ -42,7 +42,7 @@ def with_entries(lines: list[Line], page: pypdfium2.PdfPage) -> list[Line]:
                 label.text, label.stands_alone = f"{label.text.rstrip('_ ')} {line.text}", True
                 flattened.add(id(line))
     lines = [line for line in lines if id(line) not in flattened]
-    for entry in _entries(page):
+    for entry in _entries(page, left_out):
         label = _label_of(entry, near(entry.line))
         if label is None:
             label = Line(entry.name, entry.line.left, entry.line.right, entry.line.y, entry.line.size)
@@ -73,29 +73,21 @@ def _label_of(entry: _Entry, others: list[Line]) -> Line | None:
     return next((label for label in labels if label and not label.stands_alone), None)
 
 
-def _entries(page: pypdfium2.PdfPage) -> Iterator[_Entry]:
+def _entries(page: pypdfium2.PdfPage, left_out: Counter[Omission]) -> Iterator[_Entry]:
     form = page.formenv
-    for index in range(raw.FPDFPage_GetAnnotCount(page) if form else 0):
-        field = raw.FPDFPage_GetAnnot(page, index)
-        try:
-            is_box = raw.FPDFAnnot_GetFormFieldType(form, field) in _BOXES
-            if is_box:
-                value = "☒" if raw.FPDFAnnot_IsChecked(form, field) else "☐"
-            else:
-                value = _string(raw.FPDFAnnot_GetFormFieldValue, form, field)
-            name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, field)
-            name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, field)
-            box = raw.FS_RECTF()
-            raw.FPDFAnnot_GetRect(field, box)
-        finally:
-            raw.FPDFPage_CloseAnnot(field)
-        if value:
+    for field in each_annotation(page) if form else ():
+        is_box = raw.FPDFAnnot_GetFormFieldType(form, field) in _BOXES
+        if is_box:
+            value = "☒" if raw.FPDFAnnot_IsChecked(form, field) else "☐"
+        else:
+            value = string_of(raw.FPDFAnnot_GetFormFieldValue, form, field)
+        if value and (
+            is_hidden(field) or raw.FPDFAnnot_GetFormFieldFlags(form, field) & raw.FPDF_FORMFLAG_TEXT_PASSWORD
+        ):
+            left_out["hidden_text"] += 1
+        elif value:
+            name = string_of(raw.FPDFAnnot_GetFormFieldAlternateName, form, field)
+            name = name or string_of(raw.FPDFAnnot_GetFormFieldName, form, field)
+            box = box_of(field)
             baseline = box.top - min(0.75 * (box.top - box.bottom), 14)
             yield _Entry(Line(value, box.left, box.right, -baseline, 10), name, is_box)
-
-
-def _string(get: Callable[..., int], form: object, field: object) -> str:
-    size = get(form, field, None, 0)
-    buffer = (ctypes.c_ushort * (size // 2))()
-    get(form, field, buffer, size)
-    return one_line(bytes(buffer).decode("utf-16-le", "replace"))

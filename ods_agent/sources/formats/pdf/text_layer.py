@@ -1,18 +1,30 @@
 """The words of a PDF's page, and where they stand."""
 
 import ctypes
+import math
 import re
 import unicodedata
+from dataclasses import dataclass
 
 import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.sources.formats.layout.lines import Line
+from ods_agent.sources.formats.office.signs import drawn
+from ods_agent.sources.formats.pdf import calls
 
+_RISE = 0.15  # in font sizes, from which a character is raised or lowered
 _GAP = 0.8  # in font sizes: more than a space, and no more than lies between columns
 # PDFium writes a hyphen at the end of a line as one of these two, and no line break after it.
-_WORD = re.compile("[^\\s\x00\x02\ufffe]+[\x02\ufffe]?")
-_DIGITS = re.compile(r"(?<=\d)[-−]?\d")
+_WORD = re.compile("[^\\s\x00\x02\ufffe\uffff]+[\x02\ufffe]?")
+GONE = "\uffff"  # in place of a character that is left out
+UNKNOWN = re.compile(
+    "[\x00\ufffd\ue000-\uf0a6\uf0a8-\uf0b6\uf0b8-\uf8ff]"
+)  # a font does not say what it is; bullets aside
+_SYMBOL = re.compile("[\uf020-\uf0ff]")
+_NUMBER_END = re.compile(r"(?<=.)\d(?!\d)|(?<=\d)[a-z]$")
+_EXPONENT = re.compile(r"[-−–+]?[\dnx]")
+_MINUS = re.compile(r"(?<=\^)[−–]|\xad(?=\d)")  # some fonts give their hyphen as a soft one
 # Fonts share a glyph between a character and the radical that looks like it, and many PDFs name the radical.
 _RADICALS = dict(
     zip(
@@ -29,51 +41,115 @@ PLAIN_FORMS = str.maketrans(
 )
 
 
-def lines_of(layer: pypdfium2.PdfTextPage) -> list[Line]:
-    handle = layer.raw
-    box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+@dataclass(slots=True, eq=False)
+class Word:
+    text: str
+    left: float  # these three as for a `Line`, along the direction of writing
+    right: float
+    y: float
+    size: float
+    start: int  # among the page's characters
+    end: int
+    origin: complex  # on the page
+    turn: complex  # from the page's direction to that of writing
+    handle: int  # of the object that draws it
+
+
+def words_of(layer: pypdfium2.PdfTextPage, characters: str) -> list[Word]:
+    text = calls.pointer(calls.address(layer.raw))
+    box, matrix, point = (ctypes.c_float * 4)(), (ctypes.c_float * 6)(), (ctypes.c_double * 2)()
+    to_box, to_matrix, to_x, to_y = ctypes.byref(box), ctypes.byref(matrix), ctypes.byref(point), ctypes.byref(point, 8)
+
+    def origin_of(at: int) -> complex:
+        calls.char_origin(text, at, to_x, to_y)
+        return complex(point[0], point[1])
+
+    words, last, style, turn, size = [], -1, (b"", 0.0), 1 + 0j, 1.0
+    for found in _WORD.finditer(characters):
+        start, end = found.span()
+        if (handle := calls.object_of_char(text, start) or 0) != last:
+            calls.char_matrix(text, start, to_matrix)
+            if (its_style := (bytes(matrix)[:16], calls.font_size(text, start))) != style:
+                along = complex(matrix[0], matrix[1]) or 1
+                turn = abs(along) / along  # so that turned text, too, runs from left to right
+                style, size = its_style, max(1.0, abs(its_style[1] * complex(matrix[2], matrix[3])))
+            last = handle
+        origin = origin_of(start)
+        at = origin * turn
+        calls.char_box(text, end - 1, to_box)
+        right = box[2] if turn == 1 else max((complex(box[x], box[y]) * turn).real for x, y in ((2, 1), (0, 3)))
+        word = found[0]
+        if not word.isalpha() and any(
+            abs((origin_of(start + digit.start()) * turn).imag - at.imag) > _RISE * size
+            for digit in _NUMBER_END.finditer(word)
+        ):
+            word = _with_carets(word, [((origin_of(i) * turn).imag - at.imag) / size for i in range(start, end)])
+        words.append(Word(word, at.real, right, -at.imag, size, start, end, origin, turn, handle))
+    return words
+
+
+def lines_of(words: list[Word]) -> list[Line]:
     found: list[tuple[Line, list[str]]] = []
-    for word in _WORD.finditer(_characters(layer)):
-        raw.FPDFText_GetMatrix(handle, word.start(), matrix)
-        raw.FPDFText_GetCharOrigin(handle, word.start(), x, y)
-        raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, box)
-        along = complex(matrix.a, matrix.b) or 1
-        turn = abs(along) / along  # so that turned text, too, runs from left to right
-        start = complex(x.value, y.value) * turn
-        right = max((complex(box.right, box.top) * turn).real, (complex(box.left, box.bottom) * turn).real)
-        size = max(1.0, abs(raw.FPDFText_GetFontSize(handle, word.start()) * complex(matrix.c, matrix.d)))
-        text = _with_caret(handle, word) if _DIGITS.search(word[0]) else word[0]
-        line = Line("", start.real, right, -start.imag, size)
-        if found and line.is_level_with(last := found[-1][0]) and line.left - last.right < _GAP * size:
-            words = found[-1][1]
-            is_raised = size < 0.9 * last.size and line.y < last.y and line.left - last.right < 0.2 * size
-            if is_raised and _DIGITS.match(words[-1][-1] + text, 1):
-                text = f"{words.pop()}^{text}"
-            last.left, last.right = min(last.left, line.left), max(last.right, right)
-            if len(words) == 1 and len(word[0]) > len(words[0]):  # after a bullet or a footnote's mark
-                last.y, last.size = line.y, size
-            words.append(text)
+    last, texts = Line("", 0, 0, math.inf, 0), [""]
+    for word in words:
+        text, size, gap = word.text, word.size, word.left - last.right
+        if word.y == last.y and 0 <= gap < _GAP * size and len(texts) > 1:  # nearly every word
+            last.right = word.right
+            texts.append(text)
+        elif gap < _GAP * size and abs(word.y - last.y) < 0.5 * max(size, last.size) and word.right > last.left - size:
+            is_raised = gap < 0.2 * size and last.y - word.y > _RISE * last.size
+            if is_raised and (texts[-1][-1].isalnum() or "^" in texts[-1]) and _EXPONENT.match(text):
+                text = texts.pop() + text if texts[-1][-1] in "-−–+" else f"{texts.pop()}^{text}"
+            elif is_raised and texts[-1][-1].isdigit() and text in ("-", "−", "–"):
+                text = f"{texts.pop()}^{text}"
+            last.left, last.right = min(last.left, word.left), max(last.right, word.right)
+            if len(texts) == 1 and not is_raised and len(text) > len(texts[0]):  # after a bullet or a footnote's mark
+                last.y, last.size = word.y, size
+            texts.append(text)
         else:
-            found.append((line, [text]))
-    for line, words in found:
-        paired = " ".join(words).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-        line.text = paired.translate(PLAIN_FORMS)
+            last, texts = Line("", word.left, word.right, word.y, size), [text]
+            found.append((last, texts))
+    for line, texts in found:
+        line.text = " ".join(texts)
+        if not (line.text.isascii() and line.text.isprintable()):
+            paired = line.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+            line.text = _MINUS.sub("-", paired.translate(PLAIN_FORMS))
     return [line for line, _ in found]
 
 
-def _characters(layer: pypdfium2.PdfTextPage) -> str:
+def characters_of(layer: pypdfium2.PdfTextPage) -> str:
     """One for each of PDFium's positions. The text as a whole, which is quicker to get, may leave some out."""
     count = layer.count_chars()
     text: str = layer.get_text_range() if count > 0 else ""
-    if len(text) == count:
-        return text
-    return "".join(chr(min(raw.FPDFText_GetUnicode(layer.raw, at), 0x10FFFF)) for at in range(count))
+    if len(text) != count:
+        text = "".join(chr(min(raw.FPDFText_GetUnicode(layer.raw, at), 0x10FFFF)) for at in range(count))
+    return _SYMBOL.sub(lambda sign: _symbol(layer, sign), text)
 
 
-def _with_caret(handle: object, word: re.Match[str]) -> str:
-    """Smaller digits after a digit are an exponent or a footnote's mark, and no part of the number."""
-    for digit in _DIGITS.finditer(word[0]):
-        at = word.start() + digit.start()
-        if raw.FPDFText_GetFontSize(handle, at) < 0.85 * raw.FPDFText_GetFontSize(handle, at - 1):
-            return f"{word[0][: digit.start()]}^{word[0][digit.start() :]}"
-    return word[0]
+def _symbol(layer: pypdfium2.PdfTextPage, sign: re.Match[str]) -> str:
+    """Word gives the signs of a symbol font as private characters."""
+    name = ctypes.create_string_buffer(200)
+    raw.FPDFText_GetFontInfo(layer, sign.start(), name, len(name), None)
+    named = re.sub(r"\W", "", name.value.decode(errors="replace").lower())
+    font = next(
+        (
+            font
+            for font in ("wingdings 2", "wingdings 3", "wingdings", "webdings", "symbol")
+            if font.replace(" ", "") in named
+        ),
+        "",
+    )
+    return drawn(sign[0], font) if font else sign[0]
+
+
+def _with_carets(word: str, heights: list[float]) -> str:
+    """Raised digits are an exponent or a footnote's mark, and no part of the number beside them."""
+    written = word[0]
+    for at in range(1, len(word)):
+        step = heights[at] - heights[at - 1]
+        if step > _RISE and heights[at] > _RISE and _EXPONENT.match(word, at):
+            written += "^"
+        elif abs(step) > _RISE and word[at - 1 : at + 1].isdigit():
+            written += " "
+        written += word[at]
+    return written

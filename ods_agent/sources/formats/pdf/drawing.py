@@ -1,0 +1,85 @@
+"""What is drawn on a page beside its text, and in which order."""
+
+import ctypes
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import pypdfium2
+from pypdfium2 import raw
+
+from ods_agent.sources.formats.pdf import calls
+
+_DEEPEST = 15
+_NOT_TEXT = re.compile(b"[^%c]" % raw.FPDF_PAGEOBJ_TEXT)
+# PDFium is used by one thread at a time, so these can be shared.
+_SIDES, _CHANNELS = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
+_TO_SIDES, _TO_CHANNELS = ([ctypes.byref(array, 4 * at) for at in range(4)] for array in (_SIDES, _CHANNELS))
+
+Colour = list[int]  # red, green, blue and opacity, to 255
+
+
+class Shape(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+    handle: int = 0  # none for an annotation
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.top - self.bottom)
+
+
+@dataclass
+class Drawing:
+    paths: list[Shape] = field(default_factory=list)
+    pictures: list[Shape] = field(default_factory=list)
+    objects: list[int] = field(default_factory=list)  # as they are painted
+    nested: set[int] = field(default_factory=set)  # those within a form object
+
+
+def drawing_of(page: pypdfium2.PdfPage) -> Drawing:
+    drawing = Drawing()
+    count = raw.FPDFPage_CountObjects(page)
+    _add(
+        drawing, list(map(calls.object_of_page, repeat(calls.pointer(calls.address(page.raw))), range(count))), None, 0
+    )
+    return drawing
+
+
+def _add(drawing: Drawing, objects: list[int], matrix: pypdfium2.PdfMatrix | None, depth: int) -> None:
+    done = 0
+    kinds = bytes(map(calls.kind_of, map(calls.pointer, objects)))
+    for found in _NOT_TEXT.finditer(kinds):  # some files make an object of every letter
+        at = found.start()
+        handle, kind = objects[at], kinds[at]
+        if kind != raw.FPDF_PAGEOBJ_FORM:
+            calls.bounds(calls.pointer(handle), *_TO_SIDES)
+            left, bottom, right, top = matrix.on_rect(*_SIDES) if matrix else _SIDES[:]
+            shapes = drawing.pictures if kind == raw.FPDF_PAGEOBJ_IMAGE else drawing.paths
+            shapes.append(Shape(left, bottom, right, top, handle))
+        elif depth < _DEEPEST:
+            form, own = calls.as_object(handle), raw.FS_MATRIX()
+            raw.FPDFPageObj_GetMatrix(form, own)
+            inner = list(
+                map(calls.object_of_form, repeat(calls.pointer(handle)), range(raw.FPDFFormObj_CountObjects(form)))
+            )
+            drawing.objects += objects[done:at]
+            drawing.nested.update(inner)
+            done, placed = at, pypdfium2.PdfMatrix.from_raw(own)
+            _add(drawing, inner, placed.multiply(matrix) if matrix else placed, depth + 1)
+    drawing.objects += objects[done:]
+
+
+def colour_of(handle: int, get: Callable[..., Any] = calls.fill_colour) -> Colour:
+    return _CHANNELS[:] if get(calls.pointer(handle), *_TO_CHANNELS) else [0, 0, 0, 255]
+
+
+def paint_of(path: Shape) -> tuple[Colour | None, Colour | None]:
+    """The colours that it is filled and stroked with."""
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(calls.as_object(path.handle), filled, stroked)
+    return colour_of(path.handle) if filled else None, colour_of(path.handle, calls.stroke_colour) if stroked else None
