@@ -58,6 +58,7 @@ def test_a_box_or_another_table_is_no_part_of_the_table_above():
         ("text", "Warning"),
         ("text", "No dogs may board the ferry."),
     ]
+    assert blocks[5].labels == ("Warning",)
     blocks = list(blocks_in(read(TABLE + "<table><tr><td>Dogs<td>2<tr><td>Bikes<td>3</table>").text))
     assert [(block.kind, cells_of(block.text)) for block in blocks[4:6]] == [
         ("header", ["", ""]),

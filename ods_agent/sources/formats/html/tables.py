@@ -22,8 +22,11 @@ def retag_tables(tree: HtmlElement) -> None:
     for table in list(filter(_is_box, tree.iter("table"))):
         for icon in table.xpath(".//td/i[@title][not(node())]"):
             icon.text = icon.get("title")
+        cells = table.xpath("(. | *)/tr/*[normalize-space()]")
         for part in [table, *table.xpath("(. | *)/tr | (. | *)/tr/* | tbody")]:
             part.tag = "div"
+        if len(cells) == 2 and len(cells[0].text_content().strip()) <= _LONGEST_REPEAT:
+            cells[0].tag, cells[1].tag = "dt", "dd"  # as a term, its label stays with it
     for table in list(tree.iter("div")):
         if table.get("role") in ("table", "grid"):
             parts = [part for part in table.iter() if part.get("role") in _BY_ROLE]
