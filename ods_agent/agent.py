@@ -17,6 +17,7 @@ from ods_agent.core.steps import Recorder
 from ods_agent.core.text import printable
 from ods_agent.core.threads import time_limit
 from ods_agent.decision.decider import Request
+from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.orchestrator.machine import drive
 from ods_agent.orchestrator.save_result import Interrupted
 from ods_agent.runs.folder import RunFolder
@@ -154,7 +155,9 @@ class Agent:
             self._parts.check_model(settings)
         with time_limit(settings.research.max_seconds):
             judge = context.model.for_job("review") if judges else None
-            found = audit(markdown, context.run_skill, PurePath(folder), judge)
+            found = audit(
+                without_private_parts(markdown, settings.research.redact), context.run_skill, PurePath(folder), judge
+            )
         found.usage, found.warnings = recorder.usage(), recorder.warnings + found.warnings
         return found
 
@@ -187,7 +190,7 @@ class Agent:
     def _start(
         self, question: str, task: Task, settings: Settings, on_event: Listener | None, cancel: threading.Event | None
     ) -> Result:
-        GivenFiles(settings).check()
+        GivenFiles(settings).check(may_be_gone=bool(task.after or task.refreshes))
         if isinstance(since := settings.research.since, date) and since > date.today():
             raise OdsError(ErrorKind.INVALID_INPUT, f"--since {since} is in the future. Give an earlier date.")
         self._parts.check(settings)
@@ -247,11 +250,16 @@ def replay(folder: RunFolder, on_event: Listener | None = None) -> Result:
     return result.model_copy(update={"usage": saved.usage, "warnings": saved.warnings})
 
 
+def as_asked(question: str, settings: Settings) -> str:
+    """As a run keeps it, and as a model or a search engine sees it."""
+    return without_private_parts(settings.redactor.text(printable(question)), settings.research.redact).strip()
+
+
 def _checked(question: str, settings: Settings) -> str:
     if len(question) > LONGEST_QUESTION:
         message = f"The question is over {LONGEST_QUESTION:,} characters. Put long text in a file and use --source."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
-    question = settings.redactor.text(printable(question)).strip()
+    question = as_asked(question, settings)
     if not any(char.isalnum() for char in question):
         raise OdsError(ErrorKind.INVALID_INPUT, 'The question is empty. Try: ods ask "What is a write-ahead log?"')
     return question

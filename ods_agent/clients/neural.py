@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from ods_agent.core.config.settings import Settings, user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.safe_files import write_whole
+from ods_agent.core.safe_files import private_folder, write_whole
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import shorten
 from ods_agent.language.detection import language_of
@@ -46,7 +46,7 @@ class Encoder:
             kept.update(zip(missing, bert.embed(list(missing.values())), strict=True))
             newest = dict(list(kept.items())[-max(_KEPT_VECTORS, len(keys)) :])
             with suppress(OSError):  # without the cache it is only slower
-                path.parent.mkdir(parents=True, exist_ok=True)
+                private_folder(path.parent)
                 write_whole(path, json.dumps(newest))
         return [kept[key] for key in keys]
 

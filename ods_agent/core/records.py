@@ -12,7 +12,7 @@ Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
 DecidedBy = Literal["rule", "model", "fallback"]
 Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
-SkipReason = Literal["excluded", "format", "hidden", "ignored", "in_part", "secret", "unreadable"]
+SkipReason = Literal["excluded", "format", "hidden", "ignored", "in_part", "own", "secret", "unreadable"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 # What a reader may have to leave out. Each has the phrase `left_NAME`.
 Omission = Literal[

@@ -1,10 +1,12 @@
-"""Secrets and personal identifiers that a report must not repeat, known by their shape."""
+"""Secrets and personal identifiers, known by their shape. They are taken out of text where it enters."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from ods_agent.core.keys import REDACTED
-from ods_agent.core.records import Redact
+from ods_agent.core.records import Link, Page, Redact
+from ods_agent.evidence.secret_columns import secret_columns
 from ods_agent.language import pattern
 
 
@@ -39,45 +41,104 @@ _SAMPLE = re.compile(
     r"^(?:[$/]|%[(s]|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|\d+-\w+$)|[<>{}]"
     r"|(?i:example|sample|dummy|^(?:scram-)?sha-?\d+$|^(?:my|the)?[_-]?(?:pass(?:word)?|secret|token)[_-]?\d{0,3}$)"
 )
-_Shapes = list[tuple[str, Callable[[str], bool]]]
-_SECRETS: _Shapes = [
-    (r"\b(?:sk|pk|rk|tvly|glpat|xox[abprs])[-_](?=[\w-]*\d)[\w-]{16,}", _is_filled_in),
-    (r"\b(?:gh[pousr]|github_pat|hf|npm)_(?=\w*[\dA-Z])\w{20,}", _is_filled_in),
-    (r"\b(?:AKIA|ASIA|LTAI)[A-Za-z0-9]{12,}|\bAIza[\w-]{30,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}", _is_filled_in),
-    (r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*[\w+/=]{20}[\w+/=\s]*(?:-----END [A-Z ]*KEY-----)?", bool),
-    (r"\bMII[\w+/=]{50,}", bool),
-    (r"://[^/:@\s]{1,100}:(?P<secret>[^/@\s]{1,200})@", _is_real),
-    (  # a value that is called a secret, and is no call of a function
-        r"(?i:(?:<<name_of_a_secret>>)"
-        r"[\"']? ?(?:[=:：是为]| is)|bearer) ?[\"'“`]?(?P<secret>[\w!#$%&*+/=@^~-]{8,200}+)(?!\(|\.\w)",
-        _is_real,
+
+
+class _Shape(NamedTuple):
+    form: str
+    confirm: Callable[[str], bool] = bool
+    # One of these stands in it, in any case. They are far quicker to find than the form is.
+    signs: tuple[str, ...] = ("",)
+
+
+_SECRETS = [
+    _Shape(
+        r"\b(?:sk|pk|rk|tvly|glpat|xox[abprs])[-_](?=[\w-]*\d)[\w-]{16,}",
+        _is_filled_in,
+        ("k-", "k_", "tvly", "glpat", "xox"),
     ),
-    (r"(?<![\d.])[1-8]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\d{3}[\dXx](?!\d)", _is_resident_id),
-    (r"(?<![\w-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-])", bool),  # a US social security number
-    (r"(?<![\w.,-])(?:[3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?!\d| bytes)", _passes_luhn),
+    _Shape(r"\b(?:gh[pousr]|github_pat|hf|npm)_(?=\w*[\dA-Z])\w{20,}", _is_filled_in, ("_",)),
+    _Shape(
+        r"\b(?:AKIA|ASIA|LTAI)[A-Za-z0-9]{12,}|\bAIza[\w-]{30,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
+        _is_filled_in,
+        ("akia", "asia", "ltai", "aiza", "eyj"),
+    ),
+    _Shape(r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*[\w+/=]{20}[\w+/=\s]*(?:-----END [A-Z ]*KEY-----)?"),
+    _Shape(r"\bMII[\w+/=]{50,}", bool, ("mii",)),
+    _Shape(r"://[^/:@\s]{1,100}:(?P<secret>[^/@\s]{1,200})@", _is_real),
+    _Shape(  # a value that is called a secret, and is no call of a function
+        r"(?i:(?:<<name_of_a_secret>>)(?:[ _-]?key)?[\"']? {0,20}(?:[=:：是为|]| is)|bearer) {0,20}"
+        r"[\"'“`]?(?P<secret>[\w!#$%&*+/=@^~-]{8,200}+)(?!\(|\.\w)",
+        _is_real,
+        ("bearer", *re.findall(r"(?:^|[|:])(\w{2,})", pattern("<<name_of_a_secret>>").pattern)),
+    ),
+    # Each of these opens with a digit and only then looks behind, which lets a search skip all other text.
+    _Shape(r"[1-8](?<![\d.].)\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\d{3}[\dXx](?!\d)", _is_resident_id),
+    _Shape(r"[0-8](?<![\w-].)\d\d(?<!000|666)-(?!00)\d\d-(?!0000)\d{4}(?![\w-])", bool, ("-",)),  # US social security
+    _Shape(
+        r"[3-6](?<![\w.,-].)(?:\d{3}(?:[ -]?\d{4}){3}|(?<=3)[47]\d\d[ -]?\d{6}[ -]?\d{5})(?!\d| bytes)", _passes_luhn
+    ),
 ]
-_PERSONAL: _Shapes = [
-    (r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}", _is_someones),
-    (r"(?<![\d.,])1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?![\d,])|\+\d{1,3}[ -]\(?\d{1,4}\)?(?:[ -]?\d{3,4}){2}(?!\d)", bool),
-    (r"(?<![\d-])(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}(?![\d-])", bool),
+_PERSONAL = [
+    _Shape(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}", _is_someones, ("@",)),
+    _Shape(r"(?<![\d.,])1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?![\d,])|\+\d{1,3}[ -]\(?\d{1,4}\)?(?:[ -]?\d{3,4}){2}(?!\d)"),
+    _Shape(r"(?<![\d-])(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}(?![\d-])", bool, ("-",)),
 ]
-_PATTERNS = {
-    level: [(pattern(shape, re.ASCII), confirm) for shape, confirm in shapes]
-    for level, shapes in {"off": [], "secrets": _SECRETS, "personal": _SECRETS + _PERSONAL}.items()
-}
+_SHAPES: dict[Redact, list[_Shape]] = {"off": [], "secrets": _SECRETS, "personal": _SECRETS + _PERSONAL}
+_STRETCH = re.compile(r"(?s).{1,1500}[^\n]*")
+_MOST_SOUGHT = 100
 
 
 def private_parts(text: str, level: Redact = "personal") -> list[str]:
-    """Logs use the strictest level. A report uses that of its run."""
-    parts = []
-    for shape, confirm in _PATTERNS[level]:
-        found = (match.groupdict().get("secret") or match[0] for match in shape.finditer(text))
-        parts += [part for part in found if part != REDACTED and confirm(part)]
-    return parts
+    """Logs use the strictest level. All else uses that of its run."""
+    return [text[start:end] for start, end in _spans(text, level)]
 
 
 def without_private_parts(text: str, level: Redact = "personal") -> str:
-    return replacing(text, private_parts(text, level))
+    """Its lines keep their numbers. What is known for a secret in one place is hidden in the others too."""
+    pieces, found, done = [], set(), 0
+    for start, end in sorted(_spans(text, level)):
+        if start >= done:
+            pieces += [text[done:start], REDACTED]
+        pieces.append("\n" * text.count("\n", max(start, done), end))
+        found.add(text[start:end])
+        done = max(done, end)
+    sought = sorted(filter(_is_real, found))[:_MOST_SOUGHT]  # each costs a pass over the text
+    return replacing("".join([*pieces, text[done:]]), sought) if found else text
+
+
+def redacted_page(page: Page, level: Redact) -> Page:
+    rest = redacted_data(page.model_dump(include={"title", "text", "unread"}), level)
+    links = page.links
+    if private_parts("\n".join(text for link in links for text in (link.url, link.text, link.around)), level):
+        kept = (link for link in links if not private_parts(link.url, level))
+        links = [Link(**redacted_data(link.model_dump(), level)) for link in kept]
+    return page.model_copy(update={**rest, "links": links})
+
+
+def redacted_data(value: Any, level: Redact) -> Any:
+    """Any JSON value. An address stays, since it is needed to read its page, and is hidden where it is shown."""
+    if isinstance(value, dict):
+        return {name: item if name == "url" else redacted_data(item, level) for name, item in value.items()}
+    if isinstance(value, list):
+        return [redacted_data(item, level) for item in value]
+    return without_private_parts(value, level) if isinstance(value, str) else value
+
+
+def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
+    if level == "off":
+        return
+    stretches = [(found.span(), found[0].lower()) for found in _STRETCH.finditer(text)]
+    for form, confirm, signs in _SHAPES[level]:
+        shape = pattern(form, re.ASCII)
+        likely = [span for span, words in stretches if any(sign in words for sign in signs)]
+        for first, last in [(0, len(text))] if len(likely) == len(stretches) else likely:
+            for match in shape.finditer(text, first, last):
+                start, end = match.span("secret" if "secret" in shape.groupindex else 0)
+                if confirm(text[start:end]):
+                    yield start, end
+    for cells, are_passwords in secret_columns(text):
+        if are_passwords or any(_is_real(text[start:end]) for start, end in cells):  # "Token" may head other things
+            yield from cells
 
 
 def replacing(text: str, parts: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ import re
 from ods_agent.core.text import one_line
 from ods_agent.decision.decider import Plan
 from ods_agent.decision.planning.outline import with_titles
+from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.language import say
 from ods_agent.orchestrator.run import Run
 
@@ -53,7 +54,11 @@ def _edited(before: list[str], reply: str) -> list[str]:
 
 def _ask(run: Run, name: str, prompt: str) -> str:
     ask_user = run.context.wiring.ask_user
-    reply = run.observe(
-        name, str, lambda: one_line(ask_user(prompt))[:_LONGEST_REPLY] if ask_user else "", prompt=prompt
-    )
+
+    def ask() -> str:
+        return (
+            without_private_parts(one_line(ask_user(prompt)), run.options.redact)[:_LONGEST_REPLY] if ask_user else ""
+        )
+
+    reply = run.observe(name, str, ask, prompt=prompt)
     return "" if reply.lower() in ("y", "yes", "ok") and name == "edit_plan" else reply

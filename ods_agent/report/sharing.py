@@ -49,17 +49,9 @@ def shareable(stages: list[Stage], settings: dict[str, Any]) -> list[Stage]:
         summary = scrubbed(step.summary) if plain else ""
         if step.error:
             summary = without_settings(step.summary, settings)
-        warnings = [without_settings(warning, settings) for warning in step.warnings]
-        return step.model_copy(update={"subject": scrubbed(step.subject), "summary": summary, "warnings": warnings})
+        return step.model_copy(update={"subject": scrubbed(step.subject), "summary": summary})
 
-    return [
-        Stage(
-            state=stage.state,
-            steps=[entry(step) for step in stage.steps],
-            warnings=[without_settings(warning, settings) for warning in stage.warnings],
-        )
-        for stage in stages
-    ]
+    return [stage.model_copy(update={"steps": list(map(entry, stage.steps))}) for stage in stages]
 
 
 def _places(value: Any) -> Iterator[str]:

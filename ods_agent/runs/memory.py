@@ -1,13 +1,13 @@
 """What finished runs found, in one SQLite file that several processes may share."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from ods_agent.core.base import Record
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.records import Page, Passage, Result
-from ods_agent.core.text import is_skill_result, is_web_address, one_line
+from ods_agent.core.text import is_file, is_skill_result, is_web_address, one_line
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language.words import terms
@@ -111,7 +111,8 @@ class Memory(WordStore):
         ):
             later = {url: list(facts) for url, facts in by_url.items()}
             for fact in entry.facts:
-                if not any(_restates(newer, fact) for newer in later.get(fact.url, [])):
+                is_restated = any(_restates(newer, fact) for newer in later.get(fact.url, []))
+                if not (is_restated or _has_changed(fact.url, entry.run_id)):
                     by_url.setdefault(fact.url, []).append(fact)
         return [_as_page(facts) for facts in by_url.values()]
 
@@ -122,6 +123,20 @@ class Memory(WordStore):
 
     def _trouble(self, error: Exception) -> str:
         return f"Cannot use the memory in {self.path}: {error}. If it is damaged: ods memory forget --all"
+
+
+def _has_changed(address: str, run_id: str) -> bool:
+    """Whether it is a file that was edited or removed after that run began. A run's id is its time, in UTC."""
+    if not is_file(address):
+        return False
+    began = (
+        datetime.strptime(run_id[:15], "%Y%m%d-%H%M%S").replace(tzinfo=UTC).timestamp() + int(run_id[16:], 16) / 0x10000
+    )
+    try:
+        status = Path(address).stat()
+    except (OSError, ValueError):
+        return True
+    return max(status.st_mtime, status.st_ctime) > began
 
 
 def _restates(newer: Fact, older: Fact) -> bool:

@@ -13,7 +13,8 @@ from pydantic_core import to_jsonable_python
 from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.keys import Redactor, secrets_in
-from ods_agent.core.records import Envelope
+from ods_agent.core.records import Envelope, Page
+from ods_agent.evidence.secrets import redacted_data
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.hooks import Call, Hook
@@ -109,8 +110,11 @@ class Registry:
             raise OdsError(ErrorKind.MISCONFIGURED, self._unmet.get(skill.name, cycle))
         args = input_of(skill, context).parse(call.arguments)
         check_settings(skill, context.settings)
-        data = to_jsonable_python(skill.post_process(skill.run(args, context)), inf_nan_mode="null")
-        data = context.settings.redactor.data(data, by_name=False)
+        result = skill.post_process(skill.run(args, context))
+        data = context.settings.redactor.data(to_jsonable_python(result, inf_nan_mode="null"), by_name=False)
+        # A page was redacted as it was read, and a pure skill brings nothing in. One run by hand hides nothing.
+        if not (isinstance(result, Page) or skill.pure or context.wiring.caller == "user"):
+            data = redacted_data(data, context.settings.research.redact)
         return SkillOutput(message=skill.describe(data).strip(), data=data)
 
 

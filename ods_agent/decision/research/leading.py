@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ods_agent.core.records import Evidence, Passage, Topic
+from ods_agent.core.records import Evidence, Link, Passage, Topic
 from ods_agent.decision.decider import Plan
 from ods_agent.evidence import news
 from ods_agent.evidence.copies import are_alike, words_of_file
@@ -26,7 +26,11 @@ def leads_for(question: str, plan: Plan, rankings: Mapping[str, Ranking], readin
     whole, topics = rankings[question], [rankings[topic.question] for topic in plan.topics]
     best = news.entries(topics[0], readings, dated=is_dated(question, plan)) if plan.form == "news" else []
     best = best or leads(whole, readings)
+    links = {reading.number: reading.page.links for reading in readings}
+    pointers = [passage for passage in best if _only_points(passage, links[passage.source])]
+    best = [passage for passage in best if passage not in pointers] + pointers
     sure = plan.form == "fact" and bool(best) and best[0].coverage >= SURE and not whole.words.unmentioned
+    sure = sure and best[0] not in pointers
     snippets = {reading.number for reading in readings if reading.page.snippet_only}
     sure = sure and best[0].source not in snippets  # a snippet often just echoes the question
     # A sentence can have every word of a "how", and not say how.
@@ -38,6 +42,11 @@ def leads_for(question: str, plan: Plan, rankings: Mapping[str, Ranking], readin
     sure = sure and not _has_files_like_its_own(best[0], readings)
     on_subject = any(ranking.words.on_subject for ranking in [whole, *topics])
     return Evidence(leads=best, on_subject=on_subject, sure=sure)
+
+
+def _only_points(passage: Passage, links: Sequence[Link]) -> bool:
+    """A link's words may have all of the question, but the answer is where it leads."""
+    return 2 * sum(len(text) for text in {link.text for link in links} if text in passage.text) > len(passage.text)
 
 
 def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:

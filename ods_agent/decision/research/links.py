@@ -22,6 +22,8 @@ _AROUND = 0.5  # what a word beside the link counts, against one in it
 _UNCOVERED = 3  # how much more a word counts if the evidence lacks it
 _ELSEWHERE = 0.6  # a link to another site leaves the subject more often
 _BEST_EXCERPTS = 3
+_LEAVES = pattern(r"(?i)\W*<<leaves>>\W*")
+_ACTION = pattern(r"(?i)[/=?&](?:(?:\w+[-_])?<<leaves>>(?:\.(?!html)\w+)?|<<acts>>)(?:$|[/?&=;])")
 _LEADS_ON = pattern("(?i)<<leads_on>>")
 
 
@@ -35,8 +37,14 @@ def open_links(progress: Progress) -> Iterator[tuple[int, Link]]:
         if confined and not (options.follow_links or options.depth == "deep"):
             continue
         for link in reading.page.links:
-            if (not confined or site_of(link.url) in own_sites) and not scope.objection(link.url, None):
+            is_allowed = (not confined or site_of(link.url) in own_sites) and not scope.objection(link.url, None)
+            if is_allowed and not _acts(link):
                 yield reading.number, link
+
+
+def _acts(link: Link) -> bool:
+    """Whether asking for it may do something. A manual's page on DELETE, such as sql-delete.html, does not."""
+    return bool(_ACTION.search(unquote(link.url)) or _LEAVES.fullmatch(link.text))
 
 
 def sites_given(plan: Plan, readings: Iterable[Reading]) -> set[str]:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from ods_agent.citations.inline_markdown import escape
+from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Redact
 from ods_agent.core.report import Report
 from ods_agent.decision.decider import Request, Review
@@ -33,8 +34,8 @@ def review_by_rule(report: Report, request: Request, since: date | None) -> Revi
         risks.append(say(language, "stale", newest))
     if unsupported >= max(2, _MANY * len(report.sentences)):
         risks.append(say(language, "many_unsupported", unsupported, len(report.sentences)))
-    cleaned = redacted(report, request.options.redact)
-    if to_markdown(cleaned) != to_markdown(report):
+    cleaned = redacted(report, request.options.redact)  # a model may know a secret from elsewhere
+    if REDACTED in to_markdown(cleaned):
         risks.append(say(language, "redacted"))
     if report.judge_failed:
         risks.append(say(language, "not_judged"))

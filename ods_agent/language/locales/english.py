@@ -35,6 +35,7 @@ PHRASES = {
     "skipped_hidden": "{0:,} hidden",
     "skipped_ignored": "{0:,} listed in .gitignore",
     "skipped_in_part": "{0:,} only in part (see the warnings)",
+    "skipped_own": "{0:,} written by ods",
     "skipped_secret": "{0:,} that may hold secrets",
     "skipped_unreadable": "{0:,} unreadable (see the warnings)",
     "place_line": "line {0}",
@@ -206,7 +207,7 @@ LABELS = {
     "close": "Close",
     "no_passage": "No passage is on record.",
     "not_located": "The check could not find the place. This is from what the writer was given of this source.",
-    "details": "Details",
+    "warnings": "Warnings: {0}",
     "no_report": "This run has not written a report.",
     "guarded": "The review held something back, so the steps are shown without their words.",
     "footer": "Made by ods {0}, run {1}. A check shows that a source says it, not that it is true.",
@@ -399,6 +400,9 @@ CUES = {
     ),
     "leads_on": r"\b(see also|change ?log|release notes|next page|more (details|information)|full list)\b|^\W*next\b",
     "last_updated": "last (updated|modified|edited|revised)",
+    "name_of_a_password": "passw(?:or)?d|passphrase|passcode|pwd",
+    "leaves": "(?:log|sign)[-_ ]?(?:out|off)|unsubscribe",
+    "acts": "delete|remove|destroy|cancel|revoke|confirm|add[-_]?to[-_]?cart",
     "name_of_a_secret": "passw(?:or)?d|secret|token|api[ _-]?key|access[ _-]?key",
     "source_list_heading": (
         "(?:key |cited |notes and |list of )?(?:references?|sources?|citations|bibliography|works cited|(?:foot"

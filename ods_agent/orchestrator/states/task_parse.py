@@ -10,6 +10,7 @@ from ods_agent.decision.decider import Plan, Request, Understanding
 from ods_agent.decision.research.pages import page_key
 from ods_agent.decision.research.searches import first_searches
 from ods_agent.evidence.indexed_page import Reading
+from ods_agent.evidence.secrets import redacted_data
 from ods_agent.orchestrator import steering
 from ods_agent.orchestrator.background import building_on, refreshing
 from ods_agent.orchestrator.limits import budget_for
@@ -56,7 +57,13 @@ def _look_back(run: Run) -> None:
     if not (name := run.task.after or run.task.shares or run.task.refreshes):
         return
     runs_dir = run.journal.folder.path.parent
-    earlier = run.observe("earlier_run", Earlier, lambda: earlier_run(find_run(runs_dir, name)), run=name)
+
+    def look_up() -> Earlier:
+        """It may have hidden less than this run does."""
+        stored = earlier_run(find_run(runs_dir, name)).model_dump(mode="json")
+        return Earlier(**redacted_data(stored, run.options.redact))
+
+    earlier = run.observe("earlier_run", Earlier, look_up, run=name)
     if run.task.after:
         with share_of_time(_PLANNING_SHARE):
             understood = run.decide(

@@ -37,7 +37,7 @@ class FetchPage(Skill):
 
     def run(self, args: FetchInput, context: Context) -> Page:
         is_named = args.url in context.settings.research.sources  # like a file, it is read as it is now
-        page = context.client(PageClient).read(args.url, fresh=args.fresh or is_named)
+        page = context.client(PageClient).read(args.url, context.settings.research.redact, fresh=args.fresh or is_named)
         if not args.query:
             return narrowed(page, context.wiring.queries) if context.wiring.queries else page
         readings = [Reading(1, page)]

@@ -1,15 +1,17 @@
 """Which of a folder's files are read. Globs are written as in .gitignore, and match in any letter case."""
 
+import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 
 from pathspec import GitIgnoreSpec
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import SkipReason
 from ods_agent.sources.formats import has_reader
+from ods_agent.sources.local.git_ignores import Ignores, is_glob
 
 _HOLDS_SECRETS = re.compile(
     r"(?i).*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|ovpn|tfvars|tfstate)(\.[\w-]+)?"
@@ -17,7 +19,6 @@ _HOLDS_SECRETS = re.compile(
     r"|(.*[-_. ])?(secrets?|credentials?|passwords|api[-_]?keys?)(_[\w.-]*\.json|\.(json|ya?ml|toml|ini|cfg|conf"
     r"|properties|xml|txt|csv|xlsx?))?"
 )
-_LARGEST_GITIGNORE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -26,59 +27,47 @@ class Choice:
 
     include: GitIgnoreSpec | None
     exclude: GitIgnoreSpec | None
-    ignores: tuple[tuple[str, GitIgnoreSpec], ...] = ()  # each with the path of its folder, outermost first
+    included_names: tuple[str, ...]  # the parts of the globs of --include
+    folder: str = ""
+    ignores: Ignores = field(default_factory=Ignores)
 
     @classmethod
     def of(cls, include: Sequence[str], exclude: Sequence[str]) -> "Choice":
-        return cls(_globs("--include", include), _globs("--exclude", exclude))
+        names = tuple(name for glob in include for name in glob.split("/") if name.strip("*"))
+        return cls(_globs("--include", include), _globs("--exclude", exclude), names)
 
-    def within(self, folder: str, below_source: str) -> "Choice":
-        """With the folder's own .gitignore, if it has one that can be read."""
-        path = Path(folder, ".gitignore")
-        try:
-            if path.is_symlink() or not path.is_file() or path.stat().st_size > _LARGEST_GITIGNORE:
-                return self
-            lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        except OSError:
-            return self
-        spec = GitIgnoreSpec.from_lines(filter(_is_glob, lines))
-        return replace(self, ignores=(*self.ignores, (below_source, spec)))
+    def within(self, folder: str) -> "Choice":
+        ignores = self.ignores if self.folder else Ignores.above(folder)
+        return replace(self, folder=folder, ignores=ignores.within(folder))
+
+    def excludes(self, *paths: str) -> bool:
+        return any(self.exclude.match_file(path.lower()) for path in paths) if self.exclude else False
 
     def objection(self, below_source: str, as_typed: str, *, hidden: bool) -> SkipReason | None:
         """Why a file is left out, or a folder, whose paths end in a slash. A glob may match either path."""
-        paths, is_folder = (below_source.lower(), as_typed.lower()), below_source.endswith("/")
-        if self.exclude and any(map(self.exclude.match_file, paths)):
-            return "excluded"
-        if self.include and not is_folder:
-            return None if any(map(self.include.match_file, paths)) else "excluded"
+        slash = "/" if below_source.endswith("/") else ""
         name = below_source.removesuffix("/").rpartition("/")[2]
-        if hidden:
-            return "hidden"
-        if self._is_ignored(below_source):
-            return "ignored"
-        if is_folder:
-            return "secret" if name.lower() in ("secrets", "credentials") else None
-        if _HOLDS_SECRETS.fullmatch(name):
-            return "secret"
-        return None if has_reader(name) else "format"
+        is_included = self.include and any(self.include.match_file(path.lower()) for path in (below_source, as_typed))
+        if self.excludes(below_source, as_typed) or (self.include and not (slash or is_included)):
+            return "excluded"
+        reason = "hidden" if hidden else self._why_private(name, slash)
+        # `--include '*.log'` asks for the logs that Git ignores. `--include '*.py'` does not ask for local settings.
+        asking = (glob for glob in self.included_names if fnmatchcase(name.lower(), glob.lower()))
+        if reason and not any(glob == name or self._why_private(glob, slash) for glob in asking):
+            return reason
+        return None if slash or is_included or has_reader(name) else "format"
 
-    def _is_ignored(self, path: str) -> bool:
-        for folder, spec in reversed(self.ignores):
-            if (ignored := spec.check_file(path.removeprefix(folder)).include) is not None:
-                return ignored
-        return False
+    def _why_private(self, name: str, slash: str) -> SkipReason | None:
+        if name.startswith("."):
+            return "hidden"
+        if self.ignores.match(f"{self.folder.removesuffix(os.sep)}{os.sep}{name}{slash}"):
+            return "ignored"
+        holds_secrets = name.lower() in ("secrets", "credentials") if slash else _HOLDS_SECRETS.fullmatch(name)
+        return "secret" if holds_secrets else None
 
 
 def _globs(flag: str, globs: Sequence[str]) -> GitIgnoreSpec | None:
     for glob in globs:
-        if not _is_glob(glob):
+        if not is_glob(glob):
             raise OdsError(ErrorKind.INVALID_INPUT, f"{flag} {glob} is no glob. Write one such as '*.md' or drafts/.")
     return GitIgnoreSpec.from_lines(glob.lower().removeprefix("./") for glob in globs) if globs else None
-
-
-def _is_glob(line: str) -> bool:
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True

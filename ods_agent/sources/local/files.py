@@ -11,7 +11,8 @@ from pathlib import Path, PurePath
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Page
+from ods_agent.core.records import Page, Redact
+from ods_agent.evidence.secrets import redacted_page
 from ods_agent.evidence.skipped_files import account_of
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.local.choosing import Choice
@@ -19,6 +20,7 @@ from ods_agent.sources.local.own_reports import is_own_report
 from ods_agent.sources.local.piped import piped_path
 from ods_agent.sources.local.skipped import Skipped, tally
 
+OWN_OUTPUT = "It is an earlier report by ods. To read it, give it with --source."
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
@@ -29,21 +31,30 @@ class File:
     stamp: str  # this changes whenever reading it could give another text
     in_folder: bool  # as against named by the user
     size: int
+    redact: Redact
 
 
 class GivenFiles:
     def __init__(self, settings: Settings) -> None:
         self._settings, self.redactor = settings, settings.redactor
         roots = [_spelt(PurePath(source).as_posix()) for source in settings.research.local_sources]
-        self._roots = {root: self._resolve(root) for root in roots}
         self._choice = Choice.of(settings.research.include, settings.research.exclude)
+        paths = {root: self._resolve(root) for root in roots}
+        self._roots = {
+            root: path
+            for root, path in paths.items()
+            if not self._choice.excludes(root + "/" * os.path.isdir(path))  # noqa: PTH112 (never raises)
+        }
         self._ours = {os.path.realpath(user_folder(kind)) for kind in ("config", "data", "cache")}
 
-    def check(self) -> None:
+    def check(self, *, may_be_gone: bool = False) -> None:
+        """A source that an earlier run had `may_be_gone`. Then the report says so, and the others are read."""
+        if self._settings.research.local_sources and not self._roots:
+            raise OdsError(ErrorKind.INVALID_INPUT, "--exclude leaves none of the sources. Give a narrower glob.")
         for root, path in self._roots.items():
             if not os.path.lexists(path) and piped_path(root):
                 raise OdsError(ErrorKind.INVALID_INPUT, "That run's standard input is gone. Pipe it in again.")
-            if not os.path.lexists(path):
+            if not (may_be_gone or os.path.lexists(path)):
                 message = f"--source {root} does not exist. Check the path; an address starts with http:// or https://."
                 raise OdsError(ErrorKind.INVALID_INPUT, message)
             if not any(isinstance(found, File) or found.problem for found in self._under(root)):
@@ -75,7 +86,22 @@ class GivenFiles:
         path = self._resolve(name)
         if not self._holds(path):
             raise OdsError(ErrorKind.DENIED, "It lies outside the given sources. Add it or its folder with --source.")
+        if not any(self._yields(root, path) for root in self._roots):
+            raise OdsError(ErrorKind.DENIED, "Its folder's rules leave it out. Name the file itself with --source.")
         return self._file(name, path)
+
+    def _yields(self, root: str, path: str) -> bool:
+        """Whether a scan of this source would come to the file."""
+        folder, choice, below = PurePath(self._roots[root]), self._choice, ""
+        if not PurePath(path).is_relative_to(folder):
+            return False
+        names = PurePath(path).relative_to(folder).parts
+        for depth, name in enumerate(names, 1):
+            choice, below = choice.within(str(folder)), below + _spelt(name) + "/" * (depth < len(names))
+            if choice.objection(below, _typed(root, below), hidden=False) not in (None, "format"):
+                return False
+            folder /= name
+        return True
 
     def _resolve(self, name: str) -> str:
         path = piped_path(name) or self._settings.working_dir / os.path.expanduser(name)  # noqa: PTH111 (never raises)
@@ -94,8 +120,9 @@ class GivenFiles:
             raise OdsError(ErrorKind.TOO_LARGE, f"It is over the limit of {limit:,} bytes (ODS_FETCH__MAX_BYTES).")
         in_folder = path not in self._roots.values()
         # The change time also moves with permissions, and when a tool sets the modification time back.
-        stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder}"
-        return File(name, path, stamp, in_folder, status.st_size)
+        level = self._settings.research.redact
+        stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder} {level}"
+        return File(name, path, stamp, in_folder, status.st_size, level)
 
     def _under(self, root: str) -> Iterator[File | Skipped]:
         waiting = [(root, self._roots[root], "", self._choice)]
@@ -105,13 +132,13 @@ class GivenFiles:
                 if not os.path.isdir(path):  # noqa: PTH112
                     yield self._file(name, path)
                     continue
-                choice, inside = choice.within(path, below), []
+                choice, inside = choice.within(path), []
                 for entry in self._entries(path):
                     slash = "/" if os.path.isdir(entry) else ""  # noqa: PTH112
                     own = _spelt(entry.name)
-                    typed = own if name == "." else f"{name.removesuffix('/')}/{own}"
+                    typed = _typed(name, own)
                     reason = choice.objection(below + own + slash, typed + slash, hidden=_is_hidden(entry))
-                    if reason and not (slash and choice.include and reason != "excluded"):  # it may match within
+                    if reason:
                         yield Skipped(typed + slash, reason)
                     elif not _is_link(entry):  # following none rules out loops and repeats
                         inside.append((typed, entry.path, below + own + slash, choice))
@@ -137,9 +164,10 @@ def bytes_of(file: File) -> bytes:
 
 def page_of(file: File, body: bytes) -> Page:
     if file.in_folder and is_own_report(body):
-        raise OdsError(ErrorKind.UNREADABLE, "It is an earlier report by ods. To read it, give it with --source.")
+        raise OdsError(ErrorKind.UNREADABLE, OWN_OUTPUT)
     name = "Standard input" if piped_path(file.name) else file.name
-    return read_page(name, body, quickly=file.in_folder).model_copy(update={"url": file.name})
+    page = read_page(name, body, quickly=file.in_folder)
+    return redacted_page(page, file.redact).model_copy(update={"url": file.name})
 
 
 @contextmanager
@@ -149,6 +177,10 @@ def _as_unreadable() -> Iterator[None]:
     except OSError as error:
         kind = ErrorKind.NOT_FOUND if isinstance(error, FileNotFoundError) else ErrorKind.UNREADABLE
         raise OdsError(kind, f"{error.strerror}.") from None
+
+
+def _typed(folder: str, below: str) -> str:
+    return below if folder == "." else f"{folder.removesuffix('/')}/{below}"
 
 
 def _spelt(name: str) -> str:

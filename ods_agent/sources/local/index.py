@@ -17,7 +17,7 @@ from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.keys import Redactor
-from ods_agent.core.records import Hit, Hits, Page
+from ods_agent.core.records import Hit, Hits, Page, SkipReason
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import count_tokens
 from ods_agent.core.threads import time_left
@@ -27,7 +27,7 @@ from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.question import analyse
 from ods_agent.language.words import terms
 from ods_agent.sources.formats import reader_version
-from ods_agent.sources.local.files import File, GivenFiles, bytes_of, page_of
+from ods_agent.sources.local.files import OWN_OUTPUT, File, GivenFiles, bytes_of, page_of
 from ods_agent.sources.local.index_store import IndexedFile, Store, discard_store, is_damage, open_store
 from ods_agent.sources.local.skipped import Skipped, tally, warnings_about
 
@@ -38,6 +38,7 @@ _SECONDS_BETWEEN_NOTES = 0.5
 _NAME_TOKENS, _SHARE_TOKENS = 30, 300  # of a file in a prompt: its name, and that with one excerpt
 _WELL = 0.5  # of the best file's score
 _FEW_FILES, _SMALL_FOLDER = 20, 100
+_EVIDENCE_MODULES = ("outline", "secrets", "secret_columns")
 _MOST_PARTS = 6_000  # about a million words
 
 
@@ -161,9 +162,10 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey
             skipped.append(Skipped(file.name, "unreadable", error.message))
     for file, entry in known.items():
         if entry and entry.problem:
-            skipped.append(Skipped(file.name, "in_part" if entry.parts else "unreadable", entry.problem))
+            reason: SkipReason = "in_part" if entry.parts else "own" if entry.problem == OWN_OUTPUT else "unreadable"
+            skipped.append(Skipped(file.name, reason, entry.problem))
     named = given.named()  # these are read in any case, and their problems are reported then
-    unreadable = {item.name for item in skipped if item.reason == "unreadable"}
+    unreadable = {item.name for item in skipped if item.reason != "in_part"}
     survey.readable = len({*named, *(name for name in scanned if name not in unreadable)})
     survey.skipped = [item for item in skipped if item.name not in named]
     survey.notes += warnings_about(survey.skipped)
@@ -227,7 +229,7 @@ def _stamp(file: File) -> str:
 def _code_checksum() -> int:
     """Of the code that turns bytes into terms. After an upgrade that changes it, files are read again."""
     package = Path(__file__).parents[2]
-    modules = [Path(__file__), package / "evidence" / "outline.py"]
+    modules = [Path(__file__), *(package / "evidence" / f"{name}.py" for name in _EVIDENCE_MODULES)]
     for folder in (package / "sources" / "formats", package / "language"):
         modules += [folder / "__init__.py", *sorted(folder.rglob("*.py"))]
     return zlib.crc32(b"".join(path.read_bytes() for path in modules))  # a file that has moved raises

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ods_agent.core.records import Page
+from ods_agent.core.safe_files import private_file, private_folder
 
 FILE_NAME = "files-1.sqlite"  # it is only a cache: when the tables change, take the next name
 _SCHEMA = """
@@ -120,8 +121,8 @@ class Store:
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the user's words
-    with closing(sqlite3.connect(folder / FILE_NAME, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
+    path = private_file(private_folder(folder) / FILE_NAME)
+    with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
         give_up = time.monotonic() + _PATIENCE_SECONDS
         while True:
             try:

@@ -10,7 +10,8 @@ from urllib.request import getproxies
 from ods_agent.core import __version__
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
-from ods_agent.core.records import Page
+from ods_agent.core.records import Page, Redact
+from ods_agent.core.safe_files import private_file, private_folder
 
 _BUSY_SECONDS = 2
 _SCHEMA = """
@@ -34,39 +35,39 @@ class PageCache:
         self._on = bool(self._seconds and self._fetch.cache_bytes)
         self._path = user_folder("cache") / "pages.sqlite"
 
-    def get(self, url: str) -> Page | None:
+    def get(self, url: str, level: Redact) -> Page | None:
         if self._on:
             with self._forgiving(), self._open() as database:
                 now = time.time()
                 query = "SELECT page FROM pages WHERE key = ? AND saved BETWEEN ? AND ?"
-                if row := database.execute(query, (self._key(url), now - self._seconds, now)).fetchone():
+                if row := database.execute(query, (self._key(url, level), now - self._seconds, now)).fetchone():
                     return Page.model_validate_json(row[0])
         return None
 
-    def put(self, url: str, page: Page) -> None:
+    def put(self, url: str, level: Redact, page: Page) -> None:
         if self._on:
             with self._forgiving(), self._open() as database:
                 saved = self._redactor.text(page.model_dump_json()).encode()
                 if len(saved) <= self._fetch.cache_bytes:
-                    row = (self._key(url), time.time(), len(saved), saved)
+                    row = (self._key(url, level), time.time(), len(saved), saved)
                     database.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
                 database.execute(_EVICT, (time.time() - self._seconds, self._fetch.cache_bytes))
 
-    def forget(self, url: str) -> None:
+    def forget(self, url: str, level: Redact) -> None:
         if self._on:
             with self._forgiving(), self._open() as database:
-                database.execute("DELETE FROM pages WHERE key = ?", (self._key(url),))
+                database.execute("DELETE FROM pages WHERE key = ?", (self._key(url, level),))
 
-    def _key(self, url: str) -> str:
+    def _key(self, url: str, level: Redact) -> str:
         """It holds whatever decides if a page may be read, so a page is never served under stricter settings."""
         guard = sorted(map(str, self._fetch.allow_networks)), sorted(getproxies().items()), self._fetch.max_bytes
-        return hashlib.sha256(ascii((__version__, url, guard)).encode()).hexdigest()
+        return hashlib.sha256(ascii((__version__, url, level, guard)).encode()).hexdigest()
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         """A connection for each use, so that threads need no more care than processes do."""
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS)) as database, database:
+        private_folder(self._path.parent)
+        with closing(sqlite3.connect(private_file(self._path), timeout=_BUSY_SECONDS)) as database, database:
             database.executescript(_SCHEMA)
             yield database
 

@@ -11,8 +11,9 @@ from ods_agent.clients.guard import GuardedClient
 from ods_agent.clients.http import Reply
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Page
+from ods_agent.core.records import Page, Redact
 from ods_agent.core.threads import stop_waiting, time_left, time_limit
+from ods_agent.evidence.secrets import redacted_page
 from ods_agent.sources.web.cache import PageCache
 from ods_agent.sources.web.onward import is_same_site
 from ods_agent.sources.web.page_requests import BLOCKING_STATUSES, PageRequests
@@ -75,10 +76,10 @@ class PageClient(GuardedClient):
         self._cache = PageCache(settings)
         self._turns = _Turns(settings.fetch.per_host)
 
-    def read(self, url: str, *, fresh: bool = False) -> Page:
+    def read(self, url: str, level: Redact = "secrets", *, fresh: bool = False) -> Page:
         if fresh:
-            self._cache.forget(url)  # even if it can no longer be read
-        elif page := self._cache.get(url):
+            self._cache.forget(url, level)  # even if it can no longer be read
+        elif page := self._cache.get(url, level):
             return page
         from ods_agent.sources.web.article import TOO_SLOW, Article  # late, as the readers are
 
@@ -90,8 +91,9 @@ class PageClient(GuardedClient):
                     page = article.read(url)
         except TimeoutError:
             raise OdsError(ErrorKind.TIMEOUT, TOO_SLOW) from None
+        page = redacted_page(page, level)
         if article.may_be_kept:
-            self._cache.put(url, page)
+            self._cache.put(url, level, page)
         return page
 
     def failure(self, reply: Reply) -> OdsError | None:
