@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import Field
 
-from ods_agent.agent import Agent
+from ods_agent.agent import Agent, as_asked
 from ods_agent.batch.value import STYLE, Value, value_of
 from ods_agent.core.base import Record
 from ods_agent.core.config import Settings
@@ -104,7 +104,8 @@ def _run_of(job: Job, settings: Settings) -> RunFolder | None:
     folder = RunFolder(settings.runs_dir / job.run_id)
     try:
         info = folder.info()
-        if info.question != settings.redactor.text(job.question) or (info.finished and folder.result().degraded):
+        is_same = as_asked(info.question, settings) == as_asked(job.question, settings)
+        if not is_same or (info.finished and folder.result().degraded):
             return None
         return folder
     except OdsError:  # pruned, or on another machine

@@ -60,7 +60,7 @@ def ask(
 
     if source:
         question, source = _with_wildcards(question, source)
-    if (include or exclude) and not source:
+    if (include or exclude) and not (source or after):
         tell("Hint: --include and --exclude choose among the files of a folder that --source gives.", "yellow")
     if search and source and not web:
         tell("Hint: with --source, the web is searched only if you add --web.", "yellow")

@@ -43,6 +43,13 @@ def test_a_see_also_on_the_best_page_needs_no_word_of_the_question(web, start):
     assert "12 GB" in ask("How many GB is the upload quota of Wren?").report
 
 
+def test_a_links_words_are_no_answer_and_a_link_that_acts_is_never_followed(web, start):
+    links = '<a href="/limits">Changes to the upload quota of Wren</a>, <a href="/logout">upload quota of Wren</a>'
+    web.route("/wren", page(f"<p>{ABOUT}</p><p>See also: {links}</p>"))
+    assert "12 GB" in ask(QUESTION, source=start, follow_links=True).answer
+    assert "/logout" not in web.fetched
+
+
 @pytest.mark.parametrize(("options", "found"), [({}, False), ({"follow_links": True}, True), ({"depth": "deep"}, True)])
 def test_a_given_page_is_left_only_when_asked(web, start, options, found):
     result = ask(QUESTION, source=start, **options)

@@ -14,7 +14,7 @@ from pages import QUESTION
 from ods_agent import Agent, OdsError, ask
 from ods_agent.citations.documents.reading import document_as_markdown
 from ods_agent.citations.source_list import read_report
-from ods_agent.cli.saving import check_output, export_run, save_output
+from ods_agent.cli.saving import Target, rendered
 from ods_agent.report.documents.pdf import check_printing
 from ods_agent.runs.folder import RunFolder
 
@@ -54,6 +54,10 @@ def checked(markdown):
     return [(claim.text.split(), claim.sources, claim.verdict) for claim in found.claims], found.sources
 
 
+def save_output(path, result):
+    Target.checked(path, None).save(result)
+
+
 def test_a_word_file_has_real_structure_and_keeps_the_warnings(result):
     save_output(Path("a.DOCX"), result)
     document = docx.Document("a.DOCX")
@@ -88,14 +92,13 @@ def test_a_word_file_holds_no_path_and_is_checked_against_the_folder(ods, tmp_pa
 
 def test_a_run_of_the_first_release_exports():
     folder = RunFolder(FIXTURES / "release-0.1/run-model")
-    export_run(Path("a.docx"), folder, "docx")
-    assert docx.Document("a.docx").paragraphs[0].text == folder.outline().title
+    assert docx.Document(BytesIO(rendered(folder, "docx"))).paragraphs[0].text == folder.outline().title
 
 
 def test_a_missing_extra_is_named_beforehand(monkeypatch):
     monkeypatch.setattr("ods_agent.report.documents.pdf.find_spec", lambda _: None)
     with pytest.raises(OdsError, match=r"pip install '\.\[browser\]'"):
-        check_output(Path("a.PDF"))
+        Target.checked(Path("a.PDF"), None)
     assert not Path("a.PDF").exists()
 
 

@@ -54,14 +54,29 @@ def test_ignored_hidden_and_secret_files_are_left_out_and_counted(work):
     [
         ({"include": ["*.txt"]}, {"docs/firing.TXT"}),
         ({"include": ["*.env", "run.log", ".notes.md"]}, {"prod.env", "run.log", ".notes.md"}),
-        ({"include": ["work/build/*.md", "diary.*"]}, {"build/out.md", ".private/diary.md"}),
+        ({"include": ["work/build/*.md", ".private/*"]}, {"build/out.md", ".private/diary.md"}),
+        ({"include": ["*.md"]}, {"kiln.md"}),
         ({"include": ["*.xyzzy"]}, {"kiln.xyzzy"}),
         ({"exclude": ["docs/"]}, {"kiln.md"}),
         ({"include": ["docs/**"], "exclude": ["*.log", "drafts", ".gitignore"]}, {"docs/firing.TXT"}),
     ],
 )
-def test_include_chooses_whatever_else_would_hide_a_file_and_exclude_has_the_last_word(work, options, read):
+def test_include_brings_back_only_what_it_asks_for_and_exclude_has_the_last_word(work, options, read):
     assert read_by(ask(QUESTION, source="work", **options)) == read
+
+
+def test_a_folder_in_a_repository_is_read_as_git_would_list_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    rules = {"repo/.gitignore": "/src/local.md", "repo/.git/info/exclude": "mine.md", "config/git/ignore": "*.txt"}
+    notes = ["kiln.md", "local.md", "mine.md", "scratch.txt"]
+    files = rules | {f"repo/src/{name}": f"The kiln cools down, says {name}." for name in notes}
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    result = ask(QUESTION, source="repo/src")
+    assert [source.url for source in result.sources] == ["repo/src/kiln.md"]
+    assert "3 listed in .gitignore" in result.report
 
 
 def test_a_named_file_is_read_and_not_counted_as_skipped(work):
@@ -77,7 +92,7 @@ def test_a_follow_up_keeps_to_the_chosen_files(work):
 
 def test_globs_that_leave_nothing_are_refused_before_any_work(work, ods):
     done = ods("ask", QUESTION, "--source", "work", "--include", "*.pdf", "--include", "*.doc", status=2)
-    assert "13 by --include or --exclude" in done.stderr
+    assert "10 by --include or --exclude" in done.stderr
     assert not Path("runs").exists()
     with pytest.raises(OdsError, match="is no glob"):
         ask(QUESTION, source="work", exclude=["!"])
