@@ -37,7 +37,8 @@ def read(name, text):
         ("rst", ".. math:: x = 2\n\n.. image:: a.png\n\n.. mine", ["$$x = 2$$"], {"picture": 1, "comment": 1}),
         ("rst", "+---+---+\n| a | b |\n+===+===+\n| 12345 |\n+-------+", ["a: 12345"], {}),
         ("rst", '.. csv-table::\n   :header: a, b\n\n   "1,200", -2', ["a: 1,200; b: -2"], {}),
-        ("log", "sent " * 12 + "35\x0149", ["sent " * 12 + "35 49"], {}),
+        ("log", "code 35\x0149", ["code 35 49"], {}),
+        ("md", "*Paid* 30\0", ["Paid 30"], {}),
     ],
 )
 def test_what_is_written_is_what_is_read(name, written, said, left_out):

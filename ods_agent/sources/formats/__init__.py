@@ -39,7 +39,7 @@ _TEXT_READERS = {
     "notebook": "notebook.read_notebook",
 }
 # Control characters are dropped, which must not make one number of two.
-_BETWEEN_WORDS = re.compile(r"[\x01-\x07\x0b\x0c\x1c-\x1f\x85](?<=\w.)(?=\w)")
+_BETWEEN_WORDS = re.compile(r"[\x00-\x07\x0b\x0c\x1c-\x1f\x85](?<=\w.)(?=\w)")
 
 
 def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = False) -> Page:
@@ -102,7 +102,7 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
         return _reader("html.reader.read_html")(url, text, quickly=quickly)
     if kind in _BINARY_READERS:  # text that says its own encoding, as mail does
         return _reader(_BINARY_READERS[kind])(url, body)
-    text = _BETWEEN_WORDS.sub(" ", text)
+    text = _BETWEEN_WORDS.sub(" ", text).replace("\0", "")
     return _reader(_TEXT_READERS.get(kind, _TEXT_READERS["text"]))(url, text)
 
 

@@ -28,4 +28,4 @@ def decode(body: bytes, content_type: str = "") -> str:
 
 def is_binary(text: str) -> bool:
     sample = text[:_SAMPLE]
-    return len(_CONTROL.findall(sample)) > len(sample) / 50 or sample.count("\ufffd") > len(sample) / 3
+    return len(_CONTROL.findall(sample)) > max(3, len(sample) / 50) or sample.count("\ufffd") > len(sample) / 3

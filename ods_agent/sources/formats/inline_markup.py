@@ -15,6 +15,7 @@ from ods_agent.core.text import one_line
 from ods_agent.sources.formats.plain import raised
 
 _LINE_END = "\u205f"  # a rare kind of space: unlike a newline, it survives inside a code span
+_HIGHEST = 5  # exponents of exponents
 _MAY_BE_MARKUP = re.compile(r"[*_`\[<&\\~]|%%")
 _IN_CHINESE = re.compile(r"(\*\*|~~)([^*~]+[。！？：，）”])\1")  # CommonMark wants a space after it; Chinese has none
 _HTML = re.compile(r"(?is)(<!--.*?(?:-->|\Z)|</?[a-z][^<>]*>)")
@@ -164,9 +165,9 @@ class Words:
             self._pieces.append(" " * self._last_character().isdigit())  # or the digits on either side would join
         elif name in _MEDIA and not slash:
             self.left_out[_MEDIA[name]] += 1
-        elif name == "sup" and not slash:
+        elif name == "sup" and not slash and len(self._raised) < _HIGHEST:
             self._raised.append(len(self._pieces))
-        elif name == "sup" and self._raised:
+        elif name == "sup" and slash and self._raised:
             start = self._raised.pop()
             self._pieces[start:] = [raised("".join(self._pieces[start:]))]
         elif name == "sub" and not slash and self._last_character().isdigit():
