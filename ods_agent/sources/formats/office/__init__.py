@@ -1,1 +1,1 @@
-"""Documents, books and slides, which two native libraries parse."""
+"""Documents, books and slides."""

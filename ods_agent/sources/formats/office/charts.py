@@ -4,11 +4,10 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from xlfmt import format_value
-
 from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.office.packages import Element, local_name, parsed
-from ods_agent.sources.formats.office.signs import LOWERED, RAISED, spelled
+from ods_agent.sources.formats.office.signs import shifted, spelled
+from ods_agent.sources.formats.sheets import numbers
 
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|general', re.I)
 _MOST_COLUMNS = 30  # series that share few points would make a wider table mostly of gaps
@@ -128,13 +127,7 @@ class _Chart:
             return f"{number * 100:.12g}%"
         if "d" in (letters := _LITERAL.sub("", code).lower()):  # the order of day and month follows the viewer
             code = "yyyy-mm-dd h:mm" if "h" in letters else "yyyy-mm-dd"
-        shown = ""
-        with suppress(ValueError, TypeError, ArithmeticError):
-            if code.lower() not in ("", "general"):
-                shown = str(format_value(number, code, date1904=self._from_1904)).strip()
-        if not shown.strip("#"):
-            return f"{number:.15g}"
-        return f"-{shown}" if number < 0 and not re.search(r"^\D*[-−(]|-$", shown) else shown  # a colour was its sign
+        return numbers.shown(number, code or "General", from_1904=self._from_1904).strip()
 
 
 def _listed(source: Element | None) -> list[tuple[int, str, str]]:
@@ -158,11 +151,6 @@ def _text(holder: Element | None) -> str:
         elif look.get("strike", "noStrike") == "noStrike":
             words.append(shifted(node.text or "", look.get("baseline", "0")))
     return spelled("".join(words)).strip()
-
-
-def shifted(text: str, baseline: str) -> str:
-    """A run of DrawingML, marked if it is raised or lowered."""
-    return text if not baseline.strip("0.%") else (LOWERED if baseline[0] == "-" else RAISED).format(text)
 
 
 def _own_format(holder: Element | None) -> str:

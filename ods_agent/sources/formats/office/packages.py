@@ -51,7 +51,7 @@ class Package:
         return {
             link.get("Id", ""): Relation(
                 link.get("Type", "").rpartition("/")[2],
-                posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/"),
+                posixpath.normpath(to if (to := link.get("Target", ""))[:1] == "/" else f"/{folder}/{to}").lstrip("/"),
             )
             for link in self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
         }

@@ -9,6 +9,8 @@ import re
 RAISED = "\ufdd0{}\ufdd1"  # Unicode keeps these four characters for a program's own use
 LOWERED = "\ufdd2{}\ufdd3"
 UNKNOWN = "\ufffd"
+TICKS = frozenset("☐☑☒✓✔✗✘")
+LEAST_SHIFT = 4  # half points; a run is moved by less only to even out its line
 
 _MARK = re.compile("[\ufdd0-\ufdd3\uf020-\uf0ff]")
 _SHIFTED = re.compile("([\ufdd0\ufdd2])([^\ufdd0-\ufdd3]*)[\ufdd1\ufdd3]")
@@ -46,6 +48,11 @@ def drawn(text: str, font: str) -> str:
     )
 
 
+def shifted(text: str, baseline: str) -> str:
+    """A run of DrawingML, marked if it is raised or lowered."""
+    return text if not baseline.strip("0.%") else (LOWERED if baseline[0] == "-" else RAISED).format(text)
+
+
 def box(is_ticked: bool) -> str:
     return "☒" if is_ticked else "☐"
 
@@ -72,3 +79,15 @@ def _shifted(run: re.Match[str]) -> str:
     if len(power) > _LONGEST_POWER:
         return f" {run[2]}{gap}"
     return f"^{power}{gap}" if power.lstrip("-").isalnum() or power[0] in "([" else f"^({power}){gap}"
+
+
+def shown_by_field(code: str) -> str:
+    """The fields of Word whose text stands in their code, and not in a saved result."""
+    if symbol := re.match(r"\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})", code, re.I):
+        char = chr(int(symbol[1], 16 if "x" in symbol[1].lower() else 10))
+        named = re.search(r'\\f\s*("[^"]*"|\w+)', code)
+        return drawn(char, font) if (font := sign_font(named and named[1])) else char
+    if equation := re.match(r"\s*EQ\s+(.*)", code, re.I):
+        return " " + re.sub(r"\\[fF]\s*\(([^(),;]*)[,;]([^(),;]*)\)", r"(\1)/(\2)", equation[1]).strip() + " "
+    button = re.match(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(.*)", code, re.I)
+    return button[1].strip() if button else ""

@@ -1,0 +1,100 @@
+"""A DOCX file: its text, cited by paragraph, and its headers, footers and comments."""
+
+from collections import Counter
+
+from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.records import Omission, Page
+from ods_agent.sources.formats.office import blocks
+from ods_agent.sources.formats.office.packages import Element, Package, Relation, parsed, part_of_kind, related
+from ods_agent.sources.formats.office.word.inserted import inserted_blocks
+from ods_agent.sources.formats.office.word.numbering import Numbering
+from ods_agent.sources.formats.office.word.styles import Styles, W, is_on
+from ods_agent.sources.formats.office.word.text import Shared, Text
+from ods_agent.sources.formats.writing import numbered, paragraph, title_of
+
+_STRICT = {
+    b"http://purl.oclc.org/ooxml/wordprocessingml/main": W[1:-1].encode(),
+    b"http://purl.oclc.org/ooxml/officeDocument/math": b"http://schemas.openxmlformats.org/officeDocument/2006/math",
+}
+_DEEPEST = 3  # documents inside documents
+
+
+def read_docx(url: str, body: bytes) -> Page:
+    left_out: Counter[Omission] = Counter()
+    document = _Document(Package(body), left_out)
+    written, margins = document.blocks(), document.margins()
+    del document  # its trees are many times the size of the text
+    return blocks.page(url, title_of(written), blocks.margins(margins) + numbered(written), left_out)
+
+
+class _Document:
+    def __init__(self, package: Package, left_out: Counter[Omission], depth: int = 0) -> None:
+        self._package, self._left_out, self._depth = package, left_out, depth
+        main = part_of_kind(package.relations(""), "officeDocument") or "word/document.xml"
+        self._relations = package.relations(main)
+        if (body := self._xml(main).find(f"{W}body")) is None:
+            raise OdsError(ErrorKind.UNREADABLE, "The DOCX is damaged or incomplete. Get a new copy.")
+        self._body = body
+        styles = Styles(self._xml(self._part("styles")))
+        numbering = Numbering(self._xml(self._part("numbering")), styles)
+        self._shared = Shared(package, styles, numbering, left_out, self._note, self._inserted)
+        self._notes: dict[str, tuple[dict[str, Relation], dict[str | None, Element]]] = {}
+        left_out["macro"] += bool(part_of_kind(self._relations, "vbaProject"))
+
+    def blocks(self) -> list[str]:
+        return Text(self._shared, self._relations).blocks(self._body, has_titles=True)
+
+    def margins(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {"header": [], "footer": [], "comment": []}
+        for part, place in self._shown_margins().items():
+            found[place] += Text(self._shared, self._package.relations(part)).blocks(self._xml(part))
+        text = Text(self._shared, self._package.relations(part := self._part("comments")))
+        for comment in self._xml(part):
+            if words := " ".join(text.blocks(comment)):
+                author = comment.get(f"{W}author")
+                found["comment"].append(paragraph(f"{author}: {words}" if author else words))
+        return found
+
+    def _shown_margins(self) -> dict[str, str]:
+        """A header for the first page, or for even ones, stays in the file when it is switched off."""
+        references = list(self._body.iter(f"{W}headerReference", f"{W}footerReference"))
+        if not references:
+            return {}
+        shown = {
+            "first": any(is_on(section, "titlePg") for section in self._body.iter(f"{W}sectPr")),
+            "even": is_on(self._xml(self._part("settings")), "evenAndOddHeaders"),
+        }
+        parts = {}
+        for reference in references:
+            part = related(reference, self._relations)
+            if shown.get(reference.get(f"{W}type", ""), True):
+                parts[part] = "header" if reference.tag == f"{W}headerReference" else "footer"
+            else:
+                self._left_out["hidden_text"] += self._xml(part).find(f".//{W}t") is not None
+        return parts
+
+    def _note(self, kind: str, key: str) -> list[str]:
+        if kind not in self._notes:
+            part = self._part(f"{kind}s")
+            self._notes[kind] = self._package.relations(part), {note.get(f"{W}id"): note for note in self._xml(part)}
+        relations, notes = self._notes[kind]
+        return [] if (note := notes.pop(key, None)) is None else Text(self._shared, relations).blocks(note)
+
+    def _inserted(self, part: str) -> list[str]:
+        body, written = self._package.read(part), []
+        if not body.startswith(b"PK"):
+            written = inserted_blocks(part, body, self._left_out)
+        elif self._depth < _DEEPEST:
+            written = _Document(Package(body, self._package), self._left_out, self._depth + 1).blocks()
+        self._left_out["embedded_object"] += not written
+        return written
+
+    def _part(self, kind: str) -> str:
+        return part_of_kind(self._relations, kind) or f"word/{kind}.xml"
+
+    def _xml(self, name: str) -> Element:
+        part = self._package.read(name) or b"<missing/>"
+        if b"purl.oclc.org" in part[:5000]:
+            for strict, usual in _STRICT.items():
+                part = part.replace(strict, usual)
+        return parsed(part)

@@ -1,0 +1,280 @@
+"""One part of a Word file, such as its body or a header, as the blocks of an outline."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ods_agent.core.records import Omission
+from ods_agent.sources.formats.office import blocks
+from ods_agent.sources.formats.office.blocks import Flow, Line
+from ods_agent.sources.formats.office.drawings import graphic_blocks
+from ods_agent.sources.formats.office.equations import tex_of
+from ods_agent.sources.formats.office.packages import Element, Package, Relation, local_name, related
+from ods_agent.sources.formats.office.signs import box, drawn, sign_font
+from ods_agent.sources.formats.office.word.fields import unsaved_result
+from ods_agent.sources.formats.office.word.numbering import Numbering
+from ods_agent.sources.formats.office.word.styles import VAL, Look, Styles, W, is_on, settings_of, value, whole_number
+
+_P, _R, _T, _PPR, _RPR, _TBL, _TR, _TC = (W + name for name in "p r t pPr rPr tbl tr tc".split())
+_PLAIN = {_P, _R, _PPR, _TBL, _TR, _TC}
+_WRAPPERS = frozenset("hyperlink ins moveTo smartTag customXml sdtContent dir bdo oMathPara".split())
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NOT_TEXT: dict[str, Omission] = {
+    "pic": "picture", "imagedata": "picture", "contentPart": "drawing", "subDoc": "embedded_object",
+}  # fmt: skip
+
+
+@dataclass
+class Shared:
+    """What all the parts of a file have in common."""
+
+    package: Package
+    styles: Styles
+    numbering: Numbering
+    left_out: Counter[Omission]
+    note: Callable[[str, str], list[str]]  # by its kind and id
+    inserted: Callable[[str], list[str]]  # a file that lies whole in this one, by its part
+
+
+@dataclass
+class _Field:
+    form: Element | None
+    code: list[str] = field(default_factory=list)
+    result_at: int | None = None  # how many runs its paragraph had when its code ended
+
+
+class Text:
+    def __init__(self, shared: Shared, relations: dict[str, Relation]) -> None:
+        self._shared, self._relations = shared, relations
+        self._styles, self._left_out = shared.styles, shared.left_out
+        self._due: list[str] = []  # notes, boxes and charts follow the paragraph or table that holds them
+        self._fields: list[_Field] = []
+        self._in_code = 0  # the open fields whose result has not begun
+        self._table_style = ""
+
+    def blocks(self, holder: Element, *, has_titles: bool = False) -> list[str]:
+        return self._flow(holder, Flow(has_titles=has_titles), is_cell=False).blocks
+
+    def _flow(self, holder: Element, flow: Flow, *, is_cell: bool) -> Flow:
+        line = Line()
+        for block in self._content(holder, line):
+            if block.tag == _P:
+                if not self._paragraph(block, line, flow):
+                    continue
+                line.reset()
+            elif block.tag == _TBL:
+                flow.blocks += self._table(block, flow.has_titles)
+            elif block.tag == f"{W}altChunk":
+                flow.blocks += self._shared.inserted(related(block, self._relations))
+            else:
+                self._inline(block, line, ("", self._styles.usual))
+            if self._due and not is_cell:
+                flow.blocks += self._due
+                self._due = []
+        if line.parts:
+            flow.paragraph(line)
+        return flow
+
+    def _content(self, holder: Iterable[Element], line: Line) -> Iterator[Element]:
+        """The children, with tracked changes accepted and whatever only wraps them taken off."""
+        for child in holder:
+            if child.tag in _PLAIN:
+                yield child
+            elif (name := local_name(child)) in _WRAPPERS:
+                yield from self._content(child, line)
+            elif name == "del":
+                line.omit("deleted_text", self._left_out)
+            elif name == "AlternateContent":
+                yield from self._content(_chosen(child), line)
+            elif name == "sdt":
+                yield from self._content(self._control(child), line)
+            elif name != "moveFrom":
+                yield child
+
+    def _control(self, control: Element) -> Iterable[Element]:
+        if (tick := control.find(f"{W}sdtPr/{{*}}checkbox/{{*}}checked")) is not None:
+            if (shown := control.find(f"{W}sdtContent//{_R}")) is not None:  # any sign of any font may stand for it
+                shown.clear()
+                shown.append(text := shown.makeelement(_T))
+                text.text = box(not {"1", "true"}.isdisjoint(tick.values()))
+        elif (properties := control.find(f"{W}sdtPr")) is not None and is_on(properties, "showingPlcHdr"):
+            self._left_out["other"] += 1  # a prompt such as "Choose an item", which nobody entered
+            for run in list(control.iter(_R)):
+                run.clear()
+        return control.iterfind(f"{W}sdtContent")
+
+    def _paragraph(self, paragraph: Element, line: Line, flow: Flow) -> bool:
+        """Whether it ends here. If its mark was deleted, the next one continues it."""
+        style, own, mark = self._styles.usual, {}, None
+        for child in self._content(paragraph, line):
+            if (tag := child.tag) == _R:
+                self._run(child, line, (self._table_style, style))
+            elif tag == _PPR:
+                own = settings_of(child)
+                style = own.get("pStyle", style)
+                mark = next(child.iterchildren(_RPR), None)
+            else:
+                self._inline(child, line, (self._table_style, style))
+        marked = settings_of(mark)
+        if "del" in marked or "moveFrom" in marked:
+            return False
+        settings, label, level = self._styles.settings(style) | own, None, 0
+        if "numId" in settings and (line.parts or self._styles.look(("", style), mark).omitted != "hidden_text"):
+            label, level = self._shared.numbering.count(settings["numId"], settings.get("ilvl"), style)
+        rank = whole_number(settings.get("outlineLvl"), 9)
+        flow.paragraph(line, rank + 1 if 0 <= rank < 9 else 0, label, level)
+        return True
+
+    def _inline(self, element: Element, line: Line, around: tuple[str, str]) -> None:
+        name = local_name(element)
+        if name == "r":
+            self._run(element, line, around)
+        elif name == "oMath":
+            for run in list(element.iter("{*}r")):
+                if omitted := self._styles.look(around, run.find(_RPR)).omitted:
+                    line.omit(omitted, self._left_out)
+                    run.clear()
+            line.add(tex := tex_of(element), is_bold=False)
+            self._left_out["equation"] += not tex and any(text.strip() for text in element.itertext())
+        elif name in ("fldSimple", "rubyBase"):
+            for child in self._content(element, line):
+                self._inline(child, line, around)
+            if not len(element):
+                line.add(unsaved_result(element.get(f"{W}instr", ""), None))
+        elif name in _NOT_TEXT:
+            self._left_out[_NOT_TEXT[name]] += 1
+
+    def _run(self, run: Element, line: Line, around: tuple[str, str]) -> None:
+        parts = run[:]
+        look = self._styles.look(around, parts.pop(0) if parts and parts[0].tag == _RPR else None)
+        for part in parts:
+            if part.tag == _T:
+                if (text := part.text) and look.font:
+                    text = drawn(text, look.font)
+            else:
+                text = self._special(part, line, look, around)
+            if not text:
+                continue
+            if self._in_code:
+                self._fields[-1].code.append(text)
+            elif look.omitted:
+                line.omit(look.omitted, self._left_out)
+            else:
+                line.add(look.shift.format(text) if look.shift else text, look.is_bold)
+
+    def _special(self, part: Element, line: Line, look: Look, around: tuple[str, str]) -> str:
+        """The text of whatever else a run may hold."""
+        match name := local_name(part):
+            case "sym":
+                char = chr(int(part.get(f"{W}char", "FFFD")[:4], 16))
+                return drawn(char, font) if (font := sign_font(part.get(f"{W}font"))) else char
+            case "fldChar":
+                return self._field(part, line)
+            case "instrText" if self._in_code:
+                return part.text or ""
+            case "footnoteReference" | "endnoteReference" | "drawing" | "pict" | "object" if look.omitted:
+                line.omit(look.omitted, self._left_out)
+            case "footnoteReference" | "endnoteReference":
+                self._due += self._shared.note(name.removesuffix("Reference"), part.get(f"{W}id", ""))
+            case "drawing" | "pict" | "object" | "contentPart":
+                self._drawing(part)
+            case "AlternateContent":
+                return "".join(self._special(each, line, look, around) for each in _chosen(part))
+            case "t":
+                return part.text or ""
+            case "ruby" if not look.omitted:  # the small letters above only say how it is spoken
+                for base in part.iterfind(f"{W}rubyBase"):
+                    self._inline(base, line, around)
+        return _CHARACTERS.get(name, "")
+
+    def _field(self, mark: Element, line: Line) -> str:
+        kind = mark.get(f"{W}fldCharType")
+        if kind == "begin":
+            self._fields.append(_Field(mark.find(f"{W}ffData")))
+            self._in_code += 1
+        elif self._fields:
+            if (open_field := self._fields[-1]).result_at is None:
+                self._in_code -= 1
+                open_field.result_at = len(line.parts)
+            if kind == "end" and self._fields.pop().result_at == len(line.parts):
+                return unsaved_result("".join(open_field.code), open_field.form)
+        return ""
+
+    def _drawing(self, drawing: Element) -> None:
+        before, waiting = (len(self._due), self._left_out.total()), [drawing]
+        while waiting:
+            name = local_name(element := waiting.pop())
+            if _is_hidden(element):
+                self._left_out["hidden_text"] += 1
+            elif name == "object":
+                is_equation = any("Equation" in part.get("ProgID", "") for part in element)
+                self._left_out["equation" if is_equation else "embedded_object"] += 1
+            elif name == "txbxContent":
+                self._due += Text(self._shared, self._relations).blocks(element)
+            elif name in ("chart", "relIds"):
+                self._due += graphic_blocks(element, self._shared.package, self._relations, self._left_out)
+            elif name == "textpath" and (art := Line([element.get("string", "")]).text()):  # WordArt, or a watermark
+                self._due.append(art)
+            elif name in _NOT_TEXT:
+                self._left_out[_NOT_TEXT[name]] += 1
+            else:
+                waiting += reversed(_chosen(element) if name == "AlternateContent" else element)
+        self._left_out["drawing"] += before == (len(self._due), self._left_out.total())
+
+    def _table(self, table: Element, has_titles: bool) -> list[str]:
+        outer, properties = self._table_style, table.find(f"{W}tblPr")
+        self._table_style = "" if properties is None else value(properties, "tblStyle")
+        found = [
+            (row, [cell for cell in self._content(row, Line()) if cell.tag == _TC])
+            for row in self._content(table, Line())
+            if row.tag == _TR and self._is_shown(row)
+        ]
+        if all(len(cells) < 2 for _, cells in found):  # it is only a frame
+            flows = [self._flow(c, Flow(has_titles=has_titles), is_cell=False) for _, cells in found for c in cells]
+            written = [block for flow in flows for block in flow.blocks]
+        else:
+            written = self._grid(found)
+        self._table_style = outer
+        return written
+
+    def _is_shown(self, row: Element) -> bool:
+        if not (properties := _properties(row, "trPr")):
+            return True
+        self._left_out["deleted_text"] += (is_deleted := "del" in properties)
+        self._left_out["hidden_text"] += (is_hidden := properties.get("hidden") in ("", "1", "true", "on"))
+        return not is_deleted and not is_hidden
+
+    def _grid(self, found: list[tuple[Element, list[Element]]]) -> list[str]:
+        rows: list[list[str]] = []
+        is_bold = True
+        for row, cells in found:
+            texts = [""] * min(whole_number(_properties(row, "trPr").get("gridBefore")), blocks.MOST_SPANNED)
+            for cell in cells:
+                properties, flow = _properties(cell, "tcPr"), self._flow(cell, Flow(), is_cell=True)
+                text = "" if "cellDel" in properties else blocks.cell(flow.blocks)
+                is_bold &= bool(rows) or flow.is_bold
+                if properties.get("vMerge") in ("", "continue") and rows and len(texts) < len(rows[-1]):
+                    text = blocks.repeated(rows[-1][len(texts)]) or text
+                texts.append(text)
+                if "gridSpan" in properties:
+                    span = min(whole_number(properties["gridSpan"]), blocks.MOST_SPANNED)
+                    texts += ["" if rows else blocks.repeated(text)] * (span - 1)
+            rows.append(texts)
+        return blocks.table(rows, is_headed=is_bold or "tblHeader" in _properties(found[0][0], "trPr"))
+
+
+def _properties(holder: Element, name: str) -> dict[str, str]:
+    found = next(holder.iterchildren(W + name), ())
+    return {local_name(each): each.get(VAL, "") for each in found}
+
+
+def _chosen(alternatives: Element) -> list[Element]:
+    """The same thing is there twice: for a new Word, and for an old one. Only a symbol is plainer in the old form."""
+    forms = [form[:] for form in alternatives] or [[]]
+    return forms[-1] if any(local_name(each) == "symEx" for each in forms[0]) else forms[0]
+
+
+def _is_hidden(shape: Element) -> bool:
+    named = shape.find("{*}docPr") if local_name(shape) in ("anchor", "inline") else shape.find("{*}cNvPr")
+    is_off = named is not None and named.get("hidden") in ("1", "true")
+    return is_off or "visibility:hidden" in shape.get("style", "").replace(" ", "")
