@@ -36,6 +36,7 @@ def numbered(text, level, key=1, more=""):
         (field("", '<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:val="B"/></w:ddList>'), "B"),
         (control('<x:checkbox><x:checked x:val="1"/></x:checkbox>', "R"), "☒"),
         (field(field("REF a", result=run("7")), result=run("Due")), "Due"),
+        ('<w:r><w:fldChar w:fldCharType="end"/></w:r>' + field("DATE", result=run("May")), "May"),
         (field(r'SYMBOL 177 \f "Symbol"') + run("2"), "±2"),
     ],
     ids=lambda given: given[:12],
@@ -56,6 +57,11 @@ def test_word_leaves_out_and_counts_what_it_does_not_show():
     )
     counts = {"hidden_text": 2, "deleted_text": 2, "other": 1, "character": 1, "picture": 1, "equation": 1}
     assert read(word(body, styles=styles)) == (["Pay now.", "Shown.", "8", "\ufffd"], counts)
+
+
+def test_a_field_that_never_ends_does_not_swallow_the_text():
+    body = para('<w:r><w:fldChar w:fldCharType="begin"/></w:r>') + para("Still here.")
+    assert read(word(body)) == (["Still here."], {"other": 1})
 
 
 def test_word_counts_headings_and_clauses_as_it_shows_them():
@@ -146,7 +152,7 @@ def test_odt_is_read_as_it_is_shown():
         f'<text:list text:style-name="L" text:continue-numbering="true">{item.format("Fees")}'
     )
     half = {"One/content.xml": "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"}
-    lines = ["Why?", "# I. Term", "Pay 1/2", "Boxed.", "# II. Fees"]
+    lines = ["Why?", "# I. Term", r"Pay $\frac{1}{2}$", "Boxed.", "# II. Fees"]
     assert read(odt(body, styles, half)) == (lines, {"hidden_text": 2})
 
 

@@ -87,7 +87,7 @@ def cell(blocks: list[str]) -> str:
     """A dash before a number would be a minus, so an item gets a bullet."""
     if len(blocks) == 1 and blocks[0][0] not in "#- ":
         return blocks[0]
-    texts = (re.sub(r"^#+ ", "", block.lstrip()) for block in blocks)
+    texts = (block.lstrip("# ") for block in blocks)
     return " ".join(f"•{text[1:]}" if len(blocks) > 1 and text.startswith("- ") else text for text in texts)
 
 

@@ -1,20 +1,9 @@
-"""What an ODT holds besides text: formulas, charts and the entries of forms."""
-
-from lxml import etree, html
+"""What an ODT holds besides text: charts and the entries of forms."""
 
 from ods_agent.sources.formats import writing
-from ods_agent.sources.formats.html.formulas import write_out_formulas
 from ods_agent.sources.formats.office.odt.styles import OFFICE, TABLE, TEXT
 from ods_agent.sources.formats.office.packages import Element, local_name
 from ods_agent.sources.formats.office.signs import box
-
-
-def formula_of(math: Element) -> str:
-    for element in math.iter():
-        element.tag = local_name(element)
-    holder = html.fromstring(f"<p>{etree.tostring(math, encoding='unicode', with_tail=False)}</p>")
-    write_out_formulas(holder)
-    return holder.text_content()
 
 
 def chart_of(chart: Element) -> list[str]:

@@ -8,7 +8,8 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
 from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.blocks import Flow, Line
-from ods_agent.sources.formats.office.odt.objects import chart_of, entry_of, formula_of
+from ods_agent.sources.formats.office.equations import tex_of
+from ods_agent.sources.formats.office.odt.objects import chart_of, entry_of
 from ods_agent.sources.formats.office.odt.styles import DRAW, OFFICE, STYLE, TABLE, TEXT, Count, Look, Styles
 from ods_agent.sources.formats.office.packages import Element, Package, local_name
 from ods_agent.sources.formats.office.signs import drawn
@@ -181,7 +182,8 @@ class _Text:
         folder = holder.get("{http://www.w3.org/1999/xlink}href")
         content = self._package.xml(posixpath.normpath(f"{folder}/content.xml")) if folder else holder
         if (math := next(content.iter("{*}math"), None)) is not None:
-            line.add(formula_of(math), is_bold=False)
+            line.add(tex := tex_of(math), is_bold=False)
+            self.left_out["equation"] += not tex
         elif (chart := content.find(f".//{OFFICE}chart")) is not None:
             self._due += (written := chart_of(chart))
             self.left_out["chart"] += not written

@@ -53,7 +53,9 @@ class Text:
         self._table_style = ""
 
     def blocks(self, holder: Element, *, has_titles: bool = False) -> list[str]:
-        return self._flow(holder, Flow(has_titles=has_titles), is_cell=False).blocks
+        flow = self._flow(holder, Flow(has_titles=has_titles), is_cell=False)
+        self._left_out["other"] += self._in_code  # a field that never ends may have swallowed later ones
+        return flow.blocks
 
     def _flow(self, holder: Element, flow: Flow, *, is_cell: bool) -> Flow:
         line = Line()
@@ -134,7 +136,8 @@ class Text:
                 if omitted := self._styles.look(around, run.find(_RPR)).omitted:
                     line.omit(omitted, self._left_out)
                     run.clear()
-            line.add(tex := tex_of(element), is_bold=False)
+            tex = tex_of(element)
+            line.add(f" {tex}" if line.parts and line.parts[-1].endswith("$") else tex, is_bold=False)
             self._left_out["equation"] += not tex and any(text.strip() for text in element.itertext())
         elif name in ("fldSimple", "rubyBase"):
             for child in self._content(element, line):
@@ -155,7 +158,8 @@ class Text:
                 text = self._special(part, line, look, around)
             if not text:
                 continue
-            if self._in_code:
+            # A field's code is its instructions and the results of fields inside them. Plain text is never code.
+            if self._in_code and (len(self._fields) > 1 or part.tag != _T):
                 self._fields[-1].code.append(text)
             elif look.omitted:
                 line.omit(look.omitted, self._left_out)
