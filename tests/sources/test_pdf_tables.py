@@ -83,3 +83,10 @@ def test_amounts_that_look_like_years_are_no_header():
         part for at, line in enumerate(lines) for part in row(700 - 14 * at, *zip((40, 200, 300), line, strict=True))
     ]
     assert rows_in(page) == [("row" if at else "header", list(line)) for at, line in enumerate(lines)]
+
+
+def test_a_name_over_the_last_column_is_not_given_to_the_years_before_it():
+    names = row(688, (40, "Item"), (200, "2021"), (260, "2020"), (320, "2021-2020"))
+    figures = [row(y, (40, "Tar"), (200, "8"), (260, "4"), (320, "100")) for y in (676, 664)]
+    found = rows_in([words("% Change", 320, 700), *names, *figures[0], *figures[1]])
+    assert found[0] == ("header", ["Item", "2021", "2020", "% Change 2021-2020"])

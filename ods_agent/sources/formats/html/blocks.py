@@ -130,8 +130,10 @@ class _Walk:
     def flush(self, depth: int) -> None:
         if self.parts and (text := one_line("".join(self.parts).replace("¶", ""))):
             # Many pages write a title as a short bold paragraph.
-            longest = _LONGEST_TITLE * (3 if self._follows_rule() else 1)
-            titled = self.bold > len(text) / 2 and len(text) <= longest and text[-1] not in ".!。！"
+            slack = 3 if self._follows_rule() else 1
+            titled = (
+                self.bold > len(text) / (1 + slack) and len(text) <= slack * _LONGEST_TITLE and text[-1] not in ".!。！"
+            )
             self._add("item" if self.marker else "heading" if titled else "text", text, depth, 6)
             self.marker = ""
         self.parts, self.links, self.bold = [], 0, 0

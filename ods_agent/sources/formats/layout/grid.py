@@ -13,7 +13,7 @@ YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d|[,.]\d)")
 _FIGURE = re.compile(r"\W*\d[\W\d]*|[$€£]? ?[—–-] ?%?")
 _DATE = re.compile(r"(19|20)\d\d( ?\(\w\)|([-–/]\d+)*)|(\d\d?[-./]){1,2}(19|20)\d\d")  # it may well head a column
 _UNFINISHED = re.compile(r"(?:,|\b(?:and|or|of|to|for|in|on|from|the|by|with))$")
-_MOST_COLUMNS, _MOST_HEADER_ROWS = 60, 7
+_MOST_COLUMNS, _MOST_HEADER_ROWS = 60, 10
 
 
 def is_figure(text: str) -> bool:
@@ -40,7 +40,8 @@ def grid_of(rows: list[Row]) -> Grid | None:
     placed = [[(_column_of(part, columns), part) for part in row] for row in body]
     crowded = sum(len(dict(row)) < len(row) for row in placed)
     in_figures = sum(map(has_figures, divided)) > len(divided) / 2
-    if crowded > len(divided) / 4 or (not in_figures and len(columns) < 3):
+    is_list = max(map(len, header), default=0) < 3 and 3 * sum(len(row) > 2 for row in divided) < len(divided)
+    if crowded > len(divided) / 4 or (not in_figures and is_list):
         return None
     if len(divided) + bool(header) < (2 if in_figures and header else 3):
         return None
@@ -61,17 +62,33 @@ def _header_height(rows: list[Row]) -> int:
     labelled = False
     for at, row in enumerate(rows[:_MOST_HEADER_ROWS]):
         has_label = row[0].left < edge.right
-        divides = len(row) > len(rows[at - 1]) and all(YEAR.search(part.text) for part in row[1:])
-        goes_on = (row[0].text[:1].islower() and _is_next_line(rows, at)) or row[0].text.startswith("(") or divides
-        if has_figures(row) or (has_label and (labelled or len(row) == 1) and not goes_on):
+        dated = len(row) > 2 and not any(part.text.isdigit() for part in row[1:]) and len(row) < len(rows[at - 1])
+        divides = (len(row) > len(rows[at - 1]) or dated) and all(YEAR.search(part.text) for part in row[1:])
+        goes_on = (row[0].text[:1].islower() and _spacing(rows, at) < 0.9) or row[0].text.startswith("(") or divides
+        is_noted = at > 0 and len(row) > 3 and not (labelled and has_label) and _only_one_digit(row)
+        if (has_figures(row) and not is_noted) or (has_label and (labelled or len(row) == 1) and not goes_on):
             return at
+        if labelled and not has_label and _spacing(rows, at) > 1.2 and len(row) < len(rows[at + 1]):
+            return at  # the first line of a tall cell
         labelled |= has_label
-    return 1
+    return next(at for at, row in enumerate(rows, 1) if len(row) > 1)
 
 
-def _is_next_line(rows: list[Row], at: int) -> bool:
-    """Whether it is closer to the row above than to the one below."""
-    return 0 < at < len(rows) - 1 and 1.1 * (rows[at][0].y - rows[at - 1][0].y) < rows[at + 1][0].y - rows[at][0].y
+def _only_one_digit(row: Row) -> bool:
+    """As a footnote's mark or the end of "Level 3" is, among the last lines of wrapped names."""
+    figures = [part.text for part in row if is_figure(part.text)]
+    return (
+        len(figures) == 1
+        and len(figures[0].strip("()")) == 1
+        and any(part.text[:1].islower() or part.text[:1] == "(" for part in row[1:])
+    )
+
+
+def _spacing(rows: list[Row], at: int) -> float:
+    """The gap above a row, as a multiple of that below it."""
+    if not 0 < at < len(rows) - 1:
+        return 1
+    return (rows[at][0].y - rows[at - 1][0].y) / (rows[at + 1][0].y - rows[at][0].y)
 
 
 def _columns(rows: list[Row]) -> list[Line]:
@@ -138,11 +155,9 @@ def _reaches(row: Row, columns: list[Line], below: list[list[str]]) -> list[list
         nearest = {c: min(over, key=lambda at: abs(middles[at] - columns[c].left - columns[c].right)) for c in vague}
         groups = [[column for column in vague if nearest[column] == at] for at in over]
     for at, group in zip(over, groups, strict=True):
-        # A name over only the first or the last of them belongs to that one, unless they need it to be told apart.
-        middle = (row[at].left + row[at].right) / 2
-        is_central = (
-            bool(group) and columns[group[0]].right - row[at].size < middle < columns[group[-1]].left + row[at].size
-        )
+        # A name that is off their centre is not theirs, unless they need it to be told apart.
+        left, right = (columns[group[0]].left, columns[group[-1]].right) if group else (0, 0)
+        is_central = abs(row[at].left + row[at].right - left - right) < 0.4 * (right - left)
         if is_central or (len(over) > 1 and all(below.count(below[column]) > 1 for column in group)):
             reaches[at] = sorted({*reaches[at], *group})
     return reaches

@@ -24,7 +24,7 @@ class Line:
     size: float
     cells: Sequence[str] = ()
     stands_alone: bool = False  # a form's label with its entry
-    parts: Sequence["Line"] = ()  # what `rows_of` made it of
+    parts: Sequence["Line"] = ()  # what `rows_of` made it of, if of more than itself
     grid: "Grid | None" = None  # if it stands for a whole table
 
     def is_level_with(self, other: "Line") -> bool:
@@ -61,8 +61,9 @@ def _level(lines: list[Line]) -> list[list[Line]]:
 
 def _joined(row: list[Line]) -> Line:
     if len(row) == 1:
-        line, text = row[0], one_line(row[0].text)
-        return Line(text, line.left, line.right, line.y, line.size, (text,), line.stands_alone, row)
+        row[0].text = one_line(row[0].text)
+        row[0].cells = (row[0].text,)
+        return row[0]
     cells = [[row[0].text]]
     for before, line in pairwise(row):
         widest_space = _SENTENCE_GAP if ends_sentence(before.text) else _CELL_GAP

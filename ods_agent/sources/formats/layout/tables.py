@@ -27,7 +27,7 @@ def with_tables(rows: list[Line]) -> list[Line]:
                 tables |= dict.fromkeys(map(id, parts), table)
     kept: dict[int, Line] = {}
     for row in rows:
-        for part in row.parts:
+        for part in row.parts or (row,):
             line = tables.get(id(part), row)
             kept[id(line)] = line
     return list(kept.values())
@@ -39,7 +39,7 @@ def _flows(rows: list[Line]) -> list[list[Line]]:
     for above, row in zip([None, *rows], rows, strict=False):
         if not above or above.y - row.y > _TALLEST_CELL * row.size or row.stands_alone or above.stands_alone:
             flows.append([])
-        flows[-1] += row.parts
+        flows[-1] += row.parts or (row,)
     joined = flows[:1]
     for before, flow in pairwise(flows):
         levels = {round(part.y) for part in before}

@@ -23,7 +23,7 @@ UNKNOWN = re.compile(
 )  # a font does not say what it is; bullets aside
 _SYMBOL = re.compile("[\uf020-\uf0ff]")
 _NUMBER_END = re.compile(r"(?<=.)\d(?!\d)|(?<=\d)[a-z]$")
-_EXPONENT = re.compile(r"[-−–+]?[\dnx]")
+_EXPONENT = re.compile(r"[-−–+]?(\d|[nx]\b)")
 _MINUS = re.compile(r"(?<=\^)[−–]|\xad(?=\d)")  # some fonts give their hyphen as a soft one
 # Fonts share a glyph between a character and the radical that looks like it, and many PDFs name the radical.
 _RADICALS = dict(

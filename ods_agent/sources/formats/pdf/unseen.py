@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
+from heapq import nlargest
 from itertools import groupby
 from operator import attrgetter
 
@@ -25,7 +26,8 @@ _PAPER = [255, 255, 255, 255]
 _LAYER = "OC\0".encode("utf-16-le")  # the mark of optional content
 _NAME, _LENGTH = ctypes.create_string_buffer(len(_LAYER)), ctypes.c_ulong()
 _TO_LENGTH = ctypes.byref(_LENGTH)
-_MOST_SHAPES = 3000  # beyond these a page is a map or a plan
+_MOST_PICTURES = 100
+_MOST_GROUNDS = 20  # under each word, on average
 _SCALE, _MOST_PIXELS = 2, 4_000_000
 
 
@@ -37,13 +39,14 @@ class Sight:
         self._by_turn: dict[complex, list[Word]] = defaultdict(list)
         for word in sorted(words, key=attrgetter("y")):
             self._by_turn[word.turn].append(word)
+        self._pictures = nlargest(_MOST_PICTURES, drawing.pictures, key=attrgetter("area"))
         self._largest = max(map(attrgetter("size"), words), default=0)
         self._levels = {turn: [word.y for word in turned] for turn, turned in self._by_turn.items()}
 
     def struck(self, marks: list[Shape], lines: list[Shape]) -> set[int]:
         """Annotations give the areas that they mark as crossed out, and the lines that they draw."""
         found = {at for mark in marks for word in self.within(mark) for at in self._characters_in(word, mark)}
-        for path in self._drawing.paths[:_MOST_SHAPES] + lines:
+        for path in self._drawing.paths + lines:
             width, height = path.right - path.left, path.top - path.bottom
             if min(width, height) <= _THICKEST_LINE < max(width, height):
                 found.update(self._crossed_by(path))
@@ -123,7 +126,7 @@ class Sight:
     def _not_of_a_scan(self, inkless: list[Word]) -> list[Word]:
         """Recognised text lies without ink over its picture, or over letters that were turned into drawings."""
         starts, scanned = {word.start for word in inkless}, set[int]()
-        for picture in self._drawing.pictures[:_MOST_SHAPES] if inkless else ():
+        for picture in self._pictures if inkless else ():
             over = self.within(picture)
             if 2 * sum(word.start in starts for word in over) > len(over):
                 self.scans.append(picture)
@@ -136,16 +139,19 @@ class Sight:
         masked = [word for cover in covers for word in self.within(cover)]
         grounds: dict[Word, Colour | None] = dict.fromkeys(pale, _PAPER)
         order: dict[int, int] = {}
-        for path in self._drawing.paths[:_MOST_SHAPES]:
+        room = _MOST_GROUNDS * len(self._words)
+        for path in self._drawing.paths:
             is_area = min(path.right - path.left, path.top - path.bottom) > _THICKEST_LINE
             if is_area and (words := self.within(path)) and (fill := paint_of(path)[0]) and fill[3] == 255:
+                if (room := room - len(words)) < 0:  # it is quicker to try them all
+                    return self._words
                 order = order or dict(zip(self._drawing.objects, range(len(self._drawing.objects)), strict=True))
                 under = (word for word in words if order.get(word.handle, 0) < order[path.handle])
                 masked += [
                     p for word in under for p in self._pieces(word) if order.get(p.handle, 0) < order[path.handle]
                 ]
                 grounds |= dict.fromkeys(pale.intersection(words) if fill == _PAPER else words, fill)
-        for picture in self._drawing.pictures[:_MOST_SHAPES] if grounds else ():
+        for picture in self._pictures if grounds else ():
             grounds |= dict.fromkeys(self.within(picture))
         ink = cache(colour_of)
         return masked + [
