@@ -24,7 +24,8 @@ def read_image(url: str, body: bytes) -> Page:
             image = Image.open(BytesIO(body))
     except Image.DecompressionBombError:
         raise _too_large() from None
-    numbers = list(range(1, 1 + (getattr(image, "n_frames", 1) if image.format == "TIFF" else 1)))
+    frames = getattr(image, "n_frames", 1)
+    numbers = list(range(1, 1 + (frames if image.format == "TIFF" else 1)))  # of an animation, only the first
     pages = dict(recognise(numbers, lambda number: _picture(image, number)))
     if not pages:
         raise TimeoutError
@@ -32,7 +33,8 @@ def read_image(url: str, body: bytes) -> Page:
         placed(blocks, f"page {number}", "recognised") if len(numbers) > 1 else placed(blocks, "recognised")
         for number, blocks in enumerate(blocks_of_pages(list(pages.values())), 1)
     ]
-    return Page(url=url, title="", text="".join(written).rstrip(), unread=not_recognised(numbers[len(pages) :]))
+    text, unread = "".join(written).rstrip(), not_recognised(numbers[len(pages) :])
+    return Page(url=url, title="", text=text, unread=unread, left_out={"picture": frames - len(numbers)})
 
 
 def _picture(image: Any, number: int) -> Any:
