@@ -1,8 +1,11 @@
 """What a document or slide shows is read unchanged, and what is not read is counted."""
 
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
+from documents import archive
 from office_files import chart, deck, drawn_run, epub, frame, odt, para, points, read, rtf, run, shape, word, xml
 
 UP, DOWN = '<w:vertAlign w:val="superscript"/>', '<w:vertAlign w:val="subscript"/>'
@@ -164,6 +167,13 @@ def test_a_book_is_read_as_it_is_shown():
     lines = ["10^3 µg at 10^-2", "Berth 1", "2 m"]
     css = "span.u { vertical-align: super } .k, .h { display: none }"
     assert read(epub(body, css)) == (lines, {"hidden_text": 2, "deleted_text": 1})
+
+
+def test_a_chapter_that_cannot_be_read_is_counted():
+    with ZipFile(BytesIO(epub("<p>One.</p>"))) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    parts["b.opf"] = parts["b.opf"].replace(b"</spine>", b'<itemref idref="lost"/></spine>')
+    assert read(archive(parts)) == (["One."], {"other": 1})
 
 
 def test_slides_leave_out_what_is_hidden_and_number_their_items():

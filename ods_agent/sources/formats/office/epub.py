@@ -33,6 +33,7 @@ _CLASS_RULE = re.compile(rb"\s*([a-z\d]*\.[\w-]+)\s*")
 _STYLE_SHEET = re.compile(rb"<style\b[^<>]*>([^<]*)")
 _ENTITY = re.compile(rb"&(\w{2,8});")
 _COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.S)
+_IN_SPINE = re.compile(rb"<(?:\w+:)?itemref\b")
 _TERM = re.compile(rb"<(/?)d[td]\b")
 
 
@@ -47,6 +48,8 @@ def read_epub(url: str, body: bytes) -> Page:
         if _opens_file(block):
             parts.append([])
         parts[-1].append(block)
+    listed = sum(len(_IN_SPINE.findall(package.read(name))) for name in package.names if name.endswith(".opf"))
+    left_out["other"] += max(listed + 1 - len(parts), 0)  # anydoc passes over a file that it cannot parse
     front, *chapters = map(RunningText(book, left_out).blocks, parts)
     chapters = [chapter for chapter in chapters if chapter] or [front]
     written = (numbered(chapter, f"chapter {number}") for number, chapter in enumerate(chapters, 1))

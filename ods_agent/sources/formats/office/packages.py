@@ -28,6 +28,7 @@ class Package:
         self.names = {unquote(name).lower(): name for name in self.archive.namelist()}
         self._outermost: Package = outer._outermost if outer else self
         self._room = MAX_MARKUP_BYTES
+        self._parser = _parser()
 
     def read(self, name: str) -> bytes:
         """Nothing, if there is no such part."""
@@ -43,7 +44,7 @@ class Package:
 
     def xml(self, name: str) -> Element:
         """An empty element, if there is no such part."""
-        return parsed(self.read(name) or b"<missing/>")
+        return etree.fromstring(self.read(name).lstrip() or b"<missing/>", self._parser)
 
     def relations(self, name: str) -> dict[str, Relation]:
         """The parts that one refers to, by their ids. Those of the package itself have the name ""."""
@@ -68,8 +69,11 @@ def related(element: Element, relations: dict[str, Relation], attribute: str = "
 
 
 def parsed(part: bytes) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
-    return etree.fromstring(part.lstrip(), parser)
+    return etree.fromstring(part.lstrip(), _parser())
+
+
+def _parser() -> etree.XMLParser:
+    return etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
 
 
 def local_name(element: Element) -> str:

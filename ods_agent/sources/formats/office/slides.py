@@ -57,8 +57,7 @@ class _Deck:
     def slide(self, slide: Element, relations: dict[str, Relation]) -> tuple[str, list[str]]:
         """Its title and the rest."""
         titles: list[str] = []
-        text = self._shapes(slide.iterfind("{*}cSld/{*}spTree"), relations, titles)
-        self.left_out["embedded_object"] += len(slide.findall("{*}cSld/{*}controls/*"))
+        text = self._shapes(slide, relations, titles)
         return " ".join(titles), text + self._backdrop(slide, relations)
 
     def _backdrop(self, sheet: Element, relations: dict[str, Relation], kind: str = "slideLayout") -> list[str]:
@@ -75,7 +74,7 @@ class _Deck:
     def notes(self, relations: dict[str, Relation]) -> list[str]:
         if not (part := part_of_kind(relations, "notesSlide")):
             return []
-        return self._shapes(self.package.xml(part).iterfind("{*}cSld/{*}spTree"), {}, [])
+        return self._shapes(self.package.xml(part), {}, [])
 
     def comments(self, relations: dict[str, Relation]) -> list[str]:
         found = []
@@ -94,16 +93,20 @@ class _Deck:
                 written += self._shapes(shape[0], relations, titles)
             elif name == "contentPart":
                 self.left_out["drawing"] += 1
-            elif name not in ("sp", "grpSp", "spTree", "graphicFrame", "pic") or not len(shape):
+            elif name == "controls":
+                self.left_out["embedded_object"] += len(shape)
+            elif name in ("cSld", "spTree"):
+                written += self._shapes(shape, relations, titles)
+            elif name not in ("sp", "grpSp", "graphicFrame", "pic") or not len(shape):
                 continue
-            elif len(shape[0]) and shape[0][0].get("hidden") in _YES:
+            elif len(about := shape[0]) and about[0].get("hidden") in _YES:
                 self.left_out["picture" if name == "pic" else "hidden_text"] += 1
             elif name == "sp":
-                role = next((holder.get("type", "body") for holder in shape[0].iter("{*}ph")), "")
+                role = about[-1][0].get("type") if len(about) and len(about[-1]) else None  # of a placeholder
                 text = [] if role == "sldNum" else self._text(next(shape.iterchildren("{*}txBody"), None))
                 (titles if role in ("title", "ctrTitle") else written).extend(text)
             elif name == "pic":
-                plays = next(shape[0].iter("{*}videoFile", "{*}audioFile", "{*}wavAudioFile"), None) is not None
+                plays = next(about.iter("{*}videoFile", "{*}audioFile", "{*}wavAudioFile"), None) is not None
                 self.left_out["recording" if plays else "picture"] += 1
             elif name == "graphicFrame":
                 for graphic in shape.iterfind("{*}graphic/{*}graphicData/*"):

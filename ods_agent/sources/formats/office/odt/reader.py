@@ -44,6 +44,8 @@ class _Text:
 
     def read(self) -> list[str]:
         common, content = self._package.xml("styles.xml"), self._package.xml("content.xml")
+        if not len(content):
+            raise OdsError(ErrorKind.UNREADABLE, "The ODT is damaged or incomplete. Get a new copy.")
         self._controls = {each.get(_ID): each for form in content.iterfind("*/*/{*}forms") for each in form.iter()}
         changes = content.iterfind(f"*/*/{TEXT}tracked-changes/*[{TEXT}deletion]")
         self._deletions = {change.get(f"{TEXT}id") or change.get(_ID) for change in changes}
