@@ -28,7 +28,7 @@ _BOLD, _LINK = Font(name="Calibri", size=11, bold=True), Font(name="Calibri", si
 _DOUBTFUL, _WRAPPED = PatternFill("solid", fgColor="FFEB9C"), Alignment(vertical="top", wrap_text=True)
 
 
-class _Writer(ExcelWriter):
+class _WorkbookWriter(ExcelWriter):
     def write_worksheet(self, sheet: Any) -> None:
         """It is in the archive already."""
         sheet._drawing, sheet._rels = None, sheet._writer._rels
@@ -48,7 +48,7 @@ def new_workbook(widths: Mapping[str, int], lines: Iterable[OutputLine]) -> byte
             _fill(sheet, widths, lines)
         finally:
             sheet.close()
-    _Writer(book, archive).save()
+    _WorkbookWriter(book, archive).save()
     return packed.getvalue()
 
 

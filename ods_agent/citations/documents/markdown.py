@@ -25,14 +25,14 @@ _STARTS_BLOCK = re.compile(r"^(\d*)([#+=.)-])")
 
 
 def markdown_of(html: str, *, by_ods: bool) -> str:
-    markdown = "\n\n".join(_Writer(by_ods).blocks(next(parse(html).iter("body")))) + "\n"
+    markdown = "\n\n".join(_MarkdownWriter(by_ods).blocks(next(parse(html).iter("body")))) + "\n"
     if not by_ods:
         return markdown
     body, heading, sources = markdown.rpartition("\n## ")
     return body + heading + re.sub(r"(?m)^\\\[(\d+)\\\] ", r"- [\1] ", sources)
 
 
-class _Writer:
+class _MarkdownWriter:
     """In a document by ods every citation is a link, so a typed mark or address is just part of a quotation."""
 
     def __init__(self, by_ods: bool) -> None:

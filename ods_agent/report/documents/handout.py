@@ -69,7 +69,7 @@ class Handout:
 
 def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     info, report = readable_parts(folder, warn)
-    language, writer = report.language, _Writer(report, folders_of(info.settings if info else {}, report.sources))
+    language, writer = report.language, _HandoutBuilder(report, folders_of(info.settings if info else {}, report.sources))
     facts = [str(info.started.astimezone().date()), label(language, info.status)] if info else []
     verdicts = Counter(claim.verdict for claim in report.model_copy(update={"removed": [], "carried": []}).claims())
     if verdicts:
@@ -96,7 +96,7 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     )
 
 
-class _Writer:
+class _HandoutBuilder:
     def __init__(self, report: Report, folders: list[str]) -> None:
         self._report, self._folders = report, folders
         self._colon = say(report.language, "colon")

@@ -26,7 +26,7 @@ _SHORT_CODE = 20  # lines, which are kept on one page with their citation
 
 
 def word_file(handout: Handout) -> bytes:
-    writer = _Writer(handout)
+    writer = _WordWriter(handout)
     writer.add_paragraph([Span(handout.title)], "Title")
     writer.add_parts(handout.parts)
     writer.add_footer(handout.footer)
@@ -38,7 +38,7 @@ def word_file(handout: Handout) -> bytes:
     return file.getvalue()
 
 
-class _Writer:
+class _WordWriter:
     def __init__(self, handout: Handout) -> None:
         self.document = empty_document(handout.language, landscape=handout.landscape)
         self._width = Mm(253 if handout.landscape else 166)
