@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import resolve_encoding
 
 from ods_agent.batch.fields import Ask, BatchField, check_free
 from ods_agent.batch.sheet_table import Origin, Placed, SheetTable
@@ -18,6 +18,7 @@ from ods_agent.batch.workbook_in import is_plain_xlsx, sheets_in
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.text import printable, shorten
 from ods_agent.language import pattern
+from ods_agent.sources.formats.decoding import encoding_of
 from ods_agent.sources.formats.sheets import separated
 from ods_agent.sources.formats.sheets.separated import CsvRecord, filled
 
@@ -82,10 +83,12 @@ def _found(path: Path, wanted: _Wanted, encoding: str | None, warn: _Warn) -> _F
             raise ValueError(f"it is over the limit of {LARGEST_INPUT:,} bytes. Split it into several batches.")
     if body.startswith(_WORKBOOK):
         return _workbook(body, wanted, warn)
-    used, text = html_to_unicode(encoding and f"text/plain; charset={encoding}", body)
+    if not (used := resolve_encoding(encoding) if encoding else encoding_of(body)):
+        raise ValueError(f"{encoding} is no encoding. Give --encoding one such as utf-8, gbk or cp1252.")
+    text = body.decode(used, "replace").removeprefix("\ufeff")
     if "\0" in text:
         raise ValueError("it is not text. Save it as CSV in UTF-8.")
-    if not text.isascii() and not used.startswith("utf"):
+    if not text.isascii() and not used.lower().startswith("utf"):
         warn(f"{path} was read as {used}. If its text comes out garbled, give --encoding or save it as UTF-8.")
     suffix = path.suffix.lower()
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):

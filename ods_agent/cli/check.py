@@ -85,10 +85,9 @@ def check(
 
 
 def _read(file: str) -> str:
-    from w3lib.encoding import html_to_unicode
-
     from ods_agent.citations.check_report import LARGEST_REPORT
     from ods_agent.citations.documents.reading import LARGEST_DOCUMENT, document_as_markdown
+    from ods_agent.sources.formats.decoding import decode, is_binary
 
     name = "Standard input" if file == "-" else file
     try:
@@ -104,9 +103,8 @@ def _read(file: str) -> str:
         body = converted.encode(errors="replace")
     if len(body) > LARGEST_REPORT:
         raise OdsError(ErrorKind.INVALID_INPUT, f"{name} has over {LARGEST_REPORT:,} bytes of text. Check it in parts.")
-    text = html_to_unicode("text/markdown; charset=utf-8", body)[1]
-    if "\0" in text or text.count("\ufffd") > body.count("\ufffd".encode()):
-        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is not UTF-8 text. Save the report as Markdown in UTF-8.")
+    if "\0" in (text := decode(body)) or is_binary(text):
+        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is not text. Save the report as Markdown in UTF-8.")
     return text
 
 

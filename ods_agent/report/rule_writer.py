@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from ods_agent.citations.conflicts import conflicts
 from ods_agent.citations.quotations import quotation
 from ods_agent.core.records import Excerpt, Passage
 from ods_agent.core.report import Block, Brief, Draft, Report
 from ods_agent.core.text import columns, one_line
 from ods_agent.evidence.excerpts import has_warning
 from ods_agent.evidence.news import date_of
-from ods_agent.evidence.passages import is_in
+from ods_agent.evidence.passages import as_shown, is_in
 from ods_agent.language import say
 from ods_agent.language.sentences import leans_back
 from ods_agent.report.copied_excerpts import sections
@@ -17,12 +16,15 @@ from ods_agent.report.quoter import Quoter, tidy
 
 _EXCERPT_COLUMNS, _HEADING_COLUMNS = 6_000, 70
 _SURE_MARGIN, _MARGIN = 0.5, 2.0  # how far below the best score a sentence may be and still join the lead
-_WEIGHED_FOR_CONFLICT = 6
 
 
 class QuotingWriter:
     def write(self, brief: Brief) -> Draft:
-        return Draft(outline=self._report(brief), shown=list(range(len(brief.excerpts))))
+        """It cannot count or compare, so a table's rows count as seen only if the reader sees them."""
+        report = self._report(brief)
+        printed = {passage.text for sentence in report.sentences for passage in sentence.passages}
+        shown = [at for at, excerpt in enumerate(brief.excerpts) if _rows_are_in(printed, excerpt)]
+        return Draft(outline=report, shown=shown)
 
     def _report(self, brief: Brief) -> Report:
         if not (brief.on_subject and brief.leads):
@@ -36,7 +38,6 @@ class QuotingWriter:
             body = sections(_worth_showing(brief, lead), brief.sources, brief.language)
         else:
             body = [Quoter(brief.question, brief.sources).paragraph(lead), standing]
-            body += _disagreements(brief, body)
             body += sections(_worth_showing(brief, lead), brief.sources, brief.language)
         return brief.report(body).model_copy(update={"complete": brief.sure})
 
@@ -47,6 +48,11 @@ class QuotingWriter:
 
     def reply(self, brief: Brief) -> Report:
         return brief.report([Block(kind="paragraph", text=say(brief.language, "about_ods"))])
+
+
+def _rows_are_in(printed: set[str], excerpt: Excerpt) -> bool:
+    rows = {as_shown([block]) for block in excerpt.blocks if block.kind == "row"}
+    return rows <= printed or as_shown(excerpt.blocks) in printed
 
 
 def _standing(brief: Brief) -> Block:
@@ -75,25 +81,6 @@ def left_out_of(summary: Report, brief: Brief) -> list[Block]:
     covered = {number for sentence in sound for number in sentence.sources}
     best = {passage.source: passage for passage in reversed(brief.leads) if passage.source not in covered}
     return _by_source(brief, list(best.values()))
-
-
-def _disagreements(brief: Brief, body: Sequence[Block]) -> list[Block]:
-    """A section on where the best passages conflict, quoting any side that `body` has not."""
-    found = list(conflicts(brief.leads[:_WEIGHED_FOR_CONFLICT]))[:2] if brief.form == "fact" else []
-    if not found:
-        return []
-    shown = {sentence.quote for block in body for sentence in block.sentences if sentence.verdict != "unsupported"}
-    sides = dict.fromkeys(side for c in found for side in (c.one, c.other) if side.text not in shown)
-    titles = {source.id: source.title for source in brief.sources}
-    lines = [
-        say(brief.language, "conflict", titles[c.one.source], c.one_says, titles[c.other.source], c.other_says)
-        for c in found
-    ]
-    return [
-        Block(kind="heading", text=say(brief.language, "disagreement")),
-        *(Block(kind="item", text=line) for line in lines),
-        *Quoter(brief.question, brief.sources).items(list(sides)),
-    ]
 
 
 def _by_source(brief: Brief, passages: Sequence[Passage]) -> list[Block]:

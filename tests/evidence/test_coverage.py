@@ -254,3 +254,12 @@ def test_a_refresh_sees_a_new_file_that_says_what_another_does(model):
     Path("contracts/c01.md").write_text(f"# Another agreement\n\n{RENEWS}")
     model.defaults["text"] = f"{RENEWS} [1] {RENEWS} [2]"
     assert "1 new" in Agent().refresh().report
+
+
+def test_with_no_model_the_rows_that_are_not_printed_count_as_unread():
+    rows = [f"{number},Wexford,{number * 37 % 991}" for number in range(1000, 1300)]
+    Path("orders.csv").write_text("\n".join(["Order,Town,Amount", *rows]))
+    result = ask("Which order has the highest amount?", source="orders.csv")
+    printed = result.report.count("| Wexford |")
+    assert (result.status, 0 < printed < 300) == ("partial", True)
+    assert any("of 300 rows" in gap for gap in result.gaps)

@@ -77,17 +77,11 @@ def test_news_is_dated_and_old_news_is_a_gap(web):
     assert any("out of date" in risk for risk in result.risks)
 
 
-def test_with_no_model_a_disagreement_is_shown_with_both_sides(web):
+def test_with_no_model_rival_numbers_are_both_shown_and_neither_is_the_answer(web):
     web.page("/other", "Lighthouses of the coast", "A guide for walkers.", "The Larkspur lighthouse is 52 metres tall.")
     result = ask(QUESTION)
-    assert "Where sources disagree" in headings(result)
+    assert result.status == "partial"
     assert {"47", "52"} <= set(re.findall(r"\d+", " ".join(claim.text for claim in result.claims)))
-
-
-def test_two_things_with_different_numbers_do_not_disagree(web):
-    web.page("/other", "Gannet lighthouse", "A guide for walkers.", "The Gannet lighthouse tower is 52 metres tall.")
-    web.page("/tower", "Larkspur tower", "A guide for sailors.", "The Larkspur lighthouse tower is 47 metres tall.")
-    assert "Where sources disagree" not in headings(ask(QUESTION))
 
 
 def test_a_model_that_declines_in_its_own_words_gives_no_evidence(model):

@@ -16,15 +16,16 @@ CHINESE = "灯塔于一八七一年首次点亮，至今仍然立在岛上。"
         ("The lamp was lit at dusk.\n" * 9000 + "Zoë", "utf-8"),
         ("The fee is £30 – “net”, for 5 µg at 20°C.", "cp1252"),
         (CHINESE, "utf-16"),
+        ("Маяк стоит на острове с тех самых пор.", "cp1251"),
         ('Write <meta charset="iso-8859-1"> for a café.', "utf-8"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_text_needs_no_label(text, encoding):
     assert read_page("a.txt", text.encode(encoding)).text == text
 
 
-@pytest.mark.parametrize(("line", "before"), [("Zoë left the café", 30), (CHINESE, 0), (CHINESE, 30)])
+@pytest.mark.parametrize(("line", "before"), [("Zoë left the café", 0), (CHINESE, 0), (CHINESE, 30)])
 def test_a_bad_byte_costs_only_itself(line, before):
     good = f"{line}\n".encode()
     page = read_page("a.log", good * before + b"bad \xff byte\n" + good * 5)

@@ -11,6 +11,7 @@ from ods_agent.evidence.copies import are_alike, words_of_file
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.leads import SURE, leads
 from ods_agent.evidence.ranking import Ranking
+from ods_agent.language.numbers import numbers_in
 from ods_agent.language.words import terms
 
 _RELEASE = re.compile(r"(?<![\d.])\d{1,3}(?!\d)")
@@ -35,6 +36,7 @@ def leads_for(question: str, plan: Plan, rankings: Mapping[str, Ranking], readin
     sure = sure and best[0].source not in snippets  # a snippet often just echoes the question
     # A sentence can have every word of a "how", and not say how.
     sure = sure and not whole.words.question.wants_explanation
+    sure = sure and not _has_a_rival(best)
     if plan.form in ("parts", "comparison"):
         own = [_leads_on(topic, ranking, readings) for topic, ranking in zip(plan.topics, topics, strict=True)]
         best += [replace(passage, topic=number) for number, some in enumerate(own, 1) for passage in some[:3]]
@@ -42,6 +44,12 @@ def leads_for(question: str, plan: Plan, rankings: Mapping[str, Ranking], readin
     sure = sure and not _has_files_like_its_own(best[0], readings)
     on_subject = any(ranking.words.on_subject for ranking in [whole, *topics])
     return Evidence(leads=best, on_subject=on_subject, sure=sure)
+
+
+def _has_a_rival(best: Sequence[Passage]) -> bool:
+    """Another passage that fits the question as well, and gives other numbers."""
+    given = [{number.value for number in numbers_in(p.text) if number.certain} for p in best if p.coverage >= SURE]
+    return any(other - given[0] and given[0] - other for other in given)
 
 
 def _only_points(passage: Passage, links: Sequence[Link]) -> bool:

@@ -8,7 +8,6 @@ PHRASES = {
     "tried": "已尝试",
     "the_draft": "模型的草稿",
     "disagreement": "来源之间的分歧",
-    "conflict": "“{0}”给出的是 {1}，而“{2}”给出的是 {3}。",
     "overview": "概述",
     "facet_workings": "原理|原理",
     "facet_usage": "用法|使用",

@@ -9,7 +9,6 @@ PHRASES = {
     "tried": "What was tried",
     "the_draft": "The model's draft",
     "disagreement": "Where sources disagree",
-    "conflict": "“{0}” gives {1}, but “{2}” gives {3}.",
     # The sections of deep research by rule: a heading, then the words to look for
     "overview": "Overview",
     "facet_workings": "How it works|implementation",

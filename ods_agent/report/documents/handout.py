@@ -24,7 +24,7 @@ _NO_CHARACTER = re.compile("[\ufffe\uffff]")  # XML forbids these too
 
 
 @dataclass
-class Span:
+class StyledText:
     text: str
     style: Literal["", "code", "citation", "sign", "flag", "quiet"] = ""
     bold: bool = False
@@ -40,12 +40,12 @@ class Part:
     """A list's children are its items, and an item's are what is indented under it."""
 
     kind: Literal["heading", "paragraph", "note", "caution", "code", "source", "ul", "ol", "item", "table"]
-    spans: list[Span] = field(default_factory=list)
+    spans: list[StyledText] = field(default_factory=list)
     number: int = 0  # a heading's level from 1, or an item's number
     anchor: str = ""
     children: list["Part"] = field(default_factory=list)
-    header: list[list[Span]] = field(default_factory=list)
-    rows: list[list[list[Span]]] = field(default_factory=list)
+    header: list[list[StyledText]] = field(default_factory=list)
+    rows: list[list[list[StyledText]]] = field(default_factory=list)
 
     @property
     def shares(self) -> list[float]:
@@ -69,15 +69,18 @@ class Handout:
 
 def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     info, report = readable_parts(folder, warn)
-    language, writer = report.language, _HandoutBuilder(report, folders_of(info.settings if info else {}, report.sources))
+    language, writer = (
+        report.language,
+        _HandoutBuilder(report, folders_of(info.settings if info else {}, report.sources)),
+    )
     facts = [str(info.started.astimezone().date()), label(language, info.status)] if info else []
     verdicts = Counter(claim.verdict for claim in report.model_copy(update={"removed": [], "carried": []}).claims())
     if verdicts:
         facts.append(label(language, "count_confirmed", verdicts["quoted"] + verdicts["matches"]))
         facts += [label(language, f"count_{name}", verdicts[name]) for name in ("unchecked", "unsupported")]
-    parts = [Part("note", [Span(" · ".join(facts))])] if facts else []
+    parts = [Part("note", [StyledText(" · ".join(facts))])] if facts else []
     if 2 * verdicts["unchecked"] > verdicts.total():
-        parts.append(Part("caution", [Span(f"⚠ {label(language, 'mostly_unchecked')}")]))
+        parts.append(Part("caution", [StyledText(f"⚠ {label(language, 'mostly_unchecked')}")]))
     blocks = list(report.body)
     if report.gaps:
         blocks.append(Block(kind="heading", text=say(language, "gaps")))
@@ -85,13 +88,13 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     blocks += [Block(kind="note", text=note) for note in report.notes + legend(report)]
     parts += writer.parts(nested(blocks))
     if writer.cited:
-        parts.append(Part("heading", [Span(say(language, "sources"))], number=1))
+        parts.append(Part("heading", [StyledText(say(language, "sources"))], number=1))
         parts += map(writer.source, writer.cited.values())
     return Handout(
         title="".join(span.text for span in _plain(writer.pathless(report.title))),
         language=language,
         parts=parts,
-        footer=Span(label(language, "footer", info.ods_version, info.run_id)).text if info else "",
+        footer=StyledText(label(language, "footer", info.ods_version, info.run_id)).text if info else "",
         landscape=any(len(block.cells) > _MOST_UPRIGHT_COLUMNS for block in blocks),
     )
 
@@ -113,7 +116,7 @@ class _HandoutBuilder:
             elif node.tag:
                 yield Part("ol" if node.tag == "ol" else "ul", children=list(map(self._item, node.children)))
             elif block.kind == "code":
-                yield Part("code", [Span(self.pathless(block.text) or block.sentences[0].text)])
+                yield Part("code", [StyledText(self.pathless(block.text) or block.sentences[0].text)])
                 if marks := [span for sentence in block.sentences for span in self._marks(sentence)]:
                     yield Part("paragraph", marks[1:])
             elif block.kind == "heading":
@@ -123,11 +126,11 @@ class _HandoutBuilder:
 
     def source(self, source: Source) -> Part:
         link, address = link_to(source), one_line(self.pathless(scrubbed(source.url)))
-        spans = [Span(f"[{source.id}] \t"), Span(one_line(self.pathless(source.title)), link=link)]
+        spans = [StyledText(f"[{source.id}] \t"), StyledText(one_line(self.pathless(source.title)), link=link)]
         if address:
-            spans += [Span(" \n"), Span(address, "quiet" if is_web_address(address) else "code", link=link)]
+            spans += [StyledText(" \n"), StyledText(address, "quiet" if is_web_address(address) else "code", link=link)]
         if facts := source_facts(source, self._report):
-            spans.append(Span(f" ({one_line(', '.join(facts))})", "quiet"))
+            spans.append(StyledText(f" ({one_line(', '.join(facts))})", "quiet"))
         return Part("source", spans, anchor=f"{SOURCE_ANCHOR}{source.id}")
 
     def _item(self, node: Node) -> Part:
@@ -144,38 +147,38 @@ class _HandoutBuilder:
             rows[-1][-1] += self._marks(sentence)
         return Part("table", header=header if any(header) else [], rows=rows)
 
-    def _words(self, block: Block) -> list[Span]:
+    def _words(self, block: Block) -> list[StyledText]:
         spans = _plain(self.pathless(block.text))
         for sentence in block.sentences:
             if spans:
-                spans.append(Span(" "))
+                spans.append(StyledText(" "))
             if sentence.label:
-                spans += [*(replace(span, italic=True) for span in _plain(sentence.label)), Span(self._colon)]
+                spans += [*(replace(span, italic=True) for span in _plain(sentence.label)), StyledText(self._colon)]
             spans += _styled(sentence.markup) if sentence.markup else _plain(sentence.text)
             if not block.copied or sentence is block.sentences[-1]:
                 spans += self._marks(sentence)
         return spans
 
-    def _marks(self, sentence: Sentence) -> list[Span]:
+    def _marks(self, sentence: Sentence) -> list[StyledText]:
         marks = [
-            Span(f"[{number}]", "citation", link=f"#{SOURCE_ANCHOR}{number}" if number in self.cited else "")
+            StyledText(f"[{number}]", "citation", link=f"#{SOURCE_ANCHOR}{number}" if number in self.cited else "")
             for number in sentence.sources
         ]
         if sign := sign_of(sentence):
-            marks.append(Span(sign, "sign"))
+            marks.append(StyledText(sign, "sign"))
         if sentence.verdict == "unsupported":
             flag = f"⚠\xa0{say(self._report.language, 'unsupported')}{self._colon}{one_line(sentence.reason or '')}"
-            marks += [Span(" ")] if marks else []
-            marks.append(Span(flag, "flag", bold=True))
-        return [Span("\xa0"), *marks] if marks else []  # a mark stays on the line of its sentence
+            marks += [StyledText(" ")] if marks else []
+            marks.append(StyledText(flag, "flag", bold=True))
+        return [StyledText("\xa0"), *marks] if marks else []  # a mark stays on the line of its sentence
 
 
-def _plain(text: str) -> list[Span]:
+def _plain(text: str) -> list[StyledText]:
     pieces = enumerate(CODE_SPAN.split(one_line(text)))
-    return [Span(piece[1:-1], "code") if at % 2 else Span(piece) for at, piece in pieces if piece]
+    return [StyledText(piece[1:-1], "code") if at % 2 else StyledText(piece) for at, piece in pieces if piece]
 
 
-def _styled(markdown: str) -> list[Span]:
+def _styled(markdown: str) -> list[StyledText]:
     """A formula is shown as it is written."""
     pieces = enumerate(VERBATIM.split(markdown.strip()))
     kept = "".join(
@@ -187,5 +190,5 @@ def _styled(markdown: str) -> list[Span]:
         within[token.tag] += token.nesting
         if token.content:
             style: Literal["", "code"] = "code" if token.type == "code_inline" else ""
-            spans.append(Span(token.content, style, bold=within["strong"] > 0, italic=within["em"] > 0))
+            spans.append(StyledText(token.content, style, bold=within["strong"] > 0, italic=within["em"] > 0))
     return spans

@@ -10,7 +10,7 @@ from docx.oxml.ns import qn
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph
 
-from ods_agent.report.documents.handout import Handout, Part, Span
+from ods_agent.report.documents.handout import Handout, Part, StyledText
 from ods_agent.report.documents.word_styles import CARD, STEP, element, empty_document, shading
 
 _PARAGRAPH_STYLES = {
@@ -27,7 +27,7 @@ _SHORT_CODE = 20  # lines, which are kept on one page with their citation
 
 def word_file(handout: Handout) -> bytes:
     writer = _WordWriter(handout)
-    writer.add_paragraph([Span(handout.title)], "Title")
+    writer.add_paragraph([StyledText(handout.title)], "Title")
     writer.add_parts(handout.parts)
     writer.add_footer(handout.footer)
     properties = writer.document.core_properties
@@ -58,7 +58,7 @@ class _WordWriter:
             else:
                 self._add_text(part, depth)
 
-    def add_paragraph(self, spans: list[Span], style: str) -> Paragraph:
+    def add_paragraph(self, spans: list[StyledText], style: str) -> Paragraph:
         paragraph = self._end.insert_paragraph_before()
         self._fill(paragraph, spans, style)
         if self._after_table and not style.startswith("Heading"):  # a table has no space of its own below it
@@ -68,7 +68,7 @@ class _WordWriter:
 
     def add_footer(self, text: str) -> None:
         footer = self.document.sections[0].footer.paragraphs[0]
-        self._fill(footer, [Span(f"{text}\t")], "Footer")
+        self._fill(footer, [StyledText(f"{text}\t")], "Footer")
         footer.paragraph_format.tab_stops.add_tab_stop(self._width, WD_TAB_ALIGNMENT.RIGHT)
         footer._p.append(element("fldSimple", footer.add_run("1")._r, instr="PAGE"))
         if not self._after_table:  # Word wants a paragraph after a table
@@ -137,7 +137,7 @@ class _WordWriter:
                 row._tr.get_or_add_trPr().append(element("tblHeader"))
         self._after_table = True
 
-    def _fill(self, paragraph: Paragraph, spans: list[Span], style: str, *, bold: bool = False) -> None:
+    def _fill(self, paragraph: Paragraph, spans: list[StyledText], style: str, *, bold: bool = False) -> None:
         paragraph._p.style = style  # by its id, as python-docx would search all styles for a name each time
         for span in spans:
             run = paragraph.add_run(span.text)

@@ -25,7 +25,7 @@ _VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 def ods_grids(body: bytes, cells: Cells) -> Iterator[Grid]:
     with ZipFile(BytesIO(body)) as archive:
-        names, book = archive.namelist(), _Workbook(cells)
+        names, book = archive.namelist(), _OpenDocumentBook(cells)
         cells.left_out["macro"] += any(name.startswith(("Basic/", "Scripts/")) for name in names)
         if "styles.xml" in names:
             with archive.open("styles.xml") as source:
@@ -37,7 +37,7 @@ def ods_grids(body: bytes, cells: Cells) -> Iterator[Grid]:
             )
 
 
-class _Workbook:
+class _OpenDocumentBook:
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
         self.styles: dict[str, dict[str, str]] = {}
