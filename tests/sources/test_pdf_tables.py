@@ -90,3 +90,15 @@ def test_a_name_over_the_last_column_is_not_given_to_the_years_before_it():
     figures = [row(y, (40, "Tar"), (200, "8"), (260, "4"), (320, "100")) for y in (676, 664)]
     found = rows_in([words("% Change", 320, 700), *names, *figures[0], *figures[1]])
     assert found[0] == ("header", ["Item", "2021", "2020", "% Change 2021-2020"])
+
+
+def test_a_rule_parts_cells_that_stand_no_further_apart_than_words():
+    page = [*row(700, (40, "Item"), (100, "Out"), (121, "In")), "118.8 660 m 118.8 712 l S"]
+    page += [*row(686, (40, "Tar"), (100, "120"), (121, "345")), *row(672, (40, "Rope"), (121, "7"))]
+    assert [cells for _, cells in rows_in(page)] == [["Item", "Out", "In"], ["Tar", "120", "345"], ["Rope", "", "7"]]
+
+
+def test_a_line_in_two_parts_above_a_table_does_not_name_its_columns():
+    page = [*row(726, (40, "Ferry account"), (300, "Second half")), *row(700, (40, "Item"), (200, "Out"), (300, "In"))]
+    page += [*row(686, (40, "Tar"), (200, "12")), *row(672, (40, "Rope"), (300, "7"))]
+    assert [cells for _, cells in rows_in(page)] == [["Item", "Out", "In"], ["Tar", "12", ""], ["Rope", "", "7"]]

@@ -69,7 +69,8 @@ def _runs(rows: list[Row]) -> list[list[Row]]:
     spans: list[list[int]] = []
     figures: Row = []  # the last row of them in this table
     for at in divided:
-        if spans and not _is_broken(rows[spans[-1][1] : at + 1], figures):
+        since = rows[spans[-1][1] : at + 1] if spans else []
+        if since and not _is_broken(since, figures) and not (spans[-1][0] == spans[-1][1] and _is_caption(since)):
             spans[-1][1] = at
         else:
             spans.append([at, at])
@@ -111,6 +112,14 @@ def _is_broken(rows: list[Row], figures: Row) -> bool:
         return True
     years = [int(year[0]) for part in last[1:] if (year := YEAR.search(part.text))]
     return len(years) > 1 and max(years) - min(years) <= len(years) and (is_new_stub or is_apart)
+
+
+def _is_caption(rows: list[Row]) -> bool:
+    """Whether the first is a line in two parts, such as a title and a date, that stands above the last: the names."""
+    first, names = rows[0], rows[-1]
+    is_apart = names[0].y - first[0].y > _PARAGRAPH_GAP * names[0].size
+    is_labelled = first[0].left < names[0].right and names[0].left < first[0].right + first[0].size
+    return len(first) == 2 < len(names) and is_apart and is_labelled and not has_figures(names)
 
 
 def _is_name_above(row: Row, below: Row, top: Row, edge: Line) -> bool:

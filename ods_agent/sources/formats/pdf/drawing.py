@@ -2,8 +2,10 @@
 
 import ctypes
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -12,6 +14,8 @@ from pypdfium2 import raw
 
 from ods_agent.sources.formats.pdf import calls
 
+THICKEST_LINE = 3.5  # points
+_MOST_RULES = 500  # above one another
 _DEEPEST = 15
 _NOT_TEXT = re.compile(b"[^%c]" % raw.FPDF_PAGEOBJ_TEXT)
 # PDFium is used by one thread at a time, so these can be shared.
@@ -39,6 +43,15 @@ class Drawing:
     pictures: list[Shape] = field(default_factory=list)
     objects: list[int] = field(default_factory=list)  # as they are painted
     nested: set[int] = field(default_factory=set)  # those within a form object
+
+    @cached_property
+    def _uprights(self) -> list[Shape]:
+        return sorted(path for path in self.paths if path.right - path.left < THICKEST_LINE < path.top - path.bottom)
+
+    def is_ruled(self, left: float, right: float, height: float) -> bool:
+        start = bisect_left(self._uprights, (left - 1,))
+        between = self._uprights[start : min(bisect_left(self._uprights, (right,)), start + _MOST_RULES)]
+        return any(rule.bottom < height < rule.top for rule in between)
 
 
 def drawing_of(page: pypdfium2.PdfPage) -> Drawing:

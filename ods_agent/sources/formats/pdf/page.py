@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pypdfium2
 
@@ -40,9 +40,11 @@ def seen_page(
         left_out["hidden_text"] += _passages(characters, hidden)
         left_out["deleted_text"] += _passages(characters, struck)
         characters = "".join(GONE if at in gone else character for at, character in enumerate(characters))
-        words = words_of(layer, characters)
+        # Crossed-out words still fill their place, or the gap would read as one between cells.
+        places = [replace(word, text=GONE) for word in words if not struck.isdisjoint(range(word.start, word.end))]
+        words = sorted(words_of(layer, characters) + places, key=lambda word: word.start)
     left_out["character"] += len(UNKNOWN.findall(characters))
-    lines = with_entries(lines_of(words), page, left_out)
+    lines = with_entries(lines_of(words, drawing.is_ruled), page, left_out)
     comments = []
     for lead, said, marked in added.comments:
         about = " ".join(characters[w.start : w.end] for shape in marked for w in sight.within(shape))

@@ -4,6 +4,7 @@ import ctypes
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pypdfium2
@@ -14,6 +15,7 @@ from ods_agent.sources.formats.office.signs import drawn
 from ods_agent.sources.formats.pdf import calls
 
 _RISE = 0.15  # in font sizes, from which a character is raised or lowered
+_SPACE = 0.3
 _GAP = 0.8  # in font sizes: more than a space, and no more than lies between columns
 # PDFium writes a hyphen at the end of a line as one of these two, and no line break after it.
 _WORD = re.compile("[^\\s\x00\x02\ufffe\uffff]+[\x02\ufffe]?")
@@ -88,11 +90,14 @@ def words_of(layer: pypdfium2.PdfTextPage, characters: str) -> list[Word]:
     return words
 
 
-def lines_of(words: list[Word]) -> list[Line]:
+def lines_of(words: list[Word], is_ruled: Callable[[float, float, float], bool]) -> list[Line]:
+    """`is_ruled` says whether an upright line stands between two places at some height, as between close cells."""
     found: list[tuple[Line, list[str]]] = []
     last, texts = Line("", 0, 0, math.inf, 0), [""]
     for word in words:
         text, size, gap = word.text, word.size, word.left - last.right
+        if _SPACE * size < gap < _GAP * size and word.turn == 1 and is_ruled(last.right, word.left, -word.y):
+            gap = math.inf
         if word.y == last.y and 0 <= gap < _GAP * size and len(texts) > 1:  # nearly every word
             last.right = word.right
             texts.append(text)
@@ -112,9 +117,10 @@ def lines_of(words: list[Word]) -> list[Line]:
     for line, texts in found:
         line.text = " ".join(texts)
         if not (line.text.isascii() and line.text.isprintable()):
+            line.text = " ".join(text for text in texts if text != GONE)
             paired = line.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             line.text = _MINUS.sub("-", paired.translate(PLAIN_FORMS))
-    return [line for line, _ in found]
+    return [line for line, _ in found if line.text]
 
 
 def characters_of(layer: pypdfium2.PdfTextPage) -> str:

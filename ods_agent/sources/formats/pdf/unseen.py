@@ -16,11 +16,10 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.sources.formats.pdf import calls
-from ods_agent.sources.formats.pdf.drawing import Colour, Drawing, Shape, colour_of, paint_of
+from ods_agent.sources.formats.pdf.drawing import THICKEST_LINE, Colour, Drawing, Shape, colour_of, paint_of
 from ods_agent.sources.formats.pdf.text_layer import Word
 
-_THICKEST_LINE = 3.5  # points
-_SMALLEST_TYPE = 1.0
+_SMALLEST_TYPE = 1.0  # points
 _NO_INK = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _PAPER = [255, 255, 255, 255]
 _LAYER = "OC\0".encode("utf-16-le")  # the mark of optional content
@@ -48,7 +47,7 @@ class Sight:
         found = {at for mark in marks for word in self.within(mark) for at in self._characters_in(word, mark)}
         for path in self._drawing.paths + lines:
             width, height = path.right - path.left, path.top - path.bottom
-            if min(width, height) <= _THICKEST_LINE < max(width, height):
+            if min(width, height) <= THICKEST_LINE < max(width, height):
                 found.update(self._crossed_by(path))
         return found
 
@@ -109,7 +108,7 @@ class Sight:
             crossed = [
                 w for w in words if 0.15 * w.size < w.y - level < 0.5 * w.size and w.left < right and left < w.right
             ]
-            if not crossed or bottom - top > _THICKEST_LINE:
+            if not crossed or bottom - top > THICKEST_LINE:
                 continue
             # A chart's line may pass through a label, but goes on well beyond it.
             is_of_text = max(w.right for w in crossed) - min(w.left for w in crossed) > 0.6 * (right - left)
@@ -141,7 +140,7 @@ class Sight:
         order: dict[int, int] = {}
         room = _MOST_GROUNDS * len(self._words)
         for path in self._drawing.paths:
-            is_area = min(path.right - path.left, path.top - path.bottom) > _THICKEST_LINE
+            is_area = min(path.right - path.left, path.top - path.bottom) > THICKEST_LINE
             if is_area and (words := self.within(path)) and (fill := paint_of(path)[0]) and fill[3] == 255:
                 if (room := room - len(words)) < 0:  # it is quicker to try them all
                     return self._words
