@@ -68,7 +68,7 @@ def _header_height(rows: list[Row]) -> int:
         is_noted = at > 0 and len(row) > 3 and not (labelled and has_label) and _only_one_digit(row)
         if (has_figures(row) and not is_noted) or (has_label and (labelled or len(row) == 1) and not goes_on):
             return at
-        if labelled and not has_label and _spacing(rows, at) > 1.2 and len(row) < len(rows[at + 1]):
+        if labelled and not has_label and _spacing(rows, at) > 1.2 and len(rows[at - 1]) > max(2, len(row)):
             return at  # the first line of a tall cell
         labelled |= has_label
     return next(at for at, row in enumerate(rows, 1) if len(row) > 1)

@@ -118,8 +118,9 @@ def _is_caption(rows: list[Row]) -> bool:
     """Whether the first is a line in two parts, such as a title and a date, that stands above the last: the names."""
     first, names = rows[0], rows[-1]
     is_apart = names[0].y - first[0].y > _PARAGRAPH_GAP * names[0].size
-    is_labelled = first[0].left < names[0].right and names[0].left < first[0].right + first[0].size
-    return len(first) == 2 < len(names) and is_apart and is_labelled and not has_figures(names)
+    is_flush = abs(first[0].left - names[0].left) < first[0].size
+    is_dated = all(YEAR.search(part.text) for part in first) or names[0].text.startswith("(")
+    return len(first) == 2 < len(names) and is_apart and is_flush and not (is_dated or has_figures(names))
 
 
 def _is_name_above(row: Row, below: Row, top: Row, edge: Line) -> bool:
