@@ -13,7 +13,7 @@ from ods_agent.core.text import one_line
 from ods_agent.evidence.outline import END_OF_TITLE, blank_header, cells_of
 from ods_agent.evidence.places import without_marks
 from ods_agent.sources.formats.html.tables import Row, column_names, data_rows, grid, header_height, is_header, is_title
-from ods_agent.sources.formats.office.signs import LOWERED, RAISED, spelled
+from ods_agent.sources.formats.signs import LOWERED, RAISED, spelled
 
 _UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea title".split())
 _INLINE = frozenset(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ods_agent.core.records import Omission, Page
 from ods_agent.sources.formats import writing
-from ods_agent.sources.formats.office.signs import UNKNOWN, spelled
+from ods_agent.sources.formats.signs import UNKNOWN, spelled
 
 BOLD_TITLE_LEVEL = 6
 MOST_SPANNED = 64  # columns; a table in Word has no more

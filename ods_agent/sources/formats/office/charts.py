@@ -1,14 +1,12 @@
 """A DrawingML chart, as slides, documents and workbooks hold it: its titles, and its saved values as a table."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
-
-from xlfmt import format_value
 
 from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.office.packages import Element, local_name, parsed
-from ods_agent.sources.formats.office.signs import shifted, spelled
+from ods_agent.sources.formats.sheets.numbers import shown
+from ods_agent.sources.formats.signs import shifted, spelled
 
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|general', re.I)
 _MOST_COLUMNS = 30  # series that share few points would make a wider table mostly of gaps
@@ -128,13 +126,7 @@ class _Chart:
             return f"{number * 100:.12g}%"
         if "d" in (letters := _LITERAL.sub("", code).lower()):  # the order of day and month follows the viewer
             code = "yyyy-mm-dd h:mm" if "h" in letters else "yyyy-mm-dd"
-        shown = ""
-        with suppress(ValueError, TypeError, ArithmeticError):
-            if code.lower() not in ("", "general"):  # xlfmt would take the locale in [$-409] for a dollar sign
-                shown = str(format_value(number, re.sub(r"\[\$-[^\]]*\]", "", code), date1904=self._from_1904)).strip()
-        if not shown.strip("#"):
-            return f"{number:.15g}"
-        return f"-{shown}" if number < 0 and not re.search(r"^\D*[-−(]|-$", shown) else shown  # a colour was its sign
+        return shown(number, code, from_1904=self._from_1904).strip()
 
 
 def _listed(source: Element | None) -> list[tuple[int, str, str]]:

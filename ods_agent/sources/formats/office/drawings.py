@@ -7,7 +7,7 @@ from ods_agent.core.records import Omission
 from ods_agent.sources.formats.office.blocks import Flow, Line
 from ods_agent.sources.formats.office.equations import tex_of
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, local_name, related
-from ods_agent.sources.formats.office.signs import drawn, shifted, sign_font
+from ods_agent.sources.formats.signs import drawn, shifted, sign_font
 
 _DEEPEST = 9
 

@@ -11,7 +11,7 @@ from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.native import document_of
 from ods_agent.sources.formats.office.packages import Package, markup_only
 from ods_agent.sources.formats.office.running_text import RunningText
-from ods_agent.sources.formats.office.signs import LOWERED, RAISED
+from ods_agent.sources.formats.signs import LOWERED, RAISED
 from ods_agent.sources.formats.writing import numbered, title_of
 
 _EFFECTS = {

@@ -8,7 +8,7 @@ from ods_agent.core.records import Omission, Page
 from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.native import document_of
 from ods_agent.sources.formats.office.running_text import RunningText
-from ods_agent.sources.formats.office.signs import (
+from ods_agent.sources.formats.signs import (
     LEAST_SHIFT,
     LOWERED,
     RAISED,

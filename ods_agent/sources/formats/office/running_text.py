@@ -9,7 +9,7 @@ from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.blocks import Flow, Line
 from ods_agent.sources.formats.office.numerals import numeral
-from ods_agent.sources.formats.office.signs import box
+from ods_agent.sources.formats.signs import box
 
 _FIRST = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 

@@ -11,8 +11,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.sources.formats.layout.lines import Line
-from ods_agent.sources.formats.office.signs import drawn
 from ods_agent.sources.formats.pdf import calls
+from ods_agent.sources.formats.signs import drawn
 
 _RISE = 0.15  # in font sizes, from which a character is raised or lowered
 _SPACE = 0.3

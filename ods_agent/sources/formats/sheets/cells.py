@@ -8,9 +8,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ods_agent.core.records import Omission
-from ods_agent.sources.formats.office.signs import LOWERED, RAISED, UNKNOWN, drawn, spelled
 from ods_agent.sources.formats.sheets.grid import LEFT_OUT
 from ods_agent.sources.formats.sheets.numbers import shown, shown_text
+from ods_agent.sources.formats.signs import LOWERED, RAISED, UNKNOWN, drawn, spelled
 
 _SHIFTS = {0: "{}", 1: RAISED, -1: LOWERED}
 _SHOWS_NOTHING = re.compile(r'[" ]*;[;" ]*')

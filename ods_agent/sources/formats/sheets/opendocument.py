@@ -5,11 +5,11 @@ from io import BytesIO
 from zipfile import ZipFile
 
 from ods_agent.core.records import Omission
-from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of
 from ods_agent.sources.formats.sheets.markup import Element, attributes, name_of, streamed
 from ods_agent.sources.formats.sheets.numbers import signed
+from ods_agent.sources.formats.signs import sign_font
 
 _PLAIN = Look()
 _LINES = ("p", "h", "list")

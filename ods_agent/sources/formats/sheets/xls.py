@@ -9,10 +9,10 @@ from typing import Any
 import xlrd
 
 from ods_agent.core.records import Omission
-from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, grid_of
 from ods_agent.sources.formats.sheets.numbers import LOCAL_FORMATS
+from ods_agent.sources.formats.signs import sign_font
 
 _PAIR = Struct("<HH")
 _START, _END, _OBJECT, _TEXT = 0x809, 0x0A, 0x5D, 0x1B6

@@ -12,11 +12,11 @@ from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from ods_agent.core.records import Omission
-from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, Merge, grid_of
 from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, name_of, streamed
 from ods_agent.sources.formats.sheets.numbers import LOCAL_FORMATS
+from ods_agent.sources.formats.signs import sign_font
 
 _PLAIN = Look()
 _MARGINS = [f"{pages}{side}" for pages in ("odd", "even", "first") for side in ("Header", "Footer")]

@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from io import BytesIO
 
-from ods_agent.sources.formats.office.signs import sign_font
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of
 from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, name_of, streamed
+from ods_agent.sources.formats.signs import sign_font
 
 _NAMED_FORMATS = {
     **dict.fromkeys(("Short Date", "Medium Date", "Long Date"), "yyyy-mm-dd"),

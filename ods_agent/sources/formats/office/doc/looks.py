@@ -6,7 +6,7 @@ What is hidden or deleted becomes crossed out, and italics come to mean that a r
 from typing import NamedTuple
 
 from ods_agent.sources.formats.office.doc.streams import Streams, properties_in
-from ods_agent.sources.formats.office.signs import LEAST_SHIFT, drawn, sign_font
+from ods_agent.sources.formats.signs import LEAST_SHIFT, drawn, sign_font
 
 _DELETED, _ITALIC, _STRUCK, _HIDDEN, _TWICE_STRUCK = 0x0800, 0x0836, 0x0837, 0x083C, 0x2A53
 _SHIFT, _POSITION, _STYLE, _FONT, _SYMBOL, _DATA = 0x2A48, 0x4845, 0x4A30, 0x4A4F, 0x6A09, 0x6A03

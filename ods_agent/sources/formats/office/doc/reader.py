@@ -20,7 +20,7 @@ from ods_agent.sources.formats.office.doc.streams import (
 )
 from ods_agent.sources.formats.office.native import document_of
 from ods_agent.sources.formats.office.running_text import RunningText
-from ods_agent.sources.formats.office.signs import RAISED, UNKNOWN, box, drawn, shown_by_field, spelled
+from ods_agent.sources.formats.signs import RAISED, UNKNOWN, box, drawn, shown_by_field, spelled
 from ods_agent.sources.formats.writing import numbered, paragraph, title_of
 
 _FIELD_WITHOUT_RESULT = re.compile("\x13([^\x13-\x15]*)\x14?\x15")

@@ -3,7 +3,7 @@
 from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.office.odt.styles import OFFICE, TABLE, TEXT
 from ods_agent.sources.formats.office.packages import Element, local_name
-from ods_agent.sources.formats.office.signs import box
+from ods_agent.sources.formats.signs import box
 
 
 def chart_of(chart: Element) -> list[str]:

@@ -12,7 +12,7 @@ from ods_agent.sources.formats.office.equations import tex_of
 from ods_agent.sources.formats.office.odt.objects import chart_of, entry_of
 from ods_agent.sources.formats.office.odt.styles import DRAW, OFFICE, STYLE, TABLE, TEXT, Count, Look, Styles
 from ods_agent.sources.formats.office.packages import Element, Package, local_name
-from ods_agent.sources.formats.office.signs import drawn
+from ods_agent.sources.formats.signs import drawn
 from ods_agent.sources.formats.writing import numbered, paragraph, title_of
 
 _P, _H, _SPAN, _LIST, _STYLE_NAME = (TEXT + name for name in ("p", "h", "span", "list", "style-name"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ods_agent.sources.formats.office.numerals import numeral
 from ods_agent.sources.formats.office.packages import Element, local_name
-from ods_agent.sources.formats.office.signs import LOWERED, RAISED, TICKS, drawn, sign_font
+from ods_agent.sources.formats.signs import LOWERED, RAISED, TICKS, drawn, sign_font
 
 TEXT, STYLE, TABLE, DRAW, OFFICE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "style", "table", "drawing", "office")

@@ -1,8 +1,8 @@
 """What a field shows when no result is saved with it: a form's box or choice, a symbol, or an old equation."""
 
 from ods_agent.sources.formats.office.packages import Element
-from ods_agent.sources.formats.office.signs import box, shown_by_field
 from ods_agent.sources.formats.office.word.styles import VAL, W, is_on, value, whole_number
+from ods_agent.sources.formats.signs import box, shown_by_field
 
 
 def unsaved_result(code: str, form: Element | None) -> str:

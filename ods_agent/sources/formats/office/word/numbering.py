@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ods_agent.sources.formats.office.numerals import numeral
 from ods_agent.sources.formats.office.packages import Element
-from ods_agent.sources.formats.office.signs import TICKS, drawn, sign_font
 from ods_agent.sources.formats.office.word.styles import VAL, Styles, W, is_on, settings_of, value, whole_number
+from ods_agent.sources.formats.signs import TICKS, drawn, sign_font
 
 _FIRST = {
     "lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01",

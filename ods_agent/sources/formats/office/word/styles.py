@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.office.packages import Element
-from ods_agent.sources.formats.office.signs import LEAST_SHIFT, LOWERED, RAISED, sign_font
+from ods_agent.sources.formats.signs import LEAST_SHIFT, LOWERED, RAISED, sign_font
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VAL = f"{W}val"

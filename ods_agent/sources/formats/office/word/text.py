@@ -10,10 +10,10 @@ from ods_agent.sources.formats.office.blocks import Flow, Line
 from ods_agent.sources.formats.office.drawings import graphic_blocks
 from ods_agent.sources.formats.office.equations import tex_of
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, local_name, related
-from ods_agent.sources.formats.office.signs import box, drawn, sign_font
 from ods_agent.sources.formats.office.word.fields import unsaved_result
 from ods_agent.sources.formats.office.word.numbering import Numbering
 from ods_agent.sources.formats.office.word.styles import VAL, Look, Styles, W, is_on, settings_of, value, whole_number
+from ods_agent.sources.formats.signs import box, drawn, sign_font
 
 _P, _R, _T, _PPR, _RPR, _TBL, _TR, _TC = (W + name for name in "p r t pPr rPr tbl tr tc".split())
 _PLAIN = {_P, _R, _PPR, _TBL, _TR, _TC}
