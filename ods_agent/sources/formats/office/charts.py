@@ -1,6 +1,7 @@
 """A DrawingML chart, as slides, documents and workbooks hold it: its titles, and its saved values as a table."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from ods_agent.sources.formats import writing
