@@ -17,6 +17,7 @@ from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import STOP_WORDS, comparable, terms, words
 
 SURE = 0.9  # a sentence that covers this much of a question, with its labels, very likely answers it
+AS_GOOD = 0.5  # how far below the best score a sentence could as well be the answer
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
 # A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.
 _OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NAMED_BY_TITLE, _NUMBER = 1.5, 1.0, 1.2, 1.0, 0.8

@@ -9,7 +9,7 @@ from ods_agent.decision.decider import Plan
 from ods_agent.evidence import news
 from ods_agent.evidence.copies import are_alike, words_of_file
 from ods_agent.evidence.indexed_page import Reading
-from ods_agent.evidence.leads import SURE, leads
+from ods_agent.evidence.leads import AS_GOOD, SURE, leads
 from ods_agent.evidence.ranking import Ranking
 from ods_agent.language.numbers import numbers_in
 from ods_agent.language.words import terms
@@ -48,7 +48,8 @@ def leads_for(question: str, plan: Plan, rankings: Mapping[str, Ranking], readin
 
 def _has_a_rival(best: Sequence[Passage]) -> bool:
     """Another passage that fits the question as well, and gives other numbers."""
-    given = [{number.value for number in numbers_in(p.text) if number.certain} for p in best if p.coverage >= SURE]
+    close = [p for p in best if p.coverage >= SURE and p.score >= best[0].score - AS_GOOD]
+    given = [{number.value for number in numbers_in(p.text) if number.certain} for p in close]
     return any(other - given[0] and given[0] - other for other in given)
 
 

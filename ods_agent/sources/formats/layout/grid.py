@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from ods_agent.sources.formats.layout.lines import Grid, Line, is_prose
+from ods_agent.sources.formats.layout.lines import Line, LineGrid, is_prose
 
 Row = list[Line]  # what stands level, from left to right
 _Placed = list[tuple[int, Line]]  # the same, each with the number of its column
@@ -28,7 +28,7 @@ def overlap(one: Line, other: Line) -> bool:
     return one.left < other.right and other.left < one.right
 
 
-def grid_of(rows: list[Row]) -> Grid | None:
+def grid_of(rows: list[Row]) -> LineGrid | None:
     """None if they only happen to stand side by side, as a list's items do, or columns of prose."""
     height = _header_height(rows)
     header, body = rows[:height], rows[height:]
@@ -53,7 +53,7 @@ def grid_of(rows: list[Row]) -> Grid | None:
     cells = []
     for record in _records(placed, len(columns)):
         cells.append([[part.text for number, part in record if number == at] for at in range(len(columns))])
-    return Grid(columns, names if header else [], cells)
+    return LineGrid(columns, names if header else [], cells)
 
 
 def _header_height(rows: list[Row]) -> int:

@@ -25,14 +25,14 @@ class Line:
     cells: Sequence[str] = ()
     stands_alone: bool = False  # a form's label with its entry
     parts: Sequence["Line"] = ()  # what `rows_of` made it of, if of more than itself
-    grid: "Grid | None" = None  # if it stands for a whole table
+    grid: "LineGrid | None" = None  # if it stands for a whole table
 
     def is_level_with(self, other: "Line") -> bool:
         return abs(self.y - other.y) < 0.5 * max(self.size, other.size)
 
 
 @dataclass
-class Grid:
+class LineGrid:
     """A table. Each name and each cell is given as its lines."""
 
     columns: list[Line]  # where they stand

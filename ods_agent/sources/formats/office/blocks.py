@@ -16,7 +16,7 @@ _MARKER = re.compile(r"\d{1,3}[.)]")
 
 
 @dataclass(slots=True)
-class Line:
+class OfficeLine:
     """The runs of one paragraph, as they are found."""
 
     parts: list[str] = field(default_factory=list)
@@ -54,7 +54,7 @@ class Flow:
         self.has_titles = has_titles
         self._open_levels: list[int] = []
 
-    def paragraph(self, line: Line, heading: int = 0, label: str | None = None, level: int = 0) -> None:
+    def paragraph(self, line: OfficeLine, heading: int = 0, label: str | None = None, level: int = 0) -> None:
         """`label` is the number of a list's item or of a heading, and is empty for a bullet."""
         if not (text := line.text()):
             return

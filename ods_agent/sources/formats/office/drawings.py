@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ods_agent.core.records import Omission
-from ods_agent.sources.formats.office.blocks import Flow, Line
+from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.equations import tex_of
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, local_name, related
 from ods_agent.sources.formats.signs import drawn, shifted, sign_font
@@ -45,9 +45,9 @@ def _smart_art(data: Element, left_out: Counter[Omission]) -> list[str]:
     return flow.blocks
 
 
-def drawn_line(paragraph: Iterable[Element], left_out: Counter[Omission]) -> Line:
+def drawn_line(paragraph: Iterable[Element], left_out: Counter[Omission]) -> OfficeLine:
     """The runs of an `a:p`."""
-    line = Line()
+    line = OfficeLine()
     for run in paragraph:
         name = local_name(run)
         if name in ("r", "fld") and (parts := run[:]) and (text := parts[-1].text):

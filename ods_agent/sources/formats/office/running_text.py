@@ -7,7 +7,7 @@ import anydoc
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.office import blocks
-from ods_agent.sources.formats.office.blocks import Flow, Line
+from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.numerals import numeral
 from ods_agent.sources.formats.signs import box
 
@@ -46,11 +46,11 @@ class RunningText:
     def _block(self, block: anydoc.Block, flow: Flow, label: str | None = None, level: int = 0) -> None:
         kind = block.kind
         if kind in ("paragraph", "heading"):
-            flow.paragraph(self._line(block.content, Line()), block.level or 0, label, level)
+            flow.paragraph(self._line(block.content, OfficeLine()), block.level or 0, label, level)
         elif kind == "code_block":
             flow.blocks.append(writing.code(block.text or ""))
         elif kind == "math":
-            flow.paragraph(Line([f"${block.text}$"], is_bold=False), 0, label, level)
+            flow.paragraph(OfficeLine([f"${block.text}$"], is_bold=False), 0, label, level)
         elif listing := block.list:
             for number, item in enumerate(listing.items, listing.start):
                 written = numeral(number, _FIRST.get(listing.marker, ""))
@@ -64,7 +64,7 @@ class RunningText:
             for inner in block.blocks or []:
                 self._block(inner, flow, None, level)
 
-    def _line(self, inlines: list[anydoc.Inline] | None, line: Line) -> Line:
+    def _line(self, inlines: list[anydoc.Inline] | None, line: OfficeLine) -> OfficeLine:
         for inline in inlines or []:
             match inline.kind:
                 case "text" if (text := inline.text) and (style := inline.style):

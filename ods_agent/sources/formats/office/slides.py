@@ -7,7 +7,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
 from ods_agent.sources.formats.detection import file_name
 from ods_agent.sources.formats.office import blocks
-from ods_agent.sources.formats.office.blocks import Flow, Line
+from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.drawings import drawn_line, graphic_blocks
 from ods_agent.sources.formats.office.numerals import numeral
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, local_name, part_of_kind, related
@@ -136,7 +136,7 @@ class _Deck:
         return blocks.table(rows, is_headed=any(each.get("firstRow") in _YES for each in graphic.iterfind("{*}tblPr")))
 
     def _text(self, body: Element | None) -> list[str]:
-        found: list[tuple[Line, str | None, int]] = []
+        found: list[tuple[OfficeLine, str | None, int]] = []
         counts: dict[int, tuple[tuple[str, int], int]] = {}  # by level: a list's scheme and start, and its last number
         for each in () if body is None else body:
             if not (parts := each[:]) or not (line := drawn_line(parts, self.left_out)).parts:

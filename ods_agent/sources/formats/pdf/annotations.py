@@ -11,7 +11,7 @@ from pypdfium2 import raw
 
 from ods_agent.core.records import Omission
 from ods_agent.core.text import one_line, shorten
-from ods_agent.sources.formats.pdf.drawing import Shape
+from ods_agent.sources.formats.pdf.drawing import DrawnShape
 
 _NOT_TEXT: dict[int, Omission] = {
     raw.FPDF_ANNOT_FILEATTACHMENT: "attachment",
@@ -27,10 +27,12 @@ _COVERING = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_FREETE
 
 @dataclass
 class Annotations:
-    comments: list[tuple[str, str, list[Shape]]] = field(default_factory=list)  # a lead, the words, what they are on
-    struck: list[Shape] = field(default_factory=list)
-    covers: list[Shape] = field(default_factory=list)
-    lines: list[Shape] = field(default_factory=list)
+    comments: list[tuple[str, str, list[DrawnShape]]] = field(
+        default_factory=list
+    )  # a lead, the words, what they are on
+    struck: list[DrawnShape] = field(default_factory=list)
+    covers: list[DrawnShape] = field(default_factory=list)
+    lines: list[DrawnShape] = field(default_factory=list)
 
 
 def each_annotation(page: pypdfium2.PdfPage) -> Iterator[Any]:
@@ -87,13 +89,13 @@ def annotations_of(page: pypdfium2.PdfPage, left_out: Counter[Omission]) -> Anno
     return found
 
 
-def box_of(annotation: Any) -> Shape:
+def box_of(annotation: Any) -> DrawnShape:
     box = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, box)
     return _around([box.left, box.right], [box.bottom, box.top])
 
 
-def _marked(annotation: Any) -> list[Shape]:
+def _marked(annotation: Any) -> list[DrawnShape]:
     shapes, q = [], raw.FS_QUADPOINTSF()
     for at in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         if raw.FPDFAnnot_GetAttachmentPoints(annotation, at, q):
@@ -101,5 +103,5 @@ def _marked(annotation: Any) -> list[Shape]:
     return shapes
 
 
-def _around(xs: list[float], ys: list[float]) -> Shape:
-    return Shape(min(xs), min(ys), max(xs), max(ys))
+def _around(xs: list[float], ys: list[float]) -> DrawnShape:
+    return DrawnShape(min(xs), min(ys), max(xs), max(ys))

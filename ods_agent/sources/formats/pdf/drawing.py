@@ -25,7 +25,7 @@ _TO_SIDES, _TO_CHANNELS = ([ctypes.byref(array, 4 * at) for at in range(4)] for 
 Colour = list[int]  # red, green, blue and opacity, to 255
 
 
-class Shape(NamedTuple):
+class DrawnShape(NamedTuple):
     left: float
     bottom: float
     right: float
@@ -39,13 +39,13 @@ class Shape(NamedTuple):
 
 @dataclass
 class Drawing:
-    paths: list[Shape] = field(default_factory=list)
-    pictures: list[Shape] = field(default_factory=list)
+    paths: list[DrawnShape] = field(default_factory=list)
+    pictures: list[DrawnShape] = field(default_factory=list)
     objects: list[int] = field(default_factory=list)  # as they are painted
     nested: set[int] = field(default_factory=set)  # those within a form object
 
     @cached_property
-    def _uprights(self) -> list[Shape]:
+    def _uprights(self) -> list[DrawnShape]:
         return sorted(path for path in self.paths if path.right - path.left < THICKEST_LINE < path.top - path.bottom)
 
     def is_ruled(self, left: float, right: float, height: float) -> bool:
@@ -73,7 +73,7 @@ def _add(drawing: Drawing, objects: list[int], matrix: pypdfium2.PdfMatrix | Non
             calls.bounds(calls.pointer(handle), *_TO_SIDES)
             left, bottom, right, top = matrix.on_rect(*_SIDES) if matrix else _SIDES[:]
             shapes = drawing.pictures if kind == raw.FPDF_PAGEOBJ_IMAGE else drawing.paths
-            shapes.append(Shape(left, bottom, right, top, handle))
+            shapes.append(DrawnShape(left, bottom, right, top, handle))
         elif depth < _DEEPEST:
             form, own = calls.as_object(handle), raw.FS_MATRIX()
             raw.FPDFPageObj_GetMatrix(form, own)
@@ -91,7 +91,7 @@ def colour_of(handle: int, get: Callable[..., Any] = calls.fill_colour) -> Colou
     return _CHANNELS[:] if get(calls.pointer(handle), *_TO_CHANNELS) else [0, 0, 0, 255]
 
 
-def paint_of(path: Shape) -> tuple[Colour | None, Colour | None]:
+def paint_of(path: DrawnShape) -> tuple[Colour | None, Colour | None]:
     """The colours that it is filled and stroked with."""
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(calls.as_object(path.handle), filled, stroked)

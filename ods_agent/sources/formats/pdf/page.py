@@ -11,7 +11,7 @@ from ods_agent.core.text import shorten
 from ods_agent.sources.formats import writing
 from ods_agent.sources.formats.layout.lines import Line
 from ods_agent.sources.formats.pdf.annotations import annotations_of
-from ods_agent.sources.formats.pdf.drawing import Drawing, Shape, drawing_of
+from ods_agent.sources.formats.pdf.drawing import Drawing, DrawnShape, drawing_of
 from ods_agent.sources.formats.pdf.forms import with_entries
 from ods_agent.sources.formats.pdf.text_layer import GONE, UNKNOWN, characters_of, lines_of, words_of
 from ods_agent.sources.formats.pdf.unseen import Sight
@@ -66,4 +66,6 @@ def _is_scanned(page: pypdfium2.PdfPage, drawing: Drawing, characters: int) -> b
         return False
     if not characters and len(drawing.objects) > _STAMP:  # letters that were turned into drawings
         return True
-    return sum(picture.area for picture in drawing.pictures) > (0.3 * Shape(*page.get_bbox()).area if characters else 0)
+    return sum(picture.area for picture in drawing.pictures) > (
+        0.3 * DrawnShape(*page.get_bbox()).area if characters else 0
+    )

@@ -16,7 +16,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.sources.formats.pdf import calls
-from ods_agent.sources.formats.pdf.drawing import THICKEST_LINE, Colour, Drawing, Shape, colour_of, paint_of
+from ods_agent.sources.formats.pdf.drawing import THICKEST_LINE, Colour, Drawing, DrawnShape, colour_of, paint_of
 from ods_agent.sources.formats.pdf.text_layer import Word
 
 _SMALLEST_TYPE = 1.0  # points
@@ -34,7 +34,7 @@ class Sight:
     def __init__(self, page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, words: list[Word], drawing: Drawing):
         self._page, self._layer, self._words, self._drawing = page, layer, words, drawing
         self._text = calls.pointer(calls.address(layer.raw))
-        self.scans: list[Shape] = []  # the pictures whose text lies invisibly over them
+        self.scans: list[DrawnShape] = []  # the pictures whose text lies invisibly over them
         self._by_turn: dict[complex, list[Word]] = defaultdict(list)
         for word in sorted(words, key=attrgetter("y")):
             self._by_turn[word.turn].append(word)
@@ -42,7 +42,7 @@ class Sight:
         self._largest = max(map(attrgetter("size"), words), default=0)
         self._levels = {turn: [word.y for word in turned] for turn, turned in self._by_turn.items()}
 
-    def struck(self, marks: list[Shape], lines: list[Shape]) -> set[int]:
+    def struck(self, marks: list[DrawnShape], lines: list[DrawnShape]) -> set[int]:
         """Annotations give the areas that they mark as crossed out, and the lines that they draw."""
         found = {at for mark in marks for word in self.within(mark) for at in self._characters_in(word, mark)}
         for path in self._drawing.paths + lines:
@@ -51,7 +51,7 @@ class Sight:
                 found.update(self._crossed_by(path))
         return found
 
-    def hidden(self, covers: list[Shape], *, has_layered_forms: bool) -> set[int]:
+    def hidden(self, covers: list[DrawnShape], *, has_layered_forms: bool) -> set[int]:
         """Cheap signs pick the suspects. Then the page is drawn with and without them, to see which make a mark."""
         left, bottom, right, top = self._page.get_bbox()
         unseen, inkless, suspects, pale = [], [], [], set()
@@ -85,7 +85,7 @@ class Sight:
         spans = ((handle, list(span)) for handle, span in objects)
         return [replace(word, handle=handle, start=span[0], end=span[-1] + 1) for handle, span in spans]
 
-    def _near(self, shape: Shape, margin: float) -> Iterator[tuple[list[Word], float, float, float, float]]:
+    def _near(self, shape: DrawnShape, margin: float) -> Iterator[tuple[list[Word], float, float, float, float]]:
         """For each direction of writing, the words about level with it, and its sides as those words see them."""
         for turn, words in self._by_turn.items():
             one, other = complex(shape.left, shape.bottom) * turn, complex(shape.right, shape.top) * turn
@@ -94,7 +94,7 @@ class Sight:
             levels = self._levels[turn]
             yield words[bisect_left(levels, top) : bisect_left(levels, bottom + margin)], left, right, top, bottom
 
-    def within(self, shape: Shape) -> list[Word]:
+    def within(self, shape: DrawnShape) -> list[Word]:
         return [
             word
             for words, left, right, top, bottom in self._near(shape, 0.3 * self._largest)
@@ -102,7 +102,7 @@ class Sight:
             if word.left < right and left < word.right and top < word.y - 0.3 * word.size < bottom
         ]
 
-    def _crossed_by(self, path: Shape) -> Iterator[int]:
+    def _crossed_by(self, path: DrawnShape) -> Iterator[int]:
         for words, left, right, top, bottom in self._near(path, 0.5 * self._largest):
             level = (top + bottom) / 2
             crossed = [
@@ -115,7 +115,7 @@ class Sight:
             if is_of_text and (not path.handle or any(ink and not _is_pale(ink, 60) for ink in paint_of(path))):
                 yield from (at for word in crossed for at in self._characters_in(word, path))
 
-    def _characters_in(self, word: Word, shape: Shape) -> Iterator[int]:
+    def _characters_in(self, word: Word, shape: DrawnShape) -> Iterator[int]:
         start, end = sorted((corner * word.turn).real for corner in (complex(*shape[:2]), complex(*shape[2:4])))
         for at in range(word.start, word.end):
             left, bottom, right, top = self._layer.get_charbox(at, loose=True)
@@ -133,7 +133,7 @@ class Sight:
         is_all = len(inkless) >= len(self._words) and (self.scans or len(self._drawing.paths) > len(inkless))
         return [] if is_all else [word for word in inkless if word.start not in scanned]
 
-    def _masked(self, covers: list[Shape], pale: set[Word]) -> list[Word]:
+    def _masked(self, covers: list[DrawnShape], pale: set[Word]) -> list[Word]:
         """Words under something that is painted later, or on a ground of their own colour."""
         masked = [word for cover in covers for word in self.within(cover)]
         grounds: dict[Word, Colour | None] = dict.fromkeys(pale, _PAPER)
@@ -163,7 +163,7 @@ class Sight:
         if not boxes:
             return set()
         lefts, bottoms, rights, tops = zip(*boxes.values(), strict=True)
-        area = Shape(min(lefts), min(bottoms), max(rights), max(tops))
+        area = DrawnShape(min(lefts), min(bottoms), max(rights), max(tops))
         scale = min(_SCALE, math.sqrt(_MOST_PIXELS / area.area))
         before, stride = _drawn(self._page, area, scale)
         for handle in {calls.object_of_char(self._text, at) for at in boxes} - {None}:
@@ -189,7 +189,7 @@ class Sight:
         return unmarked
 
 
-def _drawn(page: pypdfium2.PdfPage, area: Shape, scale: float) -> tuple[bytes, int]:
+def _drawn(page: pypdfium2.PdfPage, area: DrawnShape, scale: float) -> tuple[bytes, int]:
     """In grey, with the length of a row."""
     width, height = (math.ceil(side * scale) + 1 for side in (area.right - area.left, area.top - area.bottom))
     left, _, _, top = page.get_bbox()

@@ -13,7 +13,7 @@ _SHIFT, _POSITION, _STYLE, _FONT, _SYMBOL, _DATA = 0x2A48, 0x4845, 0x4A30, 0x4A4
 _OMITTING = (_DELETED, _STRUCK, _HIDDEN, _TWICE_STRUCK)
 
 
-class Look(NamedTuple):
+class DocLook(NamedTuple):
     is_hidden: bool = False
     is_omitted: bool = False
     is_raised: bool = False
@@ -26,13 +26,13 @@ class Looks:
     def __init__(self, streams: Streams) -> None:
         self._fonts = dict(enumerate(map(sign_font, streams.fonts())))
         self._styles: dict[int, tuple[int, dict[int, bytes]]] = {}
-        self._known: dict[bytes, tuple[Look, bytes]] = {}
+        self._known: dict[bytes, tuple[DocLook, bytes]] = {}
         for number, base, listed in streams.styles():
             self._styles[number] = base, properties_in(bytes(listed[2:]))
             changed = _rewritten(self._styles[number][1])
             listed[: 2 + len(changed)] = len(changed).to_bytes(2, "little") + changed
 
-    def of(self, listed: bytes) -> tuple[Look, bytes]:
+    def of(self, listed: bytes) -> tuple[DocLook, bytes]:
         """A run's look, and its properties as they are to be rewritten, both after a byte for their size."""
         if listed not in self._known:
             found = properties_in(listed[1:])
@@ -44,12 +44,12 @@ class Looks:
             self._known[listed] = self._look(found), bytes([len(changed)]) + changed
         return self._known[listed]
 
-    def _look(self, found: dict[int, bytes]) -> Look:
+    def _look(self, found: dict[int, bytes]) -> DocLook:
         symbol = ""
         if _SYMBOL in found:
             code, font = divmod(_number(found, _SYMBOL), 0x10000)
             symbol = drawn(chr(code), self._fonts[font]) if self._fonts.get(font) else chr(code)
-        return Look(
+        return DocLook(
             bool(_number(found, _HIDDEN) & 1),
             any(_number(found, code) & 1 for code in _OMITTING),
             _is_raised(found),

@@ -8,7 +8,7 @@ from struct import unpack_from
 
 from ods_agent.core.records import Omission, Page
 from ods_agent.sources.formats.office import blocks
-from ods_agent.sources.formats.office.doc.looks import Look, Looks
+from ods_agent.sources.formats.office.doc.looks import DocLook, Looks
 from ods_agent.sources.formats.office.doc.streams import (
     AUTHORS,
     COMMENT_MARKS,
@@ -28,14 +28,14 @@ _FIELD_CODE = re.compile("\x13[^\x13-\x15]*(?:\x14([^\x13-\x15]*))?\x15")
 _OBJECT = re.compile("\x13 *EMBED +(Equation)?")
 _NOTHING = "\x1f"  # a hyphen that shows only at the end of a line
 _RARE = "`~¤¦¨¬¯´¸ÐÞðþÿýÝ¡¢¥ª«º»¿ÀÁÂÃÅÆÈÊËÌÍÎÏÒÓÔÕØÙÚÛ"
-_PLAIN = Look()
+_PLAIN = DocLook()
 
 
 def read_doc(url: str, body: bytes) -> Page:
     left_out: Counter[Omission] = Counter()
     front, signs, italic = "", {}, ""
     if (streams := Streams(body)).is_readable:
-        text = _Text(streams, left_out)
+        text = _DocText(streams, left_out)
         front, signs, italic = text.front(), text.signs, RAISED
         body = streams.saved()
         del text
@@ -46,7 +46,7 @@ def read_doc(url: str, body: bytes) -> Page:
     return blocks.page(url, title_of(written), front + numbered(written), left_out)
 
 
-class _Text:
+class _DocText:
     """All of a file's text. Its symbols and form entries are written into the streams as plain characters."""
 
     def __init__(self, streams: Streams, left_out: Counter[Omission]) -> None:
@@ -112,7 +112,7 @@ class _Text:
                 if look.font or look.symbol or span.stop > self._ends[0]:
                     self._show_run(span, look)
 
-    def _show_run(self, span: range, look: Look) -> None:
+    def _show_run(self, span: range, look: DocLook) -> None:
         for at, char in enumerate(self._text[span.start : span.stop], span.start):
             if char > " " or (char == " " and look.is_omitted):
                 if (shown := look.symbol or (drawn(char, look.font) if look.font else char)) != char:

@@ -15,7 +15,7 @@ _PAGE = 512
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
 
 
-class Piece(NamedTuple):
+class TextPiece(NamedTuple):
     offset: int  # in the stream
     width: int  # of a character, in bytes
     start: int  # in the text
@@ -51,7 +51,7 @@ class Streams:
         table = self.table(place)
         return unpack_from(f"<{(len(table) + entry_size) // (4 + entry_size)}I", table)
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[TextPiece]:
         table, at = self.table(PIECES), 0
         while table[at] == 1:
             at += 3 + unpack_from("<H", table, at + 1)[0]
@@ -61,7 +61,7 @@ class Streams:
             (offset,) = unpack_from("<I", table, at + 11 + 4 * count + 8 * number)
             is_narrow = offset & 0x40000000
             pieces.append(
-                Piece((offset ^ is_narrow) // 2, 1, start, end) if is_narrow else Piece(offset, 2, start, end)
+                TextPiece((offset ^ is_narrow) // 2, 1, start, end) if is_narrow else TextPiece(offset, 2, start, end)
             )
         if any(piece.end < piece.start for piece in pieces) or pieces[-1].end > len(self.main):
             raise ValueError("The text is longer than its stream.")
@@ -121,7 +121,7 @@ def strings_in(data: bytes | memoryview, at: int = 0, gap: int = 0) -> Iterator[
         yield str(data[start : at - gap], "utf-16-le", "replace"), at
 
 
-def in_text(by_offset: list[Piece], start: int, end: int) -> Iterator[range]:
+def in_text(by_offset: list[TextPiece], start: int, end: int) -> Iterator[range]:
     """The positions of the characters between two offsets of the stream."""
     for at in range(max(bisect_right(by_offset, (start, 3)) - 1, 0), bisect_right(by_offset, (end, 0))):
         offset, width, first, last = by_offset[at]

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
 from ods_agent.sources.formats.office import blocks
-from ods_agent.sources.formats.office.blocks import Flow, Line
+from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.equations import tex_of
 from ods_agent.sources.formats.office.odt.objects import chart_of, entry_of
-from ods_agent.sources.formats.office.odt.styles import DRAW, OFFICE, STYLE, TABLE, TEXT, Count, Look, Styles
+from ods_agent.sources.formats.office.odt.styles import DRAW, OFFICE, STYLE, TABLE, TEXT, Count, OdtLook, OdtStyles
 from ods_agent.sources.formats.office.packages import Element, Package, local_name
 from ods_agent.sources.formats.signs import drawn
 from ods_agent.sources.formats.writing import numbered, paragraph, title_of
@@ -18,7 +18,7 @@ from ods_agent.sources.formats.writing import numbered, paragraph, title_of
 _P, _H, _SPAN, _LIST, _STYLE_NAME = (TEXT + name for name in ("p", "h", "span", "list", "style-name"))
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _NOT_SHOWN = frozenset("ruby-text number script forms binary-data event-listeners".split())
-_PLAIN = Look()
+_PLAIN = OdtLook()
 _MOST_REPEATS = 64
 
 
@@ -26,12 +26,12 @@ def read_odt(url: str, body: bytes) -> Page:
     package = Package(body)
     if b"encryption-data" in package.read("META-INF/manifest.xml"):
         raise OdsError(ErrorKind.UNREADABLE, "The ODT is encrypted. Save a copy without its password.")
-    text = _Text(package)
+    text = _OdtText(package)
     written = text.read()
     return blocks.page(url, title_of(written), blocks.margins(text.margins) + numbered(written), text.left_out)
 
 
-class _Text:
+class _OdtText:
     def __init__(self, package: Package) -> None:
         self._package = package
         self.left_out: Counter[Omission] = Counter()
@@ -50,11 +50,11 @@ class _Text:
         changes = content.iterfind(f"*/*/{TEXT}tracked-changes/*[{TEXT}deletion]")
         self._deletions = {change.get(f"{TEXT}id") or change.get(_ID) for change in changes}
         self.left_out["deleted_text"] += len(self._deletions)
-        self._styles = Styles(*common.iterfind(f"{OFFICE}styles"), *common.iterfind(f"{OFFICE}automatic-styles"))
+        self._styles = OdtStyles(*common.iterfind(f"{OFFICE}styles"), *common.iterfind(f"{OFFICE}automatic-styles"))
         for margin in common.iterfind(f"{OFFICE}master-styles/*/*"):
             if (place := local_name(margin)[:6]) in self.margins and margin.get(f"{STYLE}display") != "false":
                 self.margins[place] += self._aside(margin)
-        self._styles = Styles(*common.iterfind(f"{OFFICE}styles"), *content.iterfind(f"{OFFICE}automatic-styles"))
+        self._styles = OdtStyles(*common.iterfind(f"{OFFICE}styles"), *content.iterfind(f"{OFFICE}automatic-styles"))
         return self._flow(content.iterfind(f"{OFFICE}body/*"), Flow(has_titles=True)).blocks
 
     def _aside(self, holder: Iterable[Element]) -> list[str]:
@@ -71,7 +71,7 @@ class _Text:
             elif tag == f"{TABLE}table":
                 self._table(block, flow)
             elif str(tag).startswith(DRAW) or local_name(block).startswith("change"):
-                self._special(block, line := Line(), _PLAIN)
+                self._special(block, line := OfficeLine(), _PLAIN)
                 flow.paragraph(line)
             elif tag == f"{TEXT}numbered-paragraph":
                 for each in block.iterchildren(_P, _H):
@@ -86,7 +86,7 @@ class _Text:
         return flow
 
     def _paragraph(self, block: Element, flow: Flow, label: str | None, level: int) -> None:
-        style, line, rank = block.get(_STYLE_NAME), Line(), 0
+        style, line, rank = block.get(_STYLE_NAME), OfficeLine(), 0
         self._inline(block, line, self._styles.look("paragraph", style, _PLAIN))
         if block.tag == _H:
             rank = min(int(block.get(f"{TEXT}outline-level", 1)), 10)
@@ -122,7 +122,7 @@ class _Text:
             flow.blocks += self._due
             self._due = []
 
-    def _inline(self, holder: Element, line: Line, look: Look) -> None:
+    def _inline(self, holder: Element, line: OfficeLine, look: OdtLook) -> None:
         if text := holder.text:
             self._add(text, line, look)
         for child in holder:
@@ -133,14 +133,14 @@ class _Text:
             if text := child.tail:
                 self._add(text, line, look)
 
-    def _add(self, text: str, line: Line, look: Look) -> None:
+    def _add(self, text: str, line: OfficeLine, look: OdtLook) -> None:
         if look.is_hidden or look.is_struck:
             line.omit("hidden_text" if look.is_hidden else "deleted_text", self.left_out)
         elif not self._deleting:
             text = drawn(text, look.font) if look.font else text
             line.add(look.shift.format(text) if look.shift else text, look.is_bold)
 
-    def _special(self, element: Element, line: Line, look: Look) -> None:
+    def _special(self, element: Element, line: OfficeLine, look: OdtLook) -> None:
         name = local_name(element)
         if name in ("s", "tab", "line-break"):
             self._add(" ", line, look)
@@ -165,7 +165,7 @@ class _Text:
         elif name not in _NOT_SHOWN:  # a link, or a field with its value
             self._inline(element, line, look)
 
-    def _drawing(self, shape: Element, line: Line) -> None:
+    def _drawing(self, shape: Element, line: OfficeLine) -> None:
         name = local_name(shape)
         if name in ("frame", "g", "a"):  # after a frame's content come pictures that stand in for it
             inner = [each for each in shape if str(each.tag).startswith((DRAW, TABLE))]
@@ -180,7 +180,7 @@ class _Text:
         else:
             self.left_out["drawing"] += name not in ("text-box", "enhanced-geometry", "glue-point")
 
-    def _object(self, holder: Element, line: Line) -> None:
+    def _object(self, holder: Element, line: OfficeLine) -> None:
         folder = holder.get("{http://www.w3.org/1999/xlink}href")
         content = self._package.xml(posixpath.normpath(f"{folder}/content.xml")) if folder else holder
         if (math := next(content.iter("{*}math"), None)) is not None:

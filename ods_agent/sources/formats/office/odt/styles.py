@@ -14,7 +14,7 @@ TEXT, STYLE, TABLE, DRAW, OFFICE = (
 _DEEPEST = 30
 
 
-class Look(NamedTuple):
+class OdtLook(NamedTuple):
     is_hidden: bool = False
     is_struck: bool = False
     is_bold: bool = False
@@ -22,15 +22,15 @@ class Look(NamedTuple):
     font: str = ""  # if it draws signs
 
 
-class Styles:
+class OdtStyles:
     def __init__(self, *holders: Element) -> None:
         found = list(chain(*holders))
         self._styles = {(each.get(f"{STYLE}family"), each.get(f"{STYLE}name")): each for each in found}
         self._lists = {each.get(f"{STYLE}name", ""): each for each in found if each.tag == f"{TEXT}list-style"}
         self.outline = next((each for each in found if each.tag == f"{TEXT}outline-style"), None)
-        self._looks: dict[tuple[str, str | None, Look], Look] = {}
+        self._looks: dict[tuple[str, str | None, OdtLook], OdtLook] = {}
 
-    def look(self, family: str, name: str | None, around: Look) -> Look:
+    def look(self, family: str, name: str | None, around: OdtLook) -> OdtLook:
         if not (look := self._looks.get((family, name, around))):
             look = around
             for style in reversed(self._lineage(family, name)):
@@ -56,7 +56,7 @@ class Styles:
         return found
 
 
-def _changed(look: Look, key: str, setting: str) -> Look:
+def _changed(look: OdtLook, key: str, setting: str) -> OdtLook:
     match key:
         case "display":
             return look._replace(is_hidden=setting == "none")

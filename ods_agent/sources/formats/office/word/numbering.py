@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ods_agent.sources.formats.office.numerals import numeral
 from ods_agent.sources.formats.office.packages import Element
-from ods_agent.sources.formats.office.word.styles import VAL, Styles, W, is_on, settings_of, value, whole_number
+from ods_agent.sources.formats.office.word.styles import VAL, W, WordStyles, is_on, settings_of, value, whole_number
 from ods_agent.sources.formats.signs import TICKS, drawn, sign_font
 
 _FIRST = {
@@ -34,7 +34,7 @@ class _List(NamedTuple):
 
 
 class Numbering:
-    def __init__(self, numbering: Element, styles: Styles) -> None:
+    def __init__(self, numbering: Element, styles: WordStyles) -> None:
         self._styles = styles
         self._definitions = {each.get(f"{W}abstractNumId"): each for each in numbering.iterfind(f"{W}abstractNum")}
         self._instances = {each.get(f"{W}numId"): each for each in numbering.iterfind(f"{W}num")}

@@ -8,7 +8,7 @@ from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, parsed, part_of_kind, related
 from ods_agent.sources.formats.office.word.inserted import inserted_blocks
 from ods_agent.sources.formats.office.word.numbering import Numbering
-from ods_agent.sources.formats.office.word.styles import Styles, W, is_on
+from ods_agent.sources.formats.office.word.styles import W, WordStyles, is_on
 from ods_agent.sources.formats.office.word.text import Shared, Text
 from ods_agent.sources.formats.writing import numbered, paragraph, title_of
 
@@ -35,7 +35,7 @@ class _Document:
         if (body := self._xml(main).find(f"{W}body")) is None:
             raise OdsError(ErrorKind.UNREADABLE, "The DOCX is damaged or incomplete. Get a new copy.")
         self._body = body
-        styles = Styles(self._xml(self._part("styles")))
+        styles = WordStyles(self._xml(self._part("styles")))
         numbering = Numbering(self._xml(self._part("numbering")), styles)
         self._shared = Shared(package, styles, numbering, left_out, self._note, self._inserted)
         self._notes: dict[str, tuple[dict[str, Relation], dict[str | None, Element]]] = {}

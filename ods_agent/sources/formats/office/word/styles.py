@@ -19,21 +19,21 @@ _DEEPEST = 30
 Settings = dict[str, str]
 
 
-class Look(NamedTuple):
+class WordLook(NamedTuple):
     omitted: Omission | None
     is_bold: bool
     shift: str  # RAISED, LOWERED or nothing
     font: str  # if it draws signs
 
 
-class Styles:
+class WordStyles:
     def __init__(self, styles: Element) -> None:
         self._styles = {style.get(f"{W}styleId", ""): style for style in styles.iterfind(f"{W}style")}
         self._defaults = settings_of(styles.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr"))
         usual = (key for key, style in self._styles.items() if style.get(f"{W}default", "0") not in _OFF)
         self.usual = next((key for key in usual if self._styles[key].get(f"{W}type") == "paragraph"), "")
         self._settings: dict[str, Settings] = {}
-        self._looks: dict[tuple[object, ...], Look] = {}
+        self._looks: dict[tuple[object, ...], WordLook] = {}
 
     def settings(self, name: str, depth: int = 0) -> Settings:
         if name not in self._settings:
@@ -46,7 +46,7 @@ class Styles:
             self._settings[name] = found
         return self._settings[name]
 
-    def look(self, around: tuple[str, str], properties: Element | None) -> Look:
+    def look(self, around: tuple[str, str], properties: Element | None) -> WordLook:
         """`around` is the styles of the run's table and paragraph."""
         own = settings_of(properties)
         key = (around, *own.items())
@@ -72,12 +72,12 @@ def settings_of(properties: Element | None) -> Settings:
     return found
 
 
-def _look(settings: Settings) -> Look:
+def _look(settings: Settings) -> WordLook:
     on = {name for name, setting in settings.items() if setting not in _OFF}
     is_deleted = not on.isdisjoint(("strike", "dstrike", "del", "moveFrom"))
     position = whole_number(settings.get("position"))
     shift = {"superscript": RAISED, "subscript": LOWERED}.get(settings.get("vertAlign", ""), "")
-    return Look(
+    return WordLook(
         "hidden_text" if "vanish" in on else "deleted_text" if is_deleted else None,
         "b" in on,
         shift or (RAISED if position >= LEAST_SHIFT else LOWERED if position <= -LEAST_SHIFT else ""),

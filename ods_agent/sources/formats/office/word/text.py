@@ -6,13 +6,22 @@ from dataclasses import dataclass, field
 
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.office import blocks
-from ods_agent.sources.formats.office.blocks import Flow, Line
+from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.drawings import graphic_blocks
 from ods_agent.sources.formats.office.equations import tex_of
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, local_name, related
 from ods_agent.sources.formats.office.word.fields import unsaved_result
 from ods_agent.sources.formats.office.word.numbering import Numbering
-from ods_agent.sources.formats.office.word.styles import VAL, Look, Styles, W, is_on, settings_of, value, whole_number
+from ods_agent.sources.formats.office.word.styles import (
+    VAL,
+    W,
+    WordLook,
+    WordStyles,
+    is_on,
+    settings_of,
+    value,
+    whole_number,
+)
 from ods_agent.sources.formats.signs import box, drawn, sign_font
 
 _P, _R, _T, _PPR, _RPR, _TBL, _TR, _TC = (W + name for name in "p r t pPr rPr tbl tr tc".split())
@@ -29,7 +38,7 @@ class Shared:
     """What all the parts of a file have in common."""
 
     package: Package
-    styles: Styles
+    styles: WordStyles
     numbering: Numbering
     left_out: Counter[Omission]
     note: Callable[[str, str], list[str]]  # by its kind and id
@@ -58,7 +67,7 @@ class Text:
         return flow.blocks
 
     def _flow(self, holder: Element, flow: Flow, *, is_cell: bool) -> Flow:
-        line = Line()
+        line = OfficeLine()
         for block in self._content(holder, line):
             if block.tag == _P:
                 if not self._paragraph(block, line, flow):
@@ -77,7 +86,7 @@ class Text:
             flow.paragraph(line)
         return flow
 
-    def _content(self, holder: Iterable[Element], line: Line) -> Iterator[Element]:
+    def _content(self, holder: Iterable[Element], line: OfficeLine) -> Iterator[Element]:
         """The children, with tracked changes accepted and whatever only wraps them taken off."""
         for child in holder:
             if child.tag in _PLAIN:
@@ -105,7 +114,7 @@ class Text:
                 run.clear()
         return control.iterfind(f"{W}sdtContent")
 
-    def _paragraph(self, paragraph: Element, line: Line, flow: Flow) -> bool:
+    def _paragraph(self, paragraph: Element, line: OfficeLine, flow: Flow) -> bool:
         """Whether it ends here. If its mark was deleted, the next one continues it."""
         style, own, mark = self._styles.usual, {}, None
         for child in self._content(paragraph, line):
@@ -127,7 +136,7 @@ class Text:
         flow.paragraph(line, rank + 1 if 0 <= rank < 9 else 0, label, level)
         return True
 
-    def _inline(self, element: Element, line: Line, around: tuple[str, str]) -> None:
+    def _inline(self, element: Element, line: OfficeLine, around: tuple[str, str]) -> None:
         name = local_name(element)
         if name == "r":
             self._run(element, line, around)
@@ -147,7 +156,7 @@ class Text:
         elif name in _NOT_TEXT:
             self._left_out[_NOT_TEXT[name]] += 1
 
-    def _run(self, run: Element, line: Line, around: tuple[str, str]) -> None:
+    def _run(self, run: Element, line: OfficeLine, around: tuple[str, str]) -> None:
         parts = run[:]
         look = self._styles.look(around, parts.pop(0) if parts and parts[0].tag == _RPR else None)
         for part in parts:
@@ -166,7 +175,7 @@ class Text:
             else:
                 line.add(look.shift.format(text) if look.shift else text, look.is_bold)
 
-    def _special(self, part: Element, line: Line, look: Look, around: tuple[str, str]) -> str:
+    def _special(self, part: Element, line: OfficeLine, look: WordLook, around: tuple[str, str]) -> str:
         """The text of whatever else a run may hold."""
         match name := local_name(part):
             case "sym":
@@ -191,7 +200,7 @@ class Text:
                     self._inline(base, line, around)
         return _CHARACTERS.get(name, "")
 
-    def _field(self, mark: Element, line: Line) -> str:
+    def _field(self, mark: Element, line: OfficeLine) -> str:
         kind = mark.get(f"{W}fldCharType")
         if kind == "begin":
             self._fields.append(_Field(mark.find(f"{W}ffData")))
@@ -217,7 +226,9 @@ class Text:
                 self._due += Text(self._shared, self._relations).blocks(element)
             elif name in ("chart", "relIds"):
                 self._due += graphic_blocks(element, self._shared.package, self._relations, self._left_out)
-            elif name == "textpath" and (art := Line([element.get("string", "")]).text()):  # WordArt, or a watermark
+            elif name == "textpath" and (
+                art := OfficeLine([element.get("string", "")]).text()
+            ):  # WordArt, or a watermark
                 self._due.append(art)
             elif name in _NOT_TEXT:
                 self._left_out[_NOT_TEXT[name]] += 1
@@ -229,8 +240,8 @@ class Text:
         outer, properties = self._table_style, table.find(f"{W}tblPr")
         self._table_style = "" if properties is None else value(properties, "tblStyle")
         found = [
-            (row, [cell for cell in self._content(row, Line()) if cell.tag == _TC])
-            for row in self._content(table, Line())
+            (row, [cell for cell in self._content(row, OfficeLine()) if cell.tag == _TC])
+            for row in self._content(table, OfficeLine())
             if row.tag == _TR and self._is_shown(row)
         ]
         if all(len(cells) < 2 for _, cells in found):  # it is only a frame
