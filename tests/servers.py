@@ -156,6 +156,7 @@ class Model(Server):
             "AssessmentReply": {"sufficient": True, "conclusions": [], "gaps": [], "queries": []},
             "ReviewReply": {"problems": []},
             "JudgeReply": {"claims": []},
+            "RevisionReply": {"revisions": []},
             "text": _draft,
         }
         self._queued = defaultdict(deque)

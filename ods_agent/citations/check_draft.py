@@ -1,17 +1,18 @@
 """Code owns citations: each sentence of a draft is checked against the passages, and cites those that bear it out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
 from ods_agent.citations.check_sentence import Finding, Support, with_title, without_title
-from ods_agent.citations.inline_markdown import ANY_ADDRESS, EMPHASIS, with_emphasis
+from ods_agent.citations.inline_markdown import ANY_ADDRESS, CODE_SPAN, EMPHASIS, with_emphasis
 from ods_agent.citations.quotations import citation
 from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence, read_draft
+from ods_agent.citations.read_revision import read_revision
 from ods_agent.citations.word_checks import names, speaks_of_its_sources
 from ods_agent.core.claims import Citation
-from ods_agent.core.report import Block, Brief, Sentence, without_empty_sections
+from ods_agent.core.report import Block, Brief, Sentence, Spot, without_empty_sections
 from ods_agent.core.text import columns, shorten
 from ods_agent.evidence.passages import as_shown, passages_of
 from ods_agent.language import say
@@ -40,8 +41,8 @@ def with_drafts_checked(body: Sequence[Block], brief: Brief) -> list[Block]:
     return without_empty_sections(blocks)
 
 
-def without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart], list[str]]:
-    """The draft, and what it lists under the heading for gaps."""
+def without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart], list[str] | None]:
+    """The draft, and what it lists under the heading for gaps. Nothing if it has no such heading."""
     headings = {say(language, "gaps").casefold(), say("en", "gaps").casefold()}
     body, gaps, listing = [], [], False
     for part in parts:
@@ -53,13 +54,26 @@ def without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart]
             body.append(part)
         elif part.kind in ("item", "paragraph") and not is_title and len(terms(text)) > 1:  # more than "None."
             gaps.append(shorten(ANY_ADDRESS.sub("…", text), 300))
-    return body, gaps
+    return body, gaps if len(body) < len(parts) else None
 
 
 def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
     checker = _Checker(brief)
     body = without_empty_sections([block for part in parts if (block := checker.block(part))])
     return body[1:] if body and body[0].kind == "heading" else body  # nothing stands above the lead
+
+
+def checked_revisions(body: Sequence[Block], texts: Mapping[Spot, str], brief: Brief) -> dict[Spot, list[Sentence]]:
+    """What takes each claim's place. A revision that changes nothing, or has another form, leaves it as it is."""
+    checker, revised = _Checker(brief), {}
+    for (at, own), text in texts.items():
+        old = body[at].sentences[own]
+        drafts = read_revision(text, body, at, brief.sources)
+        if drafts is None or [(draft.text, list(draft.cites)) for draft in drafts] == [(old.text, old.sources)]:
+            continue
+        sentences = [checker.revision(draft, body[at].kind, tuple(old.sources)) for draft in drafts]
+        revised[at, own] = [sentence.model_copy(update={"was": old.text}) for sentence in sentences]
+    return revised
 
 
 def warm_up(brief: Brief) -> None:
@@ -82,26 +96,32 @@ class _Checker:
         self._announced: tuple[int, ...] = ()  # what the words that lead into a list, a table or code cite
 
     def block(self, part: DraftPart) -> Block | None:
-        block, drafts = part.block.model_copy(), [self._without_addresses(draft) for draft in part.sentences]
+        block, drafts = part.block.model_copy(), [self._without_addresses(one, part.kind) for one in part.sentences]
         if part.kind == "code":
-            block.sentences = [self._code(drafts[0])]
+            block.sentences = [self._code(drafts[0], self._announced)]
         elif part.kind == "header":
             block.cells, self._announced = list(map(with_emphasis, drafts[0].cells)), drafts[0].cites or self._announced
         elif part.kind == "heading" and self._claims_nothing(drafts[0]):
             block.text, self._announced = drafts[0].text.rstrip(":："), ()
         else:
             block.kind = "paragraph" if part.kind == "heading" else block.kind
-            block.sentences = list(self._sentences(drafts, self._announced if part.kind in ("item", "row") else ()))
-            if part.kind == "paragraph" or drafts[-1].cites:
-                self._announced = drafts[-1].cites if part.kind != "row" else self._announced
+            block.sentences = list(self._sentences(drafts, block))
+            leads_in = drafts[-1].text.endswith((":", "："))
+            if leads_in or block.kind == "paragraph":
+                self._announced = drafts[-1].cites if leads_in else ()
             return block if block.sentences else None
         return block
+
+    def revision(self, draft: DraftSentence, kind: str, cited_before: tuple[int, ...]) -> Sentence:
+        draft = self._without_addresses(draft, kind)
+        return self._code(draft, cited_before) if kind == "code" else self._sentence(draft, cited_before)
 
     def _support(self, cited: frozenset[int]) -> Support:
         return self._supports(cited & self._given)
 
-    def _sentences(self, drafts: list[DraftSentence], announced: tuple[int, ...]) -> Iterator[Sentence]:
-        for at, draft in enumerate(drafts):
+    def _sentences(self, drafts: list[DraftSentence], block: Block) -> Iterator[Sentence]:
+        may_repeat = block.kind == "row" or block.marker != "-"  # "Restart it" may be two steps
+        for draft in drafts:
             fact = (comparable(draft.text), draft.cites)  # the same words of another source are another fact
             is_bold = draft.styled.startswith(EMPHASIS["strong_open"]) and draft.styled.endswith(
                 EMPHASIS["strong_close"]
@@ -111,12 +131,13 @@ class _Checker:
                 leads_in and not draft.cites and columns(draft.text) <= _LEAD_IN_COLUMNS and self._claims_nothing(draft)
             ) or (speaks_of_its_sources(draft.text) and INVENTED not in draft.cites):
                 yield self._made(draft, Finding("unchecked", None), []).model_copy(update={"is_claim": False})
-            elif fact not in self._seen or draft.cells or INVENTED in draft.cites or leads_in:
+            elif fact not in self._seen or may_repeat or INVENTED in draft.cites or leads_in:
                 self._seen.add(fact)  # small models repeat themselves
-                yield self._sentence(draft, next((later.cites for later in drafts[at:] if later.cites), announced))
+                yield self._sentence(draft, self._announced if block.kind in ("item", "row") else ())
 
     def _claims_nothing(self, draft: DraftSentence) -> bool:
-        return INVENTED not in draft.cites and self._states_no_new_number(_NUMBERING.sub("", draft.text))
+        words = CODE_SPAN.sub("", _NUMBERING.sub("", draft.text))
+        return INVENTED not in draft.cites and self._states_no_new_number(words)
 
     def _states_no_new_number(self, title: str) -> bool:
         """A heading carries no verdict, so one with a number of its own is treated as a sentence."""
@@ -127,11 +148,15 @@ class _Checker:
             return True
         return self._check(title, list(self._sources)).holds
 
-    def _without_addresses(self, draft: DraftSentence) -> DraftSentence:
-        """An address that is left is in code, or has no scheme. It may stay if a source has it too."""
+    def _without_addresses(self, draft: DraftSentence, kind: str) -> DraftSentence:
+        """An address that is left has no scheme, and may stay if a source has it too. One in code is just code."""
+
+        def known(found: re.Match[str]) -> str:
+            return found[0] if found[0] in self._addresses else "…"
 
         def cleaned(text: str) -> str:
-            return _ADDRESS.sub(lambda found: found[0] if found[0] in self._addresses else "…", text)
+            pieces = enumerate(CODE_SPAN.split(text))
+            return text if kind == "code" else "".join(p if at % 2 else _ADDRESS.sub(known, p) for at, p in pieces)
 
         styled, cites = cleaned(draft.styled), [n if n in self._sources else INVENTED for n in draft.cites]
         if styled != draft.styled:
@@ -145,9 +170,8 @@ class _Checker:
             return replace(finding, verdict="unchecked")  # the reader's own number
         return finding
 
-    def _sentence(self, draft: DraftSentence, next_marks: tuple[int, ...]) -> Sentence:
-        """`next_marks` are its own, or else the next in its paragraph: a writer may cite once for several sentences."""
-        cited = [number for number in next_marks if number != INVENTED]
+    def _sentence(self, draft: DraftSentence, announced: tuple[int, ...]) -> Sentence:
+        cited = [number for number in draft.cites or announced if number != INVENTED]
         finding = self._check(draft.text, cited)
         if INVENTED in draft.cites:
             return self._made(draft, replace(finding, verdict="unsupported", reason="invented"), cited)
@@ -155,10 +179,9 @@ class _Checker:
             finding, cited = better
         elif not draft.cites and finding.verdict == "unsupported":
             anywhere = self._check(draft.text, list(self._sources))
-            specific = anywhere.reason == "too_short" or (
-                anywhere.verdict == "unsupported" and anywhere.reason != "not_in_source"
-            )
-            return self._made(draft, anywhere if specific else Finding("unsupported", None, "uncited"), [])
+            if anywhere.reason == "not_in_source":
+                anywhere = Finding("unsupported", None, "uncited")
+            return self._made(draft, anywhere, [])
         if finding.holds:
             # A loose match may have missed what another cited source adds, so the writer's own marks stay.
             own = draft.cites if finding.verdict == "matches" else ()
@@ -168,7 +191,6 @@ class _Checker:
             cited = [n for n in cited if self._check(draft.text, [n]).verdict != "unsupported"] or cited
         sentence = self._made(draft, finding, cited)
         sentence.moved_from = [] if set(cited) <= set(draft.cites) else list(draft.cites)
-        sentence.uncited = not draft.cites
         return sentence
 
     def _elsewhere(self, text: str, finding: Finding, marked: bool) -> tuple[Finding, list[int]] | None:
@@ -191,11 +213,11 @@ class _Checker:
         agreeing = [pair for pair in alone if pair[0].reason == "other_language"]
         return max(agreeing, key=lambda pair: pair[0].coverage, default=None) if traceable else None
 
-    def _code(self, draft: DraftSentence) -> Sentence:
+    def _code(self, draft: DraftSentence, announced: tuple[int, ...]) -> Sentence:
         """Code is either copied from a source or the writer's own example, which nothing here can judge."""
         if INVENTED in draft.cites:
             return self._made(draft, Finding("unsupported", None, "invented"), [])
-        cited = [number for number in draft.cites or self._announced if number != INVENTED]
+        cited = [number for number in draft.cites or announced if number != INVENTED]
         for number in [*cited, *self._sources]:
             finding = self._support(frozenset([number])).check_code(draft.text)
             if finding.holds:
@@ -218,6 +240,7 @@ class _Checker:
             passages=[self._citation(draft.text, finding, number) for number in cited],
             cites_nothing_real=finding.cites_nothing_real,
             number_differs=finding.number_differs,
+            uncited=not draft.cites,
         )
 
     def _citation(self, text: str, finding: Finding, source: int) -> Citation:

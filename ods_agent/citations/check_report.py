@@ -17,7 +17,7 @@ from ods_agent.core.base import Record
 from ods_agent.core.claims import Claim
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Envelope, Excerpt, Page, Passage, Source, Usage
-from ods_agent.core.report import Sentence
+from ods_agent.core.report import Block, Sentence, sentences_in
 from ods_agent.core.text import is_web_address, shorten
 from ods_agent.core.threads import side_by_side
 from ods_agent.evidence.indexed_page import Reading
@@ -115,11 +115,13 @@ def audit(markdown: str, run_skill: RunSkill, folder: PurePath, model: Model | N
     found = Audit(claims=[], sources=list(sources.values()))
     if model:
         # What a source that was not read says is unknown, so no judge may find a claim missing from it.
-        readable = [at for at, sentence in enumerate(sentences) if set(sentence.sources) <= set(passages)]
-        judge = Judge(model, excerpts, found.sources, language)
-        judged, failures = judge.judged([sentences[at] for at in readable], uncited=False)
-        for at, sentence in zip(readable, judged, strict=True):
-            sentences[at] = sentence
+        body = [
+            Block(kind="paragraph" if kind == "heading" else kind, sentences=[one])
+            for (kind, _, _), one in zip(drafts, sentences, strict=True)
+        ]
+        judge = Judge(model, excerpts, found.sources, language, glances=True)
+        body, failures = judge.judged(body, lambda one: one.sources and set(one.sources) <= set(passages))
+        sentences = list(sentences_in(body).values())
         found.judge = model.name
         found.warnings = [f"{failure} {say('en', 'not_judged')}" for failure in failures[:1]]
     found.claims = [sentence.as_claim() for sentence in sentences if sentence.is_claim]

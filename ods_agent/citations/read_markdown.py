@@ -13,7 +13,7 @@ from markdown_it.token import Token
 
 from ods_agent.citations.inline_markdown import ANY_ADDRESS, EMPHASIS, FORMULA, VERBATIM, without_emphasis
 from ods_agent.core.records import Source
-from ods_agent.core.report import Block
+from ods_agent.core.report import Block, BlockKind
 from ods_agent.core.text import one_line, printable
 from ods_agent.language import pattern
 from ods_agent.language.sentences import sentence_spans
@@ -47,6 +47,7 @@ _HTML_STYLE = re.compile(r"(?i)</?(?:a|b|i|em|strong|su[bp]|span|small|div)>|</(
 _SEE = pattern(r"(?i)\W*<<word_for_a_source>>\W*")
 _ENDED = re.compile(r"[.!?。！？](?:[\s,;]|\[\d+\])*$")
 _OPENED = re.compile(r"[(（](?:[\s,;]|\[\d+\])*$")
+_OUR_DELIMITER = re.compile(r"(`[^`]+`)|</?source\b ?(\[\d+\])?>")  # small models echo them; code keeps its own
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 
 _BRACKETED_FORMULA = re.compile(
@@ -74,7 +75,7 @@ class DraftPart:
     sentences: list[DraftSentence] = field(default_factory=list)
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> BlockKind:
         return self.block.kind
 
 
@@ -90,10 +91,10 @@ def _page(url: str) -> str:
 
 def _without_references(markdown: str) -> str:
     markdown = re.sub(r"\A\s*```(?:markdown|md)\n(.*?)(?:```\s*)?\Z", r"\1", markdown, flags=re.DOTALL)
-    markdown = re.sub(r"</?source\b ?(\[\d+\])?>", r"\1", markdown)  # small models echo our delimiters
     kept, listing = [], False
     for line, is_code in lines_of(markdown):
         if not is_code:
+            line = _OUR_DELIMITER.sub(r"\1\2", line)
             listing = bool(REFERENCES.match(line)) or (listing and not line.startswith("#"))
         kept.append("" if listing or (not is_code and _REFERENCE_LINE.match(line)) else line)
     return "\n".join(kept)

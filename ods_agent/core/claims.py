@@ -27,5 +27,13 @@ class Claim(Record):
     reason: str | None = None
     place: str | None = None
     checked_by: Literal["code", "model"] = "code"
-    inference: bool = False  # the writer's own conclusion from what it cites
+    inference: bool = False  # the writer's own conclusion, advice or example
+    calculation: str | None = None  # of a derived number, as code has worked it out
+    was: str | None = None  # its first wording, if that failed and was revised
+    removed: bool = False  # it failed, and is not in the report
     passages: list[Citation] = []
+
+    @property
+    def state(self) -> str:
+        """The one name that a reader meets for it, wherever it is shown."""
+        return "inference" if self.inference else self.verdict

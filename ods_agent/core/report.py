@@ -1,5 +1,6 @@
 """A report as data. Markdown and every other form are rendered from this."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Literal
 
@@ -20,12 +21,10 @@ class Sentence(Claim):
     is_claim: bool = True  # words such as "Then run:" claim nothing, and carry no verdict
     moved_from: list[int] = []  # the writer's own marks, where code found the words in another source
     uncited: bool = False  # by the writer, so its marks are code's
-    # What code is sure of, and no judge can clear:
-    cites_nothing_real: bool = False  # a dead mark or an invented link
-    number_differs: bool = False
-    # What a judge found:
-    contradicted: bool = False
-    correction: list["Sentence"] = []  # what the source says instead
+    cites_nothing_real: bool = False  # a dead mark or an invented link, which no judge can clear
+    number_differs: bool = False  # by code
+    contradicted: bool = False  # by the judge
+    judged: bool = False  # it was ruled on, even if the ruling did not count
 
     def as_claim(self) -> Claim:
         return Claim(**self.model_dump(include=set(Claim.model_fields)))
@@ -60,6 +59,38 @@ def without_empty_sections(body: list[Block]) -> list[Block]:
     return kept[::-1]
 
 
+Spot = tuple[int, int]  # of a sentence: which block, and where in it
+
+
+def sentences_in(body: Sequence[Block]) -> dict[Spot, Sentence]:
+    return {(at, own): sentence for at, block in enumerate(body) for own, sentence in enumerate(block.sentences)}
+
+
+def with_replaced(body: Sequence[Block], new: Mapping[Spot, Sequence[Sentence]]) -> list[Block]:
+    """With these in place of some sentences. If a block is left empty it goes, and so do the words that led into it."""
+    blocks: list[Block] = []
+    lost: list[Block] = []
+    for at, block in enumerate(body):
+        sentences = [one for own, old in enumerate(block.sentences) for one in new.get((at, own), [old])]
+        if sentences or not block.sentences:
+            blocks.append(_following(lost, block).model_copy(update={"sentences": sentences}))
+            if block.kind == "heading" or block.marker == "1." or (block.kind != "item" and not block.depth):
+                lost = [item for item in lost if item.depth < block.depth]
+        elif block.kind == "item":
+            lost.append(block)
+        elif block.kind == "code" and blocks and blocks[-1].sentences[1:] and not blocks[-1].sentences[-1].is_claim:
+            blocks[-1].sentences.pop()
+    return without_empty_sections(blocks)
+
+
+def _following(lost: Sequence[Block], block: Block) -> Block:
+    """A step closes up on the steps that were lost above it."""
+    fewer = sum(item.depth == block.depth and item.marker != "-" for item in lost)
+    if block.kind != "item" or not (fewer and block.marker[:-1].isdecimal()):
+        return block
+    return block.model_copy(update={"marker": f"{max(1, int(block.marker[:-1]) - fewer)}."})
+
+
 class Report(Record):
     title: str
     question: str = ""  # as it was understood, after a follow-up or a clarification
@@ -68,7 +99,7 @@ class Report(Record):
     gaps: list[str] = []
     notes: list[str] = []
     sources: list[Source] = []
-    removed: list[Sentence] = []  # by --strict
+    removed: list[Sentence] = []  # by their writer, or by --strict
     carried: list[Sentence] = []  # not shown by a refresh, because they have not changed
     complete: bool = True
     judge_failed: bool = False
@@ -87,25 +118,15 @@ class Report(Record):
         unseen = {sentence.quote: sentence for sentence in self.carried if sentence.quote not in quotes}
         return [sentence.as_claim() for sentence in [*shown.values(), *unseen.values()]]
 
-    def with_sentences(self, sentences: list[Sentence]) -> "Report":
-        """With these in place of its `sentences`, one for one."""
-        others = iter(sentences)
-        body = [
-            block.model_copy(update={"sentences": [next(others) if s.is_claim else s for s in block.sentences]})
-            for block in self.body
-        ]
-        return self.model_copy(update={"body": body})
+    def revised(self, new: Mapping[Spot, Sequence[Sentence]]) -> "Report":
+        """With these in place of some sentences. One that has nothing in its place is kept among the `removed`."""
+        old = sentences_in(self.body)
+        gone = [old[spot].model_copy(update={"removed": True}) for spot in sorted(new) if not new[spot]]
+        changes = {"body": with_replaced(self.body, new), "removed": self.removed + gone, "notes": list(self.notes)}
+        return self.model_copy(update=changes)
 
     def without_unsupported(self) -> "Report":
-        body = [
-            block.model_copy(update={"sentences": kept})
-            for block in self.body
-            if (kept := [s for s in block.sentences if s.verdict != "unsupported"]) or not block.sentences
-        ]
-        removed = [sentence for sentence in self.sentences if sentence.verdict == "unsupported"]
-        return self.model_copy(
-            update={"body": without_empty_sections(body), "removed": self.removed + removed, "notes": list(self.notes)}
-        )
+        return self.revised({spot: [] for spot, s in sentences_in(self.body).items() if s.verdict == "unsupported"})
 
     def marked_sources(self) -> list[Source]:
         cited = {number for sentence in self.sentences for number in sentence.sources}

@@ -97,7 +97,12 @@ def as_markdown(excerpts: Iterable[Excerpt], title: str) -> str:
 
 def inert(text: str) -> str:
     """Page text can neither close its delimiter nor pass its own footnotes off as our source numbers."""
-    return _DELIMITER.sub("‹", FOOTNOTE.sub("", text))
+    return inert_code(FOOTNOTE.sub("", text))
+
+
+def inert_code(code: str) -> str:
+    """In code, [1] is an index."""
+    return _DELIMITER.sub("‹", code)
 
 
 def _lines(excerpts: Sequence[Excerpt], title: str) -> Iterator[str]:
@@ -120,7 +125,7 @@ def _lines(excerpts: Sequence[Excerpt], title: str) -> Iterator[str]:
 def _markdown(block: PageBlock) -> str:
     if block.kind == "code":
         fence = "````" if "```" in block.text else "```"
-        return f"{fence}{block.language}\n{_DELIMITER.sub('‹', block.text)}\n{fence}"
+        return f"{fence}{block.language}\n{inert_code(block.text)}\n{fence}"
     if block.kind == "header":
         return f"{inert(block.text)}\n|{'---|' * len(cells_of(block.text))}"
     return inert(f"{block.marker} {block.text}".lstrip())

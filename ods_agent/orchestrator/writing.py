@@ -96,12 +96,13 @@ def _checked_and_screened(
         lambda: None if run.background.compare_with else screened(run, to_screen),
     ]
     report, screening = side_by_side(lambda job: job(), jobs)
-    return report, screening
+    is_revised = any(sentence.was for sentence in report.sentences)  # and so has words that no reviewer saw
+    return report, None if is_revised else screening
 
 
 def _checked(run: Run, draft: Report, shown: Sequence[Excerpt]) -> Report:
     arguments = {"report": draft, "context": _material(run, shown), "judge": run.is_reviewed}
-    return Report(**run.call("check_report", topic=run.question, **arguments).unwrap())
+    return Report(**run.call("check_report", topic=run.question, today=run.request.today, **arguments).unwrap())
 
 
 def _material(run: Run, excerpts: Sequence[Excerpt], *, preview: bool = False) -> Material:

@@ -36,6 +36,7 @@ def with_summary(report: Report, summary: Report) -> Report:
     both = {
         "complete": report.complete and summary.complete,
         "judge_failed": report.judge_failed or summary.judge_failed,
+        "removed": summary.removed + report.removed,
     }
     return report.model_copy(update={"body": body, "gaps": summary.gaps, "notes": report.notes + summary.notes, **both})
 

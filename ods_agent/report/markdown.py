@@ -33,24 +33,22 @@ def to_markdown(report: Report) -> str:
 
 
 def sign_of(sentence: Sentence) -> str:
-    if sentence.verdict != "unchecked" or not sentence.is_claim:
-        return ""
-    return "‡" if sentence.inference else "†"
+    return "†" if sentence.is_claim and sentence.state == "unchecked" else ""
 
 
 def legend(report: Report) -> list[str]:
-    """What the signs in the report mean."""
-    used = set(map(sign_of, report.sentences))
-    return [say(report.language, name) for sign, name in (("†", "unchecked"), ("‡", "inference")) if sign in used]
+    """What the sign in the report means."""
+    return [say(report.language, "unchecked")] if any(map(sign_of, report.sentences)) else []
 
 
 def lead_of(report: Report) -> str:
     """The opening as plain text, to about `LEAD_COLUMNS` columns of whole sentences."""
-    lead = ""
-    for block in lead_blocks(report):
+    lead, blocks = "", lead_blocks(report)
+    has_nothing_else = all(sentence.contradicted for block in blocks for sentence in block.sentences)
+    for block in blocks:
         lead += f" {block.text}"
         for sentence in block.sentences:
-            if columns(lead) < LEAD_COLUMNS and not sentence.contradicted:
+            if columns(lead) < LEAD_COLUMNS and (has_nothing_else or not sentence.contradicted):
                 label = sentence.label and sentence.label + say(report.language, "colon")
                 lead += f" {label}{shorten(sentence.text, LEAD_COLUMNS) if block.kind == 'code' else sentence.text}"
                 if sentence.verdict == "unsupported":

@@ -42,7 +42,7 @@ class ProseWriter:
         parts, gaps = without_gaps(read_draft(reply.text, brief.sources), brief.language)
         seen = {excerpt.key for excerpt in evidence.shown}
         draft = Draft(outline=brief.report([]), shown=[at for at, e in enumerate(brief.excerpts) if e.key in seen])
-        draft.outline.gaps = gaps
+        draft.outline.gaps = gaps or []
         if brief.form != "summary" and _declines(reply.text, parts):
             return draft
         if not _says_anything(parts):
@@ -70,7 +70,9 @@ class ProseWriter:
         parts, gaps = without_gaps(read_draft(draft.text, brief.sources), brief.language)
         if not _says_anything(parts):
             return self._quoting.summarise(brief, sections)
-        return brief.report([Block(kind="draft", text=draft.text)]).model_copy(update={"gaps": gaps or sections.gaps})
+        summary = brief.report([Block(kind="draft", text=draft.text)])
+        summary.gaps = sections.gaps if gaps is None else gaps  # one section may settle what another left open
+        return summary
 
     def reply(self, brief: Brief) -> Report:
         try:

@@ -47,7 +47,6 @@ def test_with_no_hits_the_writer_is_not_called(ask, web, model):
         "(see https://fake.test/a)",
         '<img src="https://fake.test/a.png">',
         '<a href="//fake.test/a">here</a>',
-        "`https://fake.test/a`",
         "[^fake]",
         "[5]",
     ],

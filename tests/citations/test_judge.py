@@ -2,6 +2,7 @@
 
 import re
 import threading
+from pathlib import Path
 
 import pytest
 from pages import QUESTION
@@ -14,12 +15,12 @@ OIL = "Its lamp was first lit in 1871 and burned whale oil."
 REWORDED = "The beacon originally ran on fuel from whales."
 
 
-def ruling(verdict, quote="", reason="", id=1):
-    return {"id": id, "verdict": verdict, "quote": quote, "reason": reason}
+def ruling(verdict, quote="", reason="", id=1, **more):
+    return {"id": id, "verdict": verdict, "quote": quote, "reason": reason, **more}
 
 
 def claims_in(prompt):
-    return re.findall(r'<claim id="(\d+)">(.*?)</claim>', prompt)
+    return re.findall(r'<claim id="(\d+)">(.*?)</claim>', prompt, re.DOTALL)
 
 
 @pytest.fixture
@@ -42,7 +43,8 @@ def judged(model):
         (ruling("supported", "Bicycles travel free of charge"), "unchecked", "code"),  # another source has that
         (ruling("supported", "oil"), "unchecked", "code"),
         (ruling("not_found", reason="no fuel is named"), "unsupported", "model"),
-        (ruling("inference"), "unchecked", "model"),
+        (ruling("inference", OIL), "unchecked", "model"),
+        (ruling("inference"), "unchecked", "code"),
         (ruling("splendid"), "unchecked", "code"),
         (ruling("supported", OIL, id=9), "unchecked", "code"),
     ],
@@ -51,7 +53,7 @@ def test_what_a_ruling_is_worth(judged, model, said, verdict, checked_by):
     result = judged(f"{TALL} [1] {REWORDED} [1]", said)
     assert [(c.verdict, c.checked_by) for c in result.claims] == [("quoted", "code"), (verdict, checked_by)]
     assert claims_in(*model.prompts("JudgeReply")) == [("1", REWORDED)]
-    assert ("writer's inference" in result.report) == (said["verdict"] == "inference")
+    assert ("†" in result.report) == ((verdict, checked_by) == ("unchecked", "code"))
     if verdict == "matches":
         assert result.claims[1].quote == OIL
         assert OIL in result.claims[1].passages[0].text
@@ -81,12 +83,56 @@ def test_a_converted_number_is_the_judges_to_decide(judged):
     assert result.claims[0].verdict == "matches"
 
 
-@pytest.mark.parametrize("strict", [False, True])
-def test_the_judges_quote_leads_in_place_of_a_contradicted_sentence(judged, strict):
-    wrong = "Its lamp burned coal gas."
-    result = judged(f"{wrong} [1] {TALL} [1]", ruling("contradicted", OIL, "it burned oil"), strict=strict)
-    assert (result.status, result.answer) == ("partial", f"{OIL} {TALL}")
-    assert (f"{wrong} [1] **⚠ unsupported: it burned oil**" in result.report) != strict
+@pytest.mark.parametrize(
+    ("sentence", "calculation", "verdict"),
+    [
+        ("Two such towers would rise 94 metres.", "47 + 47", "matches"),
+        ("The lens turned by hand for 61 years.", "1,932 − 1871 = 61", "matches"),
+        ("Its height is 2.5% of its year.", "47 / 1871", "matches"),
+        ("A stack of them would be about 88,000 metres tall.", "47 × 1871", "matches"),
+        ("A stack of them would be 88,000 metres tall.", "47 * 1871", "unsupported"),
+        ("The lens turned by hand for 71 years.", "1932 - 1871 = 71", "unsupported"),
+        ("The tower is 470 metres tall.", "47 + 423", "unsupported"),  # no source has 423
+        ("The tower is 470 metres tall.", "open('x', 'w') and 470", "unsupported"),
+        ("The tower is 470 metres tall.", "47 ** 47 ** 47", "unsupported"),
+        ("The tower is 470 metres tall.", "47 / 0", "unsupported"),
+    ],
+)
+def test_code_does_the_judges_arithmetic(judged, sentence, calculation, verdict):
+    [claim] = judged(f"{sentence} [1]", ruling("supported", TALL, calculation=calculation)).claims
+    assert claim.verdict == verdict
+    assert not Path("x").exists()
+    if "= 71" in calculation:
+        assert claim.reason == "1932 - 1871 comes to 61"
+
+
+def test_uncited_advice_takes_no_mark_of_any_kind(judged, model):
+    result = judged(f"Bring good shoes. {TALL} [1]", ruling("inference", "Visitors may climb the stairs"))
+    assert f"Bring good shoes. {TALL} [1]\n" in result.report
+    assert (result.claims[0].inference, result.claims[0].passages[0].source) == (True, 1)
+
+
+CODE = 'ProxyPass "/" "http://127.0.0.1:8000/"\nhosts[1] = ["www.example.com"]\n<source>1.8</source>'
+
+
+@pytest.mark.parametrize("options", [{}, {"no_review": True}])
+def test_example_code_is_never_altered(judged, model, options):
+    draft = f"{TALL} [1] Open `http://localhost:8000/a` with:\n\n```apache\n{CODE}\n```"
+    result = judged(draft, ruling("not_a_claim"), ruling("inference", TALL, id=2), **options)
+    assert f"`http://localhost:8000/a` with:\n\n```apache\n{CODE}\n```" in result.report
+    assert "⚠" not in result.report
+
+
+def test_code_and_rows_are_judged_even_if_a_source_has_them(web, judged, model):
+    web.route("/lighthouse", f"<title>Larkspur lighthouse</title><p>{TALL} {OIL}</p><pre>lamp --off now</pre>")
+    draft = f"{TALL} [1]\n\nTo light it:\n\n```\nlamp --off now\n```"
+    result = judged(draft, ruling("not_a_claim"), ruling("contradicted", "lamp --off now", "that puts it out", id=2))
+    assert [text for _, text in claims_in(*model.prompts("JudgeReply"))] == ["To light it:", "```\nlamp --off now\n```"]
+    assert "unsupported: that puts it out" in result.report
+
+
+def test_the_report_says_that_the_judge_passed_a_claim_over(judged):
+    assert "The judge failed" in judged(f"{REWORDED} [1]").report
 
 
 @pytest.mark.parametrize("failure", [refusal(500), refusal(401), "All is well."])
@@ -152,17 +198,20 @@ def test_ods_check_uses_the_judge_and_says_so(ods, model, web, tmp_path):
     assert len(model.requests) == 1
 
 
-def test_a_fact_that_was_not_found_is_looked_for_in_the_rest_of_its_source(web, model):
+def test_the_judge_has_all_that_the_writer_had_and_ods_check_looks_twice(web, model, ods):
     padding = [f"The Larkspur beacon ran on schedule in week {n}, and fuel came by boat. " * 13 for n in range(14)]
     web.page("/lighthouse", "Larkspur lighthouse", *padding, "The Larkspur lighthouse burned oil of sea mammals.")
     quote = "The Larkspur lighthouse burned oil of sea mammals."
 
     def judge(request):
-        return {"claims": [ruling("supported", quote) if quote in prompt_of(request) else ruling("not_found")]}
+        return {"claims": [ruling("supported", quote) if quote in prompt_of(request) else ruling("contradicted")]}
 
     model.defaults |= {"text": f"{REWORDED} [1]", "JudgeReply": judge}
     [claim] = ask("Why did the Larkspur lighthouse beacon burn oil as fuel?").claims
-    assert (claim.verdict, model.kinds.count("JudgeReply")) == ("matches", 2)
+    assert (claim.verdict, model.kinds.count("JudgeReply")) == ("matches", 1)
+    Path("report.md").write_text(f"{REWORDED} [1]\n\n[1]: {web.url}/lighthouse\n")
+    [claim] = ods("check", "report.md", "--json").json["claims"]
+    assert (claim["verdict"], model.kinds.count("JudgeReply")) == ("matches", 3)
 
 
 @pytest.mark.parametrize(
@@ -187,5 +236,5 @@ def test_the_judge_sees_the_writers_own_source_when_code_has_moved_a_mark(web, j
     )
     [claim] = judged("The beacon ran on fuel from whales. [1]", ruling("supported", OIL)).claims
     assert (claim.verdict, claim.sources, claim.quote) == ("matches", [1], OIL)
-    [claim] = judged("The beacon ran on fuel from whales. [1]", ruling("inference")).claims
+    [claim] = judged("The beacon ran on fuel from whales. [1]", ruling("inference", OIL)).claims
     assert (claim.inference, claim.sources) == (True, [1])

@@ -93,7 +93,7 @@ def test_the_levels_of_redaction(tmp_path, model, monkeypatch, level, hidden):
 
 def test_risks_are_noted_in_the_report(model):
     model.queue(DRAFT, kind="text")
-    result = ask(QUESTION)
+    result = ask(QUESTION, no_review=True)
     assert result.risks == ["This rests on one source only.", "2 of the 3 sentences are unsupported."]
     assert all(risk in result.report for risk in result.risks)
 

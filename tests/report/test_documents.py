@@ -63,7 +63,7 @@ def test_a_word_file_has_real_structure_and_keeps_the_warnings(result):
     document = docx.Document("a.DOCX")
     styled = [(paragraph.style.name, paragraph.text) for paragraph in document.paragraphs]
     assert {("Title", QUESTION), ("Heading 1", "Visiting"), ("Source Code", "climb --stairs\n  --slowly")} < {*styled}
-    assert "unsupported: the source gives another number in place of 1902" in styled[2][1]
+    assert "unsupported: the source gives a different number where this says 1902" in styled[2][1]
     assert [cell.text for cell in document.tables[0].rows[1].cells] == ["Larkspur lighthouse", "1871\xa0[1]†"]
     assert document.element.xpath("//w:numPr/w:ilvl/@w:val") == ["0", "1"]
     assert {*document.element.xpath("//@w:anchor")} == {*document.element.xpath("//w:bookmarkStart/@w:name")}

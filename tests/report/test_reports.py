@@ -152,11 +152,10 @@ def test_a_summary_with_no_model_covers_every_source_too(fifty_pages):
     assert "50 个来源中的 50 个" in result.report
 
 
-def test_a_draft_whose_lead_fails_the_check_is_led_by_a_quotation(model):
+def test_a_lead_that_fails_the_check_stays_in_its_place_and_is_marked(model):
     model.queue("The Larkspur lighthouse is 74 metres tall. [1]", kind="text")
     result = ask(QUESTION)
-    assert (result.status, ANSWER in result.answer) == ("partial", True)
-    assert re.search(r"74 metres tall\. \[1\] \*\*⚠ unsupported", result.report)
+    assert (result.status, result.answer) == ("partial", "The Larkspur lighthouse is 74 metres tall. (unsupported)")
 
 
 def test_a_lead_does_not_end_on_a_lead_in(web):

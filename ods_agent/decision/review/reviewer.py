@@ -71,6 +71,8 @@ def _parts(report: Report, room: int) -> Iterator[str]:
     lines = [
         report.title,
         *(text for b in report.body for text in [*b.text.splitlines(), *b.cells, *(s.text for s in b.sentences)]),
+        *(sentence.was or "" for sentence in report.sentences),
+        *(text for sentence in report.removed for text in (sentence.text, sentence.was or "")),
         *(gap for gap in report.gaps if not any(gap in block.text for block in report.body)),
     ]
     part: list[str] = []

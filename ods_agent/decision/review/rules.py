@@ -17,15 +17,15 @@ from ods_agent.report.markdown import to_markdown
 
 _OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
 _MANY = 1 / 3
-_TEXT_FIELDS = {"question", "title", "text", "label", "markup", "cells", "quote", "reason", "gaps", "notes", "headings"}
+_TEXT_FIELDS = "question title text was label markup cells quote calculation reason gaps notes headings".split()
 
 
 def review_by_rule(report: Report, request: Request, since: date | None) -> Review:
     language, report = report.language, report.model_copy(update={"notes": list(report.notes)})
     if request.options.strict:
+        if failed := sum(sentence.verdict == "unsupported" for sentence in report.sentences):
+            report.notes.append(say(language, "removed", failed))
         report = report.without_unsupported()
-        if report.removed:
-            report.notes.append(say(language, "removed", len(report.removed)))
     cited = [source for source in report.marked_sources() if source.cited]
     unsupported = sum(sentence.verdict == "unsupported" for sentence in report.sentences)
     risks = [say(language, "one_source")] if len({source.copy_of or source.id for source in cited}) == 1 else []

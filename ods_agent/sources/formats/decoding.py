@@ -7,7 +7,7 @@ from w3lib.encoding import html_to_unicode, http_content_type_encoding
 _SAMPLE = 65_536
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 # Rarer code pages would often win over Windows-1252 for a text whose only sign is £ or µ.
-_ENCODINGS = "utf-8 utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1250 cp1251 cp1252".split()
+_ENCODINGS = "utf-8 utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1252".split()
 # Long runs of ASCII say nothing about an encoding, and would outvote a little Chinese. Pairs keep UTF-16 in step.
 _ASCII_RUN = re.compile(rb"(?<=[\t-~]{8})(?:[\t-~]{2}){8,}+")
 
