@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any, NamedTuple
 
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Link, Page, Redact
-from ods_agent.evidence.secret_columns import secret_columns
+from ods_agent.evidence.secret_columns import secret_cells
+from ods_agent.evidence.secret_names import NAME, is_filled_in, is_real, places_of_names
 from ods_agent.language import pattern
 
 
@@ -25,57 +28,59 @@ def _is_someones(address: str) -> bool:
     return not re.search(r"@example\.(com|org|net)$|^git@", address)
 
 
-def _is_filled_in(key: str) -> bool:
-    return not _PLACEHOLDER.search(key)
-
-
-def _is_real(value: str) -> bool:
-    """Manuals are full of sample passwords. A real one mixes kinds of character, and is no name of a variable."""
-    mixed = bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!#%&*+^~]", value))
-    scrambled = len(re.findall(r"[a-z][A-Z]", value)) >= 3
-    return len(value) >= 7 and (mixed or scrambled) and _is_filled_in(value) and not _SAMPLE.search(value)
-
-
-_PLACEHOLDER = re.compile(r"(?i:your|xxxx|placeholder|change_?-?me)|\*\*\*")
-_SAMPLE = re.compile(
-    r"^(?:[$/]|%[(s]|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|\d+-\w+$)|[<>{}]"
-    r"|(?i:example|sample|dummy|^(?:scram-)?sha-?\d+$|^(?:my|the)?[_-]?(?:pass(?:word)?|secret|token)[_-]?\d{0,3}$)"
-)
-
-
 class _Shape(NamedTuple):
     form: str
     confirm: Callable[[str], bool] = bool
-    # One of these stands in it, in any case. They are far quicker to find than the form is.
+    # One of these stands in it, in any case and with 0 for any digit. They are far quicker to find than the form is.
     signs: tuple[str, ...] = ("",)
 
 
+_NAMED = rf"(?i:{NAME}(?:[ _-]?key)?)"
+_QUOTED = r"(?P<secret>(?<=\")[^\"\n]{7,200}+(?=\")|(?<=')[^'\n]{7,200}+(?=')|[^\s\"'<>,]{7,200}+)"
+_ATTRIBUTES = r"[\"']?(?: [\w:]+=\"[^\"<>]{0,80}\"){0,3}"
+# These are tried only where a name stands.
+_NAMED_VALUES = (
+    # Set or said to be so, and no call of a function.
+    rf"(?:{_NAMED}[\"']? {{0,20}}(?:: [>|]-?\r?\n *|[=:：是为|]| (?i:is))|(?i:bearer)) {{0,20}}"
+    r"[\"'“`]?(?P<secret>[\w!#$%&*+/=@^~-]{8,200}+)(?!\(|\.\w)",
+    # An element of XML that is called so, or the one that follows its name.
+    rf"{_NAMED}(?:{_ATTRIBUTES}>(?:\s{{0,80}}<value>)?|</\w+>\s{{0,80}}<(?:value|string)>)"
+    r"\s{0,80}(?:<!\[CDATA\[)?(?P<secret>[^\s<>]{7,200}?)(?:\]\]>)?\s{0,80}</",
+    # A name and a value as two attributes or entries, as .NET and Kubernetes have them.
+    rf"{_NAMED}{_ATTRIBUTES}[,\s]{{1,80}}[\"']?(?i:value)[\"']? ?[=:] {{0,20}}[\"']?{_QUOTED}",
+)
 _SECRETS = [
     _Shape(
         r"\b(?:sk|pk|rk|tvly|glpat|xox[abprs])[-_](?=[\w-]*\d)[\w-]{16,}",
-        _is_filled_in,
+        is_filled_in,
         ("k-", "k_", "tvly", "glpat", "xox"),
     ),
-    _Shape(r"\b(?:gh[pousr]|github_pat|hf|npm)_(?=\w*[\dA-Z])\w{20,}", _is_filled_in, ("_",)),
+    _Shape(r"\b(?:gh[pousr]|github_pat|hf|npm)_(?=\w*[\dA-Z])\w{20,}", is_filled_in, ("_",)),
     _Shape(
         r"\b(?:AKIA|ASIA|LTAI)[A-Za-z0-9]{12,}|\bAIza[\w-]{30,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
-        _is_filled_in,
+        is_filled_in,
         ("akia", "asia", "ltai", "aiza", "eyj"),
     ),
     _Shape(r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*[\w+/=]{20}[\w+/=\s]*(?:-----END [A-Z ]*KEY-----)?"),
     _Shape(r"\bMII[\w+/=]{50,}", bool, ("mii",)),
-    _Shape(r"://[^/:@\s]{1,100}:(?P<secret>[^/@\s]{1,200})@", _is_real),
-    _Shape(  # a value that is called a secret, and is no call of a function
-        r"(?i:(?:<<name_of_a_secret>>)(?:[ _-]?key)?[\"']? {0,20}(?:[=:：是为|]| is)|bearer) {0,20}"
-        r"[\"'“`]?(?P<secret>[\w!#$%&*+/=@^~-]{8,200}+)(?!\(|\.\w)",
-        _is_real,
-        ("bearer", *re.findall(r"(?:^|[|:])(\w{2,})", pattern("<<name_of_a_secret>>").pattern)),
+    _Shape(r"://[^/:@\s]{1,100}:(?P<secret>[^/@\s]{1,200})@", is_real, ("@",)),
+    _Shape(  # a value, and then its name
+        rf"alue[\"']? ?[=:] {{0,20}}[\"']?{_QUOTED}[\"']?[,\s]{{1,80}}[\"']?(?i:key|name)[\"']? ?[=:] ?[\"']?"
+        rf"[\w.:-]{{0,80}}?{_NAMED}(?![\w.:-])",
+        is_real,
+        ("value",),
     ),
     # Each of these opens with a digit and only then looks behind, which lets a search skip all other text.
-    _Shape(r"[1-8](?<![\d.].)\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\d{3}[\dXx](?!\d)", _is_resident_id),
-    _Shape(r"[0-8](?<![\w-].)\d\d(?<!000|666)-(?!00)\d\d-(?!0000)\d{4}(?![\w-])", bool, ("-",)),  # US social security
     _Shape(
-        r"[3-6](?<![\w.,-].)(?:\d{3}(?:[ -]?\d{4}){3}|(?<=3)[47]\d\d[ -]?\d{6}[ -]?\d{5})(?!\d| bytes)", _passes_luhn
+        r"[1-8](?<![\d.].)\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\d{3}[\dXx](?!\d)", _is_resident_id, ("0" * 17,)
+    ),
+    _Shape(  # US social security
+        r"[0-8](?<![\w-].)\d\d(?<!000|666)-(?!00)\d\d-(?!0000)\d{4}(?![\w-])", bool, ("000-00-0000",)
+    ),
+    _Shape(
+        r"[3-6](?<![\w.,-].)(?:\d{3}(?:[ -]?\d{4}){3}|(?<=3)[47]\d\d[ -]?\d{6}[ -]?\d{5})(?!\d| bytes)",
+        _passes_luhn,
+        ("0000 0000", "0000-0000", "0" * 8),
     ),
 ]
 _PERSONAL = [
@@ -85,6 +90,7 @@ _PERSONAL = [
 ]
 _SHAPES: dict[Redact, list[_Shape]] = {"off": [], "secrets": _SECRETS, "personal": _SECRETS + _PERSONAL}
 _STRETCH = re.compile(r"(?s).{1,1500}[^\n]*")
+_FOLDED = bytes.maketrans(f"{ascii_uppercase}123456789".encode(), f"{ascii_lowercase}000000000".encode())
 _MOST_SOUGHT = 100
 
 
@@ -102,7 +108,7 @@ def without_private_parts(text: str, level: Redact = "personal") -> str:
         pieces.append("\n" * text.count("\n", max(start, done), end))
         found.add(text[start:end])
         done = max(done, end)
-    sought = sorted(filter(_is_real, found))[:_MOST_SOUGHT]  # each costs a pass over the text
+    sought = sorted(filter(is_real, found))[:_MOST_SOUGHT]  # each costs a pass over the text
     return replacing("".join([*pieces, text[done:]]), sought) if found else text
 
 
@@ -127,18 +133,33 @@ def redacted_data(value: Any, level: Redact) -> Any:
 def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
     if level == "off":
         return
-    stretches = [(found.span(), found[0].lower()) for found in _STRETCH.finditer(text)]
+    stretches = [
+        (found.span(), found[0].encode(errors="replace").translate(_FOLDED)) for found in _STRETCH.finditer(text)
+    ]
+    likely = {signs: _with_any(signs, stretches) for signs in {shape.signs for shape in _SHAPES[level]}}
     for form, confirm, signs in _SHAPES[level]:
         shape = pattern(form, re.ASCII)
-        likely = [span for span, words in stretches if any(sign in words for sign in signs)]
-        for first, last in [(0, len(text))] if len(likely) == len(stretches) else likely:
+        for first, last in likely[signs]:
             for match in shape.finditer(text, first, last):
                 start, end = match.span("secret" if "secret" in shape.groupindex else 0)
                 if confirm(text[start:end]):
                     yield start, end
-    for cells, are_passwords in secret_columns(text):
-        if are_passwords or any(_is_real(text[start:end]) for start, end in cells):  # "Token" may head other things
-            yield from cells
+    names = places_of_names(text)
+    for form in _NAMED_VALUES:
+        matches = filter(None, map(partial(pattern(form, re.ASCII).match, text), names))
+        yield from (match.span("secret") for match in matches if is_real(match["secret"]))
+    yield from secret_cells(text, names)
+
+
+def _with_any(signs: tuple[str, ...], stretches: list[tuple[tuple[int, int], bytes]]) -> list[tuple[int, int]]:
+    """Each with its neighbours, since a name and its value may stand on different lines. Those that meet are joined."""
+    wanted = [sign.encode() for sign in signs]
+    spans: list[tuple[int, int]] = []
+    for at, (_, folded) in enumerate(stretches):
+        if any(map(folded.__contains__, wanted)):
+            start, end = stretches[max(at - 1, 0)][0][0], stretches[min(at + 1, len(stretches) - 1)][0][1]
+            spans.append((spans.pop()[0] if spans and spans[-1][1] >= start else start, end))
+    return spans
 
 
 def replacing(text: str, parts: Iterable[str]) -> str:

@@ -38,7 +38,7 @@ _SECONDS_BETWEEN_NOTES = 0.5
 _NAME_TOKENS, _SHARE_TOKENS = 30, 300  # of a file in a prompt: its name, and that with one excerpt
 _WELL = 0.5  # of the best file's score
 _FEW_FILES, _SMALL_FOLDER = 20, 100
-_EVIDENCE_MODULES = ("outline", "secrets", "secret_columns")
+_EVIDENCE_MODULES = ("outline", "secrets", "secret_columns", "secret_names")
 _MOST_PARTS = 6_000  # about a million words
 
 
