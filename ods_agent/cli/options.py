@@ -1,9 +1,7 @@
 """What several commands share."""
 
-import os
 import sys
 from collections.abc import Mapping
-from glob import glob
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +10,7 @@ from typer import Option
 from typer.core import TyperCommand
 
 from ods_agent.cli import completion
-from ods_agent.cli.output import reserve_stdout
+from ods_agent.cli.output import reserve_stdout, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
@@ -99,8 +97,9 @@ def _standard_input(config: Path | None) -> str:
 
 def with_wildcards_expanded(sources: list[str]) -> list[str]:
     """A shell on Windows leaves a `*` as it is, and so does any shell within quotes."""
-    found = ([] if os.path.lexists(source) else sorted(glob(source)) for source in sources)  # noqa: PTH207
-    return [name for source, names in zip(sources, found, strict=True) for name in names or [source]]
+    from ods_agent.sources.local.wildcards import expanded
+
+    return [name for source in sources for name in expanded(source, lambda said: tell(f"warning: {said}", "yellow"))]
 
 
 class _Command(TyperCommand):

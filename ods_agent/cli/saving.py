@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from ods_agent.runs.folder import RunFolder
 
 _FORMATS = {f".{form}": form for form in ("md", "html", "docx", "pdf", "json")} | {".htm": "html", ".markdown": "md"}
+# A program that opens such a file would find Markdown in it, and call it damaged.
+_NOT_WRITTEN = (
+    "csv tsv xls xlsx xlsm xlsb ods numbers parquet bib ris enw nbib ppt pptx odp key doc docm dot dotx odt rtf pages "
+    "wps epub mobi tex xml xhtml mht mhtml yaml yml toml jsonl ndjson ipynb eml msg mbox ics sqlite db "
+    "png jpg jpeg gif svg tif tiff webp zip gz tar 7z"
+).split()
 _STANDARD_OUTPUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")  # which `reserve_stdout` has led elsewhere
 
 
@@ -57,6 +63,10 @@ class Target:
         reads = what_is_read(config, load_settings(config, source=sources) if sources else settings, earlier)
         target = cls(path, form or format_of(path) or "md", reads, settings.runs_dir, flag)
         target.check()
+        if not form and path.suffix.lower().removeprefix(".") in _NOT_WRITTEN:
+            endings = ".md, .html, .docx, .pdf or .json"
+            message = f"ods writes no report as {path.suffix}. Give {flag} another path, ending in {endings}."
+            raise OdsError(ErrorKind.INVALID_INPUT, message)
         if target.form == "pdf":  # it needs fonts for the question's script
             from ods_agent.report.documents.pdf import check_printing
 

@@ -65,3 +65,15 @@ def test_a_page_for_others_counts_unread_files_and_names_none(notes, ods):
 def test_the_index_is_closed_to_others(notes):
     ask(QUESTION, source="notes")
     assert stat.S_IMODE(Path("home/cache/index").stat().st_mode) == 0o700
+
+
+def test_a_wildcard_keeps_to_the_rules_of_its_folder(ods, model):
+    private = ["src/local.txt", "src/secrets.txt", "src/.draft.txt", "build/made.txt"]
+    for name in [".git/HEAD", "src/open.txt", *private]:
+        Path("repo", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("repo", name).write_text(f"The account that runs the kiln is in {name}.\n")
+    Path("repo/.gitignore").write_text("local.txt\nbuild/\n")
+    said = ods("ask", QUESTION, "--source", "repo/*/*.txt").stderr
+    assert [name for name in ["src/open.txt", *private] if name in "".join(model.prompts())] == ["src/open.txt"]
+    assert all(words in said for words in ("2 listed in .gitignore", "secrets.txt", "hidden"))
+    assert "local.txt" in ods("ask", QUESTION, "--source", "repo/src/l*", status=2).stderr

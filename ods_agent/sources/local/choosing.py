@@ -19,6 +19,8 @@ _HOLDS_SECRETS = re.compile(
     r"|(.*[-_. ])?(secrets?|credentials?|passwords|api[-_]?keys?)(_[\w.-]*\.json|\.(json|ya?ml|toml|ini|cfg|conf"
     r"|properties|xml|txt|csv|xlsx?))?"
 )
+# Known by its name, since opening a ledger would free the lock that a running batch has on it.
+_LEDGER = re.compile(r"(?i).*\.(csv|tsv|xlsx|jsonl|ndjson)\.ledger(-wal|-shm|-journal)?")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Choice:
         is_included = self.include and any(self.include.match_file(path.lower()) for path in (below_source, as_typed))
         if self.excludes(below_source, as_typed) or (self.include and not (slash or is_included)):
             return "excluded"
+        if _LEDGER.fullmatch(name):
+            return "own"
         reason = "hidden" if hidden else self._why_private(name, slash)
         # `--include '*.log'` asks for the logs that Git ignores. `--include '*.py'` does not ask for local settings.
         asking = (glob for glob in self.included_names if fnmatchcase(name.lower(), glob.lower()))

@@ -39,7 +39,7 @@ class GivenFiles:
         self._settings, self.redactor = settings, settings.redactor
         roots = [_spelt(PurePath(source).as_posix()) for source in settings.research.local_sources]
         self._choice = Choice.of(settings.research.include, settings.research.exclude)
-        paths = {root: self._resolve(root) for root in roots}
+        paths = {root: self.resolve(root) for root in roots}
         self._roots = {
             root: path
             for root, path in paths.items()
@@ -83,7 +83,7 @@ class GivenFiles:
         return list(files.values()), [item for item in dict.fromkeys(skipped) if item.name not in chosen]
 
     def find(self, name: str) -> File:
-        path = self._resolve(name)
+        path = self.resolve(name)
         if not self._holds(path):
             raise OdsError(ErrorKind.DENIED, "It lies outside the given sources. Add it or its folder with --source.")
         if not any(self._yields(root, path) for root in self._roots):
@@ -103,7 +103,7 @@ class GivenFiles:
             folder /= name
         return True
 
-    def _resolve(self, name: str) -> str:
+    def resolve(self, name: str) -> str:
         path = piped_path(name) or self._settings.working_dir / os.path.expanduser(name)  # noqa: PTH111 (never raises)
         raw = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), str(path))
         return os.path.realpath(path if os.path.lexists(path) else raw)
@@ -137,10 +137,10 @@ class GivenFiles:
                     slash = "/" if os.path.isdir(entry) else ""  # noqa: PTH112
                     own = _spelt(entry.name)
                     typed = _typed(name, own)
-                    reason = choice.objection(below + own + slash, typed + slash, hidden=_is_hidden(entry))
+                    reason = choice.objection(below + own + slash, typed + slash, hidden=is_hidden(entry))
                     if reason:
                         yield Skipped(typed + slash, reason)
-                    elif not _is_link(entry):  # following none rules out loops and repeats
+                    elif not is_link(entry):  # following none rules out loops and repeats
                         inside.append((typed, entry.path, below + own + slash, choice))
                     elif not self._holds(os.path.realpath(entry)):
                         yield Skipped(typed, "unreadable", "It links out of the sources. Give it with --source.")
@@ -188,14 +188,14 @@ def _spelt(name: str) -> str:
     return re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", name)
 
 
-def _is_hidden(entry: os.DirEntry[str]) -> bool:
+def is_hidden(entry: os.DirEntry[str]) -> bool:
     """By its name, as Word's lock files too, or by the attribute that Windows uses."""
     return entry.name.startswith((".", "~$")) or bool(
         _on_windows(entry, "st_file_attributes") & stat.FILE_ATTRIBUTE_HIDDEN
     )
 
 
-def _is_link(entry: os.DirEntry[str]) -> bool:
+def is_link(entry: os.DirEntry[str]) -> bool:
     return entry.is_symlink() or _on_windows(entry, "st_reparse_tag") == 0xA0000003  # a junction
 
 
