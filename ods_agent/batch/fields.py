@@ -1,11 +1,11 @@
 """`--field NAME=QUESTION`: the same question for every row, with that row's cells put in."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ods_agent.batch import exact_json
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, shorten
 
@@ -78,4 +78,4 @@ def _parse(text: str) -> BatchField:
 def _as_text(cell: Any) -> str:
     if cell is None:
         return ""
-    return one_line(cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False))
+    return one_line(cell if isinstance(cell, str) else exact_json.dumps(cell))

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Protocol
 from pydantic import Field
 
 from ods_agent.agent import Agent, as_asked
+from ods_agent.batch.seen_files import SeenFile, read_an_older_file
 from ods_agent.batch.value import STYLE, Value, value_of
 from ods_agent.core.base import Record
 from ods_agent.core.config import Settings
@@ -39,6 +40,7 @@ class JobResult(Record):
     error: str | None = None
     degraded: bool = False  # by an outage: it has an answer, but is to be done again
     value: Value | None = None  # for a field
+    files: list[SeenFile] = []  # on this machine; a worker's cannot be looked at again
 
     @property
     def progress(self) -> str:
@@ -105,7 +107,7 @@ def _run_of(job: Job, settings: Settings) -> RunFolder | None:
     try:
         info = folder.info()
         is_same = as_asked(info.question, settings) == as_asked(job.question, settings)
-        if not is_same or (info.finished and folder.result().degraded):
+        if not is_same or (info.finished and folder.result().degraded) or read_an_older_file(folder, settings):
             return None
         return folder
     except OdsError:  # pruned, or on another machine

@@ -5,12 +5,13 @@ import json
 import secrets
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from ods_agent.batch import exact_json
 from ods_agent.batch.jobs import UNFINISHED, Job, JobResult
 from ods_agent.batch.sheet_table import Origin, Placed
 from ods_agent.batch.shown import Shown
@@ -100,13 +101,33 @@ class Ledger:
                 self.origin = row.cells.origin
                 self.origin_rows.append(row.cells.row)
             numbers = {name: (c.value, c.number_format) for name, c in row.cells.items() if isinstance(c, Shown)}
-            self._run("INSERT INTO rows VALUES (?, ?)", json.dumps(row.cells), json.dumps(numbers))
+            self._run(
+                "INSERT INTO rows VALUES (?, ?)", exact_json.dumps(row.cells, ensure_ascii=True), json.dumps(numbers)
+            )
             asks = [(None if ask.skipped else _key(ask.question, ask.about), ask.skipped) for ask in row.asks]
             for question, skipped in asks or [(row.question, "")]:
                 self._run("INSERT INTO asks VALUES (?, ?, ?)", number, question, skipped)
 
     def knows_any(self) -> bool:
         return bool(self._run(f"SELECT 1 FROM jobs WHERE {_ASKED} LIMIT 1"))
+
+    def reopen(self, is_outdated: Callable[[JobResult], bool]) -> int:
+        """Drop the finished answers that no longer hold, and count them. What they cost stays spent."""
+        count = position = 0
+        while page := self._run(
+            "SELECT rowid, outcome FROM jobs WHERE rowid > ? AND json_array_length(outcome, '$.files') "
+            f"AND status NOT IN {UNFINISHED} AND {_ASKED} ORDER BY rowid LIMIT 200",
+            position,
+        ):
+            for position, stored in page:
+                if is_outdated(JobResult.model_validate_json(stored)):
+                    count += 1
+                    self._run(
+                        "UPDATE jobs SET status = 'pending', outcome = '{}', run_id = NULL, "
+                        "earlier = earlier + spent, spent = 0 WHERE rowid = ?",
+                        position,
+                    )
+        return count
 
     def admit(self) -> None:
         """Line up what is unfinished: first what was under way, and last what has failed most often.
@@ -212,7 +233,7 @@ class Ledger:
         ):
             position = page[-1][0]
             for (_, stored, numbers), asks in groupby(page, key=lambda found: found[:3]):
-                cells = json.loads(stored)
+                cells = exact_json.loads(stored)
                 cells |= {name: Shown(cells[name], *number) for name, number in json.loads(numbers).items()}
                 yield cells, [_outcome(*ask[3:]) for ask in asks]
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 
 from ods_agent.agent import Agent
-from ods_agent.batch.jobs import Job, JobResult, for_fields, perform
+from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, for_fields, perform
+from ods_agent.batch.seen_files import files_seen
 from ods_agent.core import threads
 from ods_agent.core.config import Settings
+from ods_agent.core.errors import OdsError
+from ods_agent.runs.folder import RunFolder
 from ods_agent.sources.local.files import GivenFiles
 
 _POLL_SECONDS = 0.2
@@ -20,7 +24,14 @@ class ThreadRunner:
 
     def start(self, job: Job, note_run: Callable[[str], None]) -> None:
         agent = self._agent if job.about is None else self._for_fields
-        self._running[threads.start(lambda: perform(agent, self._settings, job, {}, note_run))] = job
+        self._running[threads.start(lambda: self._perform(agent, job, note_run))] = job
+
+    def _perform(self, agent: Agent, job: Job, note_run: Callable[[str], None]) -> JobResult:
+        outcome = perform(agent, self._settings, job, {}, note_run)
+        if self._settings.research.local_sources and outcome.run_id and outcome.progress not in UNFINISHED:
+            with suppress(OdsError):  # the run was pruned meanwhile
+                outcome.files = files_seen(RunFolder(self._settings.runs_dir / outcome.run_id), self._settings)
+        return outcome
 
     def collect(self) -> list[tuple[Job, JobResult]]:
         ended = wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done

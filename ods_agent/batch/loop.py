@@ -9,10 +9,13 @@ from pathlib import Path
 from ods_agent.batch.cap import Cap
 from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, Runner
 from ods_agent.batch.ledger import Ledger
+from ods_agent.batch.seen_files import has_changed
 from ods_agent.batch.sheet import Sheet, check_target
 from ods_agent.batch.table import InputRow
 from ods_agent.core.base import Record
+from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.sources.local.files import GivenFiles
 from ods_agent.sources.local.overwriting import Reads
 
 _WOULD_FAIL_THEM_ALL = (ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, "cannot_write")
@@ -39,7 +42,9 @@ class Summary(Record):
 
 
 @contextmanager
-def open_batch(source: Path, rows: Iterable[InputRow], output: Path, reads: Reads | None = None) -> Iterator["Batch"]:
+def open_batch(
+    source: Path, rows: Iterable[InputRow], output: Path, reads: Reads | None = None, settings: Settings | None = None
+) -> Iterator["Batch"]:
     """Raises for anything that is wrong with the input or the output, before anything is spent."""
     reads = {**(reads or {}), source: "the input"}
     with closing(Ledger(check_target(output, reads))) as ledger:
@@ -50,12 +55,15 @@ def open_batch(source: Path, rows: Iterable[InputRow], output: Path, reads: Read
             message = f"{output} holds the answers to {ledger.recall('source')}. Give -o another path."
             raise OdsError(ErrorKind.INVALID_INPUT, message)
         ledger.remember("source", source.name)
-        yield Batch(ledger, sheet)
+        given = GivenFiles(settings) if settings else None
+        reopened = ledger.reopen(lambda outcome: any(has_changed(file, given) for file in outcome.files))
+        yield Batch(ledger, sheet, reopened)
 
 
 class Batch:
-    def __init__(self, ledger: Ledger, sheet: Sheet) -> None:
+    def __init__(self, ledger: Ledger, sheet: Sheet, reopened: int) -> None:
         ledger.admit()
+        self.reopened = reopened  # questions that were finished, but whose files have changed
         self.ledger, self._sheet = ledger, sheet
         self._cap: Cap | None = None
         self._stop: tuple[str, str] | None = None

@@ -1,11 +1,11 @@
 """Writing the results as CSV, TSV, JSON Lines or XLSX, and never over a file that is not this batch's."""
 
 import csv
-import json
 import re
 from pathlib import Path
 from typing import Any, TextIO
 
+from ods_agent.batch import exact_json
 from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.lines import added_columns, columns_of, lines_of
 from ods_agent.batch.shown import Shown, in_full
@@ -75,7 +75,7 @@ class Sheet:
             with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 for line in lines_of(self._ledger):
                     values = {name: in_full(cell) for name, cell in line.values.items()}
-                    file.write(json.dumps(values, ensure_ascii=False) + "\n")
+                    file.write(exact_json.dumps(values) + "\n")
 
     def _workbook(self) -> bytes:
         from ods_agent.batch.workbook_copy import with_answers
@@ -102,5 +102,5 @@ def _cell(value: Any) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, Shown):
         value = str(value) if isinstance(value.value, bool) else in_full(value)
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) else "" if value is None else exact_json.dumps(value)
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text

@@ -1,7 +1,6 @@
 """Reading the questions: a workbook, a table as spreadsheets save it, JSON Lines, or one question a line."""
 
 import io
-import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ from typing import Any
 
 from w3lib.encoding import resolve_encoding
 
+from ods_agent.batch import exact_json
 from ods_agent.batch.fields import Ask, BatchField, check_free
 from ods_agent.batch.sheet_table import Origin, Placed, SheetTable
 from ods_agent.batch.shown import Shown
@@ -143,7 +143,7 @@ def _column_for(name: str, columns: Sequence[str]) -> str:
 def _objects(text: str, wanted: _Wanted) -> _Found:
     for number, line in _lines(text):
         try:
-            value = json.loads(line)
+            value = exact_json.loads(line)
         except (ValueError, RecursionError):
             value = None
         if isinstance(value, str):

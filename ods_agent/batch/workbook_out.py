@@ -1,6 +1,5 @@
 """Writing rows as XLSX, in which text is never anything but text."""
 
-import json
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -15,6 +14,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
+from ods_agent.batch import exact_json
 from ods_agent.batch.lines import OutputLine
 from ods_agent.batch.shown import Shown
 from ods_agent.core.text import columns, is_web_address
@@ -88,6 +88,8 @@ def _cell(sheet: Any, value: Any) -> Any:
     cell.alignment = _WRAPPED
     if is_shown := isinstance(value, Shown):
         value, cell.number_format = value.value, value.number_format
+    if isinstance(value, exact_json.Number) and _fits_a_cell(value.text):  # any other stays text
+        value, cell.number_format = float(value.text), "0." + "0" * len(value.text.partition(".")[2])
     if isinstance(value, bool):
         cell.value = value
     elif (isinstance(value, float) and math.isfinite(value)) or (
@@ -96,12 +98,16 @@ def _cell(sheet: Any, value: Any) -> Any:
         cell.value = repr(value)  # openpyxl would drop the last digit
         cell.data_type = "n"
     elif value not in (None, ""):
-        text = fitted(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        text = fitted(value if isinstance(value, str) else exact_json.dumps(value))
         cell.value = text
         cell.data_type = "s"  # openpyxl takes =1+1 for a formula, and #N/A for an error
         if text.startswith(("=", "+", "-", "@")):
             cell.quotePrefix = True  # so that it is still text after an edit
     return cell
+
+
+def _fits_a_cell(number: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+\.\d+", number)) and sum(map(str.isdigit, number)) <= _MOST_DIGITS
 
 
 def fitted(text: str) -> str:

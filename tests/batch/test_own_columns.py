@@ -187,3 +187,15 @@ def test_an_input_past_the_limit_is_refused():
     os.truncate("in.csv", LARGEST_INPUT + 1)
     with pytest.raises(OdsError, match="over the limit of 100,000,000 bytes"):
         list(read_rows(Path("in.csv")))
+
+
+def test_the_numbers_of_json_lines_keep_every_digit():
+    numbers = ["1.10", "0.12345678901234567890123", "1E5", "-0", "1e999", "2.5", '[1.50, {"a": 7}]']
+    own = ", ".join(f'"n{at}": {number}' for at, number in enumerate(numbers))
+    Path("in.jsonl").write_text(f"{{{own}}}\n")
+    field = ["new=What is new in {n0}?"]
+    convert("in.jsonl", "out.jsonl", field)
+    assert Path("out.jsonl").read_text().startswith(f"{{{own}, ")
+    assert list(convert("in.jsonl", "out.csv", field)[0].values())[:7] == numbers
+    assert list(convert("in.jsonl", "out.xlsx", field)[0].values())[:2] == [1.1, numbers[1]]
+    assert openpyxl.load_workbook("out.xlsx").active["A2"].number_format == "0.00"
