@@ -1,6 +1,7 @@
 """A report as it was saved. Each form needs its own file only, whatever became of the rest of the run."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block, Report
 from ods_agent.language import label
 from ods_agent.language.detection import language_of
-from ods_agent.report.sharing import without_settings
+from ods_agent.report.sharing import for_others
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import current_info
 from ods_agent.runs.schema import RunInfo
@@ -41,9 +42,10 @@ def readable_parts(folder: RunFolder, warn: Callable[[str], None]) -> tuple[RunI
 
     info = if_readable(lambda: current_info(folder))
     report = if_readable(folder.outline) or _stand_in(folder, info.question if info else "")
-    if info and info.error:
-        for block in report.body:
-            block.text = without_settings(block.text, info.settings)
+    for block in report.body:
+        block.text = for_others(block.text, report.language)
+    report.gaps = [for_others(gap, report.language) for gap in report.gaps]
+    report.notes = list(dict.fromkeys(for_others(note, report.language) for note in report.notes))
     return info, report
 
 
@@ -58,8 +60,10 @@ def _stand_in(folder: RunFolder, question: str) -> Report:
         body = [Block(kind="paragraph", text=label(language, "no_report"))]
         return Report(title=question, language=language, body=body)
     title, _, rest = markdown.partition("\n")
+    language = language_of(title)
+    rest = re.sub(r"(?m)^([->] )?(.+)", lambda line: (line[1] or "") + for_others(line[2], language), rest)
     body = [Block(kind="code", text=rest.strip() or title)]
-    return Report(title=title.removeprefix("# "), language=language_of(title), body=body)
+    return Report(title=title.removeprefix("# "), language=language, body=body)
 
 
 def _read(folder: RunFolder, name: str) -> str:

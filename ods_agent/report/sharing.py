@@ -1,14 +1,16 @@
 """What is taken out of a run before it is shown to someone else."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Source
 from ods_agent.evidence.secrets import without_private_parts
-from ods_agent.runs.timeline import Stage, StepSummary
+from ods_agent.language import label, locale_of
+from ods_agent.language.locales import english
 
 _PASSWORD = re.compile(r"(?<=:)(?!//)[^/:@\s]+(?=@)")
 
@@ -35,32 +37,20 @@ def without_folders(text: str, folders: Sequence[str]) -> str:
     return text
 
 
-def without_settings(message: str, settings: dict[str, Any]) -> str:
-    """An error or a warning may name the user's own servers and folders."""
-    for value in sorted({*_places(settings), *_places(str(Path.home()))}, key=len, reverse=True):
-        message = message.replace(value, "…")
-    return scrubbed(message)
+def for_others(remark: str, language: str) -> str:
+    """One of our own remarks, less any raw error and advice about settings. Those may name servers and folders too."""
+    for name, template in _remarks_for_the_user(language):
+        if found := template.fullmatch(remark):
+            return label(language, name, *found.groups())
+    return remark
 
 
-def shareable(stages: list[Stage], settings: dict[str, Any]) -> list[Stage]:
-    def entry(step: StepSummary) -> StepSummary:
-        # What a model said, what was remembered and a draft of the report have not passed the review.
-        plain = step.kind == "decision" or (step.kind == "skill" and step.state != "report")
-        summary = scrubbed(step.summary) if plain else ""
-        if step.error:
-            summary = without_settings(step.summary, settings)
-        return step.model_copy(update={"subject": scrubbed(step.subject), "summary": summary})
-
-    return [stage.model_copy(update={"steps": list(map(entry, stage.steps))}) for stage in stages]
-
-
-def _places(value: Any) -> Iterator[str]:
-    """The addresses, their hosts and the absolute paths among the settings. The report names its sources anyway."""
-    if isinstance(value, dict):
-        yield from _places([item for name, item in value.items() if name != "research"])
-    elif isinstance(value, list):
-        yield from (place for item in value for place in _places(item))
-    elif isinstance(value, str) and (address := re.match(r"\w+://(?:[^/]*@)?([^/]+)", value)):
-        yield from (value.rstrip("/"), address[0], address[1])
-    elif isinstance(value, str) and Path(value).is_absolute() and Path(value).name:
-        yield value
+@cache
+def _remarks_for_the_user(language: str) -> list[tuple[str, re.Pattern[str]]]:
+    """A stored report holds only the words, so each phrase that has a label `shared_NAME` is known by its pattern."""
+    phrases = english.PHRASES | getattr(locale_of(language), "PHRASES", {})
+    return [
+        (f"shared_{name}", re.compile("(.*?)".join(map(re.escape, re.split(r"\{\d.*?\}", phrase))), re.DOTALL))
+        for name, phrase in phrases.items()
+        if f"shared_{name}" in english.LABELS
+    ]

@@ -40,6 +40,11 @@ climb --stairs
 | Tower | Lit |
 |---|---|
 | Larkspur lighthouse | 1871 [1] |
+| Larkspur lens | 1932 [1] |
+
+## Oil
+
+It burned whale oil. [1]
 """
 
 

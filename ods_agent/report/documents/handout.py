@@ -17,6 +17,7 @@ from ods_agent.report.html.layout import INLINE, Node, nested
 from ods_agent.report.html.panels import link_to
 from ods_agent.report.markdown import legend, sign_of, source_facts
 from ods_agent.report.sharing import folders_of, scrubbed, without_folders
+from ods_agent.report.states import claims_by_state, is_mostly_unchecked
 from ods_agent.runs.folder import RunFolder
 
 _MOST_UPRIGHT_COLUMNS = 7
@@ -74,12 +75,10 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
         _HandoutBuilder(report, folders_of(info.settings if info else {}, report.sources)),
     )
     facts = [str(info.started.astimezone().date()), label(language, info.status)] if info else []
-    verdicts = Counter(claim.verdict for claim in report.model_copy(update={"removed": [], "carried": []}).claims())
-    if verdicts:
-        facts.append(label(language, "count_confirmed", verdicts["quoted"] + verdicts["matches"]))
-        facts += [label(language, f"count_{name}", verdicts[name]) for name in ("unchecked", "unsupported")]
+    states = claims_by_state(report)
+    facts += [label(language, "count", len(claims), label(language, name)) for name, claims in states.items()]
     parts = [Part("note", [StyledText(" · ".join(facts))])] if facts else []
-    if 2 * verdicts["unchecked"] > verdicts.total():
+    if is_mostly_unchecked(states):
         parts.append(Part("caution", [StyledText(f"⚠ {label(language, 'mostly_unchecked')}")]))
     blocks = list(report.body)
     if report.gaps:

@@ -17,14 +17,14 @@ class Node:
 
     tag: str  # "ul", "ol" or "table"; empty for a block
     block: Block
-    number: int  # of the block in the report
+    number: int  # of the block in the report, from 0
     children: list["Node"] = field(default_factory=list)
 
 
 def nested(body: list[Block]) -> list[Node]:
     top: list[Node] = []
     items: list[Node] = []  # the open ones, outermost first
-    for number, block in enumerate(body, 1):
+    for number, block in enumerate(body):
         del items[block.depth :]
         siblings, node = items[-1].children if items else top, Node("", block, number)
         tag = {"item": "ul" if block.marker == "-" else "ol", "header": "table", "row": "table"}.get(block.kind)

@@ -2,25 +2,26 @@
 
 import base64
 import hashlib
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ods_agent.citations.inline_markdown import CODE_SPAN
 from ods_agent.core.keys import REDACTED
-from ods_agent.core.report import Report
-from ods_agent.core.text import printable
+from ods_agent.core.report import Report, Sentence
+from ods_agent.core.text import printable, shorten
 from ods_agent.evidence.places import say_place
 from ods_agent.language import label, say
 from ods_agent.report.exports import readable_parts
 from ods_agent.report.html.layout import inline_html, nested
 from ods_agent.report.html.panels import link_to, panel_for
-from ods_agent.report.html.step_summaries import is_translated, summary_of
+from ods_agent.report.html.step_summaries import name_of, summary_of, why_it_stopped
+from ods_agent.report.html.surroundings import Surroundings
 from ods_agent.report.markdown import legend, sign_of, source_facts
-from ods_agent.report.sharing import folders_of, scrubbed, shareable, without_folders
+from ods_agent.report.sharing import folders_of, scrubbed, without_folders
+from ods_agent.report.states import claims_by_state, is_mostly_unchecked
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.schema import Step
 from ods_agent.runs.timeline import timeline, without_words
@@ -31,38 +32,54 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
     info, report = readable_parts(folder, warn)
     steps = folder.steps() if info else []
     guarded = not info or info.status == "withheld" or _struck_out_by_model(report, steps)
-    stages = []
-    if info:
-        stages = timeline(folder, steps)
-        stages = without_words(stages) if guarded else shareable(stages, info.settings)
+    stages = timeline(folder, steps) if info else []
+    language, states = report.language, claims_by_state(report)
+    sources = {source.id: source for source in report.marked_sources() if source.cited or not guarded}
+
+    def has_own_panel(sentence: Sentence) -> bool:
+        """Besides those of its citations: for its sign, or for what no citation would open."""
+        has_more = sentence.inference or (not guarded and (sentence.was or sentence.calculation))
+        return bool(sign_of(sentence) or (has_more and not sources.keys() & sentence.sources))
 
     style, script = _packaged("page.css"), _packaged("page.js")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    folders = folders_of(info.settings if info else {}, report.sources)
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     environment.filters |= {
         "scrubbed": scrubbed,
-        "pathless": partial(without_folders, folders=folders),
+        "pathless": partial(without_folders, folders=folders_of(info.settings if info else {}, report.sources)),
         "code_spans": CODE_SPAN.split,
         "inline": inline_html,
+        "shorten": shorten,
     }
-    page = environment.from_string(_packaged("page.html.j2")).render(
+    environment.globals |= {
+        "sources": sources,
+        "guarded": guarded,
+        "anchor": lambda spot: f"p{spot[0] + 1}-{spot[1] + 1}",
+        "has_own_panel": has_own_panel,
+        "panel_for": partial(panel_for, around=Surroundings([] if guarded else steps), language=language),
+        "sign_of": sign_of,
+        "say": partial(say, language),
+        "say_place": partial(say_place, language),
+        "label": partial(label, language),
+    }
+    page = environment.get_template("page.html.j2").render(
         info=info,
         report=report,
         nodes=nested(report.body),
-        sources={source.id: source for source in report.marked_sources() if source.cited or not guarded},
-        stages=stages,
-        guarded=guarded,
-        panel_for=panel_for,
-        sign_of=sign_of,
-        translated=is_translated(report.language),
+        states=states,
+        mostly_unchecked=is_mostly_unchecked(states),
         legend=legend(report),
-        verdicts=Counter(claim.verdict for claim in report.model_copy(update={"removed": [], "carried": []}).claims()),
-        summary_of=partial(summary_of, report.language),
+        stages=without_words(stages) if guarded else stages,
+        stopped=why_it_stopped(language, info) if info else "",
+        name_of=partial(name_of, language),
+        summary_of=partial(summary_of, language),
         facts_of=partial(source_facts, report=report),
         link_to=link_to,
-        say=partial(say, report.language),
-        say_place=partial(say_place, report.language),
-        label=partial(label, report.language),
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "

@@ -1,20 +1,45 @@
 """The passage behind a citation as the page shows it: with its quotation marked, and a link to the spot."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Literal
 from urllib.parse import quote
 
 from ods_agent.citations.quotations import GAP
 from ods_agent.core.claims import Citation
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Source
-from ods_agent.core.report import Sentence
+from ods_agent.core.report import Block, Sentence
 from ods_agent.core.text import is_web_address
 from ods_agent.evidence.secrets import private_parts
+from ods_agent.language import say
+from ods_agent.report.html.surroundings import Surroundings
 
 _LONGEST_FRAGMENT = 300
 _HAS_PASSWORD = re.compile(r"\w+://[^/@]*:[^/@]*@")
+_CELL = re.compile(r"\| ?((?:\\\||[^|])*?) ?(?=\|)")
+_TABLE = re.compile(r"(?m)(?:^\|.*\|$\n?)+")
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)\W*\d[\d.,]*\W*")  # a year may name a column
+_ENOUGH_AROUND = 200  # characters
+
+Pieces = list[tuple[str, bool]]  # a text, and whether each piece of it is marked
+Role = Literal["support", "rival", "nearest", "none"]  # of the marked words, to the claim
+_REMARKS = {"support": "", "rival": "rival", "nearest": "nearest", "none": "nothing_matched"}
+
+
+@dataclass(frozen=True)
+class PassagePart:
+    """Running text, or else a table."""
+
+    pieces: Pieces = field(default_factory=list)
+    rows: list[list[Pieces]] = field(default_factory=list)
+
+    @property
+    def has_header(self) -> bool:
+        """A passage does not record it, but a table's excerpt opens with its header, which is never quoted."""
+        first = [piece for cell in self.rows[0] for piece in cell]
+        return len(self.rows) > 1 and not any(marked or _AMOUNT.fullmatch(text) for text, marked in first)
 
 
 @dataclass(frozen=True)
@@ -22,25 +47,45 @@ class Panel:
     link: str
     place: str
     headings: list[str]
-    pieces: list[tuple[str, bool]]  # the passage, and whether each piece of it is quoted
+    role: Role
+    remark: str  # the name of a label
+    parts: list[PassagePart]
+    before: str
+    after: str
 
-    @property
-    def has_quotation(self) -> bool:
-        return any(marked for _, marked in self.pieces)
 
-
-def panel_for(sentence: Sentence, source: Source) -> Panel:
+def panel_for(sentence: Sentence, source: Source, block: Block, *, around: Surroundings, language: str) -> Panel:
     cited = next((cited for cited in sentence.passages if cited.source == source.id), None)
     if not cited:  # the first release kept only a quotation, from the first source
         quoted, place = (sentence.quote, sentence.place) if sentence.sources[0] == source.id else (None, None)
         cited = Citation(source=source.id, text=quoted or "", quote=quoted or "", place=place or "")
-    quotations = [piece for piece in cited.quote.split(GAP) if piece.strip()]
+    role = _role(sentence, source, language)
+    quotations = [piece for piece in cited.quote.split(GAP) if piece.strip() and role != "none"]
+    copied = [other.quote or "" for other in block.sentences if block.copied]  # one mark serves them all
+    marks = _marks(cited.text, quotations + copied)
+    if any(marks):
+        remark = _REMARKS[role]
+    else:
+        remark = "no_passage" if not cited.text else "not_located" if role == "support" else "nothing_matched"
+    before, after = around.of(source.url, cited.text) if marks.count(False) < _ENOUGH_AROUND else ("", "")
     return Panel(
         link=link_to(source, cited.place, [piece.strip().partition("\n")[0].strip("| ") for piece in quotations]),
         place=cited.place,
         headings=[heading for heading in cited.headings if heading != source.title],
-        pieces=_marked(cited.text, quotations),
+        role=role,
+        remark=remark,
+        parts=_parts(cited.text, marks),
+        before=before,
+        after=after,
     )
+
+
+def _role(sentence: Sentence, source: Source, language: str) -> Role:
+    """Every checked sentence has its nearest words, even if they are on something else."""
+    if sentence.state != "unsupported":
+        return "nearest" if sentence.state == "unchecked" else "support"
+    is_refuted = sentence.contradicted or sentence.number_differs or sentence.reason == say(language, "negation")
+    return "rival" if is_refuted and sentence.sources[:1] == [source.id] else "none"
 
 
 def link_to(source: Source, place: str = "", texts: list[str] | None = None) -> str:
@@ -66,12 +111,29 @@ def _fragment(text: str) -> str:
     return "text=" + ",".join(quote(end.strip(), safe="", errors="replace").replace("-", "%2D") for end in ends)
 
 
-def _marked(text: str, quotations: list[str]) -> list[tuple[str, bool]]:
+def _marks(text: str, quotations: list[str]) -> list[bool]:
     """Spaces, and the bars and bullets between cells and items, may differ between a quotation and its passage."""
     marks = [False] * len(text)
     for quotation in quotations:
         words = re.findall(r"[^\s|]+", quotation)
-        if found := re.search(r"[\s|]*(?:(?<=\n)(?:-|\d+\.) )?".join(map(re.escape, words)), text):
+        if found := re.search(r"(?:[\s|]|\\\|)*(?:(?<=\n)(?:-|\d+\.) )?".join(map(re.escape, words)), text):
             marks[found.start() : found.end()] = [True] * len(found[0])
-    runs = groupby(zip(text, marks, strict=True), key=lambda pair: pair[1])
-    return [("".join(char for char, _ in run), marked) for marked, run in runs]
+    return marks
+
+
+def _parts(text: str, marks: list[bool]) -> list[PassagePart]:
+    def pieces(start: int, end: int) -> Pieces:
+        runs = groupby(range(start, end), key=marks.__getitem__)
+        return [("".join(text[at] for at in run), marked) for marked, run in runs]
+
+    def cells(row: re.Match[str]) -> list[Pieces]:
+        found = (pieces(*cell.span(1)) for cell in _CELL.finditer(text, *row.span()))
+        return [[(words.replace("\\|", "|"), marked) for words, marked in cell] for cell in found]
+
+    parts, done = [], 0
+    for table in _TABLE.finditer(text):
+        rows = [cells(row) for row in re.compile(".+").finditer(text, *table.span())]
+        parts += [PassagePart(pieces(done, table.start() - 1)), PassagePart(rows=rows)]
+        done = table.end()
+    parts.append(PassagePart(pieces(done, len(text))))
+    return [part for part in parts if part.pieces or part.rows]
