@@ -144,20 +144,31 @@ class Agent:
     def run_skill(self, name: str, arguments: Mapping[str, Any] | None = None) -> Envelope:
         return self.context().run_skill(name, arguments or {})
 
-    def check(self, markdown: str, folder: str | PurePath = ".", *, caller: Caller = "user") -> "Audit":
-        """Check any report's sentences against the sources that they cite. Its relative links start from `folder`."""
+    def check(
+        self, markdown: str, folder: str | PurePath = ".", *, fix: bool = False, caller: Caller = "user"
+    ) -> "Audit":
+        """Check any report's sentences against the sources that they cite. Its relative links start from `folder`.
+
+        With `fix`, a model revises what fails, and the result describes the copy in its `mended`.
+        """
         from ods_agent.citations.check_report import audit
+        from ods_agent.citations.source_list import with_whole_paths
 
         settings, recorder = self._settings, Recorder()
         context = self.context(recorder, caller=caller)
-        judges = context.has_model and settings.research.review
+        if fix and not context.has_model:
+            message = "--fix needs a model. Name one with --model (ods doctor tests it), or leave out --fix and -o."
+            raise OdsError(ErrorKind.INVALID_INPUT, message)
+        judges = context.has_model and (settings.research.review or fix)
         if judges:
             self._parts.check_model(settings)
+
+        def prepared(text: str) -> str:
+            return without_private_parts(with_whole_paths(text, settings.research.sources), settings.research.redact)
+
         with time_limit(settings.research.max_seconds):
-            judge = context.model.for_job("review") if judges else None
-            found = audit(
-                without_private_parts(markdown, settings.research.redact), context.run_skill, PurePath(folder), judge
-            )
+            judge, writer = context.model.for_job("review") if judges else None, context.model if fix else None
+            found = audit(markdown, context.run_skill, PurePath(folder), judge, writer, prepared)
         found.usage, found.warnings = recorder.usage(), recorder.warnings + found.warnings
         return found
 

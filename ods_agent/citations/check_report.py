@@ -1,5 +1,6 @@
 """Checking the citations of a finished report, whoever wrote it. Unlike a draft, it is judged as it stands."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -7,10 +8,15 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
 
+from pydantic import Field
+
 from ods_agent.citations.check_sentence import Finding, Support, with_title
+from ods_agent.citations.inline_markdown import with_emphasis
 from ods_agent.citations.judge import Judge
+from ods_agent.citations.mending import Version, flagged, replaced, revised
 from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence
-from ods_agent.citations.source_list import read_report
+from ods_agent.citations.revisions import revisions_of
+from ods_agent.citations.source_list import Cited, read_report
 from ods_agent.citations.word_checks import speaks_of_its_sources
 from ods_agent.clients.model import Model
 from ods_agent.core.base import Record
@@ -23,6 +29,7 @@ from ods_agent.core.threads import side_by_side
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
+from ods_agent.language.words import comparable
 
 RunSkill = Callable[[str, Mapping[str, Any]], Envelope]
 
@@ -41,91 +48,182 @@ class CheckedSource(Source):
 class Audit(Record):
     claims: list[Claim]
     sources: list[CheckedSource]
+    checked: int = 0  # how many claims were held against a source that was read
+    nothing_checked: str | None = None  # if none was: why, and what to do
     judge: str | None = None  # the model that judged, if one did
     warnings: list[str] = []
     usage: Usage = Usage()
+    mended: str | None = Field(None, exclude=True)  # the copy, if one was asked for; the rest then describes that
 
     @property
     def clean(self) -> bool:
-        return not any(claim.verdict == "unsupported" for claim in self.claims) and not any(
-            s.dead for s in self.sources
-        )
+        is_wrong = any(claim.verdict == "unsupported" and not claim.removed for claim in self.claims)
+        return bool(self.checked) and not is_wrong and not any(source.dead for source in self.sources)
 
 
-def audit(markdown: str, run_skill: RunSkill, folder: PurePath, model: Model | None = None) -> Audit:
-    """`folder` is the report's own, from which its relative links start. `model` judges what code cannot settle."""
-    report = read_report(markdown)
-    drafts = [
-        (part.kind, draft, closing)
-        for part, closing in zip(report.parts, map(_closing_mark, report.parts), strict=True)
-        for draft in part.sentences
-        if part.kind != "header" and (draft.cites or part.kind not in ("heading", "code"))
-        if not speaks_of_its_sources(draft.text)
-    ]
-    if not drafts:
-        raise OdsError(
-            ErrorKind.INVALID_INPUT,
-            "The report holds no sentence to check. Give a report in Markdown, DOCX, PDF or HTML.",
-        )
-    addresses = list(dict.fromkeys(filter(None, report.addresses.values())))
-    replies = dict(
-        zip(addresses, side_by_side(lambda address: _read(address, run_skill, folder), addresses), strict=True)
+def audit(
+    markdown: str,
+    run_skill: RunSkill,
+    folder: PurePath,
+    model: Model | None = None,
+    writer: Model | None = None,
+    prepared: Callable[[str], str] = str,
+) -> Audit:
+    """`folder` is the report's own, from which its relative links start. `model` judges what code cannot settle, and
+    `writer` mends what fails. The text is `prepared` before it is read, which must keep its lines.
+    """
+
+    def read(text: str, earlier: Cited | None = None) -> Cited:
+        text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+        return read_report(prepared(text), earlier)
+
+    cited = read(markdown)
+    if not any(_is_claim(part, draft) for part in cited.parts for draft in part.sentences):
+        message = "The report holds no sentence to check. Give a report in Markdown, DOCX, PDF or HTML."
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
+    checker = _Checker(cited, run_skill, folder, language_of(markdown))
+    version, dropped, mended = checker.by_code(markdown, cited), list[Sentence](), None
+    if model:
+        version = checker.judged(version, model)
+    if model and writer:
+        texts = {}
+        try:
+            texts = revisions_of(version.body, writer, checker.excerpts, checker.read) if checker.read else {}
+        except OdsError as error:
+            checker.warnings.append(f"{error} The claims that failed were not revised, and are marked.")
+        version, dropped = revised(version, texts, checker.read, lambda copy: checker.by_code(copy, read(copy, cited)))
+        version = _doubted(checker.judged(version, model, only_revisions=True))
+        mended = flagged(version, checker.language)
+    claims = [sentence for sentence in sentences_in(version.body).values() if sentence.is_claim or sentence.was]
+    numbers = {number for claim in claims for number in claim.sources}
+    found = Audit(
+        claims=[claim.as_claim() for claim in claims + dropped],
+        sources=[source.model_copy(update={"cited": source.id in numbers}) for source in checker.sources.values()],
+        checked=sum(not (c.cites_nothing_real or checker.passages.keys().isdisjoint(c.sources)) for c in claims),
+        judge=model.name if model else None,
+        warnings=checker.warnings,
+        mended=mended,
     )
-    cited = {number for _, draft, _ in drafts for number in draft.cites}
-    sources: dict[int, CheckedSource] = {}
-    passages: dict[int, list[Passage]] = {}
-    excerpts: list[Excerpt] = []
-    for number, address in sorted(report.addresses.items()):
-        title = shorten(report.titles[number] or address, 160)
-        source = sources[number] = CheckedSource(id=number, url=address, title=title, cited=number in cited)
-        if not address:
-            source.reason = "The report gives no address for it."
-        elif (reply := replies[address]).error:
-            source.dead, source.error, source.reason = reply.error in _DEAD, reply.error, reply.message
-        else:
-            page = Page(**reply.data)
-            source.title, source.published = page.title, page.published
-            reading = Reading(number, page)
-            excerpts += reading.excerpts
-            passages[number] = [with_title(passage, source) for passage in reading.passages]
-    support = cache(lambda numbers: Support([passage for number in numbers for passage in passages[number]]))
+    found.nothing_checked = None if found.checked else _why_nothing_was_checked(found, claims)
+    return found
 
-    def by_code(kind: str, draft: DraftSentence) -> Finding:
+
+def _why_nothing_was_checked(found: Audit, claims: list[Sentence]) -> str:
+    if any(source.cited and source.reason for source in found.sources):
+        return "No source could be read, so nothing was checked. Mend the addresses, or give local files by --source."
+    if any(claim.cites_nothing_real for claim in claims):
+        return "No citation leads to a listed source, so nothing was checked. List the sources under a heading."
+    return "No sentence cites a listed source, so nothing was checked. Cite as [1], as (Moss 2019) or by links."
+
+
+def _doubted(version: Version) -> Version:
+    """A claim that failed is mended only if its revision is confirmed."""
+    sentences = sentences_in(version.body).items()
+    doubtful = {spot: s for spot, s in sentences if s.was and s.is_claim and s.state == "unchecked"}
+    failed = {spot: s.model_copy(update={"verdict": "unsupported"}) for spot, s in doubtful.items()}
+    return replace(version, body=replaced(version.body, failed))
+
+
+def _is_claim(part: DraftPart, draft: DraftSentence) -> bool:
+    is_text = part.kind != "header" and bool(draft.cites or part.kind not in ("heading", "code"))
+    return is_text and not speaks_of_its_sources(draft.text)
+
+
+class _Checker:
+    """Reads each source of a report once, and holds any version of the report against them."""
+
+    def __init__(self, cited: Cited, run_skill: RunSkill, folder: PurePath, language: str) -> None:
+        self.language = language
+        self.warnings: list[str] = []
+        self.sources: dict[int, CheckedSource] = {}
+        self.passages: dict[int, list[Passage]] = {}
+        self.excerpts: list[Excerpt] = []
+        addresses = list(dict.fromkeys(filter(None, cited.addresses.values())))
+        replies = dict(zip(addresses, side_by_side(lambda one: _read(one, run_skill, folder), addresses), strict=True))
+        for number, address in sorted(cited.addresses.items()):
+            title = shorten(cited.titles[number] or address, 160)
+            source = self.sources[number] = CheckedSource(id=number, url=address, title=title)
+            if not address:
+                source.reason = "The report gives no address for it."
+            elif (reply := replies[address]).error:
+                source.dead, source.error, source.reason = reply.error in _DEAD, reply.error, reply.message
+            else:
+                page = Page(**reply.data)
+                source.title, source.published = page.title, page.published
+                reading = Reading(number, page)
+                self.excerpts += reading.excerpts
+                self.passages[number] = [with_title(passage, source) for passage in reading.passages]
+        self.read: list[Source] = [self.sources[number] for number in self.passages]
+        self._support = cache(lambda numbers: Support([p for number in numbers for p in self.passages[number]]))
+
+    def by_code(self, markdown: str, cited: Cited) -> Version:
+        return Version(markdown, cited, [self._block(part, cited) for part in cited.parts])
+
+    def judged(self, version: Version, model: Model, *, only_revisions: bool = False) -> Version:
+        def is_wanted(sentence: Sentence) -> bool:
+            """What a source that was not read says is unknown, so no judge may find a claim missing from it."""
+            is_read = bool(sentence.sources) and set(sentence.sources) <= set(self.passages)
+            return is_read and sentence.is_claim and bool(sentence.was or not only_revisions)
+
+        before = sentences_in(version.body)
+        if not any(map(is_wanted, before.values())):
+            return version
+        body, failures = Judge(model, self.excerpts, self.read, self.language, glances=True).judged(
+            version.body, is_wanted
+        )
+        after = dict(zip(before, sentences_in(body).values(), strict=True))
+        settled = (s.judged or s.cites_nothing_real or s.verdict == "quoted" for s in after.values() if is_wanted(s))
+        if failures:
+            self.warnings.append(f"{failures[0]} {say('en', 'not_judged')}")
+        elif missed := sum(not one for one in settled):
+            self.warnings.append(f"The judge passed over {missed} of the claims, which were checked by code alone.")
+        return replace(version, body=replaced(version.body, after))
+
+    def _block(self, part: DraftPart, cited: Cited) -> Block:
+        """Headings and the names of columns are there for the judge and the writer, as context."""
+        if part.kind == "header":
+            return part.block.model_copy(update={"cells": list(map(with_emphasis, part.sentences[0].cells))})
+        if part.kind == "heading" and not part.sentences[0].cites:
+            return part.block.model_copy(update={"text": part.sentences[0].text})
+        closing = _closing_mark(part)
+        sentences = [self._sentence(part, draft, closing, cited) for draft in part.sentences]
+        kind = "paragraph" if part.kind == "heading" else part.kind
+        return part.block.model_copy(update={"kind": kind, "sentences": sentences})
+
+    def _sentence(self, part: DraftPart, draft: DraftSentence, closing: tuple[int, ...], cited: Cited) -> Sentence:
+        titles = (comparable(self.sources[number].title) for number in draft.cites if number in self.passages)
+        is_a_title = part.lines.start in cited.footnotes and any(comparable(draft.text) in title for title in titles)
+        if is_a_title or not _is_claim(part, draft):
+            return Sentence(text=draft.text, verdict="unchecked", is_claim=False)
+        finding = self._finding(part.kind, draft, cited)
+        if closing and not draft.cites:  # it holds for each earlier sentence that its source has something on
+            shared = replace(draft, cites=closing)
+            if (there := self._finding(part.kind, shared, cited)).reason not in ("not_in_source", "not_listed"):
+                draft, finding = shared, there
+        return Sentence(
+            text=draft.text,
+            cells=list(map(with_emphasis, draft.cells)),
+            sources=[number for number in draft.cites if number != INVENTED and number not in cited.unlisted],
+            verdict=finding.verdict,
+            quote=finding.quote,
+            reason=say(self.language, finding.reason, finding.detail) if finding.reason else None,
+            place=(finding.passage.place or None) if finding.passage else None,
+            cites_nothing_real=finding.cites_nothing_real,
+            number_differs=finding.number_differs,
+        )
+
+    def _finding(self, kind: str, draft: DraftSentence, cited: Cited) -> Finding:
         if not draft.cites:
             return Finding("unchecked", None, "no_citation")
-        if unlisted := [number for number in draft.cites if number not in sources]:
-            return Finding("unsupported", None, "not_listed", "[^…]" if unlisted[0] == INVENTED else f"[{unlisted[0]}]")
-        read = support(tuple(sorted(number for number in draft.cites if number in passages)))
+        if unlisted := [number for number in draft.cites if number not in self.sources]:
+            mark = "[^…]" if unlisted[0] == INVENTED else f"[{unlisted[0]}]"
+            return Finding("unsupported", None, "not_listed", cited.unlisted.get(unlisted[0], mark))
+        read = self._support(tuple(sorted(number for number in draft.cites if number in self.passages)))
         finding = read.check_code(draft.text) if kind == "code" else read.check(draft.text)
-        unread = [number for number in draft.cites if number not in passages]
-        return (
-            Finding("unchecked", None, "source_unread", f"[{unread[0]}]") if unread and not finding.holds else finding
-        )
-
-    def claim(kind: str, draft: DraftSentence, closing: tuple[int, ...]) -> Sentence:
-        """The closing mark holds for each earlier sentence that its source has something on."""
-        if closing and not draft.cites:
-            shared = replace(draft, cites=closing)
-            if (finding := by_code(kind, shared)).reason != "not_in_source":
-                return _claim(shared, finding, language)
-        return _claim(draft, by_code(kind, draft), language)
-
-    language = language_of(markdown)
-    sentences = [claim(kind, draft, closing) for kind, draft, closing in drafts]
-    found = Audit(claims=[], sources=list(sources.values()))
-    if model:
-        # What a source that was not read says is unknown, so no judge may find a claim missing from it.
-        body = [
-            Block(kind="paragraph" if kind == "heading" else kind, sentences=[one])
-            for (kind, _, _), one in zip(drafts, sentences, strict=True)
-        ]
-        judge = Judge(model, excerpts, found.sources, language, glances=True)
-        body, failures = judge.judged(body, lambda one: one.sources and set(one.sources) <= set(passages))
-        sentences = list(sentences_in(body).values())
-        found.judge = model.name
-        found.warnings = [f"{failure} {say('en', 'not_judged')}" for failure in failures[:1]]
-    found.claims = [sentence.as_claim() for sentence in sentences if sentence.is_claim]
-    return found
+        unread = [number for number in draft.cites if number not in self.passages]
+        if unread and not finding.holds:
+            return Finding("unchecked", None, "source_unread", f"[{unread[0]}]")
+        return finding
 
 
 def _closing_mark(part: DraftPart) -> tuple[int, ...]:
@@ -144,16 +242,3 @@ def _read(address: str, run_skill: RunSkill, folder: PurePath) -> Envelope:
         return reply
     beside_report = run_skill("read_file", {"path": str(folder / path)})
     return reply if beside_report.error == ErrorKind.DENIED else beside_report
-
-
-def _claim(draft: DraftSentence, finding: Finding, language: str) -> Sentence:
-    return Sentence(
-        text=draft.text,
-        sources=[number for number in draft.cites if number != INVENTED],
-        verdict=finding.verdict,
-        quote=finding.quote,
-        reason=say(language, finding.reason, finding.detail) if finding.reason else None,
-        place=(finding.passage.place or None) if finding.passage else None,
-        cites_nothing_real=finding.cites_nothing_real,
-        number_differs=finding.number_differs,
-    )

@@ -1,15 +1,19 @@
 """Checking one sentence against the passages that it cites. docs/checking.md describes the method."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from ods_agent.citations.concordance import Concordance, Doubt, content_words, plain
+from ods_agent.citations.inline_markdown import CODE_SPAN
 from ods_agent.citations.number_checks import doubts_of_numbers
 from ods_agent.citations.word_checks import (
     denies,
     is_title,
+    lost_auxiliary,
     names,
     qualifiers,
     quotations,
@@ -112,9 +116,15 @@ class Support(Concordance):
         )
 
     def check_code(self, code: str) -> Finding:
-        """Code must be copied sign for sign. Only its spacing may differ."""
-        if self.passages and "".join(code.split()) in self._unspaced:
-            return Finding("quoted", self.passages[self._cover(code, content_words(code))[0]], coverage=1)
+        """Code must be copied sign for sign, in whole lines or as a whole code span. Only its spacing may differ."""
+        wanted = _tokens(code)
+        lines, starts = self._lines
+        for found in re.finditer(f"(?={re.escape(wanted)})", lines) if wanted else ():
+            if found.start() in starts and found.start() + len(wanted) in starts:
+                return Finding("quoted", starts[found.start()], coverage=1)
+        for passage in self.passages:
+            if wanted in map(_tokens, CODE_SPAN.findall(passage.text)):
+                return Finding("quoted", passage, coverage=1)
         return Finding("unchecked", None, "own_code")
 
     def _cover(self, claim: str, wanted: frozenset[str]) -> list[int]:
@@ -155,8 +165,11 @@ class Support(Concordance):
         return comparable(plain(" ".join([self._in_order(), *labels])))
 
     @cached_property
-    def _unspaced(self) -> str:
-        return "".join(self._in_order().split())
+    def _lines(self) -> tuple[str, dict[int, Passage | None]]:
+        """The tokens of all passages, and where among them each starts and the last ends."""
+        passages = sorted(self.passages, key=lambda p: (p.source, p.position))
+        lines = [_tokens(passage.text) for passage in passages]
+        return "".join(lines), dict(zip(accumulate(map(len, lines), initial=0), [*passages, None], strict=True))
 
     def _in_order(self) -> str:
         return " ".join(p.text for p in sorted(self.passages, key=lambda p: (p.source, p.position)))
@@ -179,6 +192,8 @@ class Support(Concordance):
     def _doubts(self, claim: str, wanted: frozenset[str], chosen: list[int]) -> Iterator[Doubt]:
         """A claim matches only if it says its passages again, with nothing that matters changed, added or left out."""
         closest, passage = self.texts[chosen[0]], self.passages[chosen[0]]
+        if passage.kind == "row":
+            closest = _without_other_flags(closest, wanted, bool(self.numbers_of(claim)))
         used = " ".join(self.texts[at] for at in chosen)
         here = self.words_at(chosen[0])
         if denies(claim, closest) or denies(closest, claim):
@@ -189,6 +204,8 @@ class Support(Concordance):
             yield "unchecked", "other_words", min(changed)
         if changed := (qualifiers(claim) - qualifiers(used)) | (qualifiers(closest) - qualifiers(claim) - {"not"}):
             yield "unchecked", "qualified", min(changed)
+        if passage.kind != "row" and (lost := lost_auxiliary(claim, closest) or lost_auxiliary(closest, claim)):
+            yield "unchecked", "qualified", lost
         # Words from another row, or from here and there, may join two things that the source keeps apart.
         near = [at for at in chosen[1:] if not _is_in_another_section(self.passages[at], passage)]
         telling = [at for at in near if len((wanted - here) & self.words_at(at)) > 1]
@@ -253,6 +270,20 @@ class Support(Concordance):
                 ):
                     yield "unsupported", "name_missing", name
         yield "unchecked", "other_language", ""
+
+
+def _tokens(code: str) -> str:
+    """Each with a space after it. A shell's prompt is none."""
+    return "".join(f"{token} " for token in re.findall(r"\w+|\S", re.sub(r"(?m)^\s*\$ |^`(?=[^`]*`\Z)|`\Z", "", code)))
+
+
+def _without_other_flags(row: str, wanted: frozenset[str], has_number: bool) -> str:
+    """A cell such as "Active: FALSE" denies its own column, and nothing else in the row."""
+    cells = [(cell, *cell.rpartition(": ")[::2]) for cell in row.split("; ")]
+    flags = {cell: name for cell, name, value in cells if name and value.isalpha() and qualifiers(value)}
+    if has_number:  # "the stock is 0" speaks of the column Stock, though another is called "In stock"
+        wanted -= content_words(" ".join(cell for cell, _, _ in cells if cell not in flags))
+    return "; ".join(cell for cell, _, _ in cells if cell not in flags or wanted & content_words(flags[cell]))
 
 
 def _is_in_another_section(one: Passage, other: Passage) -> bool:

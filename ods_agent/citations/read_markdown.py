@@ -73,6 +73,7 @@ class DraftSentence:
 class DraftPart:
     block: Block  # its kind and its place in lists, with no content yet
     sentences: list[DraftSentence] = field(default_factory=list)
+    lines: range = range(0)  # of the Markdown that it was read from, counted from 0
 
     @property
     def kind(self) -> BlockKind:
@@ -110,11 +111,16 @@ def lines_of(markdown: str) -> Iterator[tuple[str, bool]]:
             fence = "" if fence else found[1]
 
 
-def read_parts(markdown: str, resolve: Resolve, *, images: bool = True) -> list[DraftPart]:
-    """`resolve` gives the source number of an address or of a footnote such as "^sky", or None if it cites nothing."""
+def read_parts(
+    markdown: str, resolve: Resolve, *, images: bool = True, with_marks: Callable[[str], str] = str
+) -> list[DraftPart]:
+    """`resolve` gives the source number of an address or of a footnote such as "^sky", or None if it cites nothing.
+
+    `with_marks` turns any other citations in a paragraph's plain text into marks.
+    """
     parts: list[DraftPart] = []
     header: tuple[str, ...] = ()
-    for block, texts in _blocks(markdown, lambda inline: _flatten(inline, resolve, images)):
+    for block, texts, lines in _blocks(markdown, lambda inline: with_marks(_flatten(inline, resolve, images))):
         if block.kind == "code":
             sentences = [DraftSentence(texts[0])]
         elif block.kind in ("header", "row"):
@@ -125,7 +131,7 @@ def read_parts(markdown: str, resolve: Resolve, *, images: bool = True) -> list[
             if sentences and not sentences[0].text:  # marks on a line of their own belong to what stands above
                 _cite_above(parts, tuple(number for number in sentences.pop(0).cites if number != INVENTED))
         if sentences:
-            parts.append(DraftPart(block, sentences))
+            parts.append(DraftPart(block, sentences, lines))
     return parts
 
 
@@ -144,15 +150,17 @@ def _row(texts: list[str], header: tuple[str, ...]) -> DraftSentence:
     return DraftSentence("; ".join(named), tuple(dict.fromkeys(n for cell in read for n in cell.cites)), cells)
 
 
-def _blocks(markdown: str, flatten: Callable[[Token], str]) -> Iterator[tuple[Block, list[str]]]:
-    """Each block with its text, or with the texts of its cells."""
+def _blocks(markdown: str, flatten: Callable[[Token], str]) -> Iterator[tuple[Block, list[str], range]]:
+    """Each block with its text, or with the texts of its cells, and its lines."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # so that every link is seen, and removed
     parser.inline.ruler.before("escape", "formula", _read_formula)
     within: list[str] = []
     cells: list[str] = []
     marker, numbers = "", [0]  # of an item whose text is still to come; the next number of each open list
+    lines = range(0)
     for token in parser.parse(without_emphasis(markdown)):
+        lines = range(*token.map) if token.map else lines
         if token.nesting > 0:
             within.append(token.tag)
         elif token.nesting < 0:
@@ -165,19 +173,20 @@ def _blocks(markdown: str, flatten: Callable[[Token], str]) -> Iterator[tuple[Bl
             numbers[-1] += token.nesting > 0
         elif token.type in ("fence", "code_block") and (code := printable(token.content).rstrip("\n")).strip():
             language = re.split(r"[^\w+#-]", token.info.strip())[0][:20]
-            yield Block(kind="code", depth=depth, language=language), [code]
+            yield Block(kind="code", depth=depth, language=language), [code], lines
         elif token.type == "inline" and "tr" in within:
             cells.append(flatten(token))
         elif token.type == "tr_close":
-            yield Block(kind="header" if "thead" in within else "row", depth=depth), cells
+            yield Block(kind="header" if "thead" in within else "row", depth=depth), cells, lines
             cells = []
         elif token.type == "inline" and within[-1] not in ("p", "h1"):
-            yield Block(kind="heading", level=int(within[-1][1])), [flatten(token)]
+            yield Block(kind="heading", level=int(within[-1][1])), [flatten(token)], lines
         elif token.type == "inline" and within[-1] == "p":
             if marker:
-                yield Block(kind="item", depth=depth - 1, marker=marker), [flatten(token)]
+                yield Block(kind="item", depth=depth - 1, marker=marker), [flatten(token)], lines
             else:
-                yield Block(kind="note" if "blockquote" in within else "paragraph", depth=depth), [flatten(token)]
+                kind: BlockKind = "note" if "blockquote" in within else "paragraph"
+                yield Block(kind=kind, depth=depth), [flatten(token)], lines
             marker = ""
 
 

@@ -98,6 +98,21 @@ def reverses(sentence: str, original: str) -> bool:
     return any(max(order[:at]) > order[at] > min(order[at + 1 :]) for at in range(1, len(order) - 1))
 
 
+def lost_auxiliary(sentence: str, original: str) -> str:
+    """The words before a verb that a near copy of `original` leaves out, as "reached" does "is expected to reach"."""
+    new, old = _TOKEN.findall(sentence.lower()), _TOKEN.findall(original.lower())
+    matcher = SequenceMatcher(None, [*map(stem, new)], [*map(stem, old)], autojunk=False)
+    for change, start, end, old_start, old_end in matcher.get_opcodes():
+        if change == "equal" or old_start == old_end or end == len(new) or old_end == len(old):
+            continue
+        lost, gained = old[old_start:old_end], new[start:end]
+        is_past = new[end] == f"{old[old_end].removesuffix('e')}ed"
+        had_infinitive = "to" in lost[1:][-2:] and "to" not in gained
+        if start and (is_past or had_infinitive) and not terms(" ".join(gained)):
+            return " ".join(lost[-4:])
+    return ""
+
+
 def replacements(sentence: str, original: str) -> Iterator[tuple[str, str]]:
     """Where a near copy of `original` has other words: the new ones, and those that they replace."""
     new, old = _TOKEN.findall(sentence), _TOKEN.findall(original)

@@ -1,8 +1,8 @@
 """ods check"""
 
-import os
-import re
+import mimetypes
 import sys
+from codecs import BOM_UTF16_BE
 from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
@@ -13,15 +13,18 @@ import typer
 from ods_agent.cli import options
 from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import FAILED, console, print_json, print_text, tell
+from ods_agent.core.claims import Claim
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, shorten
 
 if TYPE_CHECKING:
     from ods_agent.citations.check_report import Audit
+    from ods_agent.cli.saving import Target
 
 _STYLES = {
     "quoted": "green",
     "matches": "green",
+    "inference": "green",
     "unchecked": "yellow",
     "unsupported": "bold red",
     "dead link": "bold red",
@@ -35,6 +38,10 @@ def check(
     ] = None,
     model: options.ModelName = None,
     no_model: Annotated[bool, typer.Option("--no-model", help="Check by code alone, with no judge.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Have the model mend a Markdown report. Needs -o.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where --fix writes the mended copy.")
+    ] = None,
     max_seconds: options.MaxSeconds = None,
     max_tokens: options.MaxTokens = None,
     max_cost: options.MaxCost = None,
@@ -45,13 +52,18 @@ def check(
     Examples:
       ods check report.md
       ods check report.docx --source notes/ --json
+      ods check report.md --fix -o mended.md
 
     Check the citations of any report: by code, then by a model if one is set.
-    Exits with 1 if a claim is unsupported or a link is dead.
+    Exits with 1 if a claim is unsupported, a link is dead or nothing could be checked.
     """
     from ods_agent.agent import Agent
 
-    markdown = _with_whole_paths(_read(file), source or [])
+    if fix != bool(output):
+        message = "--fix and -o go together: the report itself is never changed. Try: --fix -o mended.md"
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
+    markdown, encoding = _read(file, exactly=fix)
+    target = _target(output, file, config, source) if output else None
     agent = Agent(
         config,
         source=source,
@@ -64,7 +76,9 @@ def check(
     for path in source or []:
         if not Path(path).expanduser().exists():
             raise OdsError(ErrorKind.INVALID_INPUT, f"--source {path} does not exist. Name a local file or folder.")
-    found = agent.check(markdown, Path(file).parent)
+    found = agent.check(markdown, Path(file).parent, fix=fix)
+    if target and found.mended is not None:
+        _write(target, found.mended.encode(encoding, _errors(encoding)))
     for warning in found.warnings:
         tell(f"Warning: {warning}", "yellow")
     if found.judge:
@@ -76,18 +90,18 @@ def check(
         print_json(found)
     else:
         _show(found)
-    if found.sources and all(source.error for source in found.sources):  # a check of nothing must not pass
-        raise OdsError(ErrorKind.UNREADABLE, "No source could be read, so nothing was checked. The reasons are above.")
-    if found.sources and not any(claim.sources for claim in found.claims):
-        message = "No sentence cites a listed source, so nothing was checked. Mark the citations as [1] or as links."
-        raise OdsError(ErrorKind.UNREADABLE, message)
+    if output:
+        _tell_of_mending(found, output)
+    if found.nothing_checked:
+        raise OdsError(ErrorKind.UNREADABLE, found.nothing_checked)
     raise typer.Exit(0 if found.clean else FAILED)
 
 
-def _read(file: str) -> str:
+def _read(file: str, *, exactly: bool) -> tuple[str, str]:
+    """The text and its encoding. If it is read `exactly`, the one gives the same bytes again by the other."""
     from ods_agent.citations.check_report import LARGEST_REPORT
     from ods_agent.citations.documents.reading import LARGEST_DOCUMENT, document_as_markdown
-    from ods_agent.sources.formats.decoding import decode, is_binary
+    from ods_agent.sources.formats.decoding import decode, encoding_of, is_binary
 
     name = "Standard input" if file == "-" else file
     try:
@@ -99,32 +113,77 @@ def _read(file: str) -> str:
         ) from None
     if len(body) > LARGEST_DOCUMENT:
         raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is over {LARGEST_DOCUMENT:,} bytes. Check it in parts.")
-    if (converted := document_as_markdown(name, body)) is not None:
+    converted = document_as_markdown(name, body)
+    if exactly and (
+        converted is not None or mimetypes.guess_type(file)[0] not in (None, "text/markdown", "text/plain")
+    ):
+        message = f"--fix mends only Markdown, and {name} is not. Save it as Markdown, or leave out --fix and -o."
+        raise OdsError(ErrorKind.INVALID_INPUT, message)
+    if converted is not None:
         body = converted.encode(errors="replace")
     if len(body) > LARGEST_REPORT:
         raise OdsError(ErrorKind.INVALID_INPUT, f"{name} has over {LARGEST_REPORT:,} bytes of text. Check it in parts.")
     if "\0" in (text := decode(body)) or is_binary(text):
         raise OdsError(ErrorKind.INVALID_INPUT, f"{name} is not text. Save the report as Markdown in UTF-8.")
-    return text
+    if not exactly:
+        return text, "utf-8"
+    # These codecs leave a byte-order mark in the text, and so put back just the one that was there.
+    order = "be" if body.startswith(BOM_UTF16_BE) else "le"
+    encoding = encoding_of(body).lower()
+    encoding = {"utf-8-sig": "utf-8", "utf-16": f"utf-16-{order}"}.get(encoding, encoding)
+    text = body.decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+    if text.encode(encoding, _errors(encoding)) != body:
+        raise OdsError(ErrorKind.INVALID_INPUT, f"{name} cannot be copied as it is. Save it in UTF-8.")
+    return text, encoding
 
 
-def _with_whole_paths(markdown: str, sources: list[str]) -> str:
-    """An export names a file as …/notes/log.md. Its folders are those of the --source that holds it."""
-    given = [Path(source).expanduser().absolute() for source in sources]
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding == "utf-8" else "xmlcharrefreplace"
 
-    def whole(cited: re.Match[str]) -> str:
-        paths = (folder / cited[1] for path in given for folder in (path.parent, path))
-        return next((f"`{path}`" for path in paths if os.path.isfile(path)), cited[0])  # noqa: PTH113 (never raises)
 
-    return re.sub(r"`…[/\\]([^`\n]+)`", whole, markdown)
+def _target(output: Path, file: str, config: Path | None, sources: list[str] | None) -> "Target":
+    from ods_agent.cli.saving import Target, format_of
+    from ods_agent.sources.local.overwriting import check_writable
+
+    is_stream = output.match("/dev/*") or output.match("fd/1") or (output.exists() and not output.is_file())
+    if is_stream or format_of(output) not in (None, "md"):
+        raise OdsError(ErrorKind.INVALID_INPUT, "The mended copy is a Markdown file. Give -o a name such as mended.md.")
+    if file != "-":
+        check_writable(output, {Path(file): "the report itself"}, lambda _: None)
+    return Target.checked(output, config, sources=sources)
+
+
+def _write(target: "Target", body: bytes) -> None:
+    from ods_agent.core.safe_files import write_whole
+    from ods_agent.sources.local.own_reports import note_written
+
+    target.check()  # it may have been edited meanwhile
+    note_written(body, target.form)
+    try:
+        write_whole(target.path.resolve(), body, private=False)
+    except OSError as error:
+        message = f"Cannot write {target.path}: {error.strerror}. It is unchanged. Give -o another path."
+        raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+
+
+def _tell_of_mending(found: "Audit", output: Path) -> None:
+    kept = [claim for claim in found.claims if not claim.removed]
+    mended = sum(bool(claim.was) and claim.verdict != "unsupported" for claim in kept)
+    failing = sum(claim.verdict == "unsupported" for claim in kept)
+    told = f"Wrote {output}: {mended} mended, {len(found.claims) - len(kept)} dropped, {failing} still unsupported."
+    tell(told + " Look for ⚠ in the copy." * ("⚠" in (found.mended or "")), "yellow" if failing else "green")
+
+
+def _state(claim: Claim) -> str:
+    return "dropped" if claim.removed else claim.state
 
 
 def _show(found: "Audit") -> None:
     for claim in found.claims:
-        notes = [claim.reason] if claim.reason else []
+        notes = [note for note in (claim.was and f"was: {claim.was}", claim.reason) if note]
         if claim.quote and claim.verdict != "quoted":
             notes.append(f"{'quote' if claim.checked_by == 'model' else 'closest'}: {shorten(claim.quote, 200)}")
-        _entry(claim.verdict, f"{claim.text} {''.join(f'[{number}]' for number in claim.sources)}", notes)
+        _entry(_state(claim), f"{claim.text} {''.join(f'[{number}]' for number in claim.sources)}", notes)
     for source in found.sources:
         if source.reason:
             _entry(
@@ -132,9 +191,10 @@ def _show(found: "Audit") -> None:
                 f"[{source.id}] {source.url or source.title}",
                 [source.reason],
             )
-    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(c.verdict for c in found.claims).items())
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(map(_state, found.claims)).items())
     sources = Counter("dead" if s.dead else "not read" if s.reason else "read" for s in found.sources)
-    print_text(f"\nClaims: {verdicts}. Sources: {', '.join(f'{n} {state}' for state, n in sources.items()) or 'none'}.")
+    states = ", ".join(f"{count} {state}" for state, count in sources.items())
+    print_text(f"\nClaims: {verdicts or 'none'}. Sources: {states or 'none'}.")
 
 
 def _entry(word: str, text: str, notes: list[str]) -> None:

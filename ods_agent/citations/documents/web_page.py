@@ -1,12 +1,14 @@
 """The report within an HTML page."""
 
+import re
+
 from lxml.html import HtmlElement, builder, tostring
 
 from ods_agent.citations.documents.markdown import MARK, SOURCE_ANCHOR
 from ods_agent.sources.formats.html.parsing import parse
 
 _UNSEEN = "//script | //style | //template | //noscript | //svg | //nav | //button | //body//*[@hidden]"
-_AROUND_TEXT = "//header[not(ancestor::article or ancestor::main)] | //footer | //aside"
+_AROUND_TEXT = "//header[not(ancestor::article or ancestor::main)] | //footer"
 
 
 def report_in_page(html: str) -> tuple[str, bool]:
@@ -19,13 +21,22 @@ def report_in_page(html: str) -> tuple[str, bool]:
     else:
         _mark_notes(tree)
         _drop([part for part in tree.xpath(_AROUND_TEXT) if not part.xpath(".//ol | .//*[@data-note]")])
+        _drop([aside for aside in tree.iter("aside") if _is_a_menu(aside)])
     return tostring(tree, encoding="unicode"), by_ods
+
+
+def _is_a_menu(aside: HtmlElement) -> bool:
+    """Links with no sentence around them, such as those to related pages."""
+    words = " ".join(aside.xpath(".//text()[not(ancestor::a)]"))
+    return not (
+        re.search(r"[.!?。！？]", words) or aside.xpath("descendant-or-self::*[@data-note or self::ol or self::td]")
+    )
 
 
 def _keep_the_report(tree: HtmlElement) -> None:
     """Our own page also holds passages and a timeline. Its citations and sources get the form of our other exports."""
-    _drop(tree.xpath("//header/p | //aside | //details | //footer | //*[@id='timeline'] | //article//small"))
-    _drop(tree.find_class("hint"))
+    _drop(tree.xpath("//header/p | //details | //footer | //*[@id='timeline'] | //article//small"))
+    _drop([extra for name in ("hint", "panel", "passage") for extra in tree.find_class(name)])
     for citation in tree.find_class("cite"):
         citation.set("href", f"#{SOURCE_ANCHOR}")
     for note in tree.find_class("note"):
@@ -43,7 +54,7 @@ def _mark_notes(tree: HtmlElement) -> None:
     waiting: dict[str, list[tuple[HtmlElement, str]]] = {}
     for element in tree.iter():
         for link, number in waiting.pop(element.get("id") or element.get("name") or "", []):
-            for note in element.xpath("ancestor-or-self::*[self::li or self::p][1]"):
+            for note in element.xpath("ancestor-or-self::*[self::li or self::p or self::aside][1]"):
                 note.set("data-note", number)
                 link.set("href", f"#{SOURCE_ANCHOR}")
         address = element.get("href", "")
