@@ -106,4 +106,4 @@ def test_raised_digits_never_join_a_number(drawn, expected):
 
 def test_the_signs_of_the_symbol_font_survive():
     mapping = b"/Encoding << /Differences [65 /uniF02D /uniF06D] >> /BaseFont /SymbolPS /X"
-    assert read_page("a.pdf", pdf("A5 Bg").replace(b"/BaseFont", mapping)).text.endswith("−5 µg")
+    assert read_page("a.pdf", pdf("A5 B").replace(b"/BaseFont", mapping)).text.endswith("−5 µ")

@@ -83,7 +83,7 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
     if plugin := plugins().get(detection.suffix_of(url)):
         return Page(url=url, title="", text=read_with(plugin, body))
     if kind := detection.binary_format(body):
-        if body.startswith(b"PK"):
+        if body.startswith(b"PK") and kind != "pptx":  # its reader unpacks only markup, within a lower limit
             check_unpacked_size(body)
         return _reader(_BINARY_READERS[kind])(url, body)
     as_html = f"text/html;{content_type.partition(';')[2]}"  # a page may name its own encoding
@@ -98,8 +98,9 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
         kind = "csv" if is_table(text) else kind
     if kind == "html":
         text = text if is_html else decode(body, as_html)
-        quickly = quickly or detection.is_named_for_office(url, content_type)  # all of an export is content
-        return _reader("html.reader.read_html")(url, text, quickly=quickly)
+        is_export = detection.is_named_for_office(url, content_type)  # all of which is content
+        is_sheet = is_export and detection.suffix_of(url) != ".doc"
+        return _reader("html.reader.read_html")(url, text, quickly=quickly or is_export, is_sheet=is_sheet)
     if kind in _BINARY_READERS:  # text that says its own encoding, as mail does
         return _reader(_BINARY_READERS[kind])(url, body)
     text = _BETWEEN_WORDS.sub(" ", text).replace("\0", "")

@@ -13,6 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from ods_agent.core.records import Omission
 from ods_agent.core.text import one_line
 from ods_agent.sources.formats.plain import raised
+from ods_agent.sources.formats.signs import LOWERED, RAISED, spelled
 
 _LINE_END = "\u205f"  # a rare kind of space: unlike a newline, it survives inside a code span
 _HIGHEST = 5  # exponents of exponents
@@ -20,6 +21,10 @@ _MAY_BE_MARKUP = re.compile(r"[*_`\[<&\\~]|%%")
 _IN_CHINESE = re.compile(r"(\*\*|~~)([^*~]+[。！？：，）”])\1")  # CommonMark wants a space after it; Chinese has none
 _HTML = re.compile(r"(?is)(<!--.*?(?:-->|\Z)|</?[a-z][^<>]*>)")
 _TAG = re.compile(r"<(/?)([\w-]*)")
+_ATTRIBUTE = re.compile(
+    r"""\s[^\s=]+\s*=\s*("[^"]*"|'[^']*'|\S+)|\s(checked|controls|disabled|hidden|open|readonly|required)\b"""
+)
+_DIGITS = re.compile(r"\.?\d+")
 _WITHIN_A_LINE = frozenset(
     """a abbr b big cite code del em font i ins kbd label mark q s samp small span strike strong sub sup time tt u var
     wbr""".split()
@@ -61,7 +66,7 @@ class Words:
         self._closed = {name.lower() for name in re.findall(r"</(\w+)", document)}
         self._hider, self._hidden_depth = "", 0
         self._pieces: list[str] = []
-        self._raised: list[int] = []  # where in the pieces each open <sup> begins
+        self._raised: list[int] = []  # where in the pieces each open <sup> or <sub> begins
 
     @property
     def hidden(self) -> bool:
@@ -120,7 +125,8 @@ class Words:
 
     def _lines(self) -> list[str]:
         text, self._pieces, self._raised = "".join(self._pieces), [], []
-        return text.replace("\n", " ").split(_LINE_END)
+        lines = text.replace("\n", " ").split(_LINE_END)
+        return [spelled(line) if RAISED[0] in line or LOWERED[0] in line else line for line in lines]
 
     def _add(self, text: str) -> None:
         if self.hidden:
@@ -148,11 +154,18 @@ class Words:
             return tokens[at + 1].content.isidentifier() and tokens[at + 1].content.islower()
         return (before.isalnum() or before == ")") and (mark == "*" or before.isascii())
 
+    def _is_text(self, tag: str, name: str) -> bool:
+        """Whether what looks like a tag is none, as in List<String>, <your name> or a<b and c>d."""
+        has_words = any(map(str.isalnum, _ATTRIBUTE.sub("", tag[len(name) + 1 :])))
+        if has_words and (name in _WITHIN_A_LINE or name == "p" or name not in _ELEMENTS):
+            return True
+        return (name in _WITHIN_A_LINE or name not in _ELEMENTS) and "=" not in tag and name not in self._closed
+
     def _tag(self, tag: str, closed: set[str]) -> None:
         """Only an element that is `closed` somewhere can hide what follows."""
         slash, name = _TAG.findall(tag.lower())[0]
-        if name and name not in _ELEMENTS and "=" not in tag and name not in self._closed:
-            self._add(tag)  # as in List<String> or <your name>
+        if name and name not in closed and self._is_text(tag, name):
+            self._add(tag)
             return
         self._skip(tag)
         if self.hidden:
@@ -165,14 +178,17 @@ class Words:
             self._pieces.append(" " * self._last_character().isdigit())  # or the digits on either side would join
         elif name in _MEDIA and not slash:
             self.left_out[_MEDIA[name]] += 1
-        elif name == "sup" and not slash and len(self._raised) < _HIGHEST:
+        elif name in ("sup", "sub") and not slash and len(self._raised) < _HIGHEST:
+            self._add("_" * (name == "sub" and self._last_character().isdigit()))
             self._raised.append(len(self._pieces))
-        elif name == "sup" and slash and self._raised:
+        elif name in ("sup", "sub") and slash and self._raised:
             start = self._raised.pop()
-            self._pieces[start:] = [raised("".join(self._pieces[start:]))]
-        elif name == "sub" and not slash and self._last_character().isdigit():
-            self._add("_")
+            text = "".join(self._pieces[start:])
+            if _DIGITS.fullmatch(text):  # it may be part of a fraction or a price
+                self._pieces[start:] = [(RAISED if name == "sup" else LOWERED).format(text)]
+            elif name == "sup":
+                self._pieces[start:] = [raised(spelled(text))]
         elif name == "input" and "checkbox" in tag:
             self._add("☑ " if "checked" in tag else "☐ ")
-        elif name not in _WITHIN_A_LINE:
+        elif name not in _WITHIN_A_LINE or "display:block" in tag.replace(" ", ""):
             self._add(" ")

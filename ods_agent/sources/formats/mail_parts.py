@@ -15,7 +15,7 @@ from ods_agent.sources.formats.decoding import decode
 _HEAD = re.compile(rb"(?:[^\r\n].*\n)*+")
 _NARROW_LABEL = re.compile(r"(?i)(?<==\?)(gb2312|gbk)(?=\?)")  # senders mean the whole of GB18030
 _NOT_WORDS = re.compile(r"(?is)<(style|script|head)\b.*?(?:</\1|\Z)|<[^<>]*>")
-_LOST_IN_PLAIN_TEXT = re.compile(r"(?i)<(?:sup|del|s|strike|th)[\s>]|line-through")
+_LOST_IN_PLAIN_TEXT = re.compile(r"(?i)<(?:sup|del|s|strike|th)[\s>]|line-through|(?:face=|family:)\W{0,3}symbol")
 _WORD = re.compile(r"\w+")
 
 # Addresses are only shown. Parsing them is slow, and fails on many that people really send.

@@ -14,7 +14,9 @@ LEAST_SHIFT = 4  # half points; a run is moved by less only to even out its line
 
 _MARK = re.compile("[\ufdd0-\ufdd3\uf020-\uf0ff]")
 _SHIFTED = re.compile("([\ufdd0\ufdd2])([^\ufdd0-\ufdd3]*)[\ufdd1\ufdd3]")
-_FRACTION = re.compile("\ufdd0(\\d+)\ufdd1[/⁄]\ufdd2(\\d+)\ufdd3")
+_FRACTION = re.compile("\ufdd0(\\d+)\ufdd1(?: ?[/⁄∕] ?\ufdd2|⁄)(\\d+)\ufdd3?")
+# After an amount, 10 to 19 are more often a power or a footnote's number than cents.
+_CENTS = re.compile("([$€£¥]\ufdd1?\\s?\\d[\\d,]{0,12})\ufdd0(?:\\.|(?!1))(\\d\\d)\ufdd1")
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−﹣－", "-"))
 _NUMBER = re.compile(r"[-+]?\d[\d.,-]*[-+]?")
 _NO_POWER = re.compile(r"(?i:st|nd|rd|th|er|re|ère|ème|tm)|[eoa]|\W*")  # an ordinal's ending, or a sign such as ®
@@ -48,6 +50,12 @@ def drawn(text: str, font: str) -> str:
     )
 
 
+def meant(text: str, font: str) -> str:
+    """As `drawn`, where some of the text may be in Unicode already: a space or a sign that the font has stays."""
+    signs = _FONTS[font].values()
+    return "".join(char if char.isspace() or char in signs else drawn(char, font) for char in text)
+
+
 def shifted(text: str, baseline: str) -> str:
     """A run of DrawingML, marked if it is raised or lowered."""
     return text if not baseline.strip("0.%") else (LOWERED if baseline[0] == "-" else RAISED).format(text)
@@ -58,10 +66,11 @@ def box(is_ticked: bool) -> str:
 
 
 def spelled(text: str) -> str:
-    """With 10^-3 for what is marked as raised."""
+    """With 10^-3, 1 1/2 or $19.99 for what is marked as raised."""
     if text.isascii() or not _MARK.search(text):
         return text
     text = _FRACTION.sub(r" \1/\2", text.replace("\ufdd1\ufdd0", "").replace("\ufdd3\ufdd2", ""))
+    text = _CENTS.sub(r"\1.\2", text)
     return _MARK.sub(lambda mark: UNKNOWN if mark[0] < "\ufdd0" else "", _SHIFTED.sub(_shifted, text))
 
 

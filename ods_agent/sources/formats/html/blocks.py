@@ -13,16 +13,18 @@ from ods_agent.core.text import one_line
 from ods_agent.evidence.outline import END_OF_TITLE, blank_header, cells_of
 from ods_agent.evidence.places import without_marks
 from ods_agent.sources.formats.html.tables import Row, column_names, data_rows, grid, header_height, is_header, is_title
+from ods_agent.sources.formats.office.blocks import item
+from ods_agent.sources.formats.office.numerals import numeral
 from ods_agent.sources.formats.signs import LOWERED, RAISED, spelled
 
 _UNSEEN = frozenset("button head iframe nav noscript option script select style svg template textarea title".split())
-_INLINE = frozenset(
+INLINE = frozenset(
     """a abbr acronym b bdi big cite code data del dfn em font i img ins kbd label mark nobr q s samp small span strike
     strong sub sup time tt u var wbr""".split()
 )
 _BOLD = ("b", "strong")
 _SHIFTS = {"sup": RAISED, "sub": LOWERED}
-_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super")
+_INTEGER = re.compile(r"\s*[-+]?\d{1,9}")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _ANCHORS = ("¶", "§", "#", "🔗", "\uf0c1")  # links that stand beside a heading to give its address
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-(?!default|none)([\w+#]{1,20})")
@@ -69,6 +71,7 @@ class _Walk:
     links: int = 0
     bold: int = 0
     open_bold: int = 0
+    has_shifts: bool = False
     rule: int = -1  # how many blocks stand above the last horizontal rule
     marker: str = ""  # of an item whose text is still to come
     open_items: int = 0
@@ -83,15 +86,13 @@ class _Walk:
         if self.nesting > _DEEPEST:
             self.parts.append(" ".join(element.itertext()))
             return
-        if tag in _INLINE:
+        if tag in INLINE:
             before = len(self.parts)
             self.open_bold += tag in _BOLD
             self._children(element, depth)
             self.open_bold -= tag in _BOLD
-            if shift := _SHIFTS.get(tag) or (
-                tag == "span" and _RAISED_STYLE.search(element.get("style", "")) and RAISED
-            ):
-                self._shift(before, shift)
+            if tag in _SHIFTS:
+                self._shift(before, element)
             if tag in _BOLD:
                 self.bold += len("".join(self.parts[before:]).strip())
             elif tag == "a" and ("href" in element.attrib or not element.attrib):  # not a named anchor
@@ -128,7 +129,8 @@ class _Walk:
         self.element, self.links = outer, 0
 
     def flush(self, depth: int) -> None:
-        if self.parts and (text := one_line("".join(self.parts).replace("¶", ""))):
+        text = "".join(self.parts)
+        if text and (text := one_line((spelled(text) if self.has_shifts else text).replace("¶", ""))):
             # Many pages write a title as a short bold paragraph.
             slack = 3 if self._follows_rule() else 1
             titled = (
@@ -136,26 +138,35 @@ class _Walk:
             )
             self._add("item" if self.marker else "heading" if titled else "text", text, depth, 6)
             self.marker = ""
-        self.parts, self.links, self.bold = [], 0, 0
+        self.parts, self.links, self.bold, self.has_shifts = [], 0, 0, False
 
     def _follows_rule(self) -> bool:
         """A rule parts the entries of many a manual, and each opens with its syntax in bold."""
         return self.rule == len(self.blocks)
 
-    def _shift(self, start: int, marks: str) -> None:
-        """Write the parts from `start` on as raised or lowered. A mark such as [1] is clear as it is."""
-        text, before = "".join(self.parts[start:]), "".join(self.parts[max(0, start - 4) : start])[-1:] or " "
-        if not text.lstrip().startswith("["):
-            self.parts[start:] = [spelled(before + marks.format(text))[1:]]
+    def _shift(self, start: int, element: HtmlElement) -> None:
+        """Mark the parts from `start` on as raised or lowered. A mark such as [1] is clear as it is."""
+        text = spelled("".join(self.parts[start:]))
+        if text.strip() and not text.lstrip().startswith("["):
+            text, self.has_shifts = _SHIFTS[str(element.tag)].format(text), True
+            if element.xpath("a | parent::a"):  # a footnote's number, which is no part of the figure beside it
+                follows = "".join(self.parts[max(0, start - 4) : start])[-1:].strip()
+                text = spelled(("x" if follows else " ") + text)[1:]
+            self.parts[start:] = [text]
 
-    def _marker_of(self, item: HtmlElement) -> str:
-        listing = item.getparent()
+    def _marker_of(self, entry: HtmlElement) -> str:
+        listing = next(entry.iterancestors("ol", "ul", "li"), None)
         if listing is None or listing.tag != "ol":
             return "-"
-        start = listing.get("start", "")
-        number = self.ordinals.get(listing, int(start) if start.isdecimal() and len(start) < 4 else 1)
-        self.ordinals[listing] = number + 1
-        return f"{number}." if number < 1000 else "-"
+        step = -1 if "reversed" in listing.attrib else 1
+        if listing not in self.ordinals:
+            self.ordinals[listing] = _integer(listing.get("start"), len(listing.findall("li")) if step < 0 else 1)
+        number = _integer(entry.get("value"), self.ordinals[listing])
+        self.ordinals[listing] = number + step
+        first = entry.get("type") or listing.get("type") or "1"
+        # After z come aa and ab, not aa and bb as in Word.
+        places = [(number - 1) // 26, (number - 1) % 26 + 1] if first in "aA" and 26 < number < 703 else [number]
+        return item("".join(numeral(place, first) for place in places) + ".", "").rstrip()
 
     def _children(self, element: HtmlElement, depth: int) -> None:
         self.parts.append(element.text or "")
@@ -212,6 +223,10 @@ class _Walk:
                 header = []
             else:
                 self._add("row", _as_row(cells), depth)
+
+
+def _integer(value: str | None, default: int) -> int:
+    return int(found[0]) if value and (found := _INTEGER.match(value)) else default
 
 
 def _as_row(cells: list[str]) -> str:

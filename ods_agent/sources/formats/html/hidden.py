@@ -1,13 +1,14 @@
-"""What a page hides from its reader, by an attribute, a style or a plain rule of its own style sheet."""
+"""What a page hides from its reader, by an attribute, a style or a rule of its own style sheet."""
 
 import re
-from collections.abc import Iterator
 
-from lxml.html import HtmlElement
+from lxml.html import Element, HtmlElement
 
 from ods_agent.sources.formats.html.clutter import squash
 from ods_agent.sources.formats.html.panels import PANEL
 from ods_agent.sources.formats.html.parsing import having
+from ods_agent.sources.formats.html.styles import NAME, last_step, rules, selected
+from ods_agent.sources.formats.writing import HIDDEN_ROW
 
 _GONE = re.compile(
     r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|(left|top|text-indent)\s*:\s*-\d{4,}px)", re.I
@@ -16,14 +17,13 @@ _GONE = re.compile(
 _FAINT = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0(\.0+)?(px|pt|r?em|%)?\s*(;|!|$)", re.I)
 _MOVING = re.compile(r"transform|transition|animation", re.I)
 _SHOWN = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible|opacity\s*:\s*1", re.I)
-_OPENS = re.compile(r"tab|pane|collaps|accordion|faq|answer|more|slide|toggle|spoiler|content|detail|fold", re.I)
-_NAME = re.compile(r"[.#][\w-]+")
-_ONE_NAME = re.compile(r"\s*\w*([.#][\w-]+)\s*")
+_OPENS = re.compile(r"tab(?!le)|pane|collaps|accordion|faq|answer|more|slide|toggle|spoiler|content|detail|fold", re.I)
+_PASSING = re.compile(r"cloak|\bjs\b|loading|:not\(.*(active|open|selected|current|checked|target)", re.I)  # states
 _SHORTEST_ARTICLE = 1000
 
 
-def drop_hidden_text(tree: HtmlElement) -> dict[HtmlElement, str]:
-    """Gives what each emptied element held."""
+def drop_hidden_text(tree: HtmlElement, *, is_sheet: bool = False) -> dict[HtmlElement, str]:
+    """Gives what each emptied element held. A sheet's hidden rows, often just a filter, are marked instead."""
     found = [*tree.xpath("//@hidden/.."), *having(tree, "style", _GONE), *_by_rules(tree)]
     found += [e for e in having(tree, "style", _FAINT) if not len(e) and not _MOVING.search(e.get("style", ""))]
     for code in tree.xpath("//script|//style"):
@@ -31,6 +31,10 @@ def drop_hidden_text(tree: HtmlElement) -> dict[HtmlElement, str]:
     dropped, whole = {}, ""
     for element in dict.fromkeys(found):
         text = element.text_content()
+        if is_sheet and element.tag == "tr" and text.strip():
+            element.append(mark := Element("td"))
+            mark.text = HIDDEN_ROW
+            continue
         if len(text) >= _SHORTEST_ARTICLE:
             whole = whole or squash(tree.text_content())
             if _is_the_article(squash(text), whole, tree):
@@ -39,6 +43,8 @@ def drop_hidden_text(tree: HtmlElement) -> dict[HtmlElement, str]:
             dropped[element] = text
     for element in dropped:
         element.clear(keep_tail=True)
+        if element.tag == "li":  # it takes no number
+            element.tag = "div"
     return dropped
 
 
@@ -52,33 +58,29 @@ def _is_the_article(own: str, whole: str, tree: HtmlElement) -> bool:
 
 def _by_rules(tree: HtmlElement) -> list[HtmlElement]:
     """A name that any other rule shows, or that suggests a panel, is taken to be a click away."""
-    hiding: set[str] = set()
-    showing: set[str] = set()
-    for selectors, declarations, is_conditional in _rules(tree):
+    hiding: list[str] = []
+    showing: dict[str, set[str]] = {}  # by a selector's last step, the names in it
+    for selectors, declarations, is_conditional in rules(tree, "display", "visib", "opac", "-99"):
         if _SHOWN.search(declarations):
-            showing.update(_NAME.findall(selectors))
+            for selector in selectors:
+                showing.setdefault(last_step(selector), set()).update(NAME.findall(selector))
         elif not is_conditional and _GONE.search(declarations):
-            hiding.update(name[1] for name in map(_ONE_NAME.fullmatch, selectors.split(",")) if name)
-    found = []
-    for sign, attribute in ((".", "class"), ("#", "id")):
-        if names := [re.escape(name[1:]) for name in hiding - showing if name[0] == sign and not _OPENS.search(name)]:
-            found += having(tree, attribute, re.compile(rf"(?<!\S)({'|'.join(names)})(?!\S)"))
+            hiding += selectors
+    shown = {name for names in showing.values() for name in names}
+
+    def stays_hidden(selector: str) -> bool:
+        step = last_step(selector)
+        names = NAME.findall(step) or NAME.findall(selector)
+        opened = shown if NAME.search(step) else showing.get(step)
+        if opened is not None and not (names and opened.isdisjoint(names)):
+            return False
+        return not _OPENS.search(" ".join(names)) and not _PASSING.search(selector)
+
     return [
         element
-        for element in found
+        for element in selected(tree, filter(stays_hidden, hiding))
         if PANEL not in element.attrib
         and not _SHOWN.search(element.get("style", ""))
         and not _OPENS.search(element.get("class", ""))
-        and showing.isdisjoint(f".{name}" for name in element.get("class", "").split())
+        and shown.isdisjoint(f".{name}" for name in element.get("class", "").split())
     ]
-
-
-def _rules(tree: HtmlElement) -> Iterator[tuple[str, str, bool]]:
-    """Also whether each is within a condition, such as @media."""
-    for sheet in tree.iter("style"):
-        depth = int(sheet.get("media", "all") not in ("all", "screen") or bool(sheet.xpath("parent::noscript")))
-        for rule in (sheet.text or "").split("}"):
-            depth += rule.count("{") - 1
-            if "display" in rule or "visib" in rule or "opac" in rule or "-99" in rule:
-                selectors, _, declarations = rule.rpartition("{")
-                yield selectors.rpartition("*/")[2], declarations, depth > 0

@@ -3,7 +3,7 @@
 import re
 
 import lxml.html
-from lxml.etree import ParserError
+from lxml.etree import ElementDefaultClassLookup, ParserError
 from lxml.html import HtmlElement
 
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -20,6 +20,7 @@ def parse(text: str) -> HtmlElement:
     if text.count("<") > MAX_TAGS:
         raise OdsError(ErrorKind.TOO_LARGE, f"It has over {MAX_TAGS:,} HTML tags. Split it.")
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser.set_element_class_lookup(ElementDefaultClassLookup(HtmlElement))  # lxml's own calls Python for each element
     try:
         tree = lxml.html.document_fromstring(_END.sub("", printable(text)).encode(), parser)
     except ParserError:
@@ -46,8 +47,8 @@ def having(tree: HtmlElement, attribute: str, value: re.Pattern[str]) -> list[Ht
 
 
 def replace_with_text(element: HtmlElement, text: str) -> None:
-    """A cell stays a cell."""
+    """A cell stays a cell, and an item keeps its place in the count."""
     element.clear(keep_tail=True)
     element.text = text
-    if element.tag not in ("td", "th"):
+    if element.tag not in ("td", "th", "li"):
         element.tag = "span"

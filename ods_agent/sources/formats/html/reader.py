@@ -13,7 +13,7 @@ from trafilatura.settings import Extractor
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
 from ods_agent.core.text import columns, is_web_address, one_line
-from ods_agent.sources.formats.html.blocks import HtmlBlock, blocks_of, to_outline
+from ods_agent.sources.formats.html.blocks import INLINE, HtmlBlock, blocks_of, to_outline
 from ods_agent.sources.formats.html.clutter import declutter
 from ods_agent.sources.formats.html.code_samples import straighten_code
 from ods_agent.sources.formats.html.embedded import Carried
@@ -28,10 +28,12 @@ from ods_agent.sources.formats.html.emptiness import (
     length,
     substance,
 )
+from ods_agent.sources.formats.html.forms import write_out_entries
 from ods_agent.sources.formats.html.formulas import write_out_formulas
 from ods_agent.sources.formats.html.hidden import drop_hidden_text
 from ods_agent.sources.formats.html.icons import write_out_icons
 from ods_agent.sources.formats.html.links import links_of
+from ods_agent.sources.formats.html.looks import write_out_looks
 from ods_agent.sources.formats.html.main_content import content_of
 from ods_agent.sources.formats.html.panels import open_panels
 from ods_agent.sources.formats.html.parsing import parse
@@ -46,18 +48,19 @@ _LONG_MANUAL = 10_000
 _LONGEST_TEASER = 120
 _SHORTEST_ARTICLE = 80  # trafilatura's 250 is a whole news item in Chinese, and below it the menus are taken too
 _FRAMES = "(//iframe | //frame | //object | //embed)[@src or @srcdoc or @data][not(@width < 2 or parent::object)]"
+_PARTS = INLINE | frozenset("ol tbody td tfoot th thead tr ul".split())  # of a block, a list or a table
 _LONGEST_LABEL, _MOST_OMITTED = 20, 1000
 
 _Omitted = dict[Omission, dict[HtmlElement, str]]  # each element with the text that it held
 
 
-def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
+def read_html(url: str, text: str, *, quickly: bool = False, is_sheet: bool = False) -> Page:
     """`quickly` goes by the markup alone, which is several times faster than finding the article first."""
     tree = parse(text)
     local = not is_web_address(url)
     carried, links = Carried(tree), [] if local else links_of(url, tree)
     is_index = is_table_of_contents(tree)
-    blocks, omitted = _blocks_as_seen(tree)
+    blocks, omitted = _blocks_as_seen(tree, is_sheet=is_sheet)
     title = title_of(tree, blocks)
     if quickly:
         inside = _in_main(tree, blocks) or blocks
@@ -81,18 +84,20 @@ def read_html(url: str, text: str, *, quickly: bool = False) -> Page:
     )
 
 
-def _blocks_as_seen(tree: HtmlElement) -> tuple[list[HtmlBlock], _Omitted]:
+def _blocks_as_seen(tree: HtmlElement, *, is_sheet: bool = False) -> tuple[list[HtmlBlock], _Omitted]:
     """What a page says by drawing is put in words first, so that the extractor and the blocks agree on it."""
     write_out_formulas(tree)
     struck = drop_struck_text(tree)
     straighten_code(tree)
+    write_out_looks(tree)
     retag_tables(tree)
     write_out_icons(tree)
     open_panels(tree)
-    hidden = drop_hidden_text(tree)
+    hidden = drop_hidden_text(tree, is_sheet=is_sheet)
     declutter(tree)
+    entries = write_out_entries(tree)
     frames = dict.fromkeys(tree.xpath(_FRAMES), "")
-    return blocks_of(tree), {"deleted_text": struck, "hidden_text": hidden, "embedded_object": frames}
+    return blocks_of(tree), {"deleted_text": struck, "hidden_text": hidden, "embedded_object": frames, "other": entries}
 
 
 def _counted(omitted: _Omitted, content: list[HtmlBlock]) -> dict[Omission, int]:
@@ -103,11 +108,14 @@ def _counted(omitted: _Omitted, content: list[HtmlBlock]) -> dict[Omission, int]
     said = "\n".join(block.text for block in content)
 
     def counts(kind: Omission, element: HtmlElement, text: str) -> bool:
-        if homes.isdisjoint(islice(element.iterancestors(), 1 if kind == "hidden_text" else 3)):
+        above = (each for each in element.iterancestors() if each in homes or each.tag not in _PARTS)
+        if homes.isdisjoint(islice(above, 1 if kind == "hidden_text" else 3)):
             return False
         words = one_line(text)
-        if kind == "hidden_text":  # a word or two is a button's label
-            return columns(words[:100]) > _LONGEST_LABEL and words[:60] not in said
+        if kind == "hidden_text" and columns(words[:100]) <= _LONGEST_LABEL:  # too short to be told from a copy
+            return any(map(str.isalnum, words)) and not element.xpath("ancestor-or-self::*[self::a or self::button]")
+        if kind in ("hidden_text", "other"):
+            return words[:60] not in said
         return kind == "embedded_object" or bool(words)
 
     return {

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.sources.formats.archives import check_compression
 
 Element: TypeAlias = etree._Element
 
@@ -34,6 +35,7 @@ class Package:
         """Nothing, if there is no such part."""
         if not (name := self.names.get(unquote(name).lower(), "")):
             return b""
+        check_compression(self.archive.getinfo(name))
         with self.archive.open(name) as entry:
             part = entry.read(self._outermost._room + 1)
         self._outermost._room -= len(part)

@@ -31,7 +31,8 @@ class SeenPage:
 def seen_page(
     page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, left_out: Counter[Omission], *, has_layered_forms: bool
 ) -> SeenPage:
-    characters, drawing, added = characters_of(layer), drawing_of(page), annotations_of(page, left_out)
+    drawing, added = drawing_of(page), annotations_of(page, left_out)
+    characters = characters_of(layer, drawing.objects)
     words = words_of(layer, characters)
     sight = Sight(page, layer, words, drawing)
     hidden = sight.hidden(added.covers, has_layered_forms=has_layered_forms)

@@ -6,13 +6,14 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress, repeat
 
 import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.sources.formats.layout.lines import Line
 from ods_agent.sources.formats.pdf import calls
-from ods_agent.sources.formats.signs import drawn
+from ods_agent.sources.formats.signs import meant, sign_font
 
 _RISE = 0.15  # in font sizes, from which a character is raised or lowered
 _SPACE = 0.3
@@ -23,7 +24,10 @@ GONE = "\uffff"  # in place of a character that is left out
 UNKNOWN = re.compile(
     "[\x00\ufffd\ue000-\uf0a6\uf0a8-\uf0b6\uf0b8-\uf8ff]"
 )  # a font does not say what it is; bullets aside
-_SYMBOL = re.compile("[\uf020-\uf0ff]")
+_SIGN_FONT = re.compile(r"(?:\w{6}\+)?(?:open|standard)?(symbol|wingdings|webdings)\W?([23]?)(?:mt|ps)?\b")
+_CODE = re.compile(r"[\w£§¨´»\uf020-\uf0ff]")  # what may stand for a sign of such a font
+_SLASH = re.compile(r"/(?:(?<=\d/)|(?<=\d\r\n/))\s*\d")
+_FRACTION = re.compile(r"(?:\^|\b)(\d+) ?⁄ ?(?=\d)")
 _NUMBER_END = re.compile(r"(?<=.)\d(?!\d)|(?<=\d)[a-z]$")
 _EXPONENT = re.compile(r"[-−–+]?(\d|[nx]\b)")
 _MINUS = re.compile(r"(?<=\^)[−–]|\xad(?=\d)")  # some fonts give their hyphen as a soft one
@@ -66,6 +70,14 @@ def words_of(layer: pypdfium2.PdfTextPage, characters: str) -> list[Word]:
         calls.char_origin(text, at, to_x, to_y)
         return complex(point[0], point[1])
 
+    def as_fraction(found: re.Match[str]) -> str:
+        """A slash between a raised and a lowered number is that of a fraction."""
+        at = found.start()
+        above, slash, below = map(origin_of, (at - (3 if characters[at - 1] == "\n" else 1), at, found.end() - 1))
+        is_one = above.imag - 0.3 > slash.imag > below.imag + 0.3 and above.real + 1 < slash.real < below.real
+        return f"⁄{found[0][1:]}" if is_one else found[0]
+
+    characters = _SLASH.sub(as_fraction, characters)
     words, last, style, turn, size = [], -1, (b"", 0.0), 1 + 0j, 1.0
     for found in _WORD.finditer(characters):
         start, end = found.span()
@@ -120,32 +132,35 @@ def lines_of(words: list[Word], is_ruled: Callable[[float, float, float], bool])
             line.text = " ".join(text for text in texts if text != GONE)
             paired = line.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             line.text = _MINUS.sub("-", paired.translate(PLAIN_FORMS))
+            if "⁄" in line.text:
+                line.text = _FRACTION.sub(r" \1/", line.text)
     return [line for line, _ in found if line.text]
 
 
-def characters_of(layer: pypdfium2.PdfTextPage) -> str:
+def characters_of(layer: pypdfium2.PdfTextPage, objects: list[int]) -> str:
     """One for each of PDFium's positions. The text as a whole, which is quicker to get, may leave some out."""
     count = layer.count_chars()
     text: str = layer.get_text_range() if count > 0 else ""
     if len(text) != count:
         text = "".join(chr(min(raw.FPDFText_GetUnicode(layer.raw, at), 0x10FFFF)) for at in range(count))
-    return _SYMBOL.sub(lambda sign: _symbol(layer, sign), text)
+    fonts = list(map(calls.font_of, map(calls.pointer, objects)))
+    if not (names := {font: name for font in set(fonts) if font and (name := _sign_font(font))}):
+        return text
+    # Programs give the signs of such a font as private characters, or as the letters that were typed: m for µ.
+    signs = {handle: names[font] for handle, font in zip(objects, fonts, strict=True) if font in names}
+    handles = list(map(calls.object_of_char, repeat(calls.pointer(calls.address(layer.raw))), range(count)))
+    characters = list(text)
+    for at in compress(range(count), map(signs.get, handles)):
+        if _CODE.match(text, at):
+            characters[at] = meant(text[at], signs[handles[at]])
+    return "".join(characters)
 
 
-def _symbol(layer: pypdfium2.PdfTextPage, sign: re.Match[str]) -> str:
-    """Word gives the signs of a symbol font as private characters."""
+def _sign_font(font: int) -> str:
     name = ctypes.create_string_buffer(200)
-    raw.FPDFText_GetFontInfo(layer, sign.start(), name, len(name), None)
-    named = re.sub(r"\W", "", name.value.decode(errors="replace").lower())
-    font = next(
-        (
-            font
-            for font in ("wingdings 2", "wingdings 3", "wingdings", "webdings", "symbol")
-            if font.replace(" ", "") in named
-        ),
-        "",
-    )
-    return drawn(sign[0], font) if font else sign[0]
+    calls.font_name(calls.pointer(font), name, ctypes.c_size_t(len(name)))
+    found = _SIGN_FONT.match(name.value.decode(errors="replace").lower())
+    return sign_font(f"{found[1]} {found[2]}") if found else ""
 
 
 def _with_carets(word: str, heights: list[float]) -> str:

@@ -29,5 +29,10 @@ def attributes(element: Element | None) -> dict[str, str]:
     return {} if element is None else {name.rpartition("}")[2]: value for name, value in element.items()}
 
 
+def is_zero(size: str | None) -> bool:
+    """Of a row's height or a column's width, which hides it."""
+    return size is not None and size.startswith("0") and not size.strip("0.cimnpt")
+
+
 def is_on(value: str | None) -> bool:
     return value in ("1", "true")

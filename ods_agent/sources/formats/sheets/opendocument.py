@@ -7,7 +7,7 @@ from zipfile import ZipFile
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of
-from ods_agent.sources.formats.sheets.markup import Element, attributes, name_of, streamed
+from ods_agent.sources.formats.sheets.markup import Element, attributes, is_zero, name_of, streamed
 from ods_agent.sources.formats.sheets.numbers import signed
 from ods_agent.sources.formats.signs import sign_font
 
@@ -107,14 +107,18 @@ class _OpenDocumentBook:
                 start, count = len(self.column_styles), int(own.get("number-columns-repeated", 1))
                 check_size(start + count)
                 self.column_styles += [own.get("default-cell-style-name", "")] * count
-                if own.get("visibility", "visible") != "visible":
+                if self.is_hidden(own, "column-width"):
                     extras.hidden_columns.append(range(start, start + count))
             elif name == "table-row":
                 rows, before = range(row, row + int(own.get("number-rows-repeated", 1))), len(found)
                 self.add_row(element, rows, own.get("default-cell-style-name"), found, extras)
-                if len(found) > before and own.get("visibility", "visible") != "visible":
+                if len(found) > before and self.is_hidden(own, "row-height"):
                     extras.hidden_rows.update(rows)
                 row = rows.stop
+
+    def is_hidden(self, own: dict[str, str], size: str) -> bool:
+        style = self.styles.get(own.get("style-name", ""), {})
+        return own.get("visibility", "visible") != "visible" or is_zero(style.get(size))
 
     def add_row(self, row: Element, rows: range, style: str | None, found: list[Cell], extras: Extras) -> None:
         end = 0

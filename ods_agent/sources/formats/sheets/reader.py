@@ -12,9 +12,9 @@ from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Grid
 from ods_agent.sources.formats.sheets.separated import csv_grid
 from ods_agent.sources.formats.sheets.tables import Row, tables_in
 from ods_agent.sources.formats.sheets.workbooks import grids_in, within_limit
+from ods_agent.sources.formats.writing import HIDDEN_ROW
 
 _LONGEST_TITLE = 100
-_HIDDEN_ROW = "(hidden row)"
 _HIDDEN_COLUMN = "(hidden column)"
 
 
@@ -73,9 +73,7 @@ class _Outline:
         for row, column, text in extras.comments:
             if lines := list(self._paragraphs(text, f"row {row}", "comment")):
                 subject = self.subjects.get((row, column)) or f"row {row}"
-                hidden = [_HIDDEN_ROW] * (row in extras.hidden_rows) + [_HIDDEN_COLUMN] * (
-                    column in self.hidden_columns
-                )
+                hidden = [HIDDEN_ROW] * (row in extras.hidden_rows) + [_HIDDEN_COLUMN] * (column in self.hidden_columns)
                 yield from (" ".join(["## Comment on", subject, *hidden]), *lines)
 
     def _table(self, columns: list[int], rows: list[Row]) -> Iterator[str]:
@@ -98,7 +96,7 @@ class _Outline:
                 yield from self.name or [f"## {_plain(next(filter(None, cells)))}"]
                 self.is_titled = False
             mark = place_mark(*self.sheet, f"row {number}")
-            last = [_HIDDEN_ROW] if number in self.grid.extras.hidden_rows else []
+            last = [HIDDEN_ROW] if number in self.grid.extras.hidden_rows else []
             first = [section] if has_sections else []
             if kind == "header":
                 header = [mark, _row([*first, *_in_order(cells, places)]), "| --- |"]

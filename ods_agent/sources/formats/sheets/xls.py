@@ -67,7 +67,7 @@ def xls_grids(body: bytes, cells: Cells) -> Iterator[Grid]:
         notes = sheet.cell_note_map.items()
         extras = Extras(
             merges=[(range(top + 1, end + 1), range(left, right)) for top, end, left, right in sheet.merged_cells],
-            hidden_rows={row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden},
+            hidden_rows={row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden or not info.height},
             hidden_columns=[range(n, n + 1) for n, info in sheet.colinfo_map.items() if info.hidden or not info.width],
             comments=[(row + 1, n, rich(note.text, note.rich_text_runlist or [], Look())) for (row, n), note in notes],
         )

@@ -14,7 +14,7 @@ from openpyxl.utils.escape import unescape
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.sheets.cells import Cells, Look, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, Merge, grid_of
-from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, name_of, streamed
+from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, is_zero, name_of, streamed
 from ods_agent.sources.formats.sheets.numbers import LOCAL_FORMATS
 from ods_agent.sources.formats.signs import sign_font
 
@@ -109,7 +109,7 @@ class _Workbook:
             if name == "row" and name_of(element.getparent()) == "sheetData":  # type: ignore[arg-type]
                 row = int(float(element.get("r", row + 1)))
                 yield from self.row_cells(element, row, extras)
-            elif name == "col" and (is_on(element.get("hidden")) or element.get("width") == "0"):
+            elif name == "col" and (is_on(element.get("hidden")) or is_zero(element.get("width"))):
                 extras.hidden_columns.append(range(int(element.get("min", 0)), int(element.get("max", 0)) + 1))
             elif name == "mergeCell":
                 extras.merges.append(_area(element.get("ref")))
@@ -129,7 +129,7 @@ class _Workbook:
                 if not look.bold:
                     extras.plain_rows.add(row)
                 yield row, column, text
-        if column and (is_on(element.get("hidden")) or element.get("ht") == "0"):
+        if column and (is_on(element.get("hidden")) or is_zero(element.get("ht"))):
             extras.hidden_rows.add(row)
 
     def cell_text(self, cell: Element, look: Look) -> str:

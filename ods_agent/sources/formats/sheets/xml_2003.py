@@ -7,7 +7,7 @@ from io import BytesIO
 
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run, margin_texts
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of
-from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, name_of, streamed
+from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, is_zero, name_of, streamed
 from ods_agent.sources.formats.signs import sign_font
 
 _NAMED_FORMATS = {
@@ -42,7 +42,7 @@ def xml_grids(text: str, cells: Cells) -> Iterator[Grid]:
             start = int(own.get("Index", column + 1))
             check_size(column := start + int(own.get("Span", 0)))
             column_styles |= dict.fromkeys(range(start, column + 1), own.get("StyleID", "Default"))
-            if is_on(own.get("Hidden")):
+            if is_on(own.get("Hidden")) or is_zero(own.get("Width")):
                 extras.hidden_columns.append(range(start, column + 1))
         elif name == "Row":
             row = int(own.get("Index", row + 1))
@@ -55,7 +55,7 @@ def xml_grids(text: str, cells: Cells) -> Iterator[Grid]:
                 for comment in cell.iterfind("{*}Comment/{*}Data"):
                     extras.comments.append((row, at, cells.rich(_runs(comment, Look()))))
             check_size(len(found))
-            if is_on(own.get("Hidden")):
+            if is_on(own.get("Hidden")) or is_zero(own.get("Height")):
                 extras.hidden_rows.add(row)
             row += int(own.get("Span", 0))
         elif name in ("Header", "Footer"):

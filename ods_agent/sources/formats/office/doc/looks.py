@@ -17,6 +17,7 @@ class DocLook(NamedTuple):
     is_hidden: bool = False
     is_omitted: bool = False
     is_raised: bool = False
+    is_lowered: bool = False
     font: str = ""  # if it draws signs
     symbol: str = ""  # shown in place of the run's text
     data: int | None = None  # where a form's field is described
@@ -53,6 +54,7 @@ class Looks:
             bool(_number(found, _HIDDEN) & 1),
             any(_number(found, code) & 1 for code in _OMITTING),
             _is_raised(found),
+            _number(found, _SHIFT) == 2 or 0x8000 <= _number(found, _POSITION) <= 0x10000 - LEAST_SHIFT,
             self._fonts.get(_number(found, _FONT), "") if _FONT in found else "",
             symbol,
             _number(found, _DATA) if _DATA in found else None,

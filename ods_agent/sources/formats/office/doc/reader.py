@@ -20,7 +20,7 @@ from ods_agent.sources.formats.office.doc.streams import (
 )
 from ods_agent.sources.formats.office.native import document_of
 from ods_agent.sources.formats.office.running_text import RunningText
-from ods_agent.sources.formats.signs import RAISED, UNKNOWN, box, drawn, shown_by_field, spelled
+from ods_agent.sources.formats.signs import LOWERED, RAISED, UNKNOWN, box, drawn, shown_by_field, spelled
 from ods_agent.sources.formats.writing import numbered, paragraph, title_of
 
 _FIELD_WITHOUT_RESULT = re.compile("\x13([^\x13-\x15]*)\x14?\x15")
@@ -109,13 +109,14 @@ class _DocText:
                     hidden_to = span.stop
                 if look.data is not None:
                     self._forms[span.start] = look.data
-                if look.font or look.symbol or span.stop > self._ends[0]:
+                if look.font or look.symbol or look.is_lowered or span.stop > self._ends[0]:
                     self._show_run(span, look)
 
     def _show_run(self, span: range, look: DocLook) -> None:
         for at, char in enumerate(self._text[span.start : span.stop], span.start):
             if char > " " or (char == " " and look.is_omitted):
-                if (shown := look.symbol or (drawn(char, look.font) if look.font else char)) != char:
+                shown = look.symbol or (drawn(char, look.font) if look.font else char)
+                if (shown := LOWERED.format(shown) if look.is_lowered and shown.isdigit() else shown) != char:
                     self._write(at, shown)
                 if at >= self._ends[0]:
                     self._aside[at] = "" if look.is_omitted else RAISED.format(shown) if look.is_raised else shown
