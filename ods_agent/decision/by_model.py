@@ -28,6 +28,7 @@ from ods_agent.decision.planning.follow_up import subject_after
 from ods_agent.decision.planning.outline import outline_from, with_queries
 from ods_agent.decision.planning.queries import anchored, vetted
 from ods_agent.decision.planning.recency import speaks_of_time
+from ods_agent.decision.planning.scope import Scope
 from ods_agent.decision.research.assessor import assess_by_model
 from ods_agent.decision.research.next_step import next_step
 from ods_agent.decision.research.sufficiency import assess_by_rule
@@ -170,7 +171,9 @@ def _language(plan: Plan, reply: PlanReply, request: Request) -> str:
 
 def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> Plan:
     """The rules' plan with the model's queries and, unless a rule was firm about it, the model's lane."""
-    since = plan.since or (reply.since_date(request.today) if speaks_of_time(request.question) else None)
+    # The rules' date only stands in for one that the model gave and that cannot be used.
+    named = (reply.since_date(request.today) or plan.since) if reply.since else None
+    since = Scope(request.options, request.today).since or (named if speaks_of_time(request.question) else None)
     proposed = [(section.title, section.queries) for section in getattr(reply, "sections", [])]
     outline = outline_from(proposed, request.question, plan.form) or with_queries(plan.sections, reply.queries)
     queries = anchored(reply.queries, request.question)
