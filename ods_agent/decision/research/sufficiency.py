@@ -8,12 +8,15 @@ from ods_agent.decision.planning.queries import vetted
 from ods_agent.decision.research.links import links_to_follow, open_links
 from ods_agent.decision.research.next_queries import follow_up_queries
 from ods_agent.decision.research.source_quality import newest_if_stale, only_hearsay
+from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.query_words import QueryWords
+from ods_agent.evidence.question import analyse
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
 from ods_agent.language.words import is_han, terms
 
 _COVERED = 0.6  # of the words of a topic or a gap
+_OPENING = 4  # characters that may stand before a subject, such as "The "
 _SHORT = 12  # keywords; a longer question names things in passing
 
 
@@ -35,6 +38,8 @@ def assess_by_rule(progress: Progress) -> Assessment:
         queries += [topic.words, f"{topic.question} {cue}"]
         if not topic.optional and not _is_touched(topic, progress):
             gaps.append(say(plan.language, "topic_missing", topic.heading or topic.words))
+        elif _is_compared(topic) and not _is_treated(topic, progress):
+            gaps.append(say(plan.language, "topic_missing", topic.question))
     if not plan.topics and not evidence.sure:
         queries = follow_up_queries(whole, evidence.leads, progress.readings)
 
@@ -51,7 +56,7 @@ def assess_by_rule(progress: Progress) -> Assessment:
     may_go_on = progress.may_search and not progress.limit
     has_somewhere_to_look = progress.rounds or progress.calls or any(open_links(progress))
     unsettled = bool(queries and may_go_on and has_somewhere_to_look)
-    reason = "no one passage settles it" if unsettled else "the excerpts cover the question"
+    reason = "no one passage settles it" if queries else "the excerpts cover the question"
     return Assessment(
         reason=gaps[0] if gaps else reason,
         sufficient=not (gaps or unsettled),
@@ -71,7 +76,33 @@ def _still_open(gaps: Sequence[str], texts: Iterable[str]) -> list[str]:
 
 
 def _is_covered(topic: Topic, progress: Progress) -> bool:
-    return QueryWords(topic.question, progress.readings).coverage >= _COVERED and _is_touched(topic, progress)
+    is_found = _is_treated(topic, progress) if _is_compared(topic) else _is_touched(topic, progress)
+    return is_found and QueryWords(topic.question, progress.readings).coverage >= _COVERED
+
+
+def _is_compared(topic: Topic) -> bool:
+    return topic.open and bool(topic.heading) and not topic.optional
+
+
+def _is_treated(topic: Topic, progress: Progress) -> bool:
+    """Whether an excerpt is about a compared thing, and has a word of what it is compared on.
+
+    One word of its name is not enough, and nor is a mention in passing on a page about something else.
+    """
+    thing, titles = QueryWords(topic.words, progress.readings), {r.number: r.page.title for r in progress.readings}
+    context = analyse(f"of {topic.context}")
+    aspect = {term for term in context.terms if len(term) > 1}  # any Chinese text has some single character
+    aspect -= set(terms(" ".join([topic.words, *context.names])))
+
+    for excerpt in progress.evidence.excerpts:
+        above = " ".join([titles.get(excerpt.source, ""), *excerpt.labels])
+        # A sentence or a row is about what it opens with.
+        said = (p.cells or p.text for p in passages_of([excerpt]) if p.kind in ("sentence", "row"))
+        openings = (text[: len(topic.words) + _OPENING] for text in said)
+        is_about_it = any(thing.share(thing.found_in(text)) >= _COVERED for text in [above, *openings])
+        if is_about_it and (not aspect or aspect.intersection(terms(f"{above} {excerpt.text}"))):
+            return True
+    return False
 
 
 def _is_touched(topic: Topic, progress: Progress) -> bool:
