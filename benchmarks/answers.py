@@ -2,10 +2,12 @@
 
     python benchmarks/answers.py DATA_FOLDER [--manuals DIR]
 
-It runs the real pipeline with no model, over a web on loopback. docs/measurements.md describes the data.
+It runs the real pipeline with no model, over a web on loopback or over files.
+docs/measurements.md describes the data.
 """
 
 import argparse
+import csv
 import os
 import re
 import tempfile
@@ -16,6 +18,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
+from openpyxl import Workbook
 from web import Web, existing, read_rows
 
 from ods_agent import Agent
@@ -32,10 +35,12 @@ MEASURES = {
     "refused": "Declines the answerable",
 }
 OWN_WORDS = ["own_words_tuning", "own_words_held_out"]
+OWN_FILES = ["sheets", "mail", "logs", "code", "like_files"]
+ON_FILES = ["tables", *OWN_FILES]
 MEASURED = {
-    "lead": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh", "rgb_zh", "hotpotqa"],
+    "lead": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh", "rgb_zh", "hotpotqa", *ON_FILES],
     "report": [*OWN_WORDS, "manuals", "hotpotqa"],
-    "promise": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh", "rgb_zh", "hotpotqa"],
+    "promise": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh", "rgb_zh", "hotpotqa", *ON_FILES],
     "gold": ["hotpotqa", "2wiki", "musique"],
     "declined": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh"],
     "refused": [*OWN_WORDS, "manuals", "xquad_en", "xquad_zh"],
@@ -55,9 +60,9 @@ class Trial:
         """Right or wrong, by each measure that applies to this question."""
         question, result = self.question, self.result
         declined = result.status == "no_evidence"
-        if not question["answerable"]:
+        if not question.get("answerable", True):
             return {"declined": declined} | ({"promise": False} if result.status == "answered" else {})
-        marks = {"refused": declined, "gold": set(question["gold"]) <= set(self.pages)}
+        marks = {"refused": declined, "gold": set(question.get("gold", [])) <= set(self.pages)}
         if not has_answer(question, question["question"]):  # "Which came first, A or B?" cannot be scored this way
             marks["lead"] = not declined and has_answer(question, cut(result.answer))
             marks["report"] = not declined and has_answer(question, body_of(result))
@@ -88,6 +93,9 @@ def questions_of(data: Path, name: str) -> list[dict]:
     """Each with its `split`. Of a public set, every third question is held out."""
     if name in OWN_WORDS:
         return read_rows(Path(__file__).with_name(f"{name}.jsonl"))
+    if name in OWN_FILES:
+        folders = [row for row in read_rows(Path(__file__).with_name("file_questions.jsonl")) if row["set"] == name]
+        return [folder | question for folder in folders for question in folder["questions"]]
     rows = read_rows(data / name / "questions.jsonl")
     if name == "manuals":
         return [row | {"split": "tuning"} for row in rows] + read_rows(
@@ -112,15 +120,33 @@ def sources_of(arguments: argparse.Namespace, name: str) -> list[Path]:
         return [arguments.manuals / "doc" / folder for folder in folders]
     if name == "manuals":
         return [arguments.manuals / folder for folder in MANUALS]
-    return [arguments.data / name / "corpus.jsonl"]
+    return [] if name in ON_FILES else [arguments.data / name / "corpus.jsonl"]
+
+
+@contextmanager
+def files_for(question: dict, data: Path) -> Iterator[list[str]]:
+    """What the user would give as --source: a file of the set, a folder written for the question, or nothing."""
+    if "files" not in question:
+        yield [str(data / question["file"])] if "file" in question else []
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in question["files"].items():
+            if name.endswith(".xlsx"):
+                book = Workbook()
+                for row in csv.reader(text.splitlines()):
+                    book.active.append(row)
+                book.save(Path(folder, name))
+            else:
+                Path(folder, name).write_text(text, encoding="utf-8")
+        yield [folder]
 
 
 def trials(arguments: argparse.Namespace, name: str, *, neural: bool = False) -> Iterator[Trial]:
     with pointed_at(sources_of(arguments, name), neural=neural) as web:
-        agent = Agent()
         for question in questions_of(arguments.data, name):
             if question["split"] == "tuning" or not arguments.tuning_only:
-                result = agent.ask(question["question"])
+                with files_for(question, arguments.data / name) as files:
+                    result = Agent(sources=files).ask(question["question"])
                 if result.status == "failed":
                     raise SystemExit(f"{question['question']!r} failed: {result.report}")
                 yield Trial(question, result, [web.id_of(source.url) for source in result.sources])
@@ -144,7 +170,8 @@ def chosen_sets(parser: argparse.ArgumentParser, arguments: argparse.Namespace) 
     names = [name for name in arguments.sets if name not in on_manuals or arguments.manuals]
     if not names:
         parser.error("the manuals need --manuals DIR")
-    if missing := [n for n in names if n not in OWN_WORDS and not (arguments.data / n / "questions.jsonl").is_file()]:
+    public = [name for name in names if name not in OWN_WORDS + OWN_FILES]
+    if missing := [n for n in public if not (arguments.data / n / "questions.jsonl").is_file()]:
         parser.error(f"{arguments.data} has no {missing[0]}/questions.jsonl. Name the sets that it has with --sets.")
     return names
 

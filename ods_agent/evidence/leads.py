@@ -16,7 +16,7 @@ from ods_agent.language.numbers import numbers_in
 from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import STOP_WORDS, comparable, terms, words
 
-SURE = 0.9  # a sentence that covers this much of a question, with its labels, very likely answers it
+SURE = 0.9  # a sentence that covers this much of a question, with its labels, may answer it
 AS_GOOD = 0.5  # how far below the best score a sentence could as well be the answer
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
 # A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.

@@ -7,11 +7,10 @@ from dataclasses import replace
 from ods_agent.core.records import Evidence, Link, Passage, Topic
 from ods_agent.decision.decider import Plan
 from ods_agent.evidence import news
-from ods_agent.evidence.copies import are_alike, words_of_file
 from ods_agent.evidence.indexed_page import Reading
-from ods_agent.evidence.leads import AS_GOOD, SURE, leads
+from ods_agent.evidence.leads import leads
 from ods_agent.evidence.ranking import Ranking
-from ods_agent.language.numbers import numbers_in
+from ods_agent.evidence.sureness import is_sure
 from ods_agent.language.words import terms
 
 _RELEASE = re.compile(r"(?<![\d.])\d{1,3}(?!\d)")
@@ -30,27 +29,14 @@ def leads_for(question: str, plan: Plan, rankings: Mapping[str, Ranking], readin
     links = {reading.number: reading.page.links for reading in readings}
     pointers = [passage for passage in best if _only_points(passage, links[passage.source])]
     best = [passage for passage in best if passage not in pointers] + pointers
-    sure = plan.form == "fact" and bool(best) and best[0].coverage >= SURE and not whole.words.unmentioned
-    sure = sure and best[0] not in pointers
-    snippets = {reading.number for reading in readings if reading.page.snippet_only}
-    sure = sure and best[0].source not in snippets  # a snippet often just echoes the question
-    # A sentence can have every word of a "how", and not say how.
-    sure = sure and not whole.words.question.wants_explanation
-    sure = sure and not _has_a_rival(best)
+    sure = plan.form == "fact" and is_sure(best, whole.words, readings) and best[0] not in pointers
     if plan.form in ("parts", "comparison"):
         own = [_leads_on(topic, ranking, readings) for topic, ranking in zip(plan.topics, topics, strict=True)]
         best += [replace(passage, topic=number) for number, some in enumerate(own, 1) for passage in some[:3]]
-        sure = plan.form == "parts" and all(some and some[0].coverage >= SURE for some in own)
-    sure = sure and not _has_files_like_its_own(best[0], readings)
+        parts = zip(own, topics, strict=True)
+        sure = plan.form == "parts" and all(is_sure(some, ranking.words, readings) for some, ranking in parts)
     on_subject = any(ranking.words.on_subject for ranking in [whole, *topics])
     return Evidence(leads=best, on_subject=on_subject, sure=sure)
-
-
-def _has_a_rival(best: Sequence[Passage]) -> bool:
-    """Another passage that fits the question as well, and gives other numbers."""
-    close = [p for p in best if p.coverage >= SURE and p.score >= best[0].score - AS_GOOD]
-    given = [{number.value for number in numbers_in(p.text) if number.certain} for p in close]
-    return any(other - given[0] and given[0] - other for other in given)
 
 
 def _only_points(passage: Passage, links: Sequence[Link]) -> bool:
@@ -62,12 +48,3 @@ def _leads_on(topic: Topic, ranking: Ranking, readings: Sequence[Reading]) -> li
     """Those that have a word of the topic itself, and not only of its context."""
     own = set(terms(topic.words)).difference(terms(topic.context)) or set(terms(topic.words))
     return [p for p in leads(ranking, readings) if own & ranking.words.found_in(" ".join([*p.labels, p.text]))]
-
-
-def _has_files_like_its_own(lead: Passage, readings: Sequence[Reading]) -> bool:
-    """What one contract says is only a sample of what the contracts say."""
-    files = {reading.number: reading.page.text for reading in readings if reading.named}
-    if lead.source not in files:
-        return False
-    own = words_of_file(files.pop(lead.source))
-    return any(are_alike(own, words_of_file(text)) for text in files.values())
