@@ -55,6 +55,8 @@ def _states_it(lead: Passage, source: Reading, asked: QueryWords) -> bool:
     lent = lent.union(*(asked.found_in(text) for text in subjects if not _new_in(text, asked)))
     if lead.text.endswith(_UNFINISHED) or not _new_in(lead.text, asked):
         return False
+    if not _numbers_in(asked.question.text) <= _numbers_in(" ".join([*labels, lead.text])):  # another year, perhaps
+        return False
     # A number shows that the sentence has the kind of thing wanted. With no such sign, one clause must have every word.
     parts, enough = ([lead.text], SURE) if asked.question.wants_number else (_CLAUSE_END.split(lead.text), 0.999)
     return any(own and asked.share(own | lent) >= enough for own in map(asked.found_in, parts))
