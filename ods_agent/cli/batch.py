@@ -88,7 +88,9 @@ def batch(
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
     rows = read_rows(file, column[0] if column else None, encoding, _warn, fields)
     runner = ClusterRunner(settings, flags) if cluster else ThreadRunner(Agent(config, **flags), settings)
-    with open_batch(file, rows, output, what_is_read(config, settings)) as work:
+    with open_batch(file, rows, output, what_is_read(config, settings), settings) as work:
+        if work.reopened:
+            tell(f"Answers to be redone, since their files have changed: {work.reopened:,}.", "yellow")
         if work.ledger.recall("flags") not in (None, repr(flags)):
             tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
         work.ledger.remember("flags", repr(flags))
