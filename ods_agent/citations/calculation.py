@@ -24,8 +24,8 @@ _OPERATORS: dict[type, Any] = {
 _AS_PYTHON = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "（": "(", "）": ")"} | dict.fromkeys("$€£¥"))
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
-# No source need say how many minutes an hour has.
-_CONSTANTS = {0, 7, 12, 24, 52, 60, 365, 1024, 3600, *(10**power for power in range(13))}
+# No source need say how many minutes an hour has, or what "twice" is.
+_CONSTANTS = {0, 2, 7, 12, 24, 52, 60, 365, 1024, 3600, *(10**power for power in range(13))}
 _ROUGHLY = pattern(r"(?i)<<roughly>>")
 
 
