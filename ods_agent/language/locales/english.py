@@ -463,7 +463,7 @@ CUES = {
     ),
     "qualifier": (
         r"\b(?:if|unless|only|except|until|provided|when|whenever|may|might|usually|often|sometimes|rarely|false"
-        r"|untrue|myth|wrong|allegedly|denie[sd])\b"
+        r"|untrue|myth|wrong|allegedly|denie[sd]|forecast|projected|predicted)\b"
     ),
     "sources_are_silent": (
         r"^\W*(?:\w+,? ){0,4}(?:(?:sources?|passages?|excerpts?|documentation) (?:\w+ ){0,2}(?:do(?:es)?(?: not"
