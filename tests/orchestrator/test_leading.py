@@ -92,7 +92,7 @@ def test_a_round_that_brings_nothing_new_is_the_last_and_both_report_and_timelin
     assert (result.status, result.stop_reason, result.rounds) == ("partial", "nothing_new", 2)
     assert "found nothing new" in result.report
     assert "the last round brought nothing new" in ods("runs", "show", "last").stdout
-    assert "the last round brought nothing new" in ods("runs", "export", "last", "--format", "html").stdout
+    assert "the last round found nothing new" in ods("runs", "export", "last", "--format", "html").stdout
 
 
 def test_rules_add_no_query_when_the_model_has_nothing_to_try(web, model):
