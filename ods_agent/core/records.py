@@ -19,6 +19,7 @@ Omission = Literal[
     "hidden_text", "hidden_sheet", "hidden_slide", "deleted_text", "picture", "chart", "drawing", "text_box",
     "equation", "formula", "comment", "embedded_object", "attachment", "recording", "macro", "character", "other",
 ]  # fmt: skip
+Value = int | float | str | None  # of a table's cell
 ExcerptKey = tuple[int, int]  # its source and its position there
 
 
@@ -72,6 +73,38 @@ class Extent(Record):
     sections: int = 0
 
 
+class ColumnInfo(Record):
+    name: str
+    kind: Literal["text", "integer", "real", "date"]
+    values: list[str] = []  # if it has few
+    is_key: bool = False  # it names or numbers the rows
+
+
+class TableInfo(Record):
+    """A table that can be queried."""
+
+    name: str  # in SQL
+    address: str  # of its source
+    header: str  # its line there
+    size: int  # in rows, less those that sum up others
+    columns: list[ColumnInfo]
+    statement: str  # all that a model is told of it
+
+
+class Query(Record):
+    """A query that was run, and its result."""
+
+    sql: str
+    columns: list[str]
+    rows: list[list[Value]]
+    count: int  # of the result's rows, of which `rows` may be only the first
+    over: dict[str, int] = {}  # by the address of each source: how many of its rows it ran over
+    spans: dict[str, int] = {}  # the same, with the rows that sum up others
+    headers: list[str] = []  # of those tables
+    context: list[str] = []  # where they stand, and their units
+    notes: list[str] = []  # that the reader must have: cells not read, and readings that were guessed
+
+
 class Page(Record):
     """A page or file that was read. `text` is an outline, as `evidence.outline` describes."""
 
@@ -87,6 +120,7 @@ class Page(Record):
     links: list[Link] = []  # of a web page, to other pages
     unread: list[str] = []  # a sentence on each part that could not be read, with the next step
     left_out: dict[Omission, int] = {}  # how many of each thing that it holds are not in `text`
+    query: Query | None = None  # whose result it is
 
 
 class Source(Record):
@@ -104,6 +138,7 @@ class Source(Record):
     left_out: dict[Omission, int] = {}  # by its reader
     copies: list[str] = []  # other addresses that tell the same story
     copy_of: int | None = None
+    query: Query | None = None  # whose result it is
 
 
 class Topic(Record):

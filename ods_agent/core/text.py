@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from shlex import quote
 from unicodedata import east_asian_width
+from urllib.parse import unquote, urlsplit
 
 HAN = "\u3400-\u9fff\uf900-\ufaff"
 _WIDE = f"{HAN}\u3000-\u303f\uff00-\uffef"
@@ -54,6 +55,19 @@ def is_skill_result(address: str) -> bool:
 
 def is_file(address: str) -> bool:
     return not (is_web_address(address) or is_skill_result(address))
+
+
+def file_name(address: str) -> str:
+    path = unquote(urlsplit(address).path) if is_web_address(address) else address.replace("\\", "/")
+    return path.rstrip("/").rpartition("/")[2] or address
+
+
+def is_sheet(address: str) -> bool:
+    return address.lower().endswith((".csv", ".tsv")) or is_workbook(address)
+
+
+def is_workbook(address: str) -> bool:
+    return address.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods"))
 
 
 def count_tokens(text: str) -> int:

@@ -32,6 +32,7 @@ from ods_agent.decision.planning.scope import Scope
 from ods_agent.decision.research.assessor import assess_by_model
 from ods_agent.decision.research.next_step import next_step
 from ods_agent.decision.research.sufficiency import assess_by_rule
+from ods_agent.decision.research.tables import tables_to_offer
 from ods_agent.decision.review.reviewer import problems_in
 from ods_agent.decision.routing.skill_choice import listing, pick_skill
 from ods_agent.evidence.packing import inert
@@ -140,7 +141,10 @@ class ModelDecider:
         return next_step(progress, self._assess, self._recorder)
 
     def _assess(self, progress: Progress) -> Assessment:
-        if progress.limit or (progress.request.options.depth == "quick" and not progress.may_search):
+        is_over = progress.request.options.depth == "quick" and not progress.may_search
+        if progress.limit or (
+            is_over and not any(not is_web_address(one.address) for one in tables_to_offer(progress))
+        ):
             return assess_by_rule(progress)
         try:
             return assess_by_model(progress, self._model.for_thread() if progress.section else self._model)

@@ -17,6 +17,7 @@ from ods_agent.core.records import (
     Hit,
     Lane,
     Source,
+    TableInfo,
     Topic,
     Totals,
 )
@@ -144,14 +145,16 @@ class Assessment(Decision):
     queries: list[str] = []
     pages: list[Hit] = []  # to open
     spans: list[Span] = []  # to open
+    sql: list[str] = []
     shown: list[ExcerptKey] = []  # what it was formed on
 
 
 class Next(Decision):
-    """What a section does next: calls to make and spans to open, or else the reason to stop."""
+    """What a section does next: calls to make, spans to open and SQL to run, or else the reason to stop."""
 
     calls: list[SkillCall] = []
     spans: list[Span] = []
+    sql: list[str] = []
     stop_reason: str = ""
     assessment: Assessment | None = None  # if a new one was made
 
@@ -186,6 +189,8 @@ class Progress:
     all_readings: Sequence[Reading] = ()  # the run's, by their numbers
     sources: Sequence[Source] = ()  # the same, as a prompt names them
     lost: Sequence[str] = ()  # the addresses that could not be read
+    tables: Sequence[TableInfo] = ()
+    asked: Mapping[str, str] = field(default_factory=dict)  # its SQL, each with its error if it failed
     # What has been made of it
     evidence: Evidence = field(default_factory=Evidence)
     new: Sequence[ExcerptKey] = ()  # in the evidence since the last assessment

@@ -106,3 +106,4 @@ class AssessmentReply(Record):
     gaps: Texts = []
     queries: Texts = []
     open: Annotated[Entries[OfferNumber], Field(json_schema_extra={"maxItems": MOST_OPENED})] = []
+    sql: Texts = []

@@ -15,10 +15,13 @@ from ods_agent.language import say
 class Coverage:
     seen: Extent
     whole: Extent | None
+    queried: int = 0  # the most rows that one query ran over
 
     @property
     def share(self) -> float:
         """From 0 to 1. It is 1 only if all was seen, and 0 if nothing was, or a scrap of unknown size."""
+        if self.whole and self.seen.rows < self.queried and self.whole.rows:
+            return min(1.0, self.queried / self.whole.rows)
         if not (self.whole and self.seen.characters):
             return 0.0
         if self.seen.characters >= self.whole.characters:
@@ -28,11 +31,17 @@ class Coverage:
             share = self.seen.rows / self.whole.rows
         return min(0.9999, math.ceil(share * 10_000) / 10_000)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether all of its text was seen."""
+        return bool(self.whole and 0 < self.whole.characters <= self.seen.characters)
+
     def in_words(self, language: str) -> str:
         if not self.whole:
             return say(language, "scrap_seen")
         if self.seen.rows < self.whole.rows:
-            return say(language, "rows_seen", self.seen.rows, self.whole.rows)
+            seen = say(language, "rows_seen", self.seen.rows, self.whole.rows)
+            return seen + (say(language, "comma") + say(language, "queried", self.queried) if self.queried else "")
         text = say(language, "text_seen", max(1, int(100 * self.share)))
         if self.whole.sections < 2:
             return text
@@ -40,11 +49,16 @@ class Coverage:
 
 
 def coverage_of(sources: Sequence[Source], excerpts: Iterable[Excerpt]) -> dict[int, Coverage]:
-    """By source, for a reader of these excerpts."""
+    """By source, for a reader of these excerpts. The result of a query stands for the rows that it ran over."""
     own: dict[int, dict[int, Excerpt]] = {source.id: {} for source in sources}
     for excerpt in excerpts:
         own[excerpt.source][excerpt.position] = excerpt
-    return {source.id: Coverage(_extent_of(list(own[source.id].values())), source.extent) for source in sources}
+    queries = [source.query for source in sources if source.query and own[source.id]]
+    found = {}
+    for source in sources:
+        queried = max((query.spans.get(source.url, 0) for query in queries), default=0)
+        found[source.id] = Coverage(_extent_of(list(own[source.id].values())), source.extent, queried)
+    return found
 
 
 def _extent_of(excerpts: Sequence[Excerpt]) -> Extent:
@@ -84,6 +98,7 @@ def pages_in_words(sources: Sequence[Source], coverage: dict[int, Coverage], tot
 
 @dataclass(frozen=True)
 class SampledTable:
+    header: str
     rows: set[str]  # that were seen
     seen: int
     total: int
@@ -101,8 +116,8 @@ def sampled_rows(reading: Reading, seen: Iterable[Excerpt]) -> Iterator[SampledT
                 tables.setdefault((block.labels, header), []).append(row)
             elif block.kind == "header":
                 header = block.text
-    for rows in tables.values():
+    for (_, header), rows in tables.items():
         shown = [text for text, was_seen in rows if was_seen]
-        total = reading.extent.rows if reading.page.narrowed and reading.extent and reading.extent.rows else len(rows)
+        total = reading.extent.rows if reading.page.extent and reading.extent and reading.extent.rows else len(rows)
         if 0 < len(shown) < total:
-            yield SampledTable(set(shown), len(shown), total)
+            yield SampledTable(header, set(shown), len(shown), total)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from ods_agent.core.records import Excerpt, ExcerptKey, Extent, Page, Passage, Source
-from ods_agent.core.text import HAN, is_file
+from ods_agent.core.text import HAN, is_file, is_sheet
 from ods_agent.evidence.contents import sections_of, with_sections
 from ods_agent.evidence.copies import sentences_in
 from ods_agent.evidence.excerpts import excerpts_of
@@ -20,6 +20,7 @@ from ods_agent.language.words import comparable, is_han, terms
 NUMBERING = re.compile(r"^(?:(?:Table|Chapter|Appendix|表) ?)?(?:[A-Z]?[\d.]*\.|第 ?\d+ ?章) +")
 _PUNCTUATION = re.compile(r"[.!?:;][\"'”’)\]]*(\s|$)|[。！？：；]")
 _MOSTLY = 0.6  # of a source's text: with more in rows, it is a table
+_ROWS = re.compile(r"\|\n(?:<!-- .* -->\n)? *\|")
 _CHINESE = re.compile(f"[{HAN}]+")
 
 
@@ -62,6 +63,14 @@ class Reading:
     @property
     def is_file(self) -> bool:
         return is_file(self.page.url)
+
+    @cached_property
+    def has_table(self) -> bool:
+        return not (self.page.snippet_only or self.page.read_on or self.original) and bool(_ROWS.search(self.page.text))
+
+    @property
+    def is_mostly_rows(self) -> bool:
+        return is_sheet(self.page.url) or bool(self.extent and self.extent.rows)
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:

@@ -25,6 +25,7 @@ from ods_agent.language.sentences import ends_sentence, sentences
 
 WARNING = pattern(r"(?i)\W{0,3}(<<warning>>)(\W{0,3}$|[:：!！\]])")
 END_OF_TITLE = "######"  # a heading without words: the last title of that level holds no longer
+HIDDEN_ROW, HIDDEN_COLUMN = "(hidden row)", "(hidden column)"  # a row's last cell, and a cell's last words
 _ASIDE = re.compile(rf"{WARNING.pattern}|(note|tip)$|(table|表)\s?[A-Z]?[\d.]*\d")  # it heads a box, not a section
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"(?:[-*+•]|(\d{1,3})[.)]) +")

@@ -73,7 +73,7 @@ def identity_of(source: Source) -> str:
 def _in_words(source: Source, coverage: Coverage) -> str:
     if source.snippet_only:
         return "only a search snippet"
-    seen = "whole" if coverage.share == 1 else coverage.in_words("en")
+    seen = "whole" if coverage.is_whole else coverage.in_words("en")
     return " | ".join(filter(None, [seen, left_out_in_words(source, "en")]))
 
 

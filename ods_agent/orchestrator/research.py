@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from ods_agent.core.records import Envelope, Evidence, ExcerptKey, Hit, Page, SkipCount, Source, Totals
+from ods_agent.core.records import Envelope, Evidence, ExcerptKey, Hit, Page, SkipCount, Source, TableInfo, Totals
 from ods_agent.core.text import is_web_address
 from ods_agent.decision.decider import Assessment, Next, Note, Plan, Request, SectionPlan, SkillCall, Span
 from ods_agent.decision.research.pages import page_key
@@ -20,6 +20,7 @@ class Section:
     # To do next
     calls: list[SkillCall] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
+    sql: list[str] = field(default_factory=list)
     stop_reason: str = ""
     # Searching and reading
     searched: list[SkillCall] = field(default_factory=list)
@@ -27,6 +28,7 @@ class Section:
     hits: list[Hit] = field(default_factory=list)  # of all rounds, the latest first
     tried: set[str] = field(default_factory=set)
     numbers: list[int] = field(default_factory=list)  # of its own sources, best first
+    asked: dict[str, str] = field(default_factory=dict)  # its SQL, each with its error if it failed
     # Weighing
     evidence: Evidence = field(default_factory=Evidence)
     new: list[ExcerptKey] = field(default_factory=list)
@@ -46,7 +48,7 @@ class Section:
         return [call for call in self.calls if call.is_search]
 
     def take(self, step: Next) -> None:
-        self.calls, self.spans, self.stop_reason = step.calls, step.spans, step.stop_reason
+        self.calls, self.spans, self.sql, self.stop_reason = step.calls, step.spans, step.sql, step.stop_reason
         self.rankings = []
         if step.assessment:
             self.assessments.append(step.assessment)
@@ -85,6 +87,8 @@ class Research:
     copies: dict[str, int] = field(default_factory=dict)  # by address: the number of the source that it copies
     common: list[int] = field(default_factory=list)  # the sources that every section has, without choosing them
     failed_skills: list[tuple[str, Envelope]] = field(default_factory=list)
+    with_tables: list[str] = field(default_factory=list)  # addresses; their order gives the tables their names
+    tables: list[TableInfo] = field(default_factory=list)
 
     @property
     def has_outline(self) -> bool:

@@ -97,6 +97,8 @@ class Run:
             all_readings=tuple(research.readings),
             sources=research.sources,
             lost=[url for url in research.lost if page_key(url) in section.tried],
+            tables=tuple(research.tables),
+            asked=dict(section.asked),
             evidence=section.evidence,
             new=tuple(section.new),
             assessments=tuple(section.assessments),
@@ -122,4 +124,5 @@ class Run:
         queries = [self.question, *(self.plan.queries if hasattr(self, "plan") else ())]
         excerpts = self.research.evidence.excerpts
         wiring = replace(self.context.wiring, caller=caller, question=self.question, queries=queries, excerpts=excerpts)
-        return replace(self.context, wiring=wiring)
+        pages = {reading.page.url: reading.page for reading in self.research.readings}
+        return replace(self.context, wiring=replace(wiring, pages=pages))

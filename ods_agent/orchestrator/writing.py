@@ -65,7 +65,8 @@ def screened(run: Run, report: Report) -> Screening | None:
 def _write(run: Run, tokens: int | None, section: Section) -> WriteUp:
     progress = run.progress(section)
     # A summary's evidence is condensed if it is too much, not cut.
-    if not (excerpts := excerpts_for_writer(progress, None if section.plan.form == "summary" else tokens)):
+    excerpts = excerpts_for_writer(progress, None if section.plan.form == "summary" else tokens)
+    if not excerpts:
         run.announce(section, "empty")
         return WriteUp(None, [])
     # Several drafts on the screen would run together.

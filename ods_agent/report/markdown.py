@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ods_agent.citations.inline_markdown import escape
 from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Report, Sentence
-from ods_agent.core.text import columns, is_web_address, one_line, shorten
+from ods_agent.core.text import columns, file_name, is_web_address, one_line, shorten
 from ods_agent.evidence.coverage import left_out_in_words
 from ods_agent.evidence.places import in_file_order, say_place
 from ods_agent.language import say
@@ -116,7 +116,11 @@ def _marks(sentence: Sentence, language: str) -> str:
 
 def _source(source: Source, report: Report) -> str:
     line = f"- [{source.id}] {escape(source.title)}"
-    if is_web_address(source.url):
+    if source.query:
+        sql = one_line(source.query.sql)
+        fence = "`" * (1 + max(map(len, re.findall("`*", sql))))
+        line += f", {fence} {sql} {fence}" if "`" in sql else f", `{sql}`"
+    elif is_web_address(source.url):
         line += f", <{quote(source.url, safe='%/:?#[]@!$&()*+,;=')}>"
     elif source.url:
         line += f", `{one_line(source.url).replace('`', chr(39))}`"
@@ -129,6 +133,9 @@ def source_facts(source: Source, report: Report) -> list[str]:
     claims = [s for block in report.body if not block.copied for s in block.sentences]
     places = {s.place for s in claims if s.place and s.sources[:1] == [source.id]}
     facts = [say_place(report.language, place) for place in sorted(places, key=in_file_order)]
+    if source.query:
+        over = source.query.over.items()
+        facts = [say(report.language, "over_rows", rows, file_name(address)) for address, rows in over]
     if source.published:
         facts.append(str(source.published))
     if source.read_on:

@@ -17,10 +17,12 @@ _EXPLAINED = ("max_rounds", "max_steps", "nothing_new", "no_new_queries")  # by 
 def on_reading(report: Report, readings: Sequence[Reading], given: Sequence[Hit]) -> list[str]:
     """What is missing from the sources that were given or cited. The rest are only counted."""
     urls = {*(hit.url for hit in given), *(source.url for source in report.marked_sources() if source.cited)}
-    notes = []
+    queries = [source.query for source in report.marked_sources() if source.query and source.cited]
+    queried = {address for query in queries for address in query.over}
+    notes = list(dict.fromkeys(note for query in queries for note in query.notes))
     for page in (reading.page for reading in readings if reading.page.url in urls):
         notes += [say(report.language, "partly_read", _name_of(page), part) for part in page.unread]
-        if page.narrowed and page.extent:
+        if page.narrowed and page.extent and page.url not in queried:
             notes.append(say(report.language, "narrowed", _name_of(page)))
     for source in report.marked_sources():  # the list of sources says it of those that are cited
         if source.url in urls and source.left_out and not source.cited:
@@ -76,12 +78,14 @@ def on_sampled_tables(report: Report, readings: Sequence[Reading], shown: Sequen
     """A gap for each table that a claim rests on, and of which the writer saw only some rows."""
     cited = [passage for sentence in report.sentences for passage in sentence.passages]
     gaps = []
+    queried = {(url, header) for s in report.sources if s.query for url in s.query.over for header in s.query.headers}
     for source in (source for source in report.marked_sources() if source.cited):
         lines = {line for passage in cited if passage.source == source.id for line in passage.text.split("\n")}
         seen = [excerpt for excerpt in shown if excerpt.source == source.id]
         # What cites no row of a source that is mostly rows, such as a count, can rest on nothing else.
         on_any = bool(source.extent and source.extent.rows) and not any(line.startswith("|") for line in lines)
         tables = [table for table in sampled_rows(readings[source.id - 1], seen) if on_any or table.rows & lines]
+        tables = [table for table in tables if (source.url, table.header) not in queried]
         counts = [say(report.language, "rows_seen", table.seen, table.total) for table in tables]
         gaps += [say(report.language, "sampled_table", _name_of(source), count) for count in counts]
     return list(dict.fromkeys(gaps))

@@ -12,7 +12,9 @@ from ods_agent.evidence.news import date_of
 from ods_agent.evidence.passages import as_shown, is_in
 from ods_agent.language import say
 from ods_agent.language.sentences import leans_back
+from ods_agent.language.words import terms
 from ods_agent.report.copied_excerpts import sections
+from ods_agent.report.profile import profile_blocks
 from ods_agent.report.quoter import Quoter, tidy
 
 _EXCERPT_COLUMNS, _HEADING_COLUMNS = 6_000, 70
@@ -22,7 +24,9 @@ _MARGIN = 2.0  # how far below the best score a sentence may be and still join a
 class QuotingWriter:
     def write(self, brief: Brief) -> Draft:
         """It cannot count or compare, so a table's rows count as seen only if the reader sees them."""
-        report = self._report(brief)
+        results = {source.id for source in brief.sources if source.query}
+        own = brief.model_copy(update={"excerpts": [e for e in brief.excerpts if e.source not in results]})
+        report = _with_profile(self._report(own), brief)
         printed = {passage.text for sentence in report.sentences for passage in sentence.passages}
         shown = [at for at, excerpt in enumerate(brief.excerpts) if _rows_are_in(printed, excerpt)]
         return Draft(outline=report, shown=shown)
@@ -49,6 +53,22 @@ class QuotingWriter:
 
     def reply(self, brief: Brief) -> Report:
         return brief.report([Block(kind="paragraph", text=say(brief.language, "about_ods"))])
+
+
+def _with_profile(report: Report, brief: Brief) -> Report:
+    """It leads, unless the question names something in the best row that the profile lacks."""
+    if not (profile := profile_blocks(brief)):
+        return report
+    told = {term for block in profile for sentence in block.sentences for term in terms(sentence.text)}
+    found = {term for lead in brief.leads[:1] for term in terms(lead.cells or lead.text)}
+    if report.body and found.intersection(terms(brief.question)) - told:
+        heading = Block(kind="heading", text=say(brief.language, "profile_heading"))
+        return report.model_copy(update={"body": [*report.body, heading, *profile]})
+    # Rows that merely have the question's words add nothing to it.
+    others = {source.id for source in brief.sources if not (source.query or (source.extent and source.extent.rows))}
+    kept = [excerpt for excerpt in _worth_showing(brief, []) if excerpt.source in others] if report.body else []
+    body = profile + sections(kept, brief.sources, brief.language)
+    return report.model_copy(update={"body": body, "complete": False})
 
 
 def _rows_are_in(printed: set[str], excerpt: Excerpt) -> bool:

@@ -10,7 +10,7 @@ from ods_agent.clients.http import HttpClient
 from ods_agent.clients.model import Model
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Envelope, Excerpt, Passage
+from ods_agent.core.records import Envelope, Excerpt, Page, Passage
 from ods_agent.core.steps import Recorder
 from ods_agent.evidence.passages import passages_of
 
@@ -60,6 +60,7 @@ class Wiring:
     question: str | None = None
     queries: Sequence[str] = ()  # that a very large page is narrowed to; none outside a run
     excerpts: Sequence[Excerpt] = ()
+    pages: Mapping[str, Page] = field(default_factory=dict)  # that the run has read, by their addresses
 
 
 @dataclass(frozen=True)

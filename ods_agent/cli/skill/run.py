@@ -1,5 +1,6 @@
 """ods skill run"""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from ods_agent.cli.output import complain, exit_status_of, print_json, print_tex
 from ods_agent.cli.skill.loading import SkillName, load_skills
 from ods_agent.core.errors import OdsError
 from ods_agent.core.text import printable
+
+_TAKE_TYPED_PATHS = ("list_tables", "query_table")
 
 
 def run(
@@ -35,6 +38,7 @@ def run(
       ods skill run search query="SQLite WAL"
       ods skill run fetch_page --input '{"url": "https://sqlite.org/wal.html"}' --json
       ods skill run search_files query=retention --source notes/
+      ods skill run query_table path=orders.xlsx sql="SELECT count(*) FROM data"
 
     Run one skill. In a terminal, it asks for the required fields that you leave out.
     """
@@ -43,6 +47,8 @@ def run(
 
     try:
         arguments = read_arguments(given, pairs or [])
+        if name in _TAKE_TYPED_PATHS and (paths := _typed_paths(arguments.get("path"))):
+            arguments["path"], source = paths, [*(source or []), *paths]
         context = load_skills(config, skills_dir, source=source, model=model, no_model=no_model)
         if sys.stdin and sys.stdin.isatty():
             ask_for_missing(context, name, arguments)
@@ -59,6 +65,13 @@ def run(
     if envelope.error:
         complain(envelope.message)
         raise typer.Exit(exit_status_of(envelope.error))
+
+
+def _typed_paths(path: object) -> list[str]:
+    """Whoever types a path here may read that file. Anyone else reaches only the sources that the user gave."""
+    if isinstance(path, str):
+        return [path] if os.path.lexists(path) else path.split(",")
+    return [str(one) for one in path] if isinstance(path, list) else []
 
 
 def _hides(message: str, data: Any) -> bool:

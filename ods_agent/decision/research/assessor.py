@@ -11,14 +11,16 @@ from ods_agent.decision.decider import Assessment, Note, Progress, Span
 from ods_agent.decision.model_replies import MOST_CONCLUSIONS, MOST_OPENED, AssessmentReply, Conclusion
 from ods_agent.decision.planning.queries import vetted
 from ods_agent.decision.research.offers import Opening, offers_for
-from ods_agent.evidence.packing import fitting, inert, pack
+from ods_agent.decision.research.tables import statements_of
+from ods_agent.evidence.packing import fitting, inert, inert_code, pack
 from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.evidence.selection import size_of
 from ods_agent.language import language_name
 
 _ENOUGH_TO_FIND_GAPS = 0.5  # of the budget for what a search found
 _NOTES_SHARE = _OFFERS_SHARE = 0.15  # of the prompt, at most
-_MOST_GAPS = 5
+_TABLES_SHARE = 0.25
+_MOST_GAPS = _MOST_SQL = 5
 
 
 def assess_by_model(progress: Progress, model: Model) -> Assessment:
@@ -26,13 +28,16 @@ def assess_by_model(progress: Progress, model: Model) -> Assessment:
     reply = model.ask_for(AssessmentReply, briefing.prompt)
     known = [*briefing.shown, *progress.evidence.excerpts]
     notes = [_note(conclusion, known) for conclusion in reply.conclusions[:MOST_CONCLUSIONS] if conclusion.text.strip()]
-    sufficient = reply.sufficient and bool(known)
+    sql = [query.strip() for query in reply.sql if query.strip()] if progress.tables else []
+    sql = [query for query in dict.fromkeys(sql) if query not in progress.asked][:_MOST_SQL]
+    sufficient = reply.sufficient and bool(known) and not sql  # it has yet to see the results
     assessment = Assessment(
         decided_by="model",
         reason="the model finds the evidence sufficient",
         sufficient=sufficient,
         notes=[note for note in notes if note not in progress.notes],
         shown=[excerpt.key for excerpt in briefing.shown],
+        sql=sql,
     )
     if sufficient:
         return assessment
@@ -76,6 +81,11 @@ class _Briefing:
             "gaps": [inert(gap) for before in progress.assessments[-1:] for gap in before.gaps],
             "lost": [inert(without_private_parts(url)) for url in progress.lost[-_MOST_GAPS:]],
             "is_later": bool(earlier),
+            "tables": statements_of(progress, min(int(room * _TABLES_SHARE), 12_000)),
+            "asked": [
+                inert_code(shorten(sql, 500) + (f" FAILED: {error}" if error else ""))
+                for sql, error in list(progress.asked.items())[-2 * _MOST_SQL :]
+            ],
             "notes": _latest_notes(progress.notes, int(room * _NOTES_SHARE)),
             "notes_of_others": _latest_notes(progress.notes_of_others, int(room * _NOTES_SHARE / 2)),
         }

@@ -84,6 +84,9 @@ def _room_for_named(progress: Progress, readings: Sequence[Reading], whole: Sequ
 
 def _for_a_question(progress: Progress, whole: list[Excerpt], rest: Sequence[Reading], scorer: Scorer | None) -> Kept:
     question, plan = progress.request.question, progress.plan
+    if not progress.has_model:  # a profile is shown whole, and its words must not pass for an answer
+        progress = replace(progress, readings=[r for r in progress.readings if not r.page.query], spans=())
+        rest = [reading for reading in rest if not reading.page.query]
     asked = [before.gaps + before.queries for before in progress.assessments if before.decided_by == "model"]
     queries = [question, *(topic.question for topic in plan.topics), *plan.queries, *(q for own in asked for q in own)]
     rankings = {
@@ -129,7 +132,7 @@ def _opened(span: Span, progress: Progress, rankings: Sequence[Ranking]) -> list
     """All of it if it is not too long. Otherwise its best unseen excerpts, and then its first."""
     reading = progress.all_readings[span.source - 1]
     excerpts = reading.excerpts[span.first : span.last + 1]
-    room = _LARGEST_OPENING if reading.named else progress.budget.characters / 3
+    room = _LARGEST_OPENING if reading.named or reading.page.query else progress.budget.characters / 3
     if size_of(excerpts) <= room:
         return excerpts
     unseen = {excerpt.key for excerpt in excerpts} - progress.shown
@@ -163,7 +166,7 @@ def _of_found(readings: Sequence[Reading], wishes: _Wishes, room: int, progress:
     """What is pinned or opened comes on top of the budget."""
     selection = Selection(readings)
     selection.add(wishes.kept, math.inf)
-    results = [reading for reading in readings if is_skill_result(reading.page.url)]
+    results = [reading for reading in readings if is_skill_result(reading.page.url) and not reading.page.query]
     selection.add(overview(results, int(room * _SKILL_RESULTS)), math.inf)  # the plan asked for these
     limit = selection.size + room
     if not progress.has_model:

@@ -7,8 +7,9 @@ from ods_agent.core.steps import Recorder
 from ods_agent.decision.decider import Assessment, Next, Progress, SkillCall
 from ods_agent.decision.research.links import open_links
 from ods_agent.decision.research.searches import further_searches
+from ods_agent.decision.research.tables import tables_to_offer
 
-MOST_STEPS = 8  # of a run, that open something and search for nothing
+MOST_STEPS = 8  # of a run, that open or query something and search for nothing
 
 _REASONS = {
     "sufficient": "the evidence is enough",
@@ -31,16 +32,19 @@ def next_step(progress: Progress, assess: Callable[[Progress], Assessment], reco
     # What was at hand is weighed before the plan's own searches are made.
     searches = list(progress.calls) or further_searches(assessment.queries, progress)
     opening = [SkillCall.to_read(hit.url) for hit in assessment.pages]
-    if not (searches or opening or assessment.spans):
+    has_a_step = bool(opening or assessment.spans or assessment.sql)
+    if not (searches or has_a_step):
         return _stop(_why_nothing_is_left(progress), assessment)
     if not progress.may_search:
         searches = []
     if not searches and progress.steps >= MOST_STEPS:
         return _stop("max_steps", assessment)
-    if not (searches or opening or assessment.spans):
+    if not (searches or has_a_step):
         return _stop("max_rounds", assessment)
     reason = f"searches: {len(searches)}; to open: {len(opening) + len(assessment.spans)}"
-    return Next(reason=reason, calls=searches + opening, spans=assessment.spans, assessment=assessment)
+    reason += f"; SQL: {len(assessment.sql)}" if assessment.sql else ""
+    calls = searches + opening
+    return Next(reason=reason, calls=calls, spans=assessment.spans, sql=assessment.sql, assessment=assessment)
 
 
 def _stop(reason: str, assessment: Assessment | None = None) -> Next:
@@ -54,11 +58,13 @@ def _has_read_all(progress: Progress) -> bool:
     files = sum(progress.all_readings[number - 1].is_file for number in whole)
     if progress.plan.web or files < progress.totals.files or not whole.issuperset(progress.named):
         return False
-    return bool(whole) and not any(open_links(progress))
+    return bool(whole) and not any(open_links(progress)) and not tables_to_offer(progress)
 
 
 def _was_in_vain(progress: Progress) -> bool:
-    """A first search may be put better, and a page that would not open costs only that step."""
+    """A first search or failed SQL may be put better, and a page that would not open costs only that step."""
+    if any(last.sql for last in progress.assessments[-1:]):
+        return False
     has_searched_again = progress.rounds > 1 and bool(progress.rankings)
     return has_searched_again and not progress.new
 

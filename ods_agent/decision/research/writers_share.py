@@ -15,9 +15,12 @@ _FROM_OTHER_SECTIONS = 0.2  # of the budget, and on top of it
 def excerpts_for_writer(progress: Progress, tokens: int | None) -> list[Excerpt]:
     """Nothing if there is no evidence. What is whole or pinned comes first, since a small window cuts off the end."""
     evidence = progress.evidence
-    if not evidence.excerpts or not (evidence.on_subject or progress.has_model):
+    results = [excerpt for reading in progress.readings if reading.page.query for excerpt in reading.excerpts]
+    if not progress.has_model:
+        return results + (evidence.excerpts if evidence.on_subject else [])
+    if not evidence.excerpts:
         return []
-    pinned = {key for note in progress.notes for key in note.pinned}
+    pinned = {key for note in progress.notes for key in note.pinned} | {excerpt.key for excerpt in results}
     own = sorted(
         evidence.excerpts, key=lambda excerpt: (not excerpt.whole, not excerpt.whole and excerpt.key not in pinned)
     )

@@ -8,6 +8,7 @@ from ods_agent.decision.decider import Span
 from ods_agent.decision.research.evidence import Kept, keep
 from ods_agent.decision.research.pages import PageChoice, page_key, pages_to_read
 from ods_agent.orchestrator.limits import limit_reached
+from ods_agent.orchestrator.querying import find_tables, run_queries
 from ods_agent.orchestrator.reading import read_all
 from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
@@ -31,7 +32,10 @@ def handle(run: Run) -> State:
             read_all(run, [hit for hits in chosen.values() for hit in hits], attempt)
             in_vain = {section: _take_in(run, section, hits) for section, hits in chosen.items()}
             wanted = {section: count for section, count in in_vain.items() if count}
+    if run.plan.lane != "summarize":
+        find_tables(run)
     for section in sections:
+        run_queries(run, section)
         _keep(run, section)
     return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
 

@@ -13,9 +13,10 @@ from ods_agent.sources.formats.decoding import decode, is_binary
 from ods_agent.sources.formats.ocr import ocr_installed
 from ods_agent.sources.formats.plugins import plugin_version, plugins, read_with
 
+_WORKBOOKS = ("xlsx", "xls", "ods")
 # Each reader takes the address and the content, and gives a `Page`. These take bytes:
 _BINARY_READERS = {
-    **dict.fromkeys(("xlsx", "xls", "ods"), "sheets.reader.read_workbook"),
+    **dict.fromkeys(_WORKBOOKS, "sheets.reader.read_workbook"),
     **dict.fromkeys(("eml", "mbox"), "mail.read_mail"),
     "msg": "mail.read_outlook",
     "pdf": "pdf.reader.read_pdf",
@@ -42,10 +43,10 @@ _TEXT_READERS = {
 _BETWEEN_WORDS = re.compile(r"[\x00-\x07\x0b\x0c\x1c-\x1f\x85](?<=\w.)(?=\w)")
 
 
-def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = False) -> Page:
-    """`quickly` is for a folder of many files."""
+def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = False, in_full: bool = False) -> Page:
+    """`quickly` is for a folder of many files. `in_full` gives a workbook's values in place of their look."""
     try:
-        page = _read(url, body, content_type, quickly)
+        page = _read(url, body, content_type, quickly, in_full)
     except (OdsError, TimeoutError):
         raise
     except Exception as error:  # every parser fails in ways of its own, and one file must not stop the rest
@@ -79,13 +80,13 @@ def has_reader(name: str) -> bool:
     return known or bool(detection.code_language(name))
 
 
-def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
+def _read(url: str, body: bytes, content_type: str, quickly: bool, in_full: bool) -> Page:
     if plugin := plugins().get(detection.suffix_of(url)):
         return Page(url=url, title="", text=read_with(plugin, body))
     if kind := detection.binary_format(body):
         if body.startswith(b"PK") and kind != "pptx":  # its reader unpacks only markup, within a lower limit
             check_unpacked_size(body)
-        return _reader(_BINARY_READERS[kind])(url, body)
+        return _reader(_BINARY_READERS[kind])(url, body, **({"in_full": in_full} if kind in _WORKBOOKS else {}))
     as_html = f"text/html;{content_type.partition(';')[2]}"  # a page may name its own encoding
     is_html = "html" in content_type or detection.TEXT_SUFFIXES.get(detection.suffix_of(url)) == "html"
     text = decode(body, as_html if is_html else content_type)
@@ -104,6 +105,8 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool) -> Page:
     if kind in _BINARY_READERS:  # text that says its own encoding, as mail does
         return _reader(_BINARY_READERS[kind])(url, body)
     text = _BETWEEN_WORDS.sub(" ", text).replace("\0", "")
+    if kind == "spreadsheet_xml":
+        return _reader(_TEXT_READERS[kind])(url, text, in_full=in_full)
     return _reader(_TEXT_READERS.get(kind, _TEXT_READERS["text"]))(url, text)
 
 

@@ -162,11 +162,11 @@ def bytes_of(file: File) -> bytes:
         return Path(file.path).read_bytes()
 
 
-def page_of(file: File, body: bytes) -> Page:
+def page_of(file: File, body: bytes, *, in_full: bool = False) -> Page:
     if file.in_folder and is_own_report(body):
         raise OdsError(ErrorKind.UNREADABLE, OWN_OUTPUT)
     name = "Standard input" if piped_path(file.name) else file.name
-    page = read_page(name, body, quickly=file.in_folder)
+    page = read_page(name, body, quickly=file.in_folder, in_full=in_full)
     return redacted_page(page, file.redact).model_copy(update={"url": file.name})
 
 

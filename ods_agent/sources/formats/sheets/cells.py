@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.sheets.grid import LEFT_OUT
-from ods_agent.sources.formats.sheets.numbers import shown, shown_text
+from ods_agent.sources.formats.sheets.numbers import in_full, shown, shown_text
 from ods_agent.sources.formats.signs import LOWERED, RAISED, UNKNOWN, drawn, spelled
 
 _SHIFTS = {0: "{}", 1: RAISED, -1: LOWERED}
@@ -34,6 +34,7 @@ class Cells:
     """Writes the cells of one workbook, and counts what it leaves out."""
 
     from_1904: bool = False
+    in_full: bool = False  # numbers with all their digits, and dates in ISO form
     left_out: Counter[Omission] = field(default_factory=Counter)
 
     def value(self, value: str | float, look: Look) -> str:
@@ -45,7 +46,7 @@ class Cells:
             if _SHOWS_NOTHING.fullmatch(look.code) and (look.code.count(";") > 2 or not isinstance(value, str)):
                 return self.omit("hidden_text")
         if not isinstance(value, str):
-            return shown(value, look.code, from_1904=self.from_1904)
+            return (in_full if self.in_full else shown)(value, look.code, from_1904=self.from_1904)
         if look.signs:
             value = drawn(value, look.signs)
             self.left_out["character"] += value.count(UNKNOWN)

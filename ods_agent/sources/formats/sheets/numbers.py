@@ -27,6 +27,23 @@ def shown(value: float, code: str, *, from_1904: bool = False) -> str:
     return signed(text, value) if text.strip("# ") else f"{value:.15g}"
 
 
+def in_full(value: float, code: str, *, from_1904: bool = False) -> str:
+    """With no digit lost to its format, and nothing that could be read in two ways. Its currency stays."""
+    text, letters = shown(value, code, from_1904=from_1904), _NO_CODE.sub("", code).lower()
+    if re.search("[dy]", letters):
+        return shown(value, "yyyy-mm-dd hh:mm:ss" if value % 1 else "yyyy-mm-dd", from_1904=from_1904)
+    if re.search("[hs]", letters) or (value == int(value) and re.fullmatch(r"0{2,}|0+(?:[- ]0+)+", letters)):
+        return text  # a time, or an identifier
+    return written_in_full(value, "%" if "%" in letters else text)
+
+
+def written_in_full(value: float, text: str) -> str:
+    """`text` is how it is shown. Three decimals could pass for a thousand, so they get a fourth."""
+    sign = found[0] if (found := re.search("[%$€£¥₹₩₽]", text)) else ""
+    digits = re.sub(r"\.\d{3}$", r"\g<0>0", f"{value * 100 if sign == '%' else value:.15g}")
+    return digits + sign
+
+
 def shown_text(text: str, code: str) -> str:
     """A format may put words around a text, as in @" kg"."""
     last = code.rpartition(";")[2]

@@ -1,14 +1,15 @@
 """ODS. The file holds each cell's text as it was shown, which the libraries for it pass over for its value."""
 
+import re
 from collections.abc import Iterator
 from io import BytesIO
 from zipfile import ZipFile
 
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run
-from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of
+from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Cell, Extras, Grid, check_size, grid_of
 from ods_agent.sources.formats.sheets.markup import Element, attributes, is_zero, name_of, streamed
-from ods_agent.sources.formats.sheets.numbers import signed
+from ods_agent.sources.formats.sheets.numbers import signed, written_in_full
 from ods_agent.sources.formats.signs import sign_font
 
 _PLAIN = Look()
@@ -145,6 +146,11 @@ class _OpenDocumentBook:
 
     def cell_text(self, lines: list[Element], own: dict[str, str], look: Look) -> str:
         text = self.text(lines, look)
+        is_shown = self.cells.in_full and text not in ("", LEFT_OUT)
+        if is_shown and "date-value" in own:
+            return own["date-value"].removesuffix("T00:00:00")
+        if is_shown and "value" in own and not re.fullmatch(r"0\d+", text):  # which is an identifier
+            return written_in_full(float(own["value"]), text)
         if text.strip("#") or (text and "value" not in own):
             return signed(text, -1) if own.get("value", "").startswith("-") else text
         value = next((own[name] for name in _VALUES if name in own), None)

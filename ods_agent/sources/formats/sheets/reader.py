@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
 from ods_agent.core.text import one_line, shorten
+from ods_agent.evidence.outline import HIDDEN_COLUMN, HIDDEN_ROW
 from ods_agent.evidence.places import named_step, place_mark, without_marks
 from ods_agent.language.sentences import ends_sentence
 from ods_agent.sources.formats.sheets.cells import Cells
@@ -15,18 +16,17 @@ from ods_agent.sources.formats.sheets.workbooks import grids_in, within_limit
 from ods_agent.sources.formats.writing import HIDDEN_ROW
 
 _LONGEST_TITLE = 100
-_HIDDEN_COLUMN = "(hidden column)"
 
 
-def read_workbook(url: str, body: bytes) -> Page:
-    cells = Cells()
+def read_workbook(url: str, body: bytes, *, in_full: bool = False) -> Page:
+    cells = Cells(in_full=in_full)
     return _page(url, list(within_limit(grids_in(body, cells))), cells)
 
 
-def read_spreadsheet_xml(url: str, text: str) -> Page:
+def read_spreadsheet_xml(url: str, text: str, *, in_full: bool = False) -> Page:
     from ods_agent.sources.formats.sheets.xml_2003 import xml_grids
 
-    cells = Cells()
+    cells = Cells(in_full=in_full)
     return _page(url, list(within_limit(xml_grids(text, cells))), cells)
 
 
@@ -73,7 +73,7 @@ class _Outline:
         for row, column, text in extras.comments:
             if lines := list(self._paragraphs(text, f"row {row}", "comment")):
                 subject = self.subjects.get((row, column)) or f"row {row}"
-                hidden = [HIDDEN_ROW] * (row in extras.hidden_rows) + [_HIDDEN_COLUMN] * (column in self.hidden_columns)
+                hidden = [HIDDEN_ROW] * (row in extras.hidden_rows) + [HIDDEN_COLUMN] * (column in self.hidden_columns)
                 yield from (" ".join(["## Comment on", subject, *hidden]), *lines)
 
     def _table(self, columns: list[int], rows: list[Row]) -> Iterator[str]:
@@ -91,7 +91,7 @@ class _Outline:
                 names, named = cells, [at for at, cell in enumerate(cells) if cell]
                 places = [named[0] - 1, *named] if named[0] - 1 in used else named  # the corner is often left empty
             elif hidden and (kind == "row" or hidden >= {at for at, cell in enumerate(cells) if cell}):
-                cells = [f"{c} {_HIDDEN_COLUMN}" if at in hidden and _plain(c) else c for at, c in enumerate(cells)]
+                cells = [f"{c} {HIDDEN_COLUMN}" if at in hidden and _plain(c) else c for at, c in enumerate(cells)]
             if kind in ("header", "row") and self.is_titled and not has_title:  # that title was another table's
                 yield from self.name or [f"## {_plain(next(filter(None, cells)))}"]
                 self.is_titled = False

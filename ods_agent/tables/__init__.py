@@ -1,0 +1,1 @@
+"""Tables as data: found in any outline, given types, and queried with SQL."""

@@ -1,0 +1,108 @@
+"""A column's type, and the values of its cells. What cannot be read is counted, and never taken for zero."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal
+
+from ods_agent.core.records import Value
+from ods_agent.language import pattern
+from ods_agent.tables.amounts import Amount, amount_in, decimal_mark
+from ods_agent.tables.dates import day_is_first, is_like_a_date, iso_date
+
+Remark = tuple[str, tuple[object, ...]]  # a phrase, and its values after the column's name
+
+_NO_VALUE = pattern(r"(?i)[-–—?/]+|<<no_value>>")
+_IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d[\d ]{8,}")
+_PLAIN_NUMBERS = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.(?:\d\d?|\d{4,15}))?\n)*+")
+_SAMPLE = 300  # distinct cells
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the rest of a table shows of how it is written."""
+
+    decimal_mark: str = ""
+    day_first: bool | None = None
+    has_dollars: bool = False
+
+    @classmethod
+    def of(cls, columns: Sequence[Sequence[str]]) -> "Habits":
+        cells = [cell for column in columns for cell in column[:_SAMPLE]]
+        amounts = list(filter(None, map(amount_in, cells)))
+        return cls(decimal_mark(amounts), day_is_first(cells)[0], any("$" in amount.unit for amount in amounts))
+
+
+@dataclass
+class Column:
+    name: str
+    shown: list[str]
+    values: list[Value]
+    kind: Literal["text", "integer", "real", "date"] = "text"
+    unit: str = ""
+    remarks: list[Remark] = field(default_factory=list)
+
+
+def column_of(name: str, cells: list[str], habits: Habits) -> Column:
+    """Its type is that of most of its cells."""
+    counts = Counter(cells)
+    counts.pop("", None)
+    sample = [cell for cell in islice(counts, 0, None, len(counts) // _SAMPLE + 1) if not _NO_VALUE.fullmatch(cell)]
+
+    def is_mostly(kind: Mapping[str, object]) -> bool:
+        return 2 * sum(counts[cell] for cell in sample if kind[cell]) > sum(counts[cell] for cell in sample)
+
+    column, values = Column(name, cells, []), None
+    if is_mostly({cell: is_like_a_date(cell) for cell in sample}):
+        values = _dates(column, counts, habits)
+    elif is_mostly({cell: (amount := amount_in(cell)) and amount.marks for cell in sample}) and not any(
+        map(_IDENTIFIER.fullmatch, counts)
+    ):
+        values = _numbers(column, counts, habits)
+    if values is None:
+        column.values = [cell or None for cell in cells]
+        return column
+    column.values = list(map(values.get, cells))
+    if unread := [cell for cell in counts if values.get(cell) is None]:
+        phrase = "cells_no_dates" if column.kind == "date" else "cells_no_numbers"
+        column.remarks.append((phrase, (sum(counts[cell] for cell in unread), unread[0][:40])))
+    return column
+
+
+def _dates(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, Value]:
+    day_first, doubtful = day_is_first(cells)
+    if day_first is None:
+        day_first = not habits.has_dollars if habits.day_first is None else habits.day_first
+    values = {cell: iso_date(cell, day_first=day_first) for cell in cells}
+    column.kind = "date"
+    if doubtful and habits.day_first is None:
+        column.remarks.append(("read_day_first" if day_first else "read_month_first", (doubtful, values[doubtful])))
+    return values
+
+
+def _numbers(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, Value]:
+    values: Mapping[str, Value]
+    if _PLAIN_NUMBERS.fullmatch(text := "\n".join([*cells, ""])):  # as programs write them; a large table's usual case
+        values = dict(zip(cells, map(float if "." in text else int, cells), strict=True))
+    else:
+        values = _as_people_write(column, cells, habits)
+    column.kind = "real" if any(isinstance(value, float) for value in values.values()) else "integer"
+    return values
+
+
+def _as_people_write(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, Value]:
+    """Amounts in another unit than most are not read, since they cannot be added to those."""
+    amounts: dict[str, Amount] = {cell: amount for cell in cells if (amount := amount_in(cell))}
+    units: Counter[str] = Counter()
+    for cell, amount in amounts.items():
+        units[amount.unit] += cells[cell]
+    column.unit = next((unit for unit, _ in units.most_common() if unit), "")
+    mark = decimal_mark(amounts.values()) or habits.decimal_mark
+    values = {cell: amount.value(mark or ".") for cell, amount in amounts.items() if amount.unit in ("", column.unit)}
+    # Nobody doubts that 1,234 is over a thousand, unless it is in euros.
+    doubts = (cell for cell in values if "." in amounts[cell].digits or ("," in cell and column.unit == "€"))
+    if not mark and (doubtful := next(doubts, "")):
+        column.remarks.append(("read_with_point", (doubtful, values[doubtful])))
+    return values

@@ -1,0 +1,56 @@
+"""A cell as a date in ISO form, however it is spelt."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from dateutil import parser
+
+from ods_agent.language.numbers import MONTH
+
+_TIME = r"(?:[ T,]+(?:at )?\d\d?:\d\d\S*(?: ?[ap]\.?m\.?)?(?: (?:UTC|GMT))?)?"
+_YEAR_FIRST = re.compile(rf"[12]\d{{3}}([-/.])\d\d?\1\d\d?{_TIME}", re.I)
+# With a short year, 1.2.10 is more likely a version and 3-1-10 a score.
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(?:[12]\d{{3}}|(?<=/)\d\d|(?<=\d\d.\d\d.)\d\d){_TIME}", re.I)
+_NAMED = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:(?P<day>\d\d?)(?:st|nd|rd|th)?(?: of)?[ -])?{MONTH}\.?"
+    rf"(?P<later>[ -]\d\d?(?:st|nd|rd|th)?)?,?[ -](?:[12]\d{{3}}|(?(day)\d\d|(?!))){_TIME}",
+    re.I,
+)
+_CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月(?: ?(\d\d?) ?[日号])?")
+_MONTH_ONLY = re.compile(r"[12]\d{3}-(?:0[1-9]|1[0-2])")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
+
+
+def is_like_a_date(cell: str) -> bool:
+    return any(form.fullmatch(cell) for form in (_YEAR_FIRST, _YEAR_LAST, _NAMED)) or bool(_CHINESE.match(cell))
+
+
+def day_is_first(cells: Iterable[str]) -> tuple[bool | None, str]:
+    """As the cells show it. If they do not, nothing, and one that would be another date the other way."""
+    found = [(int(date[1]), int(date[3]), date) for cell in cells if (date := _YEAR_LAST.fullmatch(cell))]
+    first = sum(one > 12 or date[2] == "." for one, _, date in found)
+    second = sum(other > 12 for _, other, _ in found)
+    if first or second:
+        return first >= second, ""
+    return None, next((date[0] for one, other, date in found if one != other), "")
+
+
+def iso_date(cell: str, *, day_first: bool) -> str | None:
+    """With its time, if it has one, and with no day if it has none."""
+    text = _CHINESE.sub(lambda found: "-".join(part.zfill(2) for part in found.groups() if part), cell)
+    if _MONTH_ONLY.fullmatch(text):
+        return text
+    try:
+        if _ISO.fullmatch(text):
+            moment = datetime.fromisoformat(text)
+        elif is_like_a_date(text):
+            day_first = day_first and not _YEAR_FIRST.fullmatch(text)
+            moment = parser.parse(text, default=datetime(2000, 1, 1), dayfirst=day_first, ignoretz=True)
+        else:
+            return None
+    except (ValueError, OverflowError):
+        return None
+    if (named := _NAMED.fullmatch(text)) and not (named["day"] or named["later"]):
+        return moment.date().isoformat()[:7]
+    return moment.isoformat(" ").removesuffix(" 00:00:00")

@@ -1,0 +1,95 @@
+"""A table as data: named and typed columns, whose cells have both a value and the text shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count, islice, zip_longest
+
+from ods_agent.evidence.outline import HIDDEN_COLUMN, HIDDEN_ROW, cells_of
+from ods_agent.tables.columns import Column, Habits, Remark, column_of
+from ods_agent.tables.finding import WrittenTable
+from ods_agent.tables.totals import total_rows
+
+_AT_A_TIME = 10_000  # rows, so that the cells of a large table are never all separate strings
+MOST_COLUMNS = 1_000
+
+
+@dataclass
+class Table:
+    columns: list[Column]
+    totals: list[Column] = field(default_factory=list)  # the same columns, of the rows that sum up others
+    remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return len(self.columns[0].values)
+
+
+def table_of(written: WrittenTable) -> Table:
+    names = cells_of(written.header) if written.header else []
+    cells = _by_column(written.lines)
+    cells += [[""] * len(written.lines) for _ in names[len(cells) : MOST_COLUMNS]]
+    names += [""] * len(cells)
+    if labels := _label_rows(names, cells):
+        names[0] = "section"
+        cells = [[cell for at, cell in enumerate(column) if at not in labels] for column in cells]
+    habits = Habits.of(cells)
+    table = Table([column_of(name, own, habits) for name, own in zip(names, cells, strict=False)])
+    if (totals := total_rows(table.columns)) and len(totals) < table.size:
+        table.totals = [_of_rows(column, sorted(totals)) for column in table.columns]
+        # Their labels must not count against a column of dates or numbers.
+        rest = [at for at in range(table.size) if at not in totals]
+        table.columns = [column_of(c.name, list(map(c.shown.__getitem__, rest)), habits) for c in table.columns]
+    for columns in filter(None, (table.columns, table.totals)):
+        for column, name in zip(columns, _distinct([column.name for column in columns]), strict=True):
+            column.name = name
+    if hidden := sum(line.endswith(f"{HIDDEN_ROW} |") for line in written.lines):
+        table.remarks.append(("hidden_rows_count", (hidden,)))
+    return table
+
+
+def _label_rows(names: Sequence[str], cells: Sequence[Sequence[str]]) -> set[int]:
+    """A sheet's reader repeats a section's label before each of its rows, so the label's own row is no entry."""
+    if names[0] or len(cells) < 3:
+        return set()
+    sections = {label for section in set(cells[0]) for label in [section, *section.split(", ")]}
+    filled = {at: [c[at] for c in cells if c[at]] for at, section in enumerate(cells[0]) if not section}
+    return {at for at, own in filled.items() if len(own) == 1 and own[0] in sections}
+
+
+def _by_column(lines: Sequence[str]) -> list[list[str]]:
+    columns: list[list[str]] = []
+    for start in range(0, len(lines), _AT_A_TIME):
+        rows = list(map(_cells_in, lines[start : start + _AT_A_TIME]))
+        known: dict[str, str] = {}
+        for at, cells in enumerate(islice(zip_longest(*rows, fillvalue=""), MOST_COLUMNS)):
+            if at == len(columns):
+                columns.append([""] * start)
+            stripped = list(map(str.strip, cells))
+            columns[at] += map(known.setdefault, stripped, stripped)
+        for column in columns:
+            column += [""] * (start + len(rows) - len(column))
+    return columns
+
+
+def _cells_in(line: str) -> list[str]:
+    if "(hidden " in line:
+        line = line.removesuffix(f" {HIDDEN_ROW} |").replace(f" {HIDDEN_COLUMN}", "")
+    return cells_of(line) if "\\" in line else line.removesuffix("|")[1:].split("|")  # which is quicker
+
+
+def _of_rows(column: Column, rows: Sequence[int]) -> Column:
+    """A label that stands in a column of dates or numbers is kept."""
+    shown = [column.shown[at] for at in rows]
+    values = [column.shown[at] or None if column.values[at] is None else column.values[at] for at in rows]
+    return replace(column, shown=shown, values=values, remarks=[])
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """SQL knows no letter case in names."""
+    taken: dict[str, str] = {}
+    for number, written in enumerate(names, 1):
+        name = written.replace(HIDDEN_COLUMN, "").strip()[:200] or f"column_{number}"
+        spellings = chain([name], (f"{name}_{again}" for again in count(2)))
+        name = next(spelling for spelling in spellings if spelling.casefold() not in taken)
+        taken[name.casefold()] = name
+    return list(taken.values())
