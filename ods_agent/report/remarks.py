@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
-from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Source, Totals
+from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Query, Source, Totals
 from ods_agent.core.report import Report
 from ods_agent.core.text import is_file
 from ods_agent.evidence.coverage import coverage_of, files_in_words, left_out_in_words, pages_in_words, sampled_rows
@@ -74,11 +74,13 @@ def on_outage(language: str) -> list[str]:
     return [say(language, "degraded")]
 
 
-def on_sampled_tables(report: Report, readings: Sequence[Reading], shown: Sequence[Excerpt]) -> list[str]:
-    """A gap for each table that a claim rests on, and of which the writer saw only some rows."""
+def on_sampled_tables(
+    report: Report, readings: Sequence[Reading], shown: Sequence[Excerpt], queries: Sequence[Query]
+) -> list[str]:
+    """A gap for each table that a claim rests on, that the writer saw only in part, and that no query ran over."""
     cited = [passage for sentence in report.sentences for passage in sentence.passages]
     gaps = []
-    queried = {(url, header) for s in report.sources if s.query for url in s.query.over for header in s.query.headers}
+    queried = {(url, header) for query in queries for url in query.over for header in query.headers}
     for source in (source for source in report.marked_sources() if source.cited):
         lines = {line for passage in cited if passage.source == source.id for line in passage.text.split("\n")}
         seen = [excerpt for excerpt in shown if excerpt.source == source.id]

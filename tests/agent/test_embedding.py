@@ -103,6 +103,9 @@ def test_an_agent_with_fewer_skills_leaves_the_first_as_it_was(mine):
     assert agent.run_skill("post", {"text": "hi"}).data == "HI"
 
 
+BUILT_IN = {"search", "fetch_page", "check_claim", "list_tables", "query_table"}
+
+
 def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, mine, tmp_path):
     mcp, anyio = pytest.importorskip("mcp"), pytest.importorskip("anyio")
     (tmp_path / "diary.txt").write_text("The safe holds 12 coins.")
@@ -116,7 +119,7 @@ def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, mine, tmp
     async def host():
         async with mcp.Client(server) as client:
             names = {tool.name for tool in (await client.list_tools()).tools}
-            assert names == {"research", "check_report", "search", "fetch_page", "check_claim", "shout"}
+            assert names == {"research", "check_report", "shout"} | BUILT_IN
 
             found = await client.call_tool("research", {"question": QUESTION}, 60, progress_callback=note)
             assert (ANSWER in found.content[0].text, found.structured_content["status"]) == (True, "answered")

@@ -115,7 +115,8 @@ def test_a_sample_of_a_tables_rows_is_never_answered(request, with_model, rows):
     result = ask("What is the amount of order A4321?", source="orders.csv")
     [seen] = set(re.findall(rf"([\d,]+) of {rows:,} rows", result.report))
     assert result.status == "partial"
-    assert result.sources[0].coverage == pytest.approx(int(seen.replace(",", "")) / rows, abs=0.0001)
+    share = int(seen.replace(",", "")) / rows if model else 1  # a profile runs over all
+    assert result.sources[0].coverage == pytest.approx(share, abs=0.0001)
     assert not model or f"{seen} of {rows:,} rows" in model.prompts("text")[0]
 
 
@@ -259,7 +260,7 @@ def test_a_refresh_sees_a_new_file_that_says_what_another_does(model):
 def test_with_no_model_the_rows_that_are_not_printed_count_as_unread():
     rows = [f"{number},Wexford,{number * 37 % 991}" for number in range(1000, 1300)]
     Path("orders.csv").write_text("\n".join(["Order,Town,Amount", *rows]))
-    result = ask("Which order has the highest amount?", source="orders.csv")
+    result = ask("Which amount has order 1100?", source="orders.csv")
     printed = result.report.count("| Wexford |")
     assert (result.status, 0 < printed < 300) == ("partial", True)
     assert any("of 300 rows" in gap for gap in result.gaps)

@@ -23,6 +23,8 @@ _SHORT = 12  # keywords; a longer question names things in passing
 def assess_by_rule(progress: Progress) -> Assessment:
     """Whether the excerpts cover each part of the question, and whether their sources are good enough for it."""
     request, plan, evidence = progress.request, progress.plan, progress.evidence
+    if "" in progress.asked.values() and not (progress.has_model or plan.web):
+        return Assessment(reason="the table's profile is over all its rows", sufficient=True)
     whole, asked_in = QueryWords(request.question, progress.readings), language_of(request.question)
     named = [gap for before in progress.assessments[-1:] if before.decided_by == "model" for gap in before.gaps]
     gaps = _still_open(named, [" ".join([*e.labels, e.text]) for e in evidence.excerpts])

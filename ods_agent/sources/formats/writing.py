@@ -5,7 +5,6 @@ import re
 from ods_agent.core.text import one_line, printable
 from ods_agent.evidence.places import place_mark, without_marks
 
-HIDDEN_ROW = "(hidden row)"
 _MARKUP = re.compile(r"^(?:#+ |```+|~~~+|<!--|\||\s)+")
 
 

@@ -4,11 +4,11 @@ import re
 
 from lxml.html import Element, HtmlElement
 
+from ods_agent.evidence.outline import HIDDEN_ROW
 from ods_agent.sources.formats.html.clutter import squash
 from ods_agent.sources.formats.html.panels import PANEL
 from ods_agent.sources.formats.html.parsing import having
 from ods_agent.sources.formats.html.styles import NAME, last_step, rules, selected
-from ods_agent.sources.formats.writing import HIDDEN_ROW
 
 _GONE = re.compile(
     r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|(left|top|text-indent)\s*:\s*-\d{4,}px)", re.I

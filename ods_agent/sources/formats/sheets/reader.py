@@ -13,7 +13,6 @@ from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Grid
 from ods_agent.sources.formats.sheets.separated import csv_grid
 from ods_agent.sources.formats.sheets.tables import Row, tables_in
 from ods_agent.sources.formats.sheets.workbooks import grids_in, within_limit
-from ods_agent.sources.formats.writing import HIDDEN_ROW
 
 _LONGEST_TITLE = 100
 
