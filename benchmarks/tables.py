@@ -1,9 +1,12 @@
 """Measure answers from tables.
 
     python benchmarks/tables.py questions DATA_FOLDER [-n 30] [--seed 1]    # with the model that the environment names
+    python benchmarks/tables.py revenue DATA_FOLDER
     python benchmarks/tables.py large [--megabytes 2 20]                    # with a scripted model; needs `os.wait4`
 
 questions  Questions picked at random, each over its CSV file. One is right if the lead has all of its answers.
+revenue    In each company report, the rows that hold the year's revenue must stand in a table that names the year. The
+           revenue is the figure that most rows named revenue or sales have; a line of figures counts as a row.
 large      A whole `ods ask` for the total of a generated CSV file.
 """
 
@@ -16,6 +19,7 @@ import sys
 import tempfile
 import time
 import unicodedata
+from collections import Counter
 from pathlib import Path
 
 from web import read_rows
@@ -23,9 +27,14 @@ from web import read_rows
 from ods_agent import Agent
 from ods_agent.core.threads import side_by_side
 from ods_agent.language.numbers import numbers_in
+from ods_agent.tables.finding import tables_in
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from servers import Model, prompt_of
+
+FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+ROW_OF_FIGURES = re.compile(r"\|.*|.{0,60}?(?: [$(\s]*\d[\d,.]*[)%\s]*){2,}")
+REVENUE = re.compile(r"(?i)\W*(total )?(net )?(sales|revenues?)( to customers)?\W*\d")
 
 
 def has_answer(lead: str, answer: str) -> bool:
@@ -49,6 +58,22 @@ def questions(data: Path, count: int, seed: int) -> None:
         print("   ", result.answer)
     queried = sum(any(source.query and source.cited for source in result.sources) for result in results)
     print(f"Right: {right} of {count}. Citing a query: {queried}")
+
+
+def revenue(data: Path) -> None:
+    named = total = 0
+    for path in sorted((data / "filings/pdfs").glob("*.pdf")):
+        text = Agent(source=str(path)).run_skill("read_file", {"path": str(path)}).unwrap()["text"]
+        year = re.search(r"20\d\d", path.name)[0]
+        headers = {line: table.header for table in tables_in(text) for line in table.lines}
+        rows = [line.strip() for line in text.split("\n") if ROW_OF_FIGURES.fullmatch(line.strip())]
+        figures = Counter(figure for row in rows if REVENUE.match(row) for figure in FIGURE.findall(row))
+        for figure, _ in figures.most_common(1):
+            own = [row for row in rows if figure in FIGURE.findall(row)]
+            good = sum(year in headers.get(row, "") + row for row in own if row in headers)
+            print(f"{path.name}: {figure} in {good} of {len(own)}")
+            named, total = named + good, total + len(own)
+    print(f"Rows with the revenue in a table that names the year: {named} of {total}")
 
 
 def large(folder: Path, megabytes: float) -> None:
@@ -84,7 +109,7 @@ def large(folder: Path, megabytes: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["questions", "large"])
+    parser.add_argument("measure", choices=["questions", "revenue", "large"])
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("-n", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1)
@@ -92,10 +117,12 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.measure == "questions":
         questions(arguments.data, arguments.n, arguments.seed)
-        return
-    for megabytes in arguments.megabytes:
-        with tempfile.TemporaryDirectory() as folder:
-            large(Path(folder), megabytes)
+    elif arguments.measure == "revenue":
+        revenue(arguments.data)
+    else:
+        for megabytes in arguments.megabytes:
+            with tempfile.TemporaryDirectory() as folder:
+                large(Path(folder), megabytes)
 
 
 if __name__ == "__main__":

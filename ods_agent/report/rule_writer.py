@@ -7,7 +7,7 @@ from ods_agent.core.records import Excerpt, Passage
 from ods_agent.core.report import Block, Brief, Draft, Report
 from ods_agent.core.text import columns, one_line
 from ods_agent.evidence.excerpts import has_warning
-from ods_agent.evidence.leads import AS_GOOD
+from ods_agent.evidence.leads import AS_GOOD, SURE
 from ods_agent.evidence.news import date_of
 from ods_agent.evidence.passages import as_shown, is_in
 from ods_agent.language import say
@@ -87,7 +87,8 @@ def lead_for(brief: Brief) -> list[Passage]:
         wanted = [firsts[topic] for topic in sorted(firsts) if topic or brief.form == "comparison" or len(firsts) == 1]
         return list({(passage.source, passage.position): passage for passage in wanted}.values())
     best = brief.leads[0]
-    near = [passage for passage in brief.leads if passage.score >= best.score - (AS_GOOD if brief.sure else _MARGIN)]
+    is_clear = brief.sure or (best.kind == "row" and best.coverage >= SURE)
+    near = [passage for passage in brief.leads if passage.score >= best.score - (AS_GOOD if is_clear else _MARGIN)]
     near = [p for p in near if p.kind != "code" or p.coverage or p is best]  # not a line that merely stands nearby
     if brief.sure:  # a pronoun from another paragraph could only confuse a good answer
         near = [p for p in near if not leans_back(p.text) or (p.source, p.block) == (best.source, best.block)]
