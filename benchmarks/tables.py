@@ -64,13 +64,13 @@ def revenue(data: Path) -> None:
     named = total = 0
     for path in sorted((data / "filings/pdfs").glob("*.pdf")):
         text = Agent(source=str(path)).run_skill("read_file", {"path": str(path)}).unwrap()["text"]
-        year = re.search(r"20\d\d", path.name)[0]
+        year = int(re.search(r"20\d\d", path.name)[0]) - ("10Q" in path.name)  # a fiscal year is named for its end
         headers = {line: table.header for table in tables_in(text) for line in table.lines}
         rows = [line.strip() for line in text.split("\n") if ROW_OF_FIGURES.fullmatch(line.strip())]
         figures = Counter(figure for row in rows if REVENUE.match(row) for figure in FIGURE.findall(row))
         for figure, _ in figures.most_common(1):
             own = [row for row in rows if figure in FIGURE.findall(row)]
-            good = sum(year in headers.get(row, "") + row for row in own if row in headers)
+            good = sum(str(year) in headers.get(row, "") + row for row in own if row in headers)
             print(f"{path.name}: {figure} in {good} of {len(own)}")
             named, total = named + good, total + len(own)
     print(f"Rows with the revenue in a table that names the year: {named} of {total}")

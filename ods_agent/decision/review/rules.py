@@ -18,6 +18,7 @@ from ods_agent.report.markdown import to_markdown
 _OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
 _MANY = 1 / 3
 _TEXT_FIELDS = "question title text was label markup cells quote calculation reason gaps notes headings".split()
+_TEXT_FIELDS += "sql columns rows context".split()  # of a query
 
 
 def review_by_rule(report: Report, request: Request, since: date | None) -> Review:

@@ -8,9 +8,10 @@ from ods_agent.core.records import Page
 from ods_agent.core.report import Brief, Draft, Material, Report
 from ods_agent.core.text import shorten
 from ods_agent.evidence.indexed_page import Reading
-from ods_agent.evidence.leads import SURE, leads, openings
+from ods_agent.evidence.leads import leads, openings
 from ods_agent.evidence.ranking import rank
 from ods_agent.evidence.selection import overview, select
+from ods_agent.evidence.sureness import is_sure
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
 from ods_agent.report.writer_protocol import Writer
@@ -121,6 +122,6 @@ def _material(topic: str, texts: str | list[str], room: int) -> Material:
     ranking, sources = rank(topic, readings), [reading.as_source() for reading in readings]
     if ranking.words.on_subject and (best := leads(ranking, readings)):
         excerpts = select([ranking], readings, room)
-        return Material(excerpts=excerpts, leads=best, sure=best[0].coverage >= SURE, sources=sources)
+        return Material(excerpts=excerpts, leads=best, sure=is_sure(best, ranking.words, readings), sources=sources)
     excerpts = overview(readings, room)
     return Material(excerpts=excerpts, leads=openings(excerpts, 5), sources=sources, form="summary")

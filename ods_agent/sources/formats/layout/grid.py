@@ -11,7 +11,7 @@ _Placed = list[tuple[int, Line]]  # the same, each with the number of its column
 
 YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d|[,.]\d)")
 _FIGURE = re.compile(r"\W*\d[\W\d]*|[$€£]? ?[—–-] ?%?")
-_DATE = re.compile(r"(19|20)\d\d( ?\(\w\)|([-–/]\d+)*)|(\d\d?[-./]){1,2}(19|20)\d\d")  # it may well head a column
+_DATE = re.compile(r"(19|20)\d\d( ?\(\w\)|\*|([-–/]\d+)*)|(\d\d?[-./]){1,2}(19|20)\d\d")  # it may well head a column
 _UNFINISHED = re.compile(r"(?:,|\b(?:and|or|of|to|for|in|on|from|the|by|with))$")
 _MOST_COLUMNS, _MOST_HEADER_ROWS = 60, 10
 
@@ -30,7 +30,7 @@ def overlap(one: Line, other: Line) -> bool:
 
 def grid_of(rows: list[Row]) -> LineGrid | None:
     """None if they only happen to stand side by side, as a list's items do, or columns of prose."""
-    height = _header_height(rows)
+    height = max(_header_height(rows), _height_to_years(rows))
     header, body = rows[:height], rows[height:]
     divided = [row for row in body if len(row) > 1]
     columns = _columns(divided)
@@ -72,6 +72,18 @@ def _header_height(rows: list[Row]) -> int:
             return at  # the first line of a tall cell
         labelled |= has_label
     return next(at for at, row in enumerate(rows, 1) if len(row) > 1)
+
+
+def _height_to_years(rows: list[Row]) -> int:
+    """A row of years over the first figures is the last of the names, whatever stands before it."""
+    for at, row in enumerate(rows[:_MOST_HEADER_ROWS]):
+        years = [part for part in row[1:] if _DATE.fullmatch(part.text)]
+        if len(years) > 1 and 2 * len(years) >= len(row) - 1:
+            figures = next((below for below in rows[at + 1 : at + 4] if len(below) > 1), [])
+            return at + 1 if all(any(is_figure(p.text) and overlap(p, year) for p in figures) for year in years) else 0
+        if has_figures(row):
+            break
+    return 0
 
 
 def _only_one_digit(row: Row) -> bool:
