@@ -13,10 +13,10 @@ from typing import Any
 
 from ods_agent.batch import exact_json
 from ods_agent.batch.jobs import UNFINISHED, Job, JobResult
-from ods_agent.batch.sheet_table import Origin, Placed
 from ods_agent.batch.shown import Shown
 from ods_agent.batch.table import Cells, InputRow
 from ods_agent.batch.value import Value
+from ods_agent.batch.workbook_in import Origin, Placed
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import make_private, private_file
 

@@ -9,7 +9,7 @@ from lxml import etree
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from ods_agent.batch.lines import OutputLine
-from ods_agent.batch.sheet_table import Origin
+from ods_agent.batch.workbook_in import Origin
 from ods_agent.batch.workbook_out import fitted
 
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"

@@ -13,7 +13,7 @@ from ods_agent.batch.shown import Shown
 from ods_agent.core.errors import OdsError
 from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.detection import binary_format
-from ods_agent.sources.formats.sheets.grid import check_size
+from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, Merge, check_size, grid_of
 
 _DAYS_TO_1904 = 1462
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
@@ -22,40 +22,67 @@ _TABLE, _TEXT, _OFFICE, _STYLE = (_ODS % name for name in ("table", "text", "off
 warnings.filterwarnings("ignore", module="openpyxl")  # about what it would lose in saving the file
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The table in an XLSX file. Its formulas hold only where they stand, so the answers go into a copy of the file."""
+
+    body: bytes
+    part: str
+    header_row: int
+    last_column: int
+
+
+class Placed(dict[str, str]):
+    """The cells of a row of such a table."""
+
+    origin: Origin
+    row: int
+
+
 @dataclass
 class InputSheet:
     name: str
-    rows: dict[int, dict[int, str]] = field(default_factory=dict)  # by the numbers that a user sees, from 1
-    merges: list[tuple[range, range]] = field(default_factory=list)  # the rows and the columns that one cell covers
+    cells: list[Cell] = field(default_factory=list)
+    merges: list[Merge] = field(default_factory=list)
     part: str = ""  # its name within an XLSX file, if it has formulas
-    size: int = 0
 
     def put(self, row: int, column: int, cell: str) -> None:
         if cell.strip() or isinstance(cell, Shown):
-            self.size += 1
-            check_size(self.size)
-            self.rows.setdefault(row, {})[column] = cell
+            self.cells.append((row, column, cell))
+            check_size(len(self.cells))
+
+    def grid(self) -> Grid:
+        """`grid_of` keeps only trimmed text, so it lays out the cells' numbers, which the cells then replace."""
+        numbered = ((row, column, str(at)) for at, (row, column, _) in enumerate(self.cells))
+        grid = grid_of(self.name, numbered, Extras(self.merges))
+        for row in grid.rows.values():
+            row[:] = [at and self.cells[int(at)][2] for at in row]
+        return grid
 
 
-def sheets_in(body: bytes) -> list[InputSheet]:
-    """Those that are neither hidden nor empty."""
+def sheets_in(body: bytes) -> list[tuple[Grid, str]]:
+    """Those that are neither hidden nor empty, each with its `part`."""
     try:
         if body.startswith(b"PK"):
             check_unpacked_size(body)
         sheets, size = [], 0
         for sheet in {"xls": _xls, "ods": _ods}.get(binary_format(body) or "", _xlsx)(body):
-            check_size(size := size + len(sheet.rows) * len(set().union(*sheet.rows.values())))
-            sheets.append(sheet)
+            if (grid := sheet.grid()).rows:
+                check_size(size := size + grid.size)
+                sheets.append((grid, sheet.part))
     except OdsError as error:
         raise ValueError(error.message) from None
     except Exception as error:  # every parser fails in ways of its own
         raise ValueError("it is damaged, locked or no workbook. Save it as CSV or XLSX.") from error
-    return [sheet for sheet in sheets if sheet.rows]
+    return sheets
 
 
-def is_plain_xlsx(body: bytes) -> bool:
-    with ZipFile(BytesIO(body)) as archive:
-        return b"spreadsheetml.sheet.main+xml" in archive.read("[Content_Types].xml")
+def origin_of(body: bytes, part: str, grid: Grid, header_row: int) -> Origin | None:
+    """A workbook with macros has none, as it cannot be saved as .xlsx."""
+    if not part or b"spreadsheetml.sheet.main+xml" not in ZipFile(BytesIO(body)).read("[Content_Types].xml"):
+        return None
+    merged = (across[-1] for _, across in grid.extras.merges if len(across) < 1000)
+    return Origin(body, part, header_row, max([grid.columns[-1], *merged]))
 
 
 def _cell(value: Any, format_id: int, code: str | None, *, from_1904: bool) -> str:

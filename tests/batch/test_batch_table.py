@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from ods_agent.batch.fields import parse_fields
 from ods_agent.batch.table import read_rows
 from ods_agent.core.errors import OdsError
 
@@ -65,3 +66,33 @@ def test_every_cell_is_kept_whatever_its_header():
 def test_a_doubtful_file_is_refused_with_its_cause(name, content, said):
     with pytest.raises(OdsError, match=said):
         read(name, content)
+
+
+def test_a_header_of_two_rows_is_one_header():
+    said = []
+    text = 'Costs\n\n,2024,,2025,\nquestion,min,max,min,max\nWhy?,1,2,3," 4"\nHow?,5,6,7,8\n'
+    rows = read("a.csv", text, warn=said.append)
+    assert [row.question for row in rows] == ["Why?", "How?"]
+    assert rows[0].cells == {"question": "Why?", "2024 min": "1", "2024 max": "2", "2025 min": "3", "2025 max": " 4"}
+    assert "Lines 3 to 4 are taken for one header." in said
+
+
+def test_totals_labels_and_notes_are_rows():
+    lines = ["Europe,", "Acme,1", "Bolt,2", "Subtotal,3", "", "Asia,", "Cog,4", "Dyn,5", "Total,12", "", "Unaudited,"]
+    rows = read("a.csv", "\n".join(["name,staff", *lines]), fields=parse_fields(["x=Who runs {name}?"]))
+    assert [",".join(row.cells.values()) for row in rows] == [line for line in lines if line]
+
+
+def test_the_named_column_chooses_the_table_and_no_row_below_it_is_lost():
+    text, said = (
+        "region,sales,year\nNorth,1,2024\nSouth,2,2025\n\nTo ask\nid,topic,owner\n1,Tides,Ann\n2,Winds,Bo\n",
+        [],
+    )
+    assert [row.question for row in read("a.csv", text, column="topic")] == ["Tides", "Winds"]
+    assert len(read("a.csv", text, column="region", warn=said.append)) == 6
+    assert said[0].startswith("Line 6 may start another table")
+
+
+def test_a_first_row_is_not_taken_for_units():
+    rows = read("a.csv", "id,question\n,Why?\n2,1984\n")
+    assert [row.question for row in rows] == ["Why?", "1984"]
