@@ -90,6 +90,7 @@ _PERSONAL = [
 ]
 _SHAPES: dict[Redact, list[_Shape]] = {"off": [], "secrets": _SECRETS, "personal": _SECRETS + _PERSONAL}
 _STRETCH = re.compile(r"(?s).{1,1500}[^\n]*")
+_PIECE = re.compile(r"(?s).{1,100000}[^\n]*")  # a large text in lower case would take many times its size
 _FOLDED = bytes.maketrans(f"{ascii_uppercase}123456789".encode(), f"{ascii_lowercase}000000000".encode())
 _MOST_SOUGHT = 100
 
@@ -144,7 +145,7 @@ def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
                 start, end = match.span("secret" if "secret" in shape.groupindex else 0)
                 if confirm(text[start:end]):
                     yield start, end
-    names = places_of_names(text)
+    names = [piece.start() + at for piece in _PIECE.finditer(text) for at in places_of_names(piece[0])]
     for form in _NAMED_VALUES:
         matches = filter(None, map(partial(pattern(form, re.ASCII).match, text), names))
         yield from (match.span("secret") for match in matches if is_real(match["secret"]))
@@ -153,9 +154,12 @@ def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
 
 def _with_any(signs: tuple[str, ...], stretches: list[tuple[tuple[int, int], bytes]]) -> list[tuple[int, int]]:
     """Each with its neighbours, since a name and its value may stand on different lines. Those that meet are joined."""
-    wanted = [sign.encode() for sign in signs]
+    # One byte is found far quicker than several, and a table of numbers lacks most letters.
+    wanted = [
+        sign.encode() for sign in signs if all(any(byte in folded for _, folded in stretches) for byte in sign.encode())
+    ]
     spans: list[tuple[int, int]] = []
-    for at, (_, folded) in enumerate(stretches):
+    for at, (_, folded) in enumerate(stretches if wanted else ()):
         if any(map(folded.__contains__, wanted)):
             start, end = stretches[max(at - 1, 0)][0][0], stretches[min(at + 1, len(stretches) - 1)][0][1]
             spans.append((spans.pop()[0] if spans and spans[-1][1] >= start else start, end))

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|[A-Z]{3}(?= ))"
@@ -29,6 +30,8 @@ _FOOTNOTE = re.compile(r"(?:\s?(?:\[\w{1,3}\]|[*†‡]))+$")
 _ORDINAL = ("st", "nd", "rd", "th")
 _WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|[' ]\d{3})+|\d*)(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:[.' ]\d{3})+|\d*)(?:,\d+)?")
+_AS_ONES = bytes.maketrans(b"23456789", b"11111111")
+_NO_DIGITS = bytes(set(range(256)) - set(b"0123456789\n"))
 _DASHES = str.maketrans("−–—’", "---'")
 
 
@@ -43,15 +46,9 @@ class Amount(NamedTuple):
         """The decimal marks with which it can be read."""
         return "." * bool(_WITH_POINT.fullmatch(self.digits)) + "," * bool(_WITH_COMMA.fullmatch(self.digits))
 
-    def value(self, mark: str) -> int | float | None:
-        if self.digits.isdecimal():
-            plain = self.digits
-        elif (_WITH_POINT if mark == "." else _WITH_COMMA).fullmatch(self.digits):
-            plain = re.sub(r"[^\d,]" if mark == "," else r"[^\d.]", "", self.digits).replace(",", ".")
-        else:
-            return None
-        number = self.sign * float(f"{plain}e{self.power}")
-        return int(number) if number.is_integer() and abs(number) < 1e15 else number
+    def exponent(self, mark: str) -> int | None:
+        """The power of ten of its last digit, if it can be read with this decimal mark."""
+        return self.power - len(self.digits.partition(mark)[2]) if mark in self.marks else None
 
 
 def amount_in(cell: str) -> Amount | None:
@@ -70,6 +67,29 @@ def amount_in(cell: str) -> Amount | None:
 
 def decimal_mark(amounts: Iterable[Amount]) -> str:
     """The one that most of them need; nothing if all can be read either way, as 1,234 can."""
-    votes = [amount.marks for amount in amounts if not amount.digits.isdecimal()]
-    point, comma = votes.count("."), votes.count(",")
+    votes: Counter[str] = Counter()
+    for amount, count in Counter(amounts).items():
+        votes[amount.marks] += count
+    point, comma = votes["."], votes[","]
     return "" if not (point or comma) else "." if point >= comma else ","
+
+
+def shapes_of(cells: Iterable[str]) -> list[str]:
+    """With 1 for every digit but 0. A large column has few shapes, so each can be looked at with care."""
+    return "\n".join(cells).encode().translate(_AS_ONES).decode().split("\n")
+
+
+def forms_of(cells: Sequence[str]) -> tuple[list[Amount | None], list[str]]:
+    """For each cell, an amount that is written just like it, and its own digits."""
+    shapes = shapes_of(cells)
+    regular = {
+        shape: amount
+        for shape in set(shapes)
+        if (amount := amount_in(shape)) and re.findall(r"\d", amount.digits) == re.findall("[01]", shape)
+    }
+    forms = list(map(regular.get, shapes))
+    digits = "\n".join(cells).encode().translate(None, _NO_DIGITS).decode().split("\n")
+    for at, cell in enumerate(cells):
+        if not forms[at] and (amount := amount_in(cell)):  # it has other digits too, as 1e5 and 3 m2 have
+            forms[at], digits[at] = amount, re.sub(r"\D", "", amount.digits)
+    return forms, digits

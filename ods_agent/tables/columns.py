@@ -9,7 +9,7 @@ from typing import Literal
 
 from ods_agent.core.records import Value
 from ods_agent.language import pattern
-from ods_agent.tables.amounts import Amount, amount_in, decimal_mark
+from ods_agent.tables.amounts import amount_in, decimal_mark, forms_of
 from ods_agent.tables.dates import day_is_first, is_like_a_date, iso_date
 
 Remark = tuple[str, tuple[object, ...]]  # a phrase, and its values after the column's name
@@ -65,7 +65,8 @@ def column_of(name: str, cells: list[str], habits: Habits) -> Column:
         column.values = [cell or None for cell in cells]
         return column
     column.values = list(map(values.get, cells))
-    if unread := [cell for cell in counts if values.get(cell) is None]:
+    if column.values.count(None) > len(cells) - counts.total():
+        unread = [cell for cell in counts if values.get(cell) is None]
         phrase = "cells_no_dates" if column.kind == "date" else "cells_no_numbers"
         column.remarks.append((phrase, (sum(counts[cell] for cell in unread), unread[0][:40])))
     return column
@@ -88,21 +89,31 @@ def _numbers(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str
         values = dict(zip(cells, map(float if "." in text else int, cells), strict=True))
     else:
         values = _as_people_write(column, cells, habits)
-    column.kind = "real" if any(isinstance(value, float) for value in values.values()) else "integer"
+    column.kind = "real" if float in map(type, values.values()) else "integer"
     return values
 
 
 def _as_people_write(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, Value]:
     """Amounts in another unit than most are not read, since they cannot be added to those."""
-    amounts: dict[str, Amount] = {cell: amount for cell in cells if (amount := amount_in(cell))}
+    forms, figures = forms_of(list(cells))
     units: Counter[str] = Counter()
-    for cell, amount in amounts.items():
-        units[amount.unit] += cells[cell]
+    for form, count in zip(forms, cells.values(), strict=True):
+        if form:
+            units[form.unit] += count
     column.unit = next((unit for unit, _ in units.most_common() if unit), "")
-    mark = decimal_mark(amounts.values()) or habits.decimal_mark
-    values = {cell: amount.value(mark or ".") for cell, amount in amounts.items() if amount.unit in ("", column.unit)}
+    mark = decimal_mark(filter(None, forms)) or habits.decimal_mark
+    exponents = {form: form.exponent(mark or ".") for form in set(forms) if form and form.unit in ("", column.unit)}
+    values: dict[str, Value] = {}
+    for cell, form, digits in zip(cells, forms, figures, strict=True):
+        if form and (exponent := exponents.get(form)) is not None:
+            number = form.sign * float(f"{digits}e{exponent}")
+            values[cell] = int(number) if number.is_integer() and abs(number) < 1e15 else number
     # Nobody doubts that 1,234 is over a thousand, unless it is in euros.
-    doubts = (cell for cell in values if "." in amounts[cell].digits or ("," in cell and column.unit == "€"))
+    doubts = (
+        cell
+        for cell, form in zip(cells, forms, strict=True)
+        if form and cell in values and ("." in form.digits or ("," in cell and column.unit == "€"))
+    )
     if not mark and (doubtful := next(doubts, "")):
         column.remarks.append(("read_with_point", (doubtful, values[doubtful])))
     return values

@@ -1,8 +1,10 @@
 """A cell as a date in ISO form, however it is spelt."""
 
 import re
-from collections.abc import Iterable
-from datetime import datetime
+from collections import Counter
+from collections.abc import Collection
+from datetime import datetime, time
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -20,24 +22,49 @@ _NAMED = re.compile(
 _CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月(?: ?(\d\d?) ?[日号])?")
 _MONTH_ONLY = re.compile(r"[12]\d{3}-(?:0[1-9]|1[0-2])")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
+_DAY_AND_TIME = re.compile(
+    r"(\d+[-/.]\d\d?[-/.]\d+|\w+,? \w+,? \d{4}|\d\d?-\w+-\d+),?[ T]"
+    r"(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)(?:Z|[-+][01]\d(?::?[0-5]\d)?| UTC| GMT)?"
+)
 
 
 def is_like_a_date(cell: str) -> bool:
     return any(form.fullmatch(cell) for form in (_YEAR_FIRST, _YEAR_LAST, _NAMED)) or bool(_CHINESE.match(cell))
 
 
-def day_is_first(cells: Iterable[str]) -> tuple[bool | None, str]:
+def day_is_first(cells: Collection[str]) -> tuple[bool | None, str]:
     """As the cells show it. If they do not, nothing, and one that would be another date the other way."""
-    found = [(int(date[1]), int(date[3]), date) for cell in cells if (date := _YEAR_LAST.fullmatch(cell))]
-    first = sum(one > 12 or date[2] == "." for one, _, date in found)
-    second = sum(other > 12 for _, other, _ in found)
+    found = Counter(date.group(1, 2, 3) for date in map(_YEAR_LAST.fullmatch, cells) if date)
+    first = sum(count for (one, between, _), count in found.items() if int(one) > 12 or between == ".")
+    second = sum(count for (_, _, other), count in found.items() if int(other) > 12)
     if first or second:
         return first >= second, ""
-    return None, next((date[0] for one, other, date in found if one != other), "")
+    dates = map(_YEAR_LAST.fullmatch, cells if found else ())
+    return None, next((date[0] for date in dates if date and int(date[1]) != int(date[3])), "")
 
 
 def iso_date(cell: str, *, day_first: bool) -> str | None:
     """With its time, if it has one, and with no day if it has none."""
+    if found := _DAY_AND_TIME.fullmatch(cell):  # timestamps all differ, but their days and their times repeat
+        day, clock = _parsed(found[1], day_first), _clock(found[2])
+        if day and clock and day.count("-") == 2:
+            return day if clock == "00:00:00" else f"{day} {clock}"
+    return _parsed(cell, day_first)
+
+
+@lru_cache(100_000)
+def _clock(text: str) -> str | None:
+    hour, _, rest = text.lower().partition(":")
+    if rest.endswith("m") and int(hour) <= 12:
+        hour, rest = str(int(hour) % 12 + 12 * rest.endswith("pm")), rest.rstrip(" apm")
+    try:
+        return time.fromisoformat(f"{hour:0>2}:{rest}").isoformat()
+    except ValueError:
+        return None
+
+
+@lru_cache(20_000)
+def _parsed(cell: str, day_first: bool) -> str | None:
     text = _CHINESE.sub(lambda found: "-".join(part.zfill(2) for part in found.groups() if part), cell)
     if _MONTH_ONLY.fullmatch(text):
         return text

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, islice, zip_longest
+from itertools import chain, compress, count, islice, zip_longest
 
 from ods_agent.evidence.outline import HIDDEN_COLUMN, HIDDEN_ROW, cells_of
 from ods_agent.tables.columns import Column, Habits, Remark, column_of
@@ -36,9 +36,8 @@ def table_of(written: WrittenTable) -> Table:
     table = Table([column_of(name, own, habits) for name, own in zip(names, cells, strict=False)])
     if (totals := total_rows(table.columns)) and len(totals) < table.size:
         table.totals = [_of_rows(column, sorted(totals)) for column in table.columns]
-        # Their labels must not count against a column of dates or numbers.
-        rest = [at for at in range(table.size) if at not in totals]
-        table.columns = [column_of(c.name, list(map(c.shown.__getitem__, rest)), habits) for c in table.columns]
+        is_entry = [at not in totals for at in range(table.size)]
+        table.columns = [_of_entries(column, is_entry, habits) for column in table.columns]
     for columns in filter(None, (table.columns, table.totals)):
         for column, name in zip(columns, _distinct([column.name for column in columns]), strict=True):
             column.name = name
@@ -75,6 +74,14 @@ def _cells_in(line: str) -> list[str]:
     if "(hidden " in line:
         line = line.removesuffix(f" {HIDDEN_ROW} |").replace(f" {HIDDEN_COLUMN}", "")
     return cells_of(line) if "\\" in line else line.removesuffix("|")[1:].split("|")  # which is quicker
+
+
+def _of_entries(column: Column, is_entry: list[bool], habits: Habits) -> Column:
+    """The labels of totals must not count against a column of dates or numbers. In a long one they have no say."""
+    shown = list(compress(column.shown, is_entry))
+    if column.remarks or len(shown) < _AT_A_TIME:
+        return column_of(column.name, shown, habits)
+    return replace(column, shown=shown, values=list(compress(column.values, is_entry)))
 
 
 def _of_rows(column: Column, rows: Sequence[int]) -> Column:

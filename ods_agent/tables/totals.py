@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate, compress, count
 
 from ods_agent.language import pattern
+from ods_agent.tables.amounts import shapes_of
 from ods_agent.tables.columns import Column
 
 _NAMES_A_TOTAL = pattern("(?i)<<total>>")
@@ -40,8 +41,11 @@ def total_rows(columns: Sequence[Column]) -> set[int]:
 
 
 def _named(column: Column) -> set[str]:
-    cells = {cell for cell, value in zip(column.shown, column.values, strict=True) if value is None or value is cell}
-    return {cell for cell in cells if len(cell) < 80 and (_NAMES_A_TOTAL.search(cell) or _ONLY_THAT.fullmatch(cell))}
+    pairs = zip(column.shown, column.values, strict=True)
+    cells = [cell for cell, value in pairs if (value is None or value is cell) and len(cell) < 80]
+    shapes = shapes_of(cells)
+    named = {shape for shape in set(shapes) if _NAMES_A_TOTAL.search(shape) or _ONLY_THAT.fullmatch(shape)}
+    return set(compress(cells, map(named.__contains__, shapes)))
 
 
 def _sums_up(column: Column, at: int, totals: set[int]) -> bool:

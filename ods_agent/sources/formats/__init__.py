@@ -59,7 +59,9 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
         suffix = detection.suffix_of(url)
         is_document = suffix in detection.DOCUMENT_SUFFIXES or detection.TEXT_SUFFIXES.get(suffix) in ("csv", "mbox")
         name = printable(detection.file_name(url)) if is_document else url
-    page.title, page.text = shorten(page.title, 160) or shorten(name, 160), printable(page.text)
+    page.title = shorten(page.title, 160) or shorten(name, 160)
+    if not page.text.replace("\n", "").isprintable():  # which is far quicker to see than to mend
+        page.text = printable(page.text)
     if lost := page.text.count("\ufffd"):
         page.left_out["character"] = max(lost, page.left_out.get("character", 0))
     page.left_out = {kind: count for kind, count in page.left_out.items() if count}

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import time
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -39,6 +40,7 @@ _NAME_TOKENS, _SHARE_TOKENS = 30, 300  # of a file in a prompt: its name, and th
 _WELL = 0.5  # of the best file's score
 _FEW_FILES, _SMALL_FOLDER = 20, 100
 _EVIDENCE_MODULES = ("outline", "secrets", "secret_columns", "secret_names")
+_MOST_HELD = 4  # large files
 _MOST_PARTS = 6_000  # about a million words
 
 
@@ -64,6 +66,8 @@ class FileIndex:
     def __init__(self, settings: Settings) -> None:
         self._folder = user_folder("cache") / "index"
         self._surveys: WeakKeyDictionary[Recorder, _Survey] = WeakKeyDictionary()
+        # A run keeps only a part of a large file, and comes back for the whole of its tables.
+        self._large: deque[tuple[File, Page]] = deque(maxlen=_MOST_HELD)
 
     def search(self, files: GivenFiles, query: FileQuery, recorder: Recorder) -> Hits:
         """The files whose best part matches best."""
@@ -87,12 +91,20 @@ class FileIndex:
 
     def read(self, file: File) -> Page:
         """The text that was kept, if the file is unchanged. Reading works without an index, too."""
+        if held := dict(self._large.copy()).get(file):
+            return held.model_copy()
+        page = self._stored(file) or page_of(file, bytes_of(file))
+        if len(page.text) > LARGEST_PAGE:
+            self._large.append((file, page.model_copy()))
+        return page
+
+    def _stored(self, file: File) -> Page | None:
         with suppress(sqlite3.Error, OSError, zlib.error):
             if self._folder.is_dir():
                 with open_store(self._folder) as store:
                     if page := store.page(file.path, _stamp(file)):
                         return page.model_copy(update={"url": file.name})
-        return page_of(file, bytes_of(file))
+        return None
 
     def _search(self, files: GivenFiles, query: FileQuery, recorder: Recorder, survey: _Survey) -> Hits:
         with open_store(self._folder) as store:

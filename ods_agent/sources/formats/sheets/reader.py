@@ -1,6 +1,7 @@
 """Spreadsheets and CSV as outlines, in which every row has its place and its column names."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
@@ -30,16 +31,21 @@ def read_spreadsheet_xml(url: str, text: str, *, in_full: bool = False) -> Page:
 
 
 def read_csv(url: str, text: str) -> Page:
-    return Page(url=url, title="", text="\n".join(_Outline(csv_grid(text)).lines()))
+    return Page(url=url, title="", text=_joined(_Outline(csv_grid(text)).lines()))
 
 
 def _page(url: str, grids: list[Grid], cells: Cells) -> Page:
-    text = "\n".join(line for grid in grids for line in _Outline(grid, named_step("sheet", grid.name)).lines())
+    text = _joined(line for grid in grids for line in _Outline(grid, named_step("sheet", grid.name)).lines())
     cells.left_out["hidden_text"] += sum(grid.extras.covered for grid in grids)
     if not text and cells.left_out["formula"]:
         message = "Its formulas have no saved values. Open it in a spreadsheet program, and save it."
         raise OdsError(ErrorKind.UNREADABLE, message)
     return Page(url=url, title="", text=text, left_out=dict(+cells.left_out))
+
+
+def _joined(lines: Iterator[str]) -> str:
+    """Some at a time, so that a large sheet's lines are never all separate strings."""
+    return "\n".join(map("\n".join, iter(lambda: list(islice(lines, 10_000)), [])))
 
 
 class _Outline:
@@ -52,12 +58,10 @@ class _Outline:
         self.subjects: dict[tuple[int, int], str] = {}  # what the cells of commented rows are about
 
     def lines(self) -> Iterator[str]:
-        is_first = True
-        for line in self._body():
-            if is_first:
-                yield from self.name
-                is_first = False
-            yield line
+        body = self._body()
+        for first in islice(body, 1):
+            yield from (*self.name, first)
+        yield from body
 
     def _body(self) -> Iterator[str]:
         for columns, rows in tables_in(self.grid):
@@ -76,12 +80,18 @@ class _Outline:
                 yield from (" ".join(["## Comment on", subject, *hidden]), *lines)
 
     def _table(self, columns: list[int], rows: list[Row]) -> Iterator[str]:
-        used = {at for row in rows if row.kind == "row" for at, cell in enumerate(row.cells) if cell}
+        entries = [row.cells for row in rows if row.kind == "row"]
+        used = {at for at in range(len(columns)) if any(cells[at] for cells in entries)}
         places, names, header = sorted(used), [""] * len(columns), []
         hidden = {at for at, column in enumerate(columns) if column in self.hidden_columns}
         has_sections = any(row.section for row in rows)
         before, has_title = "", False
+        is_simple = not (hidden or has_sections or self.commented or self.grid.extras.hidden_rows)
+        above, _, below = place_mark(*self.sheet, "row 0").rpartition("0")
         for kind, number, cells, section in rows:
+            if is_simple and kind == before == "row" and LEFT_OUT not in cells:  # nearly all of a large table
+                yield f"{above}{number}{below}\n{_row(_in_order(cells, places))}"
+                continue
             if number in self.commented:
                 key = shorten(_plain(next(filter(None, cells))), 60) if kind != "header" else ""
                 for column, name in zip(columns, cells if kind == "header" else names, strict=True):
@@ -129,8 +139,13 @@ def _in_order(cells: list[str], places: list[int]) -> list[str]:
 
 
 def _row(cells: list[str]) -> str:
-    written = (_plain(cell).replace("|", "\\|") for cell in cells)
-    return f"| {' | '.join(written)} |"
+    if not _is_plain("".join(cells)):
+        cells = [cell if _is_plain(cell) else _plain(cell).replace("|", "\\|") for cell in cells]
+    return f"| {' | '.join(cells)} |"
+
+
+def _is_plain(text: str) -> bool:
+    return text.isprintable() and not ("|" in text or "  " in text or "<!--" in text)
 
 
 def _plain(text: str) -> str:

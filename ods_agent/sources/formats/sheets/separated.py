@@ -4,15 +4,18 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import dropwhile, islice
+from functools import lru_cache
+from itertools import chain, dropwhile, islice
+from operator import itemgetter
 from typing import NamedTuple
 
-from ods_agent.sources.formats.sheets.grid import Grid, grid_of
+from ods_agent.sources.formats.sheets.grid import MOST_CELLS, Grid, check_size
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])')
+_PIECE = re.compile(r"(?s).{1,50000}[^\n]*\n?")  # of whole lines; StringIO takes four bytes a character
 _HEAD = 50
 _SAMPLE = 20_000
 _COLUMN_NAME = re.compile(r"[^\W\d_][^:=，。]{0,40}(?<![.!?])")
@@ -68,14 +71,19 @@ def is_table(text: str) -> bool:
 
 def records(text: str, separator: str, *, strict: bool = True, padded: bool = False) -> Iterator[CsvRecord]:
     """The rows that are not empty. If `padded`, spaces after a separator are no part of a cell."""
+    return map(CsvRecord._make, _records(text, separator, strict=strict, padded=padded))
+
+
+def _records(text: str, separator: str, *, strict: bool, padded: bool) -> Iterator[tuple[int, int, list[str]]]:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     declared = _DECLARED.match(text)
-    lines = io.StringIO(text[declared.end() :] if declared else text, newline="")
+    pieces = _PIECE.finditer(text, declared.end() if declared else 0)
+    lines = chain.from_iterable(io.StringIO(piece[0], newline="") for piece in pieces)
     reader, line = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=padded), 1
     try:
         for row, cells in enumerate(reader, 0 if declared else 1):
-            if filled(cells):
-                yield CsvRecord(row, line, cells)
+            if "".join(cells).strip():
+                yield row, line, cells
             line = reader.line_num + 1
     except csv.Error:
         raise ValueError(f'a quote on line {line} does not end with its cell. Inside quotes, write " as "".') from None
@@ -85,11 +93,28 @@ def csv_grid(text: str) -> Grid:
     if text.startswith("```") and text.rstrip().endswith("\n```"):  # pasted from a chat
         text = "\n" + text.rstrip().removesuffix("```").partition("\n")[2]
     separator = likeliest(heads(text))
-    try:
-        found = records(text, separator, padded=True)
-        return grid_of("", ((row, at, cell) for row, _, cells in found for at, cell in enumerate(cells)))
-    except ValueError:  # a stray quote must not take the rows below it into its cell
-        rows = (
-            (row, next(csv.reader([line], delimiter=separator), [])) for row, line in enumerate(text.split("\n"), 1)
-        )
-        return grid_of("", ((row, at, cell) for row, cells in rows for at, cell in enumerate(cells)))
+    with suppress(ValueError):
+        return _grid(_records(text, separator, strict=True, padded=True), len(text))
+    # A stray quote must not take the rows below it into its cell.
+    rows = (next(csv.reader([line], delimiter=separator), []) for line in text.split("\n"))
+    return _grid(((row, row, cells) for row, cells in enumerate(rows, 1) if "".join(cells).strip()), len(text))
+
+
+def _grid(found: Iterable[tuple[int, int, list[str]]], characters: int) -> Grid:
+    """The file's size bounds the cells that it holds, so the limit is on its rows, and on filling up short ones."""
+    stripped = lru_cache(10_000)(str.strip)  # so that cells which repeat are one string
+    rows = {row: [*map(stripped, cells)] for row, _, cells in islice(found, MOST_CELLS + 1)}
+    check_size(len(rows))
+    columns: list[int] = []
+    reaching, lengths = list(rows.values()), set(map(len, rows.values()))
+    for at in range(max(lengths, default=0)):
+        if at in lengths:
+            reaching = [cells for cells in reaching if len(cells) > at]
+        if any(map(itemgetter(at), reaching)):
+            columns.append(at)
+    if len(rows) * len(columns) > characters:
+        check_size(len(rows) * len(columns))
+    if lengths != {len(columns)}:
+        for cells in rows.values():
+            cells[:] = [cells[at] if at < len(cells) else "" for at in columns]
+    return Grid("", rows, columns)

@@ -32,17 +32,18 @@ _NO_NUMBER = re.compile(
 
 def split_at_headers(grid: Grid, merged: set[int]) -> Iterator[list[Row]]:
     """A table may start at the top, after an empty row, or after a row with one cell. It goes on until the next."""
-    rows, plain = list(grid.rows.items()), grid.extras.plain_rows
+    numbers, rows, plain = list(grid.rows), list(grid.rows.values()), grid.extras.plain_rows
     table: list[Row] = []
     header: Texts = []
     above: list[Texts] = []  # the rows of the present table
     at, is_header_bold, was_lone = 0, False, False
     while at < len(rows):
-        number, cells = rows[at]
-        after_gap, lone = not at or number > rows[at - 1][0] + 1, is_lone(cells)
+        number, cells = numbers[at], rows[at]
+        after_gap, lone = not at or number > numbers[at - 1] + 1, is_lone(cells)
         if after_gap or lone or was_lone:
-            *notes, (header_number, names) = opening = _opening(rows[at : at + NEARBY])
-            below = [cells for _, cells in rows[at + len(opening) : at + len(opening) + 2]]
+            opening = _opening([(row, grid.rows[row]) for row in numbers[at : at + NEARBY]])
+            *notes, (header_number, names) = opening
+            below = rows[at + len(opening) : at + len(opening) + 2]
             is_bold = bool(plain) and header_number not in plain
             if not (below and is_names(names)):
                 starts = False

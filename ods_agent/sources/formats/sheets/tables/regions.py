@@ -13,7 +13,7 @@ _MOST_TITLES = 3
 def regions_of(grid: Grid) -> Iterator[Grid]:
     """Parts of the grid in reading order, in each of which tables stand only above one another."""
     rows = list(grid.rows.items())
-    breaks = [at for at in range(len(rows)) if not at or rows[at][0] > rows[at - 1][0] + 1]
+    breaks = [at for at, (before, number) in enumerate(pairwise([-2, *grid.rows])) if number > before + 1]
     done = 0
     for (above, top), (_, end) in pairwise(pairwise([0, *breaks, len(rows)])):
         if top < done or not (gaps := _gaps_between_tables(rows[top:end], grid.columns)):
@@ -29,15 +29,16 @@ def regions_of(grid: Grid) -> Iterator[Grid]:
                 part.insert(0, (rows[top][0], [max(first)] + [""] * (right - left - 1)))
             yield replace(grid, rows=dict(part), columns=grid.columns[left:right])
         done = end
-    yield replace(grid, rows=dict(rows[done:])) if done else grid
+    rest = replace(grid, rows=dict(rows[done:])) if done else grid
+    del rows  # which is large, and would be held while the rest is read
+    yield rest
 
 
 def _gaps_between_tables(band: list[Numbered], columns: list[int]) -> list[range]:
     """Places that are empty in these adjacent rows. A column that is empty throughout has no place, so its gap none."""
     if len(band) < 2 or len(columns) < 4:
         return []
-    full = [cells for _, cells in band if not is_lone(cells)]
-    used = [at for at in range(len(columns)) if any(cells[at] for cells in full)]
+    used = [at for at in range(len(columns)) if any(cells[at] and not is_lone(cells) for _, cells in band)]
     gaps = [range(left + 1, right) for left, right in pairwise(used) if columns[right] > columns[left] + 1]
     edges = [0, *(gap.stop for gap in gaps), len(columns)]
     parts = [_cut(band, left, right) for left, right in pairwise(edges)] if gaps else []

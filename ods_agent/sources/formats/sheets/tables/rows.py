@@ -45,6 +45,8 @@ def is_names(cells: Texts) -> bool:
 
 def is_lone(cells: Texts) -> bool:
     """One text, which may be merged across the row."""
+    if len(cells) > 1 and "" != cells[0] != cells[1] != "":  # most rows, and far quicker to see
+        return False
     return len(set(cells) - {""}) == 1
 
 
