@@ -8,9 +8,11 @@ from typing import Any
 
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Source
+from ods_agent.core.report import Report
 from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.language import label, locale_of
 from ods_agent.language.locales import english
+from ods_agent.runs.schema import RunInfo, Step
 
 _PASSWORD = re.compile(r"(?<=:)(?!//)[^/:@\s]+(?=@)")
 
@@ -18,6 +20,20 @@ _PASSWORD = re.compile(r"(?<=:)(?!//)[^/:@\s]+(?=@)")
 def scrubbed(text: str) -> str:
     """For what no review has seen, such as an address or a step's summary."""
     return without_private_parts(_PASSWORD.sub(REDACTED, text))
+
+
+def is_guarded(info: RunInfo | None, report: Report, steps: Sequence[Step]) -> bool:
+    """Whether its review held something back, or may have. Then only what the review saw is shown."""
+    return not info or info.status == "withheld" or _struck_out_by_model(report, steps)
+
+
+def _struck_out_by_model(report: Report, steps: Sequence[Step]) -> bool:
+    """A reviewing model may redact words that no pattern knows. They must not come back from the sources."""
+    if REDACTED not in report.model_dump_json():
+        return False
+    replies = [str(step.output) for step in steps if step.kind == "model" and step.name in ("review", "repair")]
+    by_rule = any(step.name == "review" and step.decided_by in ("rule", "fallback") for step in steps)
+    return not by_rule and (not replies or any("private" in reply for reply in replies))
 
 
 def folders_of(settings: dict[str, Any], sources: Sequence[Source]) -> list[str]:

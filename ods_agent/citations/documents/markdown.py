@@ -21,6 +21,7 @@ _BLOCKS = _HEADINGS | frozenset(
 _NUMBERS = re.compile(r"\d{1,3}(?: ?[,，–-] ?\d{1,3})*")
 _BASE = re.compile(r"(?:(?<![\d.])10|(?<![A-Za-z])(?:[kcm]?m|ft|[A-Za-z]))$")  # of an exponent, as in 10⁶ and km²
 _SPECIAL = re.compile(r"[\\`*<~]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|^[#>|]")
+_RESULT = re.compile(r"(?m)^(\\\[\d+\\\] .*\n)\n(?:\|.*\n)+")  # a query's table, under its source
 _STARTS_BLOCK = re.compile(r"^(\d*)([#+=.)-])")
 
 
@@ -29,6 +30,7 @@ def markdown_of(html: str, *, by_ods: bool) -> str:
     if not by_ods:
         return markdown
     body, heading, sources = markdown.rpartition("\n## ")
+    sources = _RESULT.sub(r"\1", sources)
     return body + heading + re.sub(r"(?m)^\\\[(\d+)\\\] ", r"- [\1] ", sources)
 
 

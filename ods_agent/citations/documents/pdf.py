@@ -33,7 +33,7 @@ def pdf_as_html(body: bytes) -> tuple[str, bool]:
             with closing(document[number]) as page:
                 pages.append(text.pieces(page))
                 _join_addresses(pages[-1])
-                tagged += add_page(root, page, number, pages[-1], line_break="" if by_ods else "\n")
+                tagged += add_page(root, page, number, pages[-1], by_ods=by_ods)
     if tagged > 0.6 * sum(len(piece.text) for page in pages for piece in page) or by_ods:
         html = html_of(root, lambda words: text.as_html(re.sub(r"(?<=\w-)\n", "", words)))
         return re.sub(r"</(em|strong)><\1>", "", html), by_ods

@@ -30,17 +30,19 @@ class Element:
     first_page: int = 0
 
 
-def add_page(root: Element, page: pypdfium2.PdfPage, number: int, pieces: list[Piece], line_break: str) -> int:
+def add_page(root: Element, page: pypdfium2.PdfPage, number: int, pieces: list[Piece], *, by_ods: bool) -> int:
     """Returns how many characters found a place."""
     texts: dict[int, str] = defaultdict(str)
     for piece in pieces:
-        texts[piece.content_id] += line_break * piece.starts_line + piece.text
+        texts[piece.content_id] += "\n" * (piece.starts_line and not by_ods) + piece.text
     texts.pop(-1, "")
     total = sum(map(len, texts.values()))
 
     def add(parent: Element, at: int, handle: Any) -> None:
         element = parent.children.setdefault(at, Element(_kind(handle), first_page=number))
         if isinstance(element, str) or (element.kind == "TH" and element.first_page != number):  # a header, repeated
+            return
+        if by_ods and element.kind == "Figure":  # a chart, whose labels claim nothing
             return
         for index in range(raw.FPDF_StructElement_CountChildren(handle)):
             if child := raw.FPDF_StructElement_GetChildAtIndex(handle, index):

@@ -36,7 +36,7 @@ def _is_a_menu(aside: HtmlElement) -> bool:
 def _keep_the_report(tree: HtmlElement) -> None:
     """Our own page also holds passages and a timeline. Its citations and sources get the form of our other exports."""
     _drop(tree.xpath("//header/p | //details | //footer | //*[@id='timeline'] | //article//small"))
-    _drop([extra for name in ("hint", "panel", "passage") for extra in tree.find_class(name)])
+    _drop([extra for name in ("hint", "panel", "passage", "result") for extra in tree.find_class(name)])
     for citation in tree.find_class("cite"):
         citation.set("href", f"#{SOURCE_ANCHOR}")
     for note in tree.find_class("note"):
@@ -44,7 +44,7 @@ def _keep_the_report(tree: HtmlElement) -> None:
     for listing in tree.find_class("sources"):
         listing.tag = "div"
         for item in list(listing):
-            address = item.findtext(".//small", "").partition(" · ")[0]
+            address = item.findtext(".//small/code") or item.findtext(".//small", "").partition(" · ")[0]
             links = item.findall(".//a") or [builder.CODE(address)]
             listing.replace(item, builder.P(f"[{item.findtext('span')}] {item.findtext('div', '')} ", *links))
 

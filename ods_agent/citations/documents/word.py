@@ -11,6 +11,7 @@ from ods_agent.sources.formats.office.native import document_of
 from ods_agent.sources.formats.office.packages import markup_only
 
 _WORD = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
+_OWN_CHARTS = f"//w:p[w:bookmarkStart/@w:name[starts-with(., '{SOURCE_ANCHOR}')]][1]/following-sibling::w:p//w:drawing"
 # anydoc forgets which runs are raised or are code. Private characters are put around them in the file first.
 _KEPT = {
     "sup": ("\ue010", "\ue011", "w:vertAlign/@w:val = 'superscript' or w:position/@w:val > 0"),
@@ -31,6 +32,8 @@ def _with_runs_marked(part: bytes) -> bytes:
     if b"<w:body" not in part:
         return part
     tree = etree.fromstring(part, etree.XMLParser(resolve_entities=False))
+    for chart in tree.xpath(_OWN_CHARTS, namespaces=_WORD):
+        chart.getparent().remove(chart)
     for opening, closing, test in _KEPT.values():
         for text in tree.xpath(f"//w:r[w:rPr[{test}]]/w:t", namespaces=_WORD):
             text.text = f"{opening}{text.text or ''}{closing}"

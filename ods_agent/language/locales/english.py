@@ -225,6 +225,9 @@ LABELS = {
     "open_all": "Show all passages",
     "citation": "Passage in source {0}",
     "open_source": "Open at this spot",
+    "see_result": "See the query and its result",
+    "no_rows": "The result has no rows.",
+    "first_columns": "Only the first {0} of {1:,} columns are shown.",
     "close": "Close",
     "no_passage": "No passage is on record.",
     "not_located": "The check could not find the place. This is from what the writer was given of this source.",
@@ -277,6 +280,9 @@ LABELS = {
     "list_files": "List files",
     "fetch_page": "Read page",
     "read_file": "Read file",
+    "list_tables": "List tables",
+    "query_table": "Run a query",
+    "profile": "Choose the profile's queries",
     "plan": "Choose a route",
     "choose_pages": "Choose pages",
     "choose_links": "Choose links",
@@ -389,6 +395,10 @@ LABELS = {
 CUES = {
     "word_for_a_source": "sources?|see",
     "loose_question_column": r"(\w+ )?question( ?text)?",
+    # The whole name of a result's column, whose numbers are not charted.
+    "id_column": r"(.* )?(id|no\.?|nr|code|key|zip|phone|sku|rank|index|#)|(?!total|average).+ (number|num)"
+    "|rowid|row|order|invoice|ticket|customer|account|postcode|zipcode",
+    "year_column": r"(.* )?(year|yr|fy)",
     "query_column": "query|queries|q|prompt",
     "question_column": "questions?",
     "no_value": r"#?n\.?/?a\.?|nan|null|none|nil|tb[acd]|unknown",

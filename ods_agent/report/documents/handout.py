@@ -12,16 +12,17 @@ from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Report, Sentence
 from ods_agent.core.text import columns, is_web_address, one_line, printable
 from ods_agent.language import label, say
+from ods_agent.report.charts import Chart
 from ods_agent.report.exports import readable_parts
 from ods_agent.report.html.layout import INLINE, Node, nested
 from ods_agent.report.html.panels import link_to
 from ods_agent.report.markdown import legend, sign_of, source_facts
-from ods_agent.report.sharing import folders_of, scrubbed, without_folders
+from ods_agent.report.results import NO_CHARACTER, origin_of, shown_result
+from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
 from ods_agent.report.states import claims_by_state, is_mostly_unchecked
 from ods_agent.runs.folder import RunFolder
 
 _MOST_UPRIGHT_COLUMNS = 7
-_NO_CHARACTER = re.compile("[\ufffe\uffff]")  # XML forbids these too
 
 
 @dataclass
@@ -33,20 +34,22 @@ class StyledText:
     link: str = ""  # an address, or "#" and an anchor
 
     def __post_init__(self) -> None:
-        self.text = _NO_CHARACTER.sub("", printable(self.text))
+        self.text = NO_CHARACTER.sub("", printable(self.text))
 
 
 @dataclass
 class Part:
     """A list's children are its items, and an item's are what is indented under it."""
 
-    kind: Literal["heading", "paragraph", "note", "caution", "code", "source", "ul", "ol", "item", "table"]
+    kind: Literal["heading", "paragraph", "note", "caution", "code", "source", "ul", "ol", "item", "table", "chart"]
     spans: list[StyledText] = field(default_factory=list)
     number: int = 0  # a heading's level from 1, or an item's number
     anchor: str = ""
     children: list["Part"] = field(default_factory=list)
     header: list[list[StyledText]] = field(default_factory=list)
     rows: list[list[list[StyledText]]] = field(default_factory=list)
+    figures: set[int] = field(default_factory=set)  # the columns that are set to the right
+    chart: Chart | None = None
 
     @property
     def shares(self) -> list[float]:
@@ -70,10 +73,10 @@ class Handout:
 
 def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     info, report = readable_parts(folder, warn)
-    language, writer = (
-        report.language,
-        _HandoutBuilder(report, folders_of(info.settings if info else {}, report.sources)),
-    )
+    has_results = any(source.query for source in report.sources)
+    guarded = has_results and is_guarded(info, report, folder.steps() if info else [])
+    language = report.language
+    writer = _HandoutBuilder(report, folders_of(info.settings if info else {}, report.sources), guarded=guarded)
     facts = [str(info.started.astimezone().date()), label(language, info.status)] if info else []
     states = claims_by_state(report)
     facts += [label(language, "count", len(claims), label(language, name)) for name, claims in states.items()]
@@ -88,19 +91,19 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     parts += writer.parts(nested(blocks))
     if writer.cited:
         parts.append(Part("heading", [StyledText(say(language, "sources"))], number=1))
-        parts += map(writer.source, writer.cited.values())
+        parts += [part for source in writer.cited.values() for part in (writer.source(source), *writer.result(source))]
     return Handout(
         title="".join(span.text for span in _plain(writer.pathless(report.title))),
         language=language,
         parts=parts,
         footer=StyledText(label(language, "footer", info.ods_version, info.run_id)).text if info else "",
-        landscape=any(len(block.cells) > _MOST_UPRIGHT_COLUMNS for block in blocks),
+        landscape=max([0, *(len(b.cells) for b in blocks), *(len(p.header) for p in parts)]) > _MOST_UPRIGHT_COLUMNS,
     )
 
 
 class _HandoutBuilder:
-    def __init__(self, report: Report, folders: list[str]) -> None:
-        self._report, self._folders = report, folders
+    def __init__(self, report: Report, folders: list[str], *, guarded: bool) -> None:
+        self._report, self._folders, self._guarded = report, folders, guarded
         self._colon = say(report.language, "colon")
         self.cited = {source.id: source for source in report.marked_sources() if source.cited}
 
@@ -124,13 +127,22 @@ class _HandoutBuilder:
                 yield Part("note" if block.kind == "note" else "paragraph", self._words(block))
 
     def source(self, source: Source) -> Part:
-        link, address = link_to(source), one_line(self.pathless(scrubbed(source.url)))
+        link, address = link_to(source), origin_of(source, self._folders, guarded=self._guarded)
         spans = [StyledText(f"[{source.id}] \t"), StyledText(one_line(self.pathless(source.title)), link=link)]
         if address:
             spans += [StyledText(" \n"), StyledText(address, "quiet" if is_web_address(address) else "code", link=link)]
         if facts := source_facts(source, self._report):
-            spans.append(StyledText(f" ({one_line(', '.join(facts))})", "quiet"))
+            spans.append(StyledText(f" ({one_line(self.pathless(scrubbed(', '.join(facts))))})", "quiet"))
         return Part("source", spans, anchor=f"{SOURCE_ANCHOR}{source.id}")
+
+    def result(self, source: Source) -> Iterator[Part]:
+        if source.query and not self._guarded:
+            shown = shown_result(source.query, self._folders, self._report.language)
+            header, *rows = ([[StyledText(cell)] for cell in row] for row in (shown.columns, *shown.rows))
+            yield Part("table", header=header, rows=rows, figures=shown.figures)
+            yield from (Part("chart", chart=chart) for chart in shown.charts)
+            if shown.remarks:
+                yield Part("note", [StyledText(" · ".join(shown.remarks))])
 
     def _item(self, node: Node) -> Part:
         number = int(node.block.marker[:-1] or 0)

@@ -4,13 +4,14 @@ from datetime import UTC, datetime
 from io import BytesIO
 from itertools import count
 
-from docx.enum.text import WD_TAB_ALIGNMENT
+from docx.enum.text import WD_PARAGRAPH_ALIGNMENT, WD_TAB_ALIGNMENT
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph
 
 from ods_agent.report.documents.handout import Handout, Part, StyledText
+from ods_agent.report.documents.word_chart import add_chart
 from ods_agent.report.documents.word_styles import CARD, STEP, element, empty_document, shading
 
 _PARAGRAPH_STYLES = {
@@ -53,6 +54,8 @@ class _WordWriter:
                 self._add_list(part, min(depth, _LEVELS - 1))
             elif part.kind == "table":
                 self._add_table(part, depth)
+            elif part.chart:
+                add_chart(self.add_paragraph([], "Normal"), part.chart, next(self._ids))
             elif part.kind == "heading":
                 self.add_paragraph(part.spans, f"Heading{min(part.number, 5)}")
             else:
@@ -120,16 +123,21 @@ class _WordWriter:
         indent = Emu(STEP * depth)
         widths = [Emu(int(share * (self._width - indent))) for share in part.shares]
         table = self.document.add_table(0, len(widths), "Table Grid")
+        above = next(iter(self._end._p.xpath("preceding-sibling::w:p[1]")), None)
         self._end._p.addprevious(table._tbl)
         table.autofit = False
         table._tbl.tblPr.xpath("w:tblLayout")[0].addprevious(element("tblInd", w=indent.twips, type="dxa"))
+        if above is not None and above.style == _PARAGRAPH_STYLES["source"]:  # whose result it is
+            above.get_or_add_pPr().keepNext_val = True
         for column, width in zip(table.columns, widths, strict=True):
             column.width = width
         for cells in filter(None, [part.header, *part.rows]):
             row, is_header = table.add_row(), cells is part.header
             row._tr.get_or_add_trPr().append(element("cantSplit"))
-            for cell, spans in zip(row.cells, cells, strict=True):
+            for at, (cell, spans) in enumerate(zip(row.cells, cells, strict=True)):
                 self._fill(paragraph := cell.paragraphs[0], spans, "TableText", bold=is_header)
+                if at in part.figures:
+                    paragraph.alignment = WD_PARAGRAPH_ALIGNMENT.RIGHT
                 if is_header:
                     paragraph.paragraph_format.keep_with_next = True
                     cell._tc.get_or_add_tcPr().append(shading(CARD))

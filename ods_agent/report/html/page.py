@@ -9,21 +9,21 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ods_agent.citations.inline_markdown import CODE_SPAN
-from ods_agent.core.keys import REDACTED
-from ods_agent.core.report import Report, Sentence
+from ods_agent.core.report import Sentence
 from ods_agent.core.text import printable, shorten
 from ods_agent.evidence.places import say_place
 from ods_agent.language import label, say
 from ods_agent.report.exports import readable_parts
+from ods_agent.report.html.chart_svg import svg_of
 from ods_agent.report.html.layout import inline_html, nested
 from ods_agent.report.html.panels import link_to, panel_for
 from ods_agent.report.html.step_summaries import name_of, summary_of, why_it_stopped
 from ods_agent.report.html.surroundings import Surroundings
 from ods_agent.report.markdown import legend, sign_of, source_facts
-from ods_agent.report.sharing import folders_of, scrubbed, without_folders
+from ods_agent.report.results import origin_of, shown_result
+from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
 from ods_agent.report.states import claims_by_state, is_mostly_unchecked
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.schema import Step
 from ods_agent.runs.timeline import timeline, without_words
 
 
@@ -31,9 +31,10 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
     """As much of the run as can be read. Its report.md alone is enough."""
     info, report = readable_parts(folder, warn)
     steps = folder.steps() if info else []
-    guarded = not info or info.status == "withheld" or _struck_out_by_model(report, steps)
+    guarded = is_guarded(info, report, steps)
     stages = timeline(folder, steps) if info else []
     language, states = report.language, claims_by_state(report)
+    folders = folders_of(info.settings if info else {}, report.sources)
     sources = {source.id: source for source in report.marked_sources() if source.cited or not guarded}
 
     def has_own_panel(sentence: Sentence) -> bool:
@@ -51,10 +52,11 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
     )
     environment.filters |= {
         "scrubbed": scrubbed,
-        "pathless": partial(without_folders, folders=folders_of(info.settings if info else {}, report.sources)),
+        "pathless": partial(without_folders, folders=folders),
         "code_spans": CODE_SPAN.split,
         "inline": inline_html,
         "shorten": shorten,
+        "svg": svg_of,
     }
     environment.globals |= {
         "sources": sources,
@@ -62,6 +64,9 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         "anchor": lambda spot: f"p{spot[0] + 1}-{spot[1] + 1}",
         "has_own_panel": has_own_panel,
         "panel_for": partial(panel_for, around=Surroundings([] if guarded else steps), language=language),
+        "origin_of": partial(origin_of, folders=folders, guarded=guarded),
+        "shown_result": partial(shown_result, folders=folders, language=language),
+        "facts_of": partial(source_facts, report=report),
         "sign_of": sign_of,
         "say": partial(say, language),
         "say_place": partial(say_place, language),
@@ -77,8 +82,8 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         stages=without_words(stages) if guarded else stages,
         stopped=why_it_stopped(language, info) if info else "",
         name_of=partial(name_of, language),
+        sql_of={step.number: step.input.get("sql") for step in steps if step.name == "query_table" and not guarded}.get,
         summary_of=partial(summary_of, language),
-        facts_of=partial(source_facts, report=report),
         link_to=link_to,
         style=style,
         script=script,
@@ -86,15 +91,6 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         "base-uri 'none'; form-action 'none'",
     )
     return printable(page).lstrip() + "\n"
-
-
-def _struck_out_by_model(report: Report, steps: list[Step]) -> bool:
-    """A reviewing model may redact words that no pattern knows. They must not come back from the sources."""
-    if REDACTED not in report.model_dump_json():
-        return False
-    replies = [str(step.output) for step in steps if step.kind == "model" and step.name in ("review", "repair")]
-    by_rule = any(step.name == "review" and step.decided_by in ("rule", "fallback") for step in steps)
-    return not by_rule and (not replies or any("private" in reply for reply in replies))
 
 
 def _packaged(name: str) -> str:
