@@ -22,6 +22,10 @@ _OPERATORS: dict[type, Any] = {
     ast.UAdd: operator.pos,
 }
 _AS_PYTHON = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "（": "(", "）": ")"} | dict.fromkeys("$€£¥"))
+_SCALES = {"thousand": 10**3, "万": 10**4, "million": 10**6, "亿": 10**8, "billion": 10**9}
+_SCALE = re.compile(rf"(?i){'|'.join(_SCALES)}|\b(?:bn|mn|000s)\b|\d[km]\b")
+_WITH_A_WORD = re.compile(r"([\d.]+) ?(%|(?![eE]\d)[^\W\d]+)")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
 # No source need say how many minutes an hour has, or what "twice" is.
@@ -40,18 +44,26 @@ class Calculation:
 
 
 def calculations_in(text: str) -> list[Calculation] | None:
-    """Several stand apart by semicolons. Nothing if any is not plain arithmetic."""
+    """Several stand apart by semicolons. Nothing if any is not plain arithmetic. Dates are left to the judge."""
     if len(text) > _LONGEST:
         return None
     found = []
-    for written in filter(None, (part.partition("=")[0].strip() for part in text.split(";"))):
-        source = re.sub(r"([\d.]+) ?%", r"(\1/100)", _THOUSANDS.sub("", written).translate(_AS_PYTHON))
+    for written in (re.split("[=≈]", part)[0].strip() for part in text.split(";")):
+        if not _FIGURE.search(written) or _DATE.search(written):
+            continue
+        source = re.sub(r"(?<=[\d) ])x(?=[\d( ])", "*", _THOUSANDS.sub("", written)).translate(_AS_PYTHON)
+        source = _WITH_A_WORD.sub(_as_figure, re.sub(r"(?i)round\(|, ?\d\)", lambda m: m[0][-1], source))
         try:
             result = float(_value(ast.parse(source.strip(), mode="eval").body))
         except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError):
             return None
         found.append(Calculation(written, [float(figure) for figure in _FIGURE.findall(source)], result))
     return found
+
+
+def _as_figure(found: re.Match[str]) -> str:
+    """A word after a number is its scale, or only its unit."""
+    return f"({found[1]}/100)" if found[2] == "%" else f"({found[1]}*{_SCALES.get(found[2].lower(), 1)})"
 
 
 def _value(node: ast.expr) -> Any:
@@ -65,39 +77,48 @@ def _value(node: ast.expr) -> Any:
     raise ValueError("not arithmetic")
 
 
-def rests_on(calculation: Calculation, texts: Iterable[str]) -> bool:
-    """Whether every operand is in the texts, is a constant, or counts the others, as the divisor of a mean does."""
-    given = {*_CONSTANTS}
+def rest_on(calculations: Sequence[Calculation], texts: Iterable[str]) -> bool:
+    """Whether every operand is in the texts, is a constant or an earlier result, or counts the others, as in a mean."""
+    given: set[float] = {*_CONSTANTS}
     for text in texts:
         text = with_decimal_points(text) if writes_decimal_commas(text) else text
         given.update(float(figure) for figure in _FIGURE.findall(_THOUSANDS.sub("", text)))
         given.update(amount for number in numbers_in(text) if (amount := _amount(number)) is not None)
-    if "/" in calculation.written:
-        given.update(range(2, len(calculation.operands)))
-    return given.issuperset(calculation.operands)
+    for one in calculations:
+        counts = range(2, len(one.operands)) if "/" in one.written else ()
+        if not given.union(counts).issuperset(one.operands):
+            return False
+        given.update(round(abs(one.result), places) for places in range(7))
+    return True
 
 
-def refuting(calculations: Sequence[Calculation], claim: str, quoted: str) -> Calculation | None:
+def refuting(calculations: Sequence[Calculation], claim: str, quoted: str, texts: Iterable[str]) -> Calculation | None:
     """One whose result the claim lacks, while it has a number that nothing else accounts for."""
+    # A source may count in thousands or millions.
+    scales = [1, *_SCALES.values()] if any(map(_SCALE.search, texts)) else [1]
+
+    def gives(one: Calculation, number: Number) -> bool:
+        return any(_rounds_to(one.result * scale, number, claim) for scale in ([1, 100] if number.percent else scales))
+
     stated = [number for number in numbers_in(claim) if _amount(number) is not None]
-    taken = {*(operand for one in calculations for operand in one.operands), *map(_amount, numbers_in(quoted))}
+    taken = {operand for one in calculations for operand in one.operands} - _CONSTANTS
+    taken.update(_amount(number) or 0 for number in numbers_in(quoted))
     own = [n for n in stated if n.certain and n.unit != "date" and _amount(n) not in taken and not _is_a_year(n)]
-    if all(any(_gives(one.result, number, claim) for one in calculations) for number in own):
+    own = [number for number in own if number.percent or _amount(number) not in _CONSTANTS or len(stated) == 1]
+    if all(any(gives(one, number) for one in calculations) for number in own):
         return None
-    return next((one for one in calculations if not any(_gives(one.result, n, claim) for n in stated)), None)
+    return next((one for one in reversed(calculations) if not any(gives(one, number) for number in stated)), None)
 
 
-def _gives(result: float, number: Number, claim: str) -> bool:
-    """Rounded as the claim rounds it. The sign is the judge's to weigh: "fell by 5" is -5."""
+def _rounds_to(result: float, number: Number, claim: str) -> bool:
+    """As the claim rounds it. The sign is the judge's to weigh: "fell by 5" is -5."""
     amount = _amount(number) or 0
     digits = figure[0] if (figure := _FIGURE.search(_THOUSANDS.sub("", number.written))) else number.value
     scale = amount / float(digits) if figure and float(digits) else 1  # as in "1.2 million"
     step = 10.0 ** -len(digits.partition(".")[2])
     if "." not in digits and _ROUGHLY.search(claim[max(0, number.start - 20) : number.end + 4]):
         step = 10.0 ** (len(digits) - len(digits.rstrip("0")))
-    # A source may count in thousands or millions, and a share may be given as a fraction.
-    units = [10**power for power in (0, 3, 4, 6, 8, 9)] if scale > 1 else [1, 100] if number.percent else [1]
-    return any(abs(abs(result) * unit - amount) <= step * scale * 0.500001 for unit in units)
+    return abs(abs(result) - amount) <= step * scale * 0.500001
 
 
 def _amount(number: Number) -> float | None:

@@ -103,12 +103,15 @@ class _Checker:
             block.cells, self._announced = list(map(with_emphasis, drafts[0].cells)), drafts[0].cites or self._announced
         elif part.kind == "heading" and self._claims_nothing(drafts[0]):
             block.text, self._announced = drafts[0].text.rstrip(":："), ()
+            self._seen.clear()  # the same words under another heading are another fact
         else:
             block.kind = "paragraph" if part.kind == "heading" else block.kind
             block.sentences = list(self._sentences(drafts, block))
             leads_in = drafts[-1].text.endswith((":", "："))
             if leads_in or block.kind == "paragraph":
                 self._announced = drafts[-1].cites if leads_in else ()
+            if leads_in:
+                self._seen.clear()
             return block if block.sentences else None
         return block
 
@@ -120,7 +123,7 @@ class _Checker:
         return self._supports(cited & self._given)
 
     def _sentences(self, drafts: list[DraftSentence], block: Block) -> Iterator[Sentence]:
-        may_repeat = block.kind == "row" or block.marker != "-"  # "Restart it" may be two steps
+        may_repeat = block.kind == "row" or block.marker != "-" or block.depth  # "Restart it" may be two steps
         for draft in drafts:
             fact = (comparable(draft.text), draft.cites)  # the same words of another source are another fact
             is_bold = draft.styled.startswith(EMPHASIS["strong_open"]) and draft.styled.endswith(

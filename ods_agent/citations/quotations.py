@@ -23,16 +23,25 @@ _MARKUP = re.compile(r"^\s*(?:[-*+>]|#+|\d+\.|```\w*)(?:\s|$)")
 def find_quotation(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:
     """The whole sentences, rows and lines that it is taken from."""
     pieces = _pieces_of(quote)
+    if len(terms(" ".join(pieces))) < 2:  # one word is no quotation, unless it is a whole row, as a sum is
+        return _rows_that_are(quote, excerpts)
     found: list[Passage] = []
     for piece in pieces:
         wanted = _wanted(piece)
         if not (holding := [excerpt for excerpt in excerpts if wanted in _words_of(excerpt)]):
-            return []
+            return _rows_that_are(quote, excerpts)
         beside = {(passage.source, passage.within) for passage in found}
         places = [place for excerpt in holding[:20] if (place := _overlapping(wanted, excerpt))]
         # A heading or a table's header is in no passage. A short piece may be in many: take the one near the others.
         found += max(places, key=lambda place: (place[0].source, place[0].within) in beside, default=[])
-    return list(dict.fromkeys(found)) if len(terms(" ".join(pieces))) > 1 else []
+    return list(dict.fromkeys(found))
+
+
+def _rows_that_are(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:
+    """With their column names or without."""
+    wanted, last = _wanted(quote), _wanted(quote.rpartition(":")[2])
+    rows = (row for row in passages_of(e for e in excerpts if last and last in _words_of(e)) if row.kind == "row")
+    return [row for row in rows if wanted in (_wanted(row.cells), _wanted(row.text))][:1]
 
 
 def excerpts_quoted(quote: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:

@@ -20,7 +20,9 @@ def read_revision(text: str, body: Sequence[Block], at: int, sources: Sequence[S
         header = next(block.cells for block in reversed(body[:at]) if block.kind == "header")
         names = "|".join(name.replace("|", "\\|") for name in header)
         rows = [line for line in text.splitlines() if "|" in line]
-        text = "\n".join([f"|{names}|", "|---" * len(header) + "|", *rows[-1:]])
+        rule = next((at for at, row in enumerate(rows) if not row.strip("|-: ")), -1)  # it may repeat the header
+        rows = rows[rule + 1 :]
+        text = "\n".join([f"|{names}|", "|---" * len(header) + "|", *rows])
     elif kind == "code" and not _FENCE.search(text) and (bare := _LAST_MARKS.fullmatch(text)):
         text = f"````\n{bare[1]}\n````\n{bare[2]}"
     fitting = (kind,) if kind in ("row", "code") else ("paragraph", "item", "note")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from ods_agent.citations.calculation import calculations_in, refuting, rests_on
+from ods_agent.citations.calculation import calculations_in, refuting, rest_on
 from ods_agent.citations.inline_markdown import ANY_ADDRESS
 from ods_agent.citations.quotations import citation, joined
 from ods_agent.clients.structured import Text
@@ -59,10 +59,10 @@ def _approved(
 ) -> dict[str, Any] | None:
     """Nothing if the approval does not count."""
     calculations = calculations_in(ruling.calculation)
-    if not found or calculations is None or not all(rests_on(one, given) for one in calculations):
+    if not found or calculations is None or not rest_on(calculations, given):
         return None
     changes = _resting_on(sentence, found) | {"calculation": "; ".join(map(str, calculations)) or None}
-    if wrong := refuting(calculations, sentence.text, joined(found)):
+    if wrong := refuting(calculations, sentence.text, joined(found), given):
         reason = say(language, "miscalculated", shorten(wrong.written, 80), f"{wrong.result:,.10g}")
         return changes | {"verdict": "unsupported", "reason": reason, "contradicted": True, "checked_by": "code"}
     if ruling.verdict == "supported":

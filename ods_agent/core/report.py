@@ -67,20 +67,38 @@ def sentences_in(body: Sequence[Block]) -> dict[Spot, Sentence]:
 
 
 def with_replaced(body: Sequence[Block], new: Mapping[Spot, Sequence[Sentence]]) -> list[Block]:
-    """With these in place of some sentences. If a block is left empty it goes, and so do the words that led into it."""
+    """With these in place of some sentences. A block that is left empty goes."""
     blocks: list[Block] = []
     lost: list[Block] = []
     for at, block in enumerate(body):
         sentences = [one for own, old in enumerate(block.sentences) for one in new.get((at, own), [old])]
-        if sentences or not block.sentences:
+        if block.kind == "row":  # which holds one
+            blocks += [block.model_copy(update={"sentences": [row]}) for row in sentences]
+        elif sentences or not block.sentences:
             blocks.append(_following(lost, block).model_copy(update={"sentences": sentences}))
             if block.kind == "heading" or block.marker == "1." or (block.kind != "item" and not block.depth):
                 lost = [item for item in lost if item.depth < block.depth]
         elif block.kind == "item":
             lost.append(block)
-        elif block.kind == "code" and blocks and blocks[-1].sentences[1:] and not blocks[-1].sentences[-1].is_claim:
-            blocks[-1].sentences.pop()
     return without_empty_sections(blocks)
+
+
+def _left_hanging(body: Sequence[Block], gone: set[Spot]) -> set[Spot]:
+    """What stood under lost words, and would seem to stand under others; and words that lead into nothing."""
+    hanging: set[Spot] = set()
+    for at, block in enumerate(body):
+        spots = [(at, own) for own in range(len(block.sentences))]
+        leads_in = bool(spots) and block.kind != "code" and block.sentences[-1].text.endswith((":", "："))
+        kinds = ("item", "code") if leads_in and block.kind == "paragraph" and not block.depth else ()
+        end = at + 1
+        while end < len(body) and (body[end].depth > block.depth or body[end].kind in kinds):
+            end += 1
+        under = {(below, own) for below in range(at + 1, end) for own in range(len(body[below].sentences))}
+        if spots and (gone.issuperset(spots) or (leads_in and spots[-1] in gone)):
+            hanging |= under
+        elif leads_in and under and under <= gone:
+            hanging.add(spots[-1])
+    return hanging
 
 
 def _following(lost: Sequence[Block], block: Block) -> Block:
@@ -121,7 +139,8 @@ class Report(Record):
     def revised(self, new: Mapping[Spot, Sequence[Sentence]]) -> "Report":
         """With these in place of some sentences. One that has nothing in its place is kept among the `removed`."""
         old = sentences_in(self.body)
-        gone = [old[spot].model_copy(update={"removed": True}) for spot in sorted(new) if not new[spot]]
+        new = {**new, **{spot: [] for spot in _left_hanging(self.body, {spot for spot in new if not new[spot]})}}
+        gone = [old[at].model_copy(update={"removed": True}) for at in sorted(new) if old[at].is_claim and not new[at]]
         changes = {"body": with_replaced(self.body, new), "removed": self.removed + gone, "notes": list(self.notes)}
         return self.model_copy(update=changes)
 

@@ -14,7 +14,9 @@ def result_page(query: Query, title: str) -> Page:
     """It says what was asked of which rows, since a bare figure would prove anything."""
     address = f"skill:query_table#{hashlib.sha256(query.sql.encode(errors='replace')).hexdigest()[:8]}"
     about = [f"- {_plain(line)}" for line in dict.fromkeys([*query.context, *query.notes])]
-    text = "\n\n".join([f"SQL: {_plain(query.sql)}", "\n".join(about), as_table(query.columns, query.rows)])
+    text = "\n\n".join(
+        [f"````sql\n{_plain(query.sql).lstrip('`')}\n````", "\n".join(about), as_table(query.columns, query.rows)]
+    )
     page = Page(url=address, title=shorten(title, 160), text=text, query=query)
     if query.rows and query.count > len(query.rows):
         page.extent = Extent(characters=len(text) * query.count // len(query.rows), rows=query.count)

@@ -88,6 +88,15 @@ def test_a_converted_number_is_the_judges_to_decide(judged):
     [
         ("Two such towers would rise 94 metres.", "47 + 47", "matches"),
         ("The lens turned by hand for 61 years.", "1,932 − 1871 = 61", "matches"),
+        (
+            "The lens turned by hand for 61 years, or 3% of its year.",
+            "1932 - 1871; round(61 / 1871 x 100, 1)",
+            "matches",
+        ),
+        ("Two such towers would rise 94 metres.", "47 metres * 2 ≈ 94", "matches"),
+        ("Two such towers would rise 94 metres.", "N/A", "matches"),
+        ("Two such towers would rise 94 million metres.", "47 * 2", "unsupported"),
+        ("Its height is 100% of its year.", "47 / 1871 * 100", "unsupported"),
         ("Its height is 2.5% of its year.", "47 / 1871", "matches"),
         ("A stack of them would be about 88,000 metres tall.", "47 × 1871", "matches"),
         ("A stack of them would be 88,000 metres tall.", "47 * 1871", "unsupported"),

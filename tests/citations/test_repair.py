@@ -90,3 +90,25 @@ def test_a_claim_that_is_not_revised_is_marked(mended, model, reply):
 def test_with_no_judge_nothing_is_revised(mended, model, options):
     assert "⚠" in mended(f"{TALL} [9]", **options).report
     assert "RevisionReply" not in model.kinds
+
+
+@pytest.mark.parametrize(
+    ("draft", "left"),
+    [
+        ("Use: [1]\n\n- Oil. [1]\n\nNever with coal: [1]\n\n- Petrol. [1]", "Use: [1]\n\n- Oil. [1]"),
+        (
+            "- Oil lamps [1]\n  - clean them [1]\n- The coal lamps [1]\n  - never [1]",
+            "- Oil lamps [1]\n  - clean them [1]",
+        ),
+        ("Climb up. [1] Then: [1]\n\n1. Add coal. [1]", "Climb up. [1]"),
+    ],
+)
+def test_nothing_is_left_hanging_on_a_dropped_claim(mended, draft, left):
+    assert f"{TALL} [1]\n\n{left}\n\n>" in mended(f"{TALL} [1]\n\n{draft}", "").report
+
+
+def test_a_row_may_become_two_and_the_same_words_may_stand_under_two_headings(mended):
+    table = "| Year | Fuel |\n|---|---|\n| 1871 | coal [1] |"
+    draft = f"{TALL} [1]\n\n## Tower\n\n- Open daily. [1]\n\n## Shop\n\n- Open daily. [1]\n\n{table}"
+    report = mended(draft, "| 1871 | oil [1] |\n| 1872 | oil [1] |").report
+    assert (report.count("Open daily."), "| 1871 | oil [1] |\n| 1872 | oil [1] |" in report) == (2, True)

@@ -117,3 +117,11 @@ def test_with_no_model_a_question_gets_the_profile_of_every_row():
 def test_with_no_model_a_row_that_is_asked_for_comes_before_the_profile():
     result = ask("What is the amount of order 2712?", source="books/orders.csv")
     assert result.answer.startswith("Order: 2712; Region: East; Amount: 73")
+
+
+@pytest.mark.parametrize("quote", ["| 3000 |", "3000", "count(*): 3000"])
+def test_a_result_of_one_cell_can_be_quoted(leads, model, quote):
+    leads(["SELECT count(*) FROM orders"])
+    model.defaults["JudgeReply"] = {"claims": [{"id": 1, "verdict": "supported", "quote": quote}]}
+    [claim] = ask("How many orders are there?", source="books/orders.csv").claims
+    assert (claim.verdict, claim.checked_by) == ("matches", "model")

@@ -1,7 +1,7 @@
 """Which tables a model is told of."""
 
 from ods_agent.core.records import TableInfo
-from ods_agent.core.text import count_tokens, is_sheet, is_web_address
+from ods_agent.core.text import count_tokens, is_sheet, is_web_address, shorten
 from ods_agent.decision.decider import Progress
 from ods_agent.evidence.packing import inert_code
 from ods_agent.language.words import terms
@@ -32,11 +32,17 @@ def tables_to_offer(progress: Progress) -> list[TableInfo]:
 
 
 def statements_of(progress: Progress, tokens: int) -> list[str]:
-    """If a statement's comments do not fit, it stands without most of them."""
-    statements = []
+    """A statement that does not fit stands without most of its comments, or else cut short. The rest are named."""
+    statements: list[str] = []
+    unshown = []
     for table in tables_to_offer(progress):
-        forms = (table.statement, "\n".join(table.statement.split("\n")[:2]))
+        forms = [table.statement, "\n".join(table.statement.split("\n")[:2])]
+        forms += [] if statements else [shorten(table.statement, tokens)]
         if statement := next((form for form in forms if count_tokens(form) <= tokens), ""):
             statements.append(inert_code(statement))
             tokens -= count_tokens(statement)
+        else:
+            unshown.append(table.name)
+    if unshown:
+        statements.append(f"-- Further tables, whose columns SELECT * shows: {shorten(', '.join(unshown), 600)}")
     return statements
