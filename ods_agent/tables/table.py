@@ -1,7 +1,8 @@
 """A table as data: named and typed columns, whose cells have both a value and the text shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain, compress, count, islice, zip_longest
 
 from ods_agent.evidence.outline import HIDDEN_COLUMN, HIDDEN_ROW, cells_of
@@ -9,7 +10,8 @@ from ods_agent.tables.columns import Column, Habits, Remark, column_of
 from ods_agent.tables.finding import WrittenTable
 from ods_agent.tables.totals import total_rows
 
-_AT_A_TIME = 10_000  # rows, so that the cells of a large table are never all separate strings
+_AT_A_TIME = 500  # rows, so that the cells of a large table are never all separate strings
+_LONG = 10_000  # rows
 MOST_COLUMNS = 1_000
 
 
@@ -57,17 +59,25 @@ def _label_rows(names: Sequence[str], cells: Sequence[Sequence[str]]) -> set[int
 
 def _by_column(lines: Sequence[str]) -> list[list[str]]:
     columns: list[list[str]] = []
+    stripped = lru_cache(10_000)(str.strip)  # so that cells which repeat are one string
     for start in range(0, len(lines), _AT_A_TIME):
-        rows = list(map(_cells_in, lines[start : start + _AT_A_TIME]))
-        known: dict[str, str] = {}
-        for at, cells in enumerate(islice(zip_longest(*rows, fillvalue=""), MOST_COLUMNS)):
+        some = lines[start : start + _AT_A_TIME]
+        for at, cells in enumerate(islice(_turned(some), MOST_COLUMNS)):
             if at == len(columns):
                 columns.append([""] * start)
-            stripped = list(map(str.strip, cells))
-            columns[at] += map(known.setdefault, stripped, stripped)
+            columns[at] += map(stripped, cells)
         for column in columns:
-            column += [""] * (start + len(rows) - len(column))
+            column += [""] * (start + len(some) - len(column))
     return columns
+
+
+def _turned(lines: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Rows that are all alike are cut up in one go."""
+    text, bars = "".join(lines), lines[0].count("|")
+    if "\\" in text or "(hidden " in text or bars < 2 or any(row.count("|") != bars or row[-1] != "|" for row in lines):
+        return zip_longest(*map(_cells_in, lines), fillvalue="")
+    cells = text.split("|")
+    return (cells[at::bars] for at in range(1, bars))
 
 
 def _cells_in(line: str) -> list[str]:
@@ -79,7 +89,7 @@ def _cells_in(line: str) -> list[str]:
 def _of_entries(column: Column, is_entry: list[bool], habits: Habits) -> Column:
     """The labels of totals must not count against a column of dates or numbers. In a long one they have no say."""
     shown = list(compress(column.shown, is_entry))
-    if column.remarks or len(shown) < _AT_A_TIME:
+    if column.remarks or len(shown) < _LONG:
         return column_of(column.name, shown, habits)
     return replace(column, shown=shown, values=list(compress(column.values, is_entry)))
 

@@ -1,9 +1,10 @@
 """Which rows name columns, and which are titles or notes."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Grid
 from ods_agent.sources.formats.sheets.tables.rows import (
@@ -36,38 +37,47 @@ def split_at_headers(grid: Grid, merged: set[int]) -> Iterator[list[Row]]:
     table: list[Row] = []
     header: Texts = []
     above: list[Texts] = []  # the rows of the present table
+    lones = list(map(is_lone, rows))
+    # Only at these rows can anything but an entry stand.
+    turns = [at for at in range(1, len(rows)) if lones[at] or lones[at - 1] or numbers[at] > numbers[at - 1] + 1]
+    turns.append(len(rows))
     at, is_header_bold, was_lone = 0, False, False
     while at < len(rows):
         number, cells = numbers[at], rows[at]
-        after_gap, lone = not at or number > numbers[at - 1] + 1, is_lone(cells)
-        if after_gap or lone or was_lone:
-            opening = _opening([(row, grid.rows[row]) for row in numbers[at : at + NEARBY]])
-            *notes, (header_number, names) = opening
-            below = rows[at + len(opening) : at + len(opening) + 2]
-            is_bold = bool(plain) and header_number not in plain
-            if not (below and is_names(names)):
-                starts = False
-            elif not (header or above) or names == header or (is_header_bold and is_bold and LEFT_OUT not in names):
-                starts = True
-            elif not above:
-                starts = bool(notes) and shape(names) != shape(header)
-            else:
-                starts = _starts_table(names, below[0], header, above[-NEARBY:], bool(notes), plainer=is_header_bold)
-            if starts:
-                at += len(opening)
-                if _has_groups(names, below, is_merged=header_number in merged) or _is_units(below[0], below[-1]):
-                    names, at = _under(names, below[0]), at + 1
-                elif notes and notes[-1][0] + 1 == header_number and _are_groups(notes[-1][1], names):
-                    names = _under(_spread(notes.pop()[1]), names)
-                # Between two tables, what stands above an empty row is a note on the first.
-                tops = [row for row, _ in notes if row - 1 not in grid.rows] or [number]
-                title = tops[-1 if above else 0]
-                table += [Row("note", row, note) for row, note in notes if row < title]
-                yield table
-                table = [Row("title" if n == title and is_lone(c) else "note", n, c) for n, c in notes if n >= title]
-                table.append(Row("header", header_number, names))
-                header, above, is_header_bold, was_lone = names, [], is_bold, False
-                continue
+        after_gap, lone = not at or number > numbers[at - 1] + 1, lones[at]
+        if not (after_gap or lone or was_lone):
+            end = turns[bisect_right(turns, at)]
+            above += rows[at:end]
+            table += map(Row, repeat("row"), numbers[at:end], rows[at:end])
+            at = end
+            continue
+        opening = _opening([(row, grid.rows[row]) for row in numbers[at : at + NEARBY]])
+        *notes, (header_number, names) = opening
+        below = rows[at + len(opening) : at + len(opening) + 2]
+        is_bold = bool(plain) and header_number not in plain
+        if not (below and is_names(names)):
+            starts = False
+        elif not (header or above) or names == header or (is_header_bold and is_bold and LEFT_OUT not in names):
+            starts = True
+        elif not above:
+            starts = bool(notes) and shape(names) != shape(header)
+        else:
+            starts = _starts_table(names, below[0], header, above[-NEARBY:], bool(notes), plainer=is_header_bold)
+        if starts:
+            at += len(opening)
+            if _has_groups(names, below, is_merged=header_number in merged) or _is_units(below[0], below[-1]):
+                names, at = _under(names, below[0]), at + 1
+            elif notes and notes[-1][0] + 1 == header_number and _are_groups(notes[-1][1], names):
+                names = _under(_spread(notes.pop()[1]), names)
+            # Between two tables, what stands above an empty row is a note on the first.
+            tops = [row for row, _ in notes if row - 1 not in grid.rows] or [number]
+            title = tops[-1 if above else 0]
+            table += [Row("note", row, note) for row, note in notes if row < title]
+            yield table
+            table = [Row("title" if n == title and is_lone(c) else "note", n, c) for n, c in notes if n >= title]
+            table.append(Row("header", header_number, names))
+            header, above, is_header_bold, was_lone = names, [], is_bold, False
+            continue
         at, was_lone = at + 1, lone
         stands_apart = lone and (after_gap or not header or width(cells) > 1 or table[-1].kind != "row")
         if stands_apart and not NUMBER.fullmatch(max(cells)):

@@ -1,6 +1,6 @@
 """Tables that stand side by side, told from one table with an empty column in it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -12,9 +12,11 @@ _MOST_TITLES = 3
 
 def regions_of(grid: Grid) -> Iterator[Grid]:
     """Parts of the grid in reading order, in each of which tables stand only above one another."""
-    rows = list(grid.rows.items())
     breaks = [at for at, (before, number) in enumerate(pairwise([-2, *grid.rows])) if number > before + 1]
-    done = 0
+    if len(breaks) == 1 and not _gaps(grid.rows.values(), grid.columns):  # as programs write them
+        yield grid
+        return
+    rows, done = list(grid.rows.items()), 0
     for (above, top), (_, end) in pairwise(pairwise([0, *breaks, len(rows)])):
         if top < done or not (gaps := _gaps_between_tables(rows[top:end], grid.columns)):
             continue
@@ -29,17 +31,19 @@ def regions_of(grid: Grid) -> Iterator[Grid]:
                 part.insert(0, (rows[top][0], [max(first)] + [""] * (right - left - 1)))
             yield replace(grid, rows=dict(part), columns=grid.columns[left:right])
         done = end
-    rest = replace(grid, rows=dict(rows[done:])) if done else grid
-    del rows  # which is large, and would be held while the rest is read
-    yield rest
+    yield replace(grid, rows=dict(rows[done:])) if done else grid
 
 
-def _gaps_between_tables(band: list[Numbered], columns: list[int]) -> list[range]:
+def _gaps(band: Collection[list[str]], columns: list[int]) -> list[range]:
     """Places that are empty in these adjacent rows. A column that is empty throughout has no place, so its gap none."""
     if len(band) < 2 or len(columns) < 4:
         return []
-    used = [at for at in range(len(columns)) if any(cells[at] and not is_lone(cells) for _, cells in band)]
-    gaps = [range(left + 1, right) for left, right in pairwise(used) if columns[right] > columns[left] + 1]
+    used = [at for at in range(len(columns)) if any(cells[at] and not is_lone(cells) for cells in band)]
+    return [range(left + 1, right) for left, right in pairwise(used) if columns[right] > columns[left] + 1]
+
+
+def _gaps_between_tables(band: list[Numbered], columns: list[int]) -> list[range]:
+    gaps = _gaps([cells for _, cells in band], columns)
     edges = [0, *(gap.stop for gap in gaps), len(columns)]
     parts = [_cut(band, left, right) for left, right in pairwise(edges)] if gaps else []
     return [gap for gap, pair in zip(gaps, pairwise(parts), strict=True) if _are_two_tables(*pair)]
