@@ -93,6 +93,9 @@ _STRETCH = re.compile(r"(?s).{1,1500}[^\n]*")
 _PIECE = re.compile(r"(?s).{1,100000}[^\n]*")  # a large text in lower case would take many times its size
 _FOLDED = bytes.maketrans(f"{ascii_uppercase}123456789".encode(), f"{ascii_lowercase}000000000".encode())
 _MOST_SOUGHT = 100
+_LONG, _FEW_LINES = 1_000_000, 5_000  # characters, and lines that differ
+
+_Stretches = list[tuple[tuple[int, int], bytes]]  # where each stands, and its folded text
 
 
 def private_parts(text: str, level: Redact = "personal") -> list[str]:
@@ -137,7 +140,8 @@ def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
     stretches = [
         (found.span(), found[0].encode(errors="replace").translate(_FOLDED)) for found in _STRETCH.finditer(text)
     ]
-    likely = {signs: _with_any(signs, stretches) for signs in {shape.signs for shape in _SHAPES[level]}}
+    gist = _gist(stretches) if len(text) > _LONG else None
+    likely = {signs: _with_any(signs, stretches, gist) for signs in {shape.signs for shape in _SHAPES[level]}}
     for form, confirm, signs in _SHAPES[level]:
         shape = pattern(form, re.ASCII)
         for first, last in likely[signs]:
@@ -145,6 +149,8 @@ def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
                 start, end = match.span("secret" if "secret" in shape.groupindex else 0)
                 if confirm(text[start:end]):
                     yield start, end
+    if gist and not places_of_names(gist.decode()):
+        return
     names = [piece.start() + at for piece in _PIECE.finditer(text) for at in places_of_names(piece[0])]
     for form in _NAMED_VALUES:
         matches = filter(None, map(partial(pattern(form, re.ASCII).match, text), names))
@@ -152,12 +158,19 @@ def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
     yield from secret_cells(text, names)
 
 
-def _with_any(signs: tuple[str, ...], stretches: list[tuple[tuple[int, int], bytes]]) -> list[tuple[int, int]]:
+def _gist(stretches: _Stretches) -> bytes | None:
+    """Each folded line once, if they are few. A large table's rows often differ only in their digits."""
+    lines: set[bytes] = set()
+    for _, folded in stretches:
+        lines.update(folded.split(b"\n"))
+        if len(lines) > _FEW_LINES:
+            return None
+    return b"\n".join(lines)
+
+
+def _with_any(signs: tuple[str, ...], stretches: _Stretches, gist: bytes | None) -> list[tuple[int, int]]:
     """Each with its neighbours, since a name and its value may stand on different lines. Those that meet are joined."""
-    # One byte is found far quicker than several, and a table of numbers lacks most letters.
-    wanted = [
-        sign.encode() for sign in signs if all(any(byte in folded for _, folded in stretches) for byte in sign.encode())
-    ]
+    wanted = [sign for sign in map(str.encode, signs) if not gist or sign in gist]
     spans: list[tuple[int, int]] = []
     for at, (_, folded) in enumerate(stretches if wanted else ()):
         if any(map(folded.__contains__, wanted)):

@@ -57,9 +57,7 @@ def column_of(name: str, cells: list[str], habits: Habits) -> Column:
     column, values = Column(name, cells, []), None
     if is_mostly({cell: is_like_a_date(cell) for cell in sample}):
         values = _dates(column, counts, habits)
-    elif is_mostly({cell: (amount := amount_in(cell)) and amount.marks for cell in sample}) and not any(
-        map(_IDENTIFIER.fullmatch, counts)
-    ):
+    elif is_mostly({cell: (amount := amount_in(cell)) and amount.marks for cell in sample}):
         values = _numbers(column, counts, habits)
     if values is None:
         column.values = [cell or None for cell in cells]
@@ -83,10 +81,12 @@ def _dates(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, 
     return values
 
 
-def _numbers(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, Value]:
+def _numbers(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, Value] | None:
     values: Mapping[str, Value]
     if _PLAIN_NUMBERS.fullmatch(text := "\n".join([*cells, ""])):  # as programs write them; a large table's usual case
         values = dict(zip(cells, map(float if "." in text else int, cells), strict=True))
+    elif any(map(_IDENTIFIER.fullmatch, cells)):
+        return None
     else:
         values = _as_people_write(column, cells, habits)
     column.kind = "real" if float in map(type, values.values()) else "integer"

@@ -3,6 +3,7 @@
 import pytest
 
 from ods_agent.evidence.narrowing import narrowed
+from ods_agent.evidence.secrets import private_parts
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.formats.sheets import grid
 from ods_agent.tables.finding import tables_in
@@ -53,3 +54,9 @@ def test_what_is_kept_of_many_rows_is_as_long_as_stated():
     assert "<!-- row 43212 -->\n| ORD-43210 | 45 |" in page.text
     assert len(page.text) < 205_000
     assert page.extent.rows == 50_000
+
+
+@pytest.mark.parametrize("secret", ["4111 1111 1111 1111", "password: Xk29!fjq7Lm"])
+def test_one_secret_among_many_rows_that_are_alike(secret):
+    rows = "".join(f"| ORD-{number} | paid by transfer |\n" for number in range(17_000))
+    assert private_parts(f"{rows}| ORD-1 | {secret} |\n{rows}", "secrets") == [secret.removeprefix("password: ")]

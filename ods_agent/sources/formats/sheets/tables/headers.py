@@ -48,7 +48,7 @@ def split_at_headers(grid: Grid, merged: set[int]) -> Iterator[list[Row]]:
         if not (after_gap or lone or was_lone):
             end = turns[bisect_right(turns, at)]
             above += rows[at:end]
-            table += map(Row, repeat("row"), numbers[at:end], rows[at:end])
+            table += map(Row._make, zip(repeat("row"), numbers[at:end], rows[at:end], repeat("")))
             at = end
             continue
         opening = _opening([(row, grid.rows[row]) for row in numbers[at : at + NEARBY]])
