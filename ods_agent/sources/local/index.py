@@ -5,7 +5,6 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -66,8 +65,8 @@ class FileIndex:
     def __init__(self, settings: Settings) -> None:
         self._folder = user_folder("cache") / "index"
         self._surveys: WeakKeyDictionary[Recorder, _Survey] = WeakKeyDictionary()
-        # A run keeps only a part of a large file, and comes back for the whole of its tables.
-        self._large: deque[tuple[File, Page]] = deque(maxlen=_MOST_HELD)
+        # A run keeps only a part of a large file, and comes back once for the whole of its tables.
+        self._large: dict[File, Page] = {}
 
     def search(self, files: GivenFiles, query: FileQuery, recorder: Recorder) -> Hits:
         """The files whose best part matches best."""
@@ -91,11 +90,13 @@ class FileIndex:
 
     def read(self, file: File) -> Page:
         """The text that was kept, if the file is unchanged. Reading works without an index, too."""
-        if held := dict(self._large.copy()).get(file):
-            return held.model_copy()
+        if held := self._large.pop(file, None):
+            return held
         page = self._stored(file) or page_of(file, bytes_of(file))
         if len(page.text) > LARGEST_PAGE:
-            self._large.append((file, page.model_copy()))
+            self._large[file] = page.model_copy()
+            for oldest in list(self._large)[:-_MOST_HELD]:
+                self._large.pop(oldest, None)
         return page
 
     def _stored(self, file: File) -> Page | None:

@@ -1,6 +1,8 @@
 """Spreadsheets and CSV as outlines, in which every row has its place and its column names."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -18,6 +20,18 @@ from ods_agent.sources.formats.sheets.workbooks import grids_in, within_limit
 _LONGEST_TITLE = 100
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rows make no cycles, and looking for some among a million of them takes seconds."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def read_workbook(url: str, body: bytes, *, in_full: bool = False) -> Page:
     cells = Cells(in_full=in_full)
     return _page(url, list(within_limit(grids_in(body, cells))), cells)
@@ -30,6 +44,7 @@ def read_spreadsheet_xml(url: str, text: str, *, in_full: bool = False) -> Page:
     return _page(url, list(within_limit(xml_grids(text, cells))), cells)
 
 
+@_without_collecting()
 def read_csv(url: str, text: str) -> Page:
     return Page(url=url, title="", text=_joined(_Outline(csv_grid(text)).lines()))
 
