@@ -25,6 +25,7 @@ _SAMPLE_ROWS, _SAMPLE_TOTALS, _FEW_VALUES, _MOST_LISTED = 3, 8, 15, 12
 class SourceTable:
     address: str
     written: WrittenTable
+    unsaved_formulas: int = 0  # in all of its source
 
     @cached_property
     def table(self) -> Table:
@@ -40,6 +41,7 @@ class SourceTable:
         """What a figure from these columns has to be taken with."""
         columns = [column for column in self.table.columns if used is None or column.name in used]
         notes = [say(language, phrase, one.name, *values) for one in columns for phrase, values in one.remarks]
+        notes += [say(language, "unsaved_formulas", self.unsaved_formulas)] if self.unsaved_formulas else []
         return notes + [say(language, phrase, *values) for phrase, values in self.table.remarks]
 
 

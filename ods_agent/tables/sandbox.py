@@ -14,6 +14,38 @@ _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION,
 _FORBIDDEN_FUNCTIONS = ("load_extension", "fts3_tokenizer")
 
 
+class _Sum:
+    """SQLite's own would read "1,200" as 1 and a word as 0. This one fails on them."""
+
+    def __init__(self) -> None:
+        self.total: float = 0
+        self.count = 0
+
+    def step(self, value: float | str | None, sign: int = 1) -> None:
+        if value is not None:
+            self.total += sign * (float(value) if isinstance(value, str) else value)
+            self.count += sign
+
+    def inverse(self, value: float | str | None) -> None:
+        self.step(value, -1)
+
+    def value(self) -> float | None:
+        return self.total if self.count else None
+
+    def finalize(self) -> float | None:
+        return self.value()
+
+
+class _Total(_Sum):
+    def value(self) -> float:
+        return float(self.total)
+
+
+class _Mean(_Sum):
+    def value(self) -> float | None:
+        return self.total / self.count if self.count else None
+
+
 def answer(database: bytes, sql: str, most_rows: int, most_steps: int, most_bytes: int) -> dict[str, Any]:
     connection = sqlite3.connect(":memory:")
     if database:
@@ -21,6 +53,8 @@ def answer(database: bytes, sql: str, most_rows: int, most_steps: int, most_byte
     for pragma in ("query_only = 1", "temp_store = memory", f"hard_heap_limit = {most_bytes + len(database)}"):
         connection.execute(f"PRAGMA {pragma}")
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+    for name, kind in {"sum": _Sum, "total": _Total, "avg": _Mean}.items():
+        connection.create_window_function(name, 1, kind)  # type: ignore[arg-type]
     read: dict[str, list[str]] = {}
     calls = iter(range(most_steps // _STEPS_A_CALL))
 
@@ -40,7 +74,7 @@ def answer(database: bytes, sql: str, most_rows: int, most_steps: int, most_byte
                 rows.append([value.hex() if isinstance(value, bytes) else value for value in row])
     except MemoryError:
         return {"error": "out of memory"}
-    except (sqlite3.Error, sqlite3.Warning, ValueError) as error:
+    except (sqlite3.Error, sqlite3.Warning, ValueError, OverflowError) as error:
         return {"error": str(error)}
     if not cursor.description:
         return {"error": "not authorized"}

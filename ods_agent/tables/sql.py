@@ -22,6 +22,9 @@ _QUOTED = re.compile(r"""'[^']*'|--.*|/\*(?s:.*?)\*/|`[^`]*`|\[[^\]]*\]|"((?:[^"
 _EXPLAINED = {
     "interrupted": f"It takes more than {MOST_STEPS:,} steps. Make it simpler.",
     "out of memory": f"It needs more than {MOST_BYTES:,} bytes of memory. Make it simpler.",
+    "user-defined aggregate's 'step' method raised error": (
+        "It adds up text that is no plain number. Choose the rows that are, or make numbers of them with CAST."
+    ),
     "not authorized": "Only one SELECT may run.",
     "authorization denied": "Only one SELECT may run.",
 }

@@ -11,6 +11,7 @@ from ods_agent.decision.decider import Review, Screening
 from ods_agent.decision.review.reviewer import review
 from ods_agent.evidence.coverage import coverage_of
 from ods_agent.evidence.skipped_files import account_of
+from ods_agent.language import say
 from ods_agent.orchestrator.limits import LIMITS, limit_reached
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.transitions import State
@@ -35,8 +36,10 @@ def handle(run: Run) -> State:
     # A greeting and a list of what was tried hold nothing for a model to weigh.
     is_plain = outcome.status == "no_evidence" or (run.plan.lane == "direct" and run.plan.decided_by == "rule")
     report = _reviewed(run, report, None if is_plain else written.screening or screened(run, report))
-    if not report.body:  # --strict has left nothing
-        report = _reviewed(run, _no_evidence(run, written.shown).model_copy(update={"removed": report.removed}), None)
+    if not report.body:  # its writer or --strict has left nothing
+        empty = _no_evidence(run, written.shown)
+        empty.removed, empty.body[0].text = report.removed, say(language, "nothing_held")
+        report = _reviewed(run, empty, None)
     coverage = coverage_of(report.sources, written.shown)
     for source in report.sources:
         source.coverage = min(coverage[source.id].share, _NEARLY_ALL if source.left_out else 1)

@@ -94,7 +94,9 @@ def _catalog(paths: list[str], context: Context) -> "Catalog":
         known = loaded.by_run.setdefault(context.recorder, {}) if is_in_a_run else {}
         for path in (path for path in paths if path not in known):
             try:
-                known[path] = [SourceTable(path, table) for table in tables_in(_whole(path, context).text)]
+                page = _whole(path, context)
+                unsaved = page.left_out.get("formula", 0)
+                known[path] = [SourceTable(path, table, unsaved) for table in tables_in(page.text)]
             except OdsError as error:
                 if not is_in_a_run:
                     raise OdsError(error.kind, f"Cannot read {path}: {error.message}") from None
