@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise, repeat, zip_longest
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from ods_agent.core.text import printable
@@ -15,7 +15,7 @@ from ods_agent.sources.formats.sheets.tables import tables_in
 
 # Names for the question column, likeliest first. The last is too loose to trust in a row of one cell.
 _NAMES = [pattern(f"<<{name}_column>>").pattern for name in ("question", "query", "loose_question")]
-_HEAD, _TALLEST = 50, 4  # rows: those that are searched, and those of one header
+_HEAD = 50  # rows that are searched
 
 
 class Header(NamedTuple):
@@ -66,8 +66,7 @@ def named_header(sheet: Grid, wanted: Wanted) -> Header | None:
         return header in found or all(_width(cells) < max(3, _width(header.names)) for cells in above)
 
     rows = [Header([line], cells) for line, cells in head if wanted.count(cells)]
-    tied = [_with_merged_rows(sheet, row, wanted) for row in rows]
-    return min(filter(is_possible, found + tied + rows), key=wanted.rank, default=None)
+    return min(filter(is_possible, found + rows), key=wanted.rank, default=None)
 
 
 def unnamed_header(sheet: Grid, wanted: Wanted, *, may_be_table: bool = True) -> Header | None:
@@ -87,49 +86,15 @@ def headers_in(sheet: Grid, wanted: Wanted) -> Iterator[Header]:
     cells = ((line, column, cell) for line, row in head for column, cell in zip(sheet.columns, row, strict=False))
     grid = grid_of(sheet.name, cells, Extras(sheet.extras.merges))
     for columns, rows in tables_in(grid):
-        order, listed = list(grid.rows), {row.number for row in rows}
-        for _, line, names, _ in (row for row in rows if row.kind == "header"):
-            # A table does not list the other row of a header of two.
-            at, joined = order.index(line), dict(zip(columns, names, strict=True))
-            header = Header([line], sheet.rows[line])
-            if any(joined.get(c, name) != name for c, name in zip(grid.columns, grid.rows[line], strict=True)):
-                lines = order[at - 1 : at + 1] if order[at + 1] in listed else order[at : at + 2]
-                header = _stacked(sheet, lines, wanted, joined)
-            yield _with_merged_rows(sheet, header, wanted)
-
-
-def _with_merged_rows(sheet: Grid, header: Header, wanted: Wanted) -> Header:
-    """Merged cells may tie more rows to a header than the two that `tables_in` joins."""
-    lines = header.lines
-    while len(lines) < _TALLEST and _is_tied(sheet, lines[0] - 1):
-        lines = [lines[0] - 1, *lines]
-    while len(lines) < _TALLEST and _is_tied(sheet, lines[-1]):
-        lines = [*lines, lines[-1] + 1]
-    return header if lines == header.lines else _stacked(sheet, lines, wanted, {})
-
-
-def _is_tied(sheet: Grid, line: int) -> bool:
-    """To the next row: by a cell that reaches down, or by groups when no other name has anything new below it."""
-    cells, below = sheet.rows.get(line), sheet.rows.get(line + 1)
-    if not cells or not below or (_width(cells) == 1 and cells[0]):  # the last is a title
-        return False
-    groups = {cell for cell, right in pairwise(cells) if cell == right}
-    is_over_names = all(
-        cell in groups or under in ("", cell) for cell, under in zip(cells, below, strict=False) if cell
-    )
-    return any(line + 1 in down or is_over_names for down, _ in sheet.extras.merges if line in down)
-
-
-def _stacked(sheet: Grid, lines: list[int], wanted: Wanted, joined: dict[int, str]) -> Header:
-    """Cost over Min makes Cost Min, unless the command asks for plain Min."""
-    columns = zip_longest(*(sheet.rows[line] for line in lines), fillvalue="")
-    parts = [list(dict.fromkeys(filter(None, map(str.strip, cells)))) or [""] for cells in columns]
-    lowest = [texts[-1] for texts in parts]
-    names = [
-        name if wanted.count([name]) and lowest.count(name) == 1 else joined.get(column) or " ".join(texts)
-        for column, name, texts in zip(chain(sheet.columns, repeat(-1)), lowest, parts, strict=False)
-    ]
-    return Header(lines, names)
+        for row in (row for row in rows if row.kind == "header"):
+            names = max((sheet.rows[line] for line in row.lines), key=len)
+            if len(row.lines) > 1:  # Cost over Min makes Cost Min, unless the command asks for plain Min
+                joined, lowest = dict(zip(columns, row.cells, strict=True)), sheet.rows[row.lines[-1]]
+                names = [
+                    low if wanted.count([low]) and lowest.count(low) == 1 else joined.get(column, low)
+                    for column, _, low in zip(sheet.columns, names, chain(lowest, repeat("")), strict=False)
+                ]
+            yield Header(list(row.lines), names)
 
 
 def _width(cells: Iterable[str]) -> int:

@@ -36,6 +36,7 @@ _PATH = re.compile(
     r"`([^`]+)`(?: \([^`]*\))?[.。]?\s*$|\]\(<?([^#()<>][^()<>]*)>?\)|(file://[^\s<>]*[^\s<>.])"
     r"|(?<![^\s<(（。，：])([^\s<>()（）。，：]+\.[a-z]{2,8})[>)）.。]*\s*$"
 )
+_SQL = re.compile(r"(?i) ?(?:select|with)\b.*\bfrom\b")
 _RESOLVER = "https://doi.org/"
 # The number of a work is part of its citation, and not of the claim.
 _IDENTIFIER = re.compile(
@@ -208,7 +209,7 @@ def _address_in(entry: str) -> str:
         return _address(re.sub(r"\\(?=[\W_])", "", found[0]).rstrip(".,;:!?*'"))
     if found := re.search(DOI, entry):
         return _RESOLVER + found[0].replace("\\", "")
-    if found := _PATH.search(entry):
+    if (found := _PATH.search(entry)) and not _SQL.match(found[1] or ""):  # a query's result has no address
         return found[1] or unquote(_address(found[found.lastindex or 0]))
     return ""
 

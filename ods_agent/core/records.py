@@ -76,6 +76,7 @@ class Extent(Record):
 class ColumnInfo(Record):
     name: str
     kind: Literal["text", "integer", "real", "date"]
+    unit: str = ""
     values: list[str] = []  # if it has few
     is_key: bool = False  # it names or numbers the rows
 

@@ -18,6 +18,7 @@ from ods_agent.report.profile import profile_blocks
 from ods_agent.report.quoter import Quoter, tidy
 
 _EXCERPT_COLUMNS, _HEADING_COLUMNS = 6_000, 70
+_FEW_ROWS = 2
 _MARGIN = 2.0  # how far below the best score a sentence may be and still join a lead that is in doubt
 
 
@@ -56,12 +57,12 @@ class QuotingWriter:
 
 
 def _with_profile(report: Report, brief: Brief) -> Report:
-    """It leads, unless the question names something in the best row that the profile lacks."""
+    """It leads, unless the question has words that pick out one row."""
     if not (profile := profile_blocks(brief)):
         return report
-    told = {term for block in profile for sentence in block.sentences for term in terms(sentence.text)}
-    found = {term for lead in brief.leads[:1] for term in terms(lead.cells or lead.text)}
-    if report.body and found.intersection(terms(brief.question)) - told:
+    asked = set(terms(brief.question))
+    picked = [asked.intersection(terms(lead.cells or lead.text)) for lead in brief.leads]
+    if report.body and picked[0] and sum(picked[0] <= words for words in picked) <= _FEW_ROWS:
         heading = Block(kind="heading", text=say(brief.language, "profile_heading"))
         return report.model_copy(update={"body": [*report.body, heading, *profile]})
     # Rows that merely have the question's words add nothing to it.

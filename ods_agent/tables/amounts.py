@@ -7,26 +7,18 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|[A-Z]{3}(?= ))"
-_SCALES = {
-    "万": 4,
-    "亿": 8,
-    "万亿": 12,
-    "千": 3,
-    "百万": 6,
-    "千万": 7,
-    "thousand": 3,
-    "million": 6,
-    "billion": 9,
-    "bn": 9,
-}
-_MONEY_SCALES = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9}  # without a currency, m is a metre
+_SCALES = {"千": 3, "万": 4, "百万": 6, "千万": 7, "亿": 8, "万亿": 12}
+_SCALES |= {"thousand": 3, "million": 6, "mn": 6, "mio": 6, "billion": 9, "bn": 9, "mrd": 9, "trillion": 12}
+_MONEY_SCALES = {"k": 3, "m": 6, "b": 9}  # without a currency, m is a metre
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "CNY": "¥", "RMB": "¥", "元": "¥"}
+_IN_PARTS = re.compile(r"(\d+)(亿|万)(\d{1,4})(万|千)?(?=元?$)")  # as 1亿2000万
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<money>{_MONEY})? ?(?P<inner>[-(]?) ?"
     r"(?P<digits>\d[\d,.' ]*(?<=\d)|[.,]\d+)(?P<power>[eE][-+]?\d{1,2})?(?P<closed>\)?) ?"
-    r"(?P<scale>万亿|百万|千万|[万亿]|千(?![米克瓦])|(?:thousand|million|billion|bn)\b)? ?"
+    r"(?P<scale>万亿|百万|千万|[万亿]|千(?![米克瓦])|(?i:thousand|[mb]illion|trillion|[mb]n|mio|mrd)\b)? ?"
     r"(?P<unit>[%‰$€£¥₹₩₽]|°?[^\W\d_]{1,10}[23]?(?:/[^\W\d_]{1,4})?)? ?(?P<end>[-)]?)"
 )
-_FOOTNOTE = re.compile(r"(?:\s?(?:\[\w{1,3}\]|[*†‡]))+$")
+_FOOTNOTE = re.compile(r"(?:\s?(?:\[[^\[\]]{1,30}\]|[*†‡]))+$")
 _ORDINAL = ("st", "nd", "rd", "th")
 _WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|[' ]\d{3})+|\d*)(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:[.' ]\d{3})+|\d*)(?:,\d+)?")
@@ -52,17 +44,25 @@ class Amount(NamedTuple):
 
 
 def amount_in(cell: str) -> Amount | None:
-    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_DASHES)
+    if re.search(r"\d[¹²³⁰⁴-⁹]", cell):  # a power or a footnote's mark, but no further digit
+        return None
+    text = cell if cell.isascii() else _IN_PARTS.sub(_in_one, unicodedata.normalize("NFKC", cell).translate(_DASHES))
     if not (found := _AMOUNT.fullmatch(text) or _AMOUNT.fullmatch(_FOOTNOTE.sub("", text))):
         return None
     sign, money, inner, digits, power, closed, scale, unit, end = found.groups("")
     if ("(" in sign + inner) != (")" in closed + end):
         return None
-    exponent = int(power[1:] or 0) + _SCALES.get(scale, 0) - {"%": 2, "‰": 3}.get(unit, 0)
-    if money and unit in _MONEY_SCALES:
-        exponent, unit = exponent + _MONEY_SCALES[unit], ""
-    is_negative = bool((sign + inner + end).strip("+"))
-    return Amount(digits, -1 if is_negative else 1, exponent, money or ("" if unit in _ORDINAL else unit))
+    exponent = int(power[1:] or 0) + _SCALES.get(scale.lower(), 0) - {"%": 2, "‰": 3}.get(unit, 0)
+    if money and unit.lower() in _MONEY_SCALES:
+        exponent, unit = exponent + _MONEY_SCALES[unit.lower()], ""
+    units = dict.fromkeys(_SIGNS.get(one.upper(), one) for one in (money, unit) if one and one not in _ORDINAL)
+    return Amount(digits, -1 if (sign + inner + end).strip("+") else 1, exponent, " ".join(units))
+
+
+def _in_one(found: re.Match[str]) -> str:
+    if not found[4] and len(found[3]) < 4:  # 3万5 is 35,000
+        return found[0]
+    return str(int(found[1]) * 10 ** _SCALES[found[2]] + int(found[3]) * 10 ** _SCALES.get(found[4], 0))
 
 
 def decimal_mark(amounts: Iterable[Amount]) -> str:
@@ -85,7 +85,9 @@ def forms_of(cells: Sequence[str]) -> tuple[list[Amount | None], list[str]]:
     regular = {
         shape: amount
         for shape in set(shapes)
-        if (amount := amount_in(shape)) and re.findall(r"\d", amount.digits) == re.findall("[01]", shape)
+        if (amount := amount_in(shape))
+        and not _IN_PARTS.search(shape)
+        and re.findall(r"\d", amount.digits) == re.findall("[01]", shape)
     }
     forms = list(map(regular.get, shapes))
     digits = "\n".join(cells).encode().translate(None, _NO_DIGITS).decode().split("\n")

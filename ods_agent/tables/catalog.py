@@ -14,10 +14,9 @@ from ods_agent.evidence.places import say_place
 from ods_agent.language import say
 from ods_agent.tables.columns import Column
 from ods_agent.tables.finding import WrittenTable
-from ods_agent.tables.sql import TYPES, database_of, quoted, run_select
+from ods_agent.tables.sql import AS_SHOWN, TOTALS, TYPES, database_of, quoted, run_select
 from ods_agent.tables.table import Table, table_of
 
-_TOTALS, _AS_SHOWN = "_totals", "_as_shown"
 _SAMPLE_ROWS, _SAMPLE_TOTALS, _FEW_VALUES, _MOST_LISTED = 3, 8, 15, 12
 
 
@@ -57,7 +56,7 @@ class Catalog:
                 words = "_".join([PurePosixPath(file_name(one.address)).stem[:40], *own]).lower()
                 name = re.sub(r"\W+", "_", words).strip("_") or "table"
                 name = f"t_{name}" if name[0].isdigit() or name.startswith("sqlite_") else name
-                while taken[name] or name.endswith((_TOTALS, _AS_SHOWN)):
+                while taken[name] or name.endswith((TOTALS, AS_SHOWN)):
                     taken[name] += 1
                     name = f"{name}_{taken[name]}"
                 taken[name] += 1
@@ -82,12 +81,16 @@ class Catalog:
         except OdsError as error:
             raise OdsError(error.kind, f"{error.message} {self._hint(error.message, loaded)}".strip()) from None
         query = Query(sql=sql, columns=answer.columns, rows=answer.rows, count=answer.count)
-        for name, used in ((name.lower(), used) for name, used in answer.read.items() if name.lower() in loaded):
+        read = {name.lower(): used for name, used in answer.read.items() if name.lower() in loaded}
+        for name, used in read.items():
+            if name.endswith(AS_SHOWN) and _base(name) in read:  # the same rows
+                continue
             one, size = named[name], len(loaded[name][0].values)
             units = [f"{c.name}: {c.unit}" for c in one.table.columns if c.name in used and c.unit not in ("", "%")]
             corner = one.table.columns[0].name if one.written.header else ""  # which often gives the unit
             query.over[one.address] = query.over.get(one.address, 0) + size
-            query.spans[one.address] = query.spans.get(one.address, 0) + len(one.written.lines)
+            spans = 0 if name != _base(name) and _base(name) in read else len(one.written.lines)
+            query.spans[one.address] = query.spans.get(one.address, 0) + spans
             query.headers.append(one.written.header)
             query.context += [say(language, "ran_over", size, one.about(language)), *one.written.remarks, *units]
             query.context += [corner] if corner.startswith("(") else []
@@ -108,13 +111,13 @@ class Catalog:
 
 
 def _base(name: str) -> str:
-    return name.removesuffix(_TOTALS).removesuffix(_AS_SHOWN)
+    return name.removesuffix(TOTALS).removesuffix(AS_SHOWN)
 
 
 def _columns(name: str, table: Table) -> list[Column]:
-    if name.endswith(_AS_SHOWN):
+    if name.endswith(AS_SHOWN):
         return [Column(column.name, column.shown, list(column.shown)) for column in table.columns]
-    return table.totals if name.endswith(_TOTALS) else table.columns
+    return table.totals if name.endswith(TOTALS) else table.columns
 
 
 def _column_info(column: Column) -> ColumnInfo:
@@ -122,7 +125,7 @@ def _column_info(column: Column) -> ColumnInfo:
     is_key = column.kind == "text" and len(set(values)) == len(values)
     if column.kind == "integer" and isinstance(first := values[0], int) and len(values) > 3:
         is_key = values == list(range(first, first + len(values)))
-    return ColumnInfo(name=column.name, kind=column.kind, values=_few_values(column), is_key=is_key)
+    return ColumnInfo(name=column.name, kind=column.kind, unit=column.unit, values=_few_values(column), is_key=is_key)
 
 
 def _few_values(column: Column) -> list[str]:
@@ -147,9 +150,9 @@ def _statement(name: str, one: SourceTable) -> str:
             comments.append(f"{quoted(column.name)} is {unit}")
     comments += one.notes("en")
     if any(column.remarks for column in table.columns):
-        comments.append(f"{quoted(name + _AS_SHOWN)} has the same rows and rowids, with every cell as text")
+        comments.append(f"{quoted(name + AS_SHOWN)} has the same rows and rowids, with every cell as text")
     if table.totals:
-        comments.append(f"Rows that sum up others are not among these, but in {quoted(name + _TOTALS)}:")
+        comments.append(f"Rows that sum up others are not among these, but in {quoted(name + TOTALS)}:")
         comments += [f"Total: {row}" for row in _rows(table.totals, _SAMPLE_TOTALS)]
     return "\n".join([f"CREATE TABLE {quoted(name)} ({definitions});", *(f"-- {one_line(c)}" for c in comments)])
 

@@ -1,10 +1,12 @@
 """A column's type, and the values of its cells. What cannot be read is counted, and never taken for zero."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from string import ascii_letters, digits
 from typing import Literal
 
 from ods_agent.core.records import Value
@@ -17,6 +19,8 @@ Remark = tuple[str, tuple[object, ...]]  # a phrase, and its values after the co
 _NO_VALUE = pattern(r"(?i)[-–—?/]+|<<no_value>>")
 _IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d[\d ]{8,}")
 _PLAIN_NUMBERS = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.(?:\d\d?|\d{4,15}))?\n)*+")
+_NARROW = {ord(letter) + 0xFEE0: letter for letter in ascii_letters + digits}
+_CURRENCIES = set("$€£¥₹₩₽")
 _SAMPLE = 300  # distinct cells
 
 
@@ -61,6 +65,8 @@ def column_of(name: str, cells: list[str], habits: Habits) -> Column:
         values = _numbers(column, counts, habits)
     if values is None:
         column.values = [cell or None for cell in cells]
+        if not all(unicodedata.is_normalized("NFKC", cell) for cell in counts):  # or like words would not be equal
+            column.values = [unicodedata.normalize("NFC", cell.translate(_NARROW)) or None for cell in cells]
         return column
     column.values = list(map(values.get, cells))
     if column.values.count(None) > len(cells) - counts.total():
@@ -70,13 +76,22 @@ def column_of(name: str, cells: list[str], habits: Habits) -> Column:
     return column
 
 
+def _are_names(cells: Counter[str]) -> bool:
+    """As 00417 is, or 12A beside 12B. One 05 among amounts is not."""
+    amounts = list(filter(None, map(amount_in, islice(cells, _SAMPLE))))
+    letters = {amount.unit for amount in amounts if len(amount.unit) == 1 and amount.unit.isupper()}
+    has_decimals = any(re.search("[.,]", amount.digits) for amount in amounts)
+    return len(letters - {"K", "M"}) > 1 or (not has_decimals and any(map(_IDENTIFIER.fullmatch, cells)))
+
+
 def _dates(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str, Value]:
     day_first, doubtful = day_is_first(cells)
+    is_settled = day_first is None and habits.day_first is not None  # by another column
     if day_first is None:
         day_first = not habits.has_dollars if habits.day_first is None else habits.day_first
     values = {cell: iso_date(cell, day_first=day_first) for cell in cells}
     column.kind = "date"
-    if doubtful and habits.day_first is None:
+    if doubtful and not is_settled:
         column.remarks.append(("read_day_first" if day_first else "read_month_first", (doubtful, values[doubtful])))
     return values
 
@@ -85,7 +100,7 @@ def _numbers(column: Column, cells: Counter[str], habits: Habits) -> Mapping[str
     values: Mapping[str, Value]
     if _PLAIN_NUMBERS.fullmatch(text := "\n".join([*cells, ""])):  # as programs write them; a large table's usual case
         values = dict(zip(cells, map(float if "." in text else int, cells), strict=True))
-    elif any(map(_IDENTIFIER.fullmatch, cells)):
+    elif _are_names(cells):
         return None
     else:
         values = _as_people_write(column, cells, habits)
@@ -100,13 +115,20 @@ def _as_people_write(column: Column, cells: Counter[str], habits: Habits) -> Map
     for form, count in zip(forms, cells.values(), strict=True):
         if form:
             units[form.unit] += count
+    # Accounts give their currency on a row or two. Any other unit must be that of most cells.
     column.unit = next((unit for unit, _ in units.most_common() if unit), "")
-    mark = decimal_mark(filter(None, forms)) or habits.decimal_mark
-    exponents = {form: form.exponent(mark or ".") for form in set(forms) if form and form.unit in ("", column.unit)}
+    is_money = bool(_CURRENCIES.intersection(column.unit))
+    if not is_money and units[""] >= units[column.unit]:
+        column.unit = ""
+    known = decimal_mark(filter(None, forms)) or habits.decimal_mark
+    readable = {form for form in set(forms) if form and (form.unit == column.unit or (is_money and not form.unit))}
+    # Euros have no three decimals, so 1.200 € is over a thousand.
+    mark = known or ("," if column.unit == "€" and any("." in form.digits for form in readable) else ".")
+    exponents = {form: form.exponent(mark) for form in readable}
     values: dict[str, Value] = {}
-    for cell, form, digits in zip(cells, forms, figures, strict=True):
+    for cell, form, own in zip(cells, forms, figures, strict=True):
         if form and (exponent := exponents.get(form)) is not None:
-            number = form.sign * float(f"{digits}e{exponent}")
+            number = form.sign * float(f"{own}e{exponent}")
             values[cell] = int(number) if number.is_integer() and abs(number) < 1e15 else number
     # Nobody doubts that 1,234 is over a thousand, unless it is in euros.
     doubts = (
@@ -114,6 +136,6 @@ def _as_people_write(column: Column, cells: Counter[str], habits: Habits) -> Map
         for cell, form in zip(cells, forms, strict=True)
         if form and cell in values and ("." in form.digits or ("," in cell and column.unit == "€"))
     )
-    if not mark and (doubtful := next(doubts, "")):
-        column.remarks.append(("read_with_point", (doubtful, values[doubtful])))
+    if not known and (doubtful := next(doubts, "")):
+        column.remarks.append(("read_number_as", (doubtful, values[doubtful])))
     return values

@@ -33,14 +33,16 @@ def is_like_a_date(cell: str) -> bool:
 
 
 def day_is_first(cells: Collection[str]) -> tuple[bool | None, str]:
-    """As the cells show it. If they do not, nothing, and one that would be another date the other way."""
+    """As most cells show it, or nothing. Unless they all agree, also one that would be another date the other way."""
     found = Counter(date.group(1, 2, 3) for date in map(_YEAR_LAST.fullmatch, cells) if date)
-    first = sum(count for (one, between, _), count in found.items() if int(one) > 12 or between == ".")
+    only_dots = all(between == "." for _, between, _ in found)
+    first = sum(count for (one, _, other), count in found.items() if int(one) > 12 or (only_dots and int(other) <= 12))
     second = sum(count for (_, _, other), count in found.items() if int(other) > 12)
-    if first or second:
-        return first >= second, ""
-    dates = map(_YEAR_LAST.fullmatch, cells if found else ())
-    return None, next((date[0] for date in dates if date and int(date[1]) != int(date[3])), "")
+    if not found or bool(first) != bool(second):
+        return bool(first) if found else None, ""
+    dates = filter(None, map(_YEAR_LAST.fullmatch, cells))
+    doubts = (date[0] for date in dates if int(date[1]) != int(date[3]) and max(int(date[1]), int(date[3])) <= 12)
+    return first >= second if first else None, next(doubts, "")
 
 
 def iso_date(cell: str, *, day_first: bool) -> str | None:

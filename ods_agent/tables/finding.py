@@ -21,6 +21,7 @@ class WrittenTable:
     header: str  # its line, or nothing
     place: str
     heading: str
+    above: str  # the line just before it
     remarks: list[str]
     lines: list[str] = field(default_factory=list)
 
@@ -48,7 +49,7 @@ def tables_in(outline: str) -> list[WrittenTable]:
             if is_interrupted or line != tables[-1].header:
                 above = [shorten(text, _LONGEST_REMARK) for text in between[-_AROUND:] if text]
                 header, rows = (line, []) if kind == "header" else ("", [line])
-                tables.append(WrittenTable(header, place, heading, above, rows))
+                tables.append(WrittenTable(header, place, heading, between[-1] if between else "", above, rows))
             between = []
     return [table for table in tables if table.lines]
 

@@ -54,7 +54,7 @@ def answer(database: bytes, sql: str, most_rows: int, most_steps: int, most_byte
         connection.execute(f"PRAGMA {pragma}")
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
     for name, kind in {"sum": _Sum, "total": _Total, "avg": _Mean}.items():
-        connection.create_window_function(name, 1, kind)  # type: ignore[arg-type]
+        connection.create_window_function(name, 1, kind)
     read: dict[str, list[str]] = {}
     calls = iter(range(most_steps // _STEPS_A_CALL))
 

@@ -17,6 +17,7 @@ from ods_agent.core.threads import time_left
 from ods_agent.tables.columns import Column
 
 MOST_STEPS, MOST_BYTES, MOST_SECONDS = 200_000_000, 200_000_000, 30
+TOTALS, AS_SHOWN = "_totals", "_as_shown"  # after a table's name
 TYPES = {"text": "TEXT", "date": "TEXT", "integer": "INTEGER", "real": "REAL"}
 _QUOTED = re.compile(r"""'[^']*'|--.*|/\*(?s:.*?)\*/|`[^`]*`|\[[^\]]*\]|"((?:[^"]|"")*)\"""")
 _EXPLAINED = {

@@ -30,13 +30,17 @@ def table_of(written: WrittenTable) -> Table:
     names = cells_of(written.header) if written.header else []
     cells = _by_column(written.lines)
     cells += [[""] * len(written.lines) for _ in names[len(cells) : MOST_COLUMNS]]
+    if len(cells) == 1 and not names:  # no reader can tell a single column's name from a title
+        names = [written.above or written.heading]
     names += [""] * len(cells)
     if labels := _label_rows(names, cells):
         names[0] = "section"
         cells = [[cell for at, cell in enumerate(column) if at not in labels] for column in cells]
     habits = Habits.of(cells)
     table = Table([column_of(name, own, habits) for name, own in zip(names, cells, strict=False)])
-    if (totals := total_rows(table.columns)) and len(totals) < table.size:
+    totals, remarks = total_rows(table.columns)
+    table.remarks += remarks if len(totals) < table.size else []
+    if 0 < len(totals) < table.size:
         table.totals = [_of_rows(column, sorted(totals)) for column in table.columns]
         is_entry = [at not in totals for at in range(table.size)]
         table.columns = [_of_entries(column, is_entry, habits) for column in table.columns]

@@ -110,7 +110,7 @@ def test_with_no_model_a_question_gets_the_profile_of_every_row():
     result = ask("What is the largest amount in each region?", source="books/orders.csv")
     assert result.status == "partial"
     assert result.answer == f"Rows: 3000; Total Amount: {TOTAL:,}; Least Amount: 10; Greatest Amount: 95,000"
-    assert "| 2711 | South | 95,000 [" in result.report
+    assert "| 2711 | South | 95000 [" in result.report
     assert "| East | 1000 [" in result.report
 
 

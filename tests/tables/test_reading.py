@@ -7,7 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from ods_agent import Agent
+from ods_agent import Agent, OdsError
 
 
 def query(sql, name="a.csv", text=None):
@@ -32,6 +32,11 @@ def column(*cells):
         (["1 234,5", "1'000", "2e3"], [1234.5, 1000, 2000]),
         (["$1.5M", "$20k", "$3 billion"], [1500000, 20000, 3000000000]),
         (["00417", "12345", "9"], ["00417", "12345", "9"]),
+        (["€3 Billion", "€1.2 Mio", "EUR 4mn", "5 eur"], [3000000000, 1200000, 4000000, 5]),
+        (["1亿2000万", "3万5千", "7元"], [120000000, 35000, 7]),
+        (["100", "05", "1,200"], [100, 5, 1200]),
+        (["12A", "14A", "12B", "12"], ["12A", "14A", "12B", "12"]),
+        (["Ｎorth", "Zoe\u0308"], ["North", "Zoë"]),
         (["1st", "2nd", "13th[a]"], [1, 2, 13]),
         (["1.2.10", "2.0.11", "3.1.12"], ["1.2.10", "2.0.11", "3.1.12"]),
         (["2025-03-04", "4 March 2025", "Mar 4, 2025", "2025年3月4日", "4-Mar-25", "2025/3/4"], ["2025-03-04"] * 6),
@@ -50,7 +55,11 @@ def test_a_cell_has_its_value_however_it_is_written(cells, values):
         (["4", "n/a", "pending", "6", "7"], [4, None, None, 6, 7], "left out: 2, such as “n/a”"),
         (["$4", "$6", "€7"], [4, 6, None], "left out: 1, such as “€7”"),
         (["03/04/2025", "05/06/2025"], ["2025-04-03", "2025-06-05"], "day first: 03/04/2025 as 2025-04-03"),
-        (["1.234", "2.500"], [1.234, 2.5], "with a decimal point: 1.234 as 1.234"),
+        (["1.234", "2.500"], [1.234, 2.5], "1.234 was read as 1.234"),
+        (["1.200 €", "800 €"], [1200, 800], "1.200 € was read as 1200"),
+        (["500", "1.2M", "300", "10²"], [500, None, 300, None], "left out: 2"),
+        (["12%", "15", "8%"], [0.12, None, 0.08], "left out: 1"),
+        (["03/04/2025", "25/04/2025", "04/26/2025"], ["2025-04-03", "2025-04-25", "2025-04-26"], "day first"),
     ],
 )
 def test_what_is_unreadable_or_ambiguous_is_said(cells, values, said):
@@ -86,9 +95,41 @@ def test_totals_are_kept_apart_and_can_still_be_queried():
     assert query("SELECT \"Sales 2024\" FROM data_as_shown WHERE Town = 'cedar'")["rows"] == [["(100)"]]
 
 
-def test_a_company_named_total_is_a_row():
-    text = "Company,Country,Output\nShell,UK,3\nTotal,France,5\nEni,Italy,4\n"
-    assert query("SELECT sum(Output) FROM data", text=text)["rows"] == [[12]]
+@pytest.mark.parametrize(
+    ("rows", "total", "said"),
+    [
+        ("Shell,UK,3 / Total,France,5 / Eni,Italy,4", 12, "were included: Total"),
+        ("Shell,UK,100 / BP,UK,200 / Total Energies,France,200 / Eni,Italy,50", 550, "were included: Total Energies"),
+        ("N,A,10 / N,B,20 / ,,30 / S,C,5 / S,D,6 / ,,11 / ,,41", 41, "left out: 30; 11; 41"),
+        ("N total,,30 / A,x,10 / B,x,20 / S total,,11 / C,x,5 / D,x,6", 41, "left out: N total; S total"),
+        ("A,x,10 / B,x,20 / C,x,5 / All regions,x,35", 35, "left out: All regions"),
+        ("A,x,10 / B,x,50 / Total,,60 / Average,,30 / Max,,50 / Count,,2", 60, ""),
+        ("A,x,1 / B,x,2 / C,x,3 / D,x,6", 12, ""),
+    ],
+)
+def test_the_figures_tell_a_total_and_any_doubt_is_said(rows, total, said):
+    data = query("SELECT sum(Amount) FROM data", text="Name,Kind,Amount\n" + rows.replace(" / ", "\n"))
+    notes = " ".join(data.get("notes", []))
+    assert (data["rows"], said in notes, bool(notes)) == ([[total]], True, bool(said))
+
+
+def test_a_single_column_keeps_its_name():
+    assert query("SELECT sum(Fee) FROM data", text="Fee\n40\n7\n12\n")["rows"] == [[59]]
+
+
+def test_words_are_never_added_up_as_zero():
+    with pytest.raises(OdsError, match="adds up text"):
+        query("SELECT sum(Amount) FROM data", text='Item,Amount\nA,"1,200"\nB,ask us\nC,later\nD,soon\n')
+
+
+def test_a_merged_figure_counts_once_and_a_formula_with_no_value_is_said():
+    book = openpyxl.Workbook()
+    for row in [("Year", "Item", "Amount"), (2024, "A", 100), (None, "B"), (2025, "C", 5), (2025, "D", "=C4*2")]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3"), book.active.merge_cells("C2:C3")
+    book.save("a.xlsx")
+    data = query("SELECT Year, count(*), sum(Amount) FROM data GROUP BY 1", "a.xlsx")
+    assert (data["rows"], "no saved value" in data["notes"][0]) == ([[2024, 2, 100], [2025, 2, 5]], True)
 
 
 def test_a_workbook_is_summed_by_its_values_and_not_by_their_look():

@@ -4,7 +4,7 @@ from ods_agent.core.records import ColumnInfo, Decision, TableInfo
 from ods_agent.decision.decider import Progress
 from ods_agent.language import say
 from ods_agent.language.words import is_han, terms
-from ods_agent.tables.sql import quoted
+from ods_agent.tables.sql import AS_SHOWN, quoted
 
 _MOST_COLUMNS, _COMMONEST = 3, 10
 
@@ -40,9 +40,11 @@ def profile_for(progress: Progress) -> Profile:
             sql = f"SELECT {own}, count(*) AS {rows} FROM {name} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most}"
             others[sql] = say(language, "profile_commonest", column.name)
             continue
+        factor, label = ("100 * ", f"{column.name} (%)") if column.unit == "%" else ("", column.name)
         for function in ("min", "max") if column.kind == "date" else ("sum", "min", "max"):
-            figures.append(f"{function}({own}) AS {quoted(say(language, f'profile_{function}', column.name))}")
-        sql = f"SELECT * FROM {name} WHERE {own} = (SELECT max({own}) FROM {name}) LIMIT {_COMMONEST}"
+            figures.append(f"{factor}{function}({own}) AS {quoted(say(language, f'profile_{function}', label))}")
+        greatest = f"SELECT rowid FROM {name} WHERE {own} = (SELECT max({own}) FROM {name})"
+        sql = f"SELECT * FROM {quoted(table.name + AS_SHOWN)} WHERE rowid IN ({greatest}) LIMIT {_COMMONEST}"
         others[sql] = say(language, "profile_max", column.name)
     summary = {f"SELECT {', '.join(figures)} FROM {name}": say(language, "profile_of", table.name)}
     return Profile(reason=f"of {table.name}", sql=summary | others)

@@ -1,5 +1,6 @@
 """A sheet as rows of text, whatever file it came from."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 
 MOST_CELLS = 3_000_000
 LEFT_OUT = "\0"  # stands for a cell that is not read, so that its row keeps its shape
+_FIGURE = re.compile(r"(?!(?:19|20)\d\d$|0\d)-?[\d.]+\W?")
 
 Cell = tuple[int, int, str]  # its row, its column and its text
 Merge = tuple[range, range]  # the rows and the columns that one cell covers
@@ -38,6 +40,14 @@ class Grid:
     @property
     def size(self) -> int:
         return sum(map(len, self.rows.values()))
+
+    def count_merged_figures_once(self) -> None:
+        """As a spreadsheet's own sum does. A label, a date or a year holds for every row that it covers."""
+        for down, across in self.extras.merges:
+            for at in range(bisect_left(self.columns, across.start), bisect_left(self.columns, across.stop)):
+                if down.start in self.rows and _FIGURE.fullmatch(self.rows[down.start][at]):
+                    for row in (row for row in down[1:MOST_CELLS] if row in self.rows):
+                        self.rows[row][at] = LEFT_OUT
 
     def hidden_places(self) -> set[int]:
         hidden = {column for span in self.extras.hidden_columns for column in _within(self.columns, span)}

@@ -50,6 +50,8 @@ def read_csv(url: str, text: str) -> Page:
 
 
 def _page(url: str, grids: list[Grid], cells: Cells) -> Page:
+    for grid in grids if cells.in_full else ():
+        grid.count_merged_figures_once()
     text = _joined(line for grid in grids for line in _Outline(grid, named_step("sheet", grid.name)).lines())
     cells.left_out["hidden_text"] += sum(grid.extras.covered for grid in grids)
     if not text and cells.left_out["formula"]:
@@ -103,7 +105,7 @@ class _Outline:
         before, has_title = "", False
         is_simple = not (hidden or has_sections or self.commented or self.grid.extras.hidden_rows)
         above, _, below = place_mark(*self.sheet, "row 0").rpartition("0")
-        for kind, number, cells, section in rows:
+        for kind, number, cells, section, _ in rows:
             if is_simple and kind == before == "row" and LEFT_OUT not in cells:  # nearly all of a large table
                 yield f"{above}{number}{below}\n{_row(_in_order(cells, places))}"
                 continue

@@ -14,6 +14,7 @@ __all__ = ["Row", "tables_in"]
 def tables_in(grid: Grid) -> Iterator[tuple[list[int], list[Row]]]:
     """Each table with its title and notes, and the sheet's number for each place in its rows."""
     merged = {down.start for down, across in grid.extras.merges if len(across) > 1}
+    reaching = {row for down, _ in grid.extras.merges for row in down[: min(len(down) - 1, 3)]}
     for region in regions_of(grid):
-        for rows in split_at_headers(region, merged):
+        for rows in split_at_headers(region, merged, reaching):
             yield region.columns, with_sections(rows, grid.extras.plain_rows)

@@ -23,6 +23,7 @@ from ods_agent.sources.formats.sheets.tables.rows import (
     width,
 )
 
+_TALLEST = 4  # rows of one header
 # What people write where they have no number.
 _NO_NUMBER = re.compile(
     r"(?i)(n\.?/?a\.?|n\.?d\.?|tb[acd]|none|nil|null|nan|unknown|pending|missing|free|closed|cancell?ed|waived|varies"
@@ -31,7 +32,7 @@ _NO_NUMBER = re.compile(
 )
 
 
-def split_at_headers(grid: Grid, merged: set[int]) -> Iterator[list[Row]]:
+def split_at_headers(grid: Grid, merged: set[int], reaching: set[int]) -> Iterator[list[Row]]:
     """A table may start at the top, after an empty row, or after a row with one cell. It goes on until the next."""
     numbers, rows, plain = list(grid.rows), list(grid.rows.values()), grid.extras.plain_rows
     table: list[Row] = []
@@ -48,7 +49,7 @@ def split_at_headers(grid: Grid, merged: set[int]) -> Iterator[list[Row]]:
         if not (after_gap or lone or was_lone):
             end = turns[bisect_right(turns, at)]
             above += rows[at:end]
-            table += map(Row._make, zip(repeat("row"), numbers[at:end], rows[at:end], repeat("")))
+            table += map(Row._make, zip(repeat("row"), numbers[at:end], rows[at:end], repeat(""), repeat(())))
             at = end
             continue
         opening = _opening([(row, grid.rows[row]) for row in numbers[at : at + NEARBY]])
@@ -64,18 +65,22 @@ def split_at_headers(grid: Grid, merged: set[int]) -> Iterator[list[Row]]:
         else:
             starts = _starts_table(names, below[0], header, above[-NEARBY:], bool(notes), plainer=is_header_bold)
         if starts:
-            at += len(opening)
+            at, lines = at + len(opening), [header_number]
             if _has_groups(names, below, is_merged=header_number in merged) or _is_units(below[0], below[-1]):
-                names, at = _under(names, below[0]), at + 1
+                names, lines, at = _under(names, below[0]), [*lines, numbers[at]], at + 1
             elif notes and notes[-1][0] + 1 == header_number and _are_groups(notes[-1][1], names):
-                names = _under(_spread(notes.pop()[1]), names)
+                names, lines = _under(_spread(notes.pop()[1]), names), [header_number - 1, *lines]
+            while notes and notes[-1][0] + 1 == lines[0] and _is_tied(grid, lines[0] - 1, merged, reaching):
+                names, lines = _under(notes.pop()[1], names), [lines[0] - 1, *lines]
+            while len(lines) < _TALLEST and _is_tied(grid, lines[-1], merged, reaching):
+                names, lines, at = _under(names, rows[at]), [*lines, numbers[at]], at + 1
             # Between two tables, what stands above an empty row is a note on the first.
             tops = [row for row, _ in notes if row - 1 not in grid.rows] or [number]
             title = tops[-1 if above else 0]
             table += [Row("note", row, note) for row, note in notes if row < title]
             yield table
             table = [Row("title" if n == title and is_lone(c) else "note", n, c) for n, c in notes if n >= title]
-            table.append(Row("header", header_number, names))
+            table.append(Row("header", header_number, names, lines=lines))
             header, above, is_header_bold, was_lone = names, [], is_bold, False
             continue
         at, was_lone = at + 1, lone
@@ -165,9 +170,20 @@ def _are_groups(groups: Texts, names: Texts) -> bool:
     return _has_repeats(names) or (len(runs) > 1 and min(runs.values()) > 1)
 
 
+def _is_tied(grid: Grid, row: int, merged: set[int], reaching: set[int]) -> bool:
+    """To the next row, by a cell that reaches down, or by groups when no other name has anything new below."""
+    cells, below = grid.rows[row], grid.rows.get(row + 1)
+    if not below or not is_names(below) or (is_lone(cells) and cells[0]):
+        return False
+    groups = {cell for cell, right in pairwise(cells) if cell == right}
+    pairs = ((cell, under) for cell, under in zip(cells, below, strict=True) if cell and cell not in groups)
+    return row in reaching or (row in merged and all(under in ("", cell) for cell, under in pairs))
+
+
 def _under(groups: Texts, names: Texts) -> list[str]:
     """A header of two rows as one: 2024 over Q1 and Q2 makes 2024 Q1 and 2024 Q2."""
-    return [name if name == group else f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
+    pairs = zip(groups, names, strict=True)
+    return [group if f" {group}".endswith(f" {name}") else f"{group} {name}".strip() for group, name in pairs]
 
 
 def _spread(groups: Texts) -> list[str]:

@@ -20,6 +20,7 @@ class Row(NamedTuple):
     number: int
     cells: list[str]
     section: str = ""  # the label that it stands under
+    lines: Sequence[int] = ()  # the rows that a header is made of
 
 
 def is_period(cell: str) -> bool:
