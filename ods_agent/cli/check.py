@@ -13,13 +13,13 @@ import typer
 from ods_agent.cli import options
 from ods_agent.cli.options import Config, Json
 from ods_agent.cli.output import FAILED, console, print_json, print_text, tell
-from ods_agent.core.claims import Claim
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, shorten
 
 if TYPE_CHECKING:
     from ods_agent.citations.check_report import Audit
     from ods_agent.cli.saving import Target
+    from ods_agent.core.claims import Claim
 
 _STYLES = {
     "quoted": "green",
@@ -174,7 +174,7 @@ def _tell_of_mending(found: "Audit", output: Path) -> None:
     tell(told + " Look for ⚠ in the copy." * ("⚠" in (found.mended or "")), "yellow" if failing else "green")
 
 
-def _state(claim: Claim) -> str:
+def _state(claim: "Claim") -> str:
     return "dropped" if claim.removed else claim.state
 
 

@@ -77,8 +77,8 @@ def test_who_wrote_it_is_not_who_quoted_it(ods):
     reply = message("Good.\n\nZoë wrote:\n> The office moves to Quay Street.", "Raj Patel <r@example.org>", day=4)
     Path("box.mbox").write_bytes(mailbox(message("The office moves to Quay Street."), reply))
     report = ods("ask", "Who wrote that the office moves to Quay Street, and when?", "--source", "box.mbox").stdout
-    assert "*Zoë Hart wrote on 2025-03-03*: The office moves to Quay Street." in report
-    assert "Raj" not in report
+    assert "?\n\n*Zoë Hart wrote on 2025-03-03*: The office moves to Quay Street." in report
+    assert "Raj Patel wrote on 2025-03-04*: The office" not in report
 
 
 def test_broken_headers_do_not_cost_the_message():

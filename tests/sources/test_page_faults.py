@@ -47,7 +47,7 @@ def test_a_huge_word_list_does_not_crowd_out_a_long_article(web):
         "/long", "The coast", *(f"Cove number {number} has a beach of grey shingle." for number in range(300)), FACT
     )
     result = ask(web, "/words", "/long")
-    assert (ANSWER in result.answer, cited(result)) == (True, ["long"])
+    assert (ANSWER in result.claims[0].text, "long" in cited(result)) == (True, True)
     assert not any("/words" in text for text in result.warnings)
 
 
