@@ -11,7 +11,7 @@ _MARKED = re.compile(f'"{_MARK}([^"]+)"')
 
 
 @dataclass(frozen=True)
-class Number:
+class JsonNumber:
     """One that Python would write otherwise, such as 1.10 or 1e5."""
 
     text: str
@@ -20,11 +20,11 @@ class Number:
         return self.text
 
 
-def _number(text: str) -> float | Number:
+def _number(text: str) -> float | JsonNumber:
     if len(text) > 100:  # Python refuses a very long integer
-        return Number(text)
+        return JsonNumber(text)
     value = int(text) if text.lstrip("-").isdecimal() else float(text)
-    return value if repr(value) == text else Number(text)
+    return value if repr(value) == text else JsonNumber(text)
 
 
 loads = json.JSONDecoder(parse_float=_number, parse_int=_number).decode

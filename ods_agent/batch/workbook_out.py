@@ -88,7 +88,7 @@ def _cell(sheet: Any, value: Any) -> Any:
     cell.alignment = _WRAPPED
     if is_shown := isinstance(value, Shown):
         value, cell.number_format = value.value, value.number_format
-    if isinstance(value, exact_json.Number) and _fits_a_cell(value.text):  # any other stays text
+    if isinstance(value, exact_json.JsonNumber) and _fits_a_cell(value.text):  # any other stays text
         value, cell.number_format = float(value.text), "0." + "0" * len(value.text.partition(".")[2])
     if isinstance(value, bool):
         cell.value = value

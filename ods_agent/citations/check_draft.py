@@ -58,14 +58,14 @@ def without_gaps(parts: list[DraftPart], language: str) -> tuple[list[DraftPart]
 
 
 def checked(parts: Sequence[DraftPart], brief: Brief) -> list[Block]:
-    checker = _Checker(brief)
+    checker = _DraftChecker(brief)
     body = without_empty_sections([block for part in parts if (block := checker.block(part))])
     return body[1:] if body and body[0].kind == "heading" else body  # nothing stands above the lead
 
 
 def checked_revisions(body: Sequence[Block], texts: Mapping[Spot, str], brief: Brief) -> dict[Spot, list[Sentence]]:
     """What takes each claim's place. A revision that changes nothing, or has another form, leaves it as it is."""
-    checker, revised = _Checker(brief), {}
+    checker, revised = _DraftChecker(brief), {}
     for (at, own), text in texts.items():
         old = body[at].sentences[own]
         drafts = read_revision(text, body, at, brief.sources)
@@ -81,7 +81,7 @@ def warm_up(brief: Brief) -> None:
     _ = Support(passages_of(brief.excerpts)).numbers
 
 
-class _Checker:
+class _DraftChecker:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
         self._sources = {source.id: source for source in brief.sources}

@@ -92,7 +92,7 @@ class TableInfo(Record):
     statement: str  # all that a model is told of it
 
 
-class Query(Record):
+class TableQuery(Record):
     """A query that was run, and its result."""
 
     sql: str
@@ -121,7 +121,7 @@ class Page(Record):
     links: list[Link] = []  # of a web page, to other pages
     unread: list[str] = []  # a sentence on each part that could not be read, with the next step
     left_out: dict[Omission, int] = {}  # how many of each thing that it holds are not in `text`
-    query: Query | None = None  # whose result it is
+    query: TableQuery | None = None  # whose result it is
 
 
 class Source(Record):
@@ -139,7 +139,7 @@ class Source(Record):
     left_out: dict[Omission, int] = {}  # by its reader
     copies: list[str] = []  # other addresses that tell the same story
     copy_of: int | None = None
-    query: Query | None = None  # whose result it is
+    query: TableQuery | None = None  # whose result it is
 
 
 class Topic(Record):

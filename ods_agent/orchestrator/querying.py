@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ods_agent.core.records import Query, TableInfo
+from ods_agent.core.records import TableInfo, TableQuery
 from ods_agent.core.text import file_name, is_sheet, is_skill_result
 from ods_agent.decision.decider import Span
 from ods_agent.decision.research.profile import Profile, profile_for
@@ -44,7 +44,7 @@ def _run(run: Run, section: Section, sql: str, title: str) -> str:
     reply = run.call("query_table", path=research.with_tables, sql=sql, most_rows=MOST_ROWS, explain_in=language)
     if not reply.success:
         return reply.message
-    query = Query(**reply.data)
+    query = TableQuery(**reply.data)
     if not query.over:  # or a model could make a source of its own words
         return "It reads no table."
     names = say(language, "comma").join(map(file_name, query.over))

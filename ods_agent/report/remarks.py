@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
-from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Query, Source, Totals
+from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Source, TableQuery, Totals
 from ods_agent.core.report import Report
 from ods_agent.core.text import is_file
 from ods_agent.evidence.coverage import coverage_of, files_in_words, left_out_in_words, pages_in_words, sampled_rows
@@ -75,7 +75,7 @@ def on_outage(language: str) -> list[str]:
 
 
 def on_sampled_tables(
-    report: Report, readings: Sequence[Reading], shown: Sequence[Excerpt], queries: Sequence[Query]
+    report: Report, readings: Sequence[Reading], shown: Sequence[Excerpt], queries: Sequence[TableQuery]
 ) -> list[str]:
     """A gap for each table that a claim rests on, that the writer saw only in part, and that no query ran over."""
     cited = [passage for sentence in report.sentences for passage in sentence.passages]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ods_agent.core.records import Query, Source
+from ods_agent.core.records import Source, TableQuery
 from ods_agent.core.text import file_name, one_line, shorten
 from ods_agent.language import label, say
 from ods_agent.report.charts import Chart, charts_of
@@ -31,7 +31,7 @@ def origin_of(source: Source, folders: Sequence[str], *, guarded: bool) -> str:
     return one_line(without_folders(scrubbed(source.query.sql if source.query else source.url), folders))
 
 
-def shown_result(query: Query, folders: Sequence[str], language: str) -> ShownResult:
+def shown_result(query: TableQuery, folders: Sequence[str], language: str) -> ShownResult:
     def clean(text: str) -> str:
         return shorten(NO_CHARACTER.sub("", without_folders(text, folders)), _LONGEST_CELL)
 

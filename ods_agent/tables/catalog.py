@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from ods_agent.core.errors import OdsError
-from ods_agent.core.records import ColumnInfo, Query, TableInfo, Value
+from ods_agent.core.records import ColumnInfo, TableInfo, TableQuery, Value
 from ods_agent.core.text import file_name, one_line, shorten
 from ods_agent.evidence.places import say_place
 from ods_agent.language import say
@@ -44,7 +44,7 @@ class SourceTable:
         return notes + [say(language, phrase, *values) for phrase, values in self.table.remarks]
 
 
-class Catalog:
+class TableCatalog:
     """A table keeps its name however many sources follow."""
 
     def __init__(self, sources: Sequence[Sequence[SourceTable]]) -> None:
@@ -71,7 +71,7 @@ class Catalog:
                     name=name, address=address, header=header, size=size, columns=columns, statement=statement
                 )
 
-    def query(self, sql: str, most_rows: int, language: str) -> Query:
+    def query(self, sql: str, most_rows: int, language: str) -> TableQuery:
         aliases = self.tables | (dict.fromkeys(["data"], *self.tables.values()) if len(self.tables) == 1 else {})
         words = set(re.findall(r"\w+", sql.lower()))
         named = {word: one for word in sorted(words) if (one := aliases.get(_base(word)))}
@@ -80,7 +80,7 @@ class Catalog:
             answer = run_select(database_of(loaded), sql, most_rows)
         except OdsError as error:
             raise OdsError(error.kind, f"{error.message} {self._hint(error.message, loaded)}".strip()) from None
-        query = Query(sql=sql, columns=answer.columns, rows=answer.rows, count=answer.count)
+        query = TableQuery(sql=sql, columns=answer.columns, rows=answer.rows, count=answer.count)
         read = {name.lower(): used for name, used in answer.read.items() if name.lower() in loaded}
         for name, used in read.items():
             if name.endswith(AS_SHOWN) and _base(name) in read:  # the same rows

@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 
-from ods_agent.core.records import Extent, Page, Query, Value
+from ods_agent.core.records import Extent, Page, TableQuery, Value
 from ods_agent.core.text import one_line, printable, shorten
 from ods_agent.evidence.places import without_marks
 
 MOST_ROWS = 100  # of a result that a model is given
 
 
-def result_page(query: Query, title: str) -> Page:
+def result_page(query: TableQuery, title: str) -> Page:
     """It says what was asked of which rows, since a bare figure would prove anything."""
     address = f"skill:query_table#{hashlib.sha256(query.sql.encode(errors='replace')).hexdigest()[:8]}"
     about = [f"- {_plain(line)}" for line in dict.fromkeys([*query.context, *query.notes])]

@@ -18,12 +18,12 @@ from ods_agent.sources.local.files import GivenFiles, bytes_of, page_of
 from ods_agent.sources.local.index import FileIndex
 
 if TYPE_CHECKING:
-    from ods_agent.tables.catalog import Catalog, SourceTable
+    from ods_agent.tables.catalog import SourceTable, TableCatalog
 
 _PATHS = "A file within the given sources, or several"
 
 
-class ListInput(BaseModel):
+class TablesInput(BaseModel):
     path: str | list[str] = Field(description=_PATHS)
     skip: int = Field(0, ge=0, description="So many of the first are not described again")
 
@@ -31,11 +31,11 @@ class ListInput(BaseModel):
 class ListTables(Skill):
     name = "list_tables"
     description = "Show the tables of a spreadsheet or document as CREATE TABLE statements, for query_table."
-    input_model = ListInput
+    input_model = TablesInput
     permissions = ("read_files",)
     routable = False
 
-    def run(self, args: ListInput, context: Context) -> list[TableInfo]:
+    def run(self, args: TablesInput, context: Context) -> list[TableInfo]:
         paths = _listed(args.path)
         catalog = _catalog(paths, context)
         return [table for path in paths[args.skip :] for table in catalog.described(path)]
@@ -85,8 +85,8 @@ def _listed(path: str | list[str]) -> list[str]:
     return [path] if isinstance(path, str) else list(dict.fromkeys(path))
 
 
-def _catalog(paths: list[str], context: Context) -> "Catalog":
-    from ods_agent.tables.catalog import Catalog, SourceTable
+def _catalog(paths: list[str], context: Context) -> "TableCatalog":
+    from ods_agent.tables.catalog import SourceTable, TableCatalog
     from ods_agent.tables.finding import tables_in
 
     loaded, is_in_a_run = context.client(_Loaded), context.wiring.question is not None
@@ -102,7 +102,7 @@ def _catalog(paths: list[str], context: Context) -> "Catalog":
                     raise OdsError(error.kind, f"Cannot read {path}: {error.message}") from None
                 known[path] = []
                 context.recorder.warn(f"The tables of {path} could not be read. {error.message}")
-    return Catalog([known[path] for path in paths])
+    return TableCatalog([known[path] for path in paths])
 
 
 def _whole(address: str, context: Context) -> Page:

@@ -17,7 +17,7 @@ _BAND = 20  # points of a page's height, within which a label is looked for
 
 
 @dataclass
-class _Entry:
+class _FormEntry:
     line: Line  # at the field's first line
     name: str
     is_box: bool = False
@@ -62,7 +62,7 @@ def _left_of(entry: Line, others: list[Line]) -> Line | None:
     return max(level, key=lambda line: line.left, default=None)
 
 
-def _label_of(entry: _Entry, others: list[Line]) -> Line | None:
+def _label_of(entry: _FormEntry, others: list[Line]) -> Line | None:
     field = entry.line
     if entry.is_box:
         after = [line for line in others if -2 < line.left - field.right < _BAND and line.is_level_with(field)]
@@ -73,7 +73,7 @@ def _label_of(entry: _Entry, others: list[Line]) -> Line | None:
     return next((label for label in labels if label and not label.stands_alone), None)
 
 
-def _entries(page: pypdfium2.PdfPage, left_out: Counter[Omission]) -> Iterator[_Entry]:
+def _entries(page: pypdfium2.PdfPage, left_out: Counter[Omission]) -> Iterator[_FormEntry]:
     form = page.formenv
     for field in each_annotation(page) if form else ():
         is_box = raw.FPDFAnnot_GetFormFieldType(form, field) in _BOXES
@@ -90,4 +90,4 @@ def _entries(page: pypdfium2.PdfPage, left_out: Counter[Omission]) -> Iterator[_
             name = name or string_of(raw.FPDFAnnot_GetFormFieldName, form, field)
             box = box_of(field)
             baseline = box.top - min(0.75 * (box.top - box.bottom), 14)
-            yield _Entry(Line(value, box.left, box.right, -baseline, 10), name, is_box)
+            yield _FormEntry(Line(value, box.left, box.right, -baseline, 10), name, is_box)
