@@ -13,7 +13,7 @@ from ods_agent.core.config.loading import variable_for
 from ods_agent.core.config.settings import SearchSettings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit
-from ods_agent.core.text import one_line, shorten
+from ods_agent.core.text import one_line, printable, shorten
 from ods_agent.sources.providers.pacing import Rate
 from ods_agent.sources.providers.query import Query
 
@@ -116,6 +116,6 @@ def given(**fields: Any) -> dict[str, Any]:
 
 def text_of(markup: str | None) -> str:
     """A snippet without the tags that highlight its matches."""
-    from bs4 import BeautifulSoup
+    from lxml import html
 
-    return BeautifulSoup(f"<p>{markup or ''}</p>", "html.parser").get_text()
+    return html.fromstring(f"<p>{printable(markup or '')}</p>").text_content()
