@@ -5,16 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
-from typing import Any
-
-from pydantic import model_validator
 
 from ods_agent.citations.quotations import find_quotation
 from ods_agent.citations.rulings import Ruling, marks_of, ruled
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import fitted
-from ods_agent.clients.structured import Entries
-from ods_agent.core.base import Record
+from ods_agent.clients.structured import Entries, ListReply
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Excerpt, Passage, Source
 from ods_agent.core.report import Block, Sentence, Spot, sentences_in, with_replaced
@@ -31,13 +27,8 @@ _MOST_CLAIMS, _TOKENS_A_RULING = 40, 130
 _FRAME_TOKENS = 700
 
 
-class JudgeReply(Record):
+class JudgeReply(ListReply):
     claims: Entries[Ruling]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_rulings(cls, reply: Any) -> Any:
-        return {"claims": reply} if isinstance(reply, list) else reply
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
-
-from pydantic import model_validator
 
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import fitted
-from ods_agent.clients.structured import Entries
+from ods_agent.clients.structured import Entries, ListReply
 from ods_agent.core.base import Record
 from ods_agent.core.records import Excerpt, Source
 from ods_agent.core.report import Block, Sentence, Spot, sentences_in
 from ods_agent.core.text import count_tokens, one_line, shorten
+from ods_agent.evidence.outline import row_of
 from ods_agent.evidence.packing import inert, inert_code, pack
 
 _MOST_CLAIMS = 60
@@ -24,13 +22,8 @@ class Revision(Record):
     text: str  # required, since an empty one drops the claim
 
 
-class RevisionReply(Record):
+class RevisionReply(ListReply):
     revisions: Entries[Revision]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_revisions(cls, reply: Any) -> Any:
-        return {"revisions": reply} if isinstance(reply, list) else reply
 
 
 def failed_in(body: Sequence[Block]) -> dict[Spot, Sentence]:
@@ -67,7 +60,7 @@ def _passage(sentence: Sentence) -> str:
 
 def _line(block: Block) -> str:
     opening = {"heading": "#" * block.level, "item": block.marker}.get(block.kind, "")
-    own = _row(block.cells) if block.cells else block.text
+    own = row_of(block.cells) if block.cells else block.text
     return " ".join(filter(None, [opening, inert_code(own), *(_as_written(block, s) for s in block.sentences)]))
 
 
@@ -76,9 +69,5 @@ def _as_written(block: Block, sentence: Sentence) -> str:
     if block.kind == "code":
         return inert_code(f"```{block.language}\n{sentence.text}\n```\n{marks}".rstrip())
     if sentence.cells:
-        return inert_code(_row([*sentence.cells[:-1], f"{sentence.cells[-1]} {marks}".strip()]))
+        return inert_code(row_of([*sentence.cells[:-1], f"{sentence.cells[-1]} {marks}".strip()]))
     return inert_code(f"{sentence.markup or sentence.text} {marks}".rstrip())
-
-
-def _row(cells: Sequence[str]) -> str:
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

@@ -154,13 +154,9 @@ def _target(output: Path, file: str, config: Path | None, sources: list[str] | N
 
 
 def _write(target: "Target", body: bytes) -> None:
-    from ods_agent.core.safe_files import write_whole
-    from ods_agent.sources.local.own_reports import note_written
-
     target.check()  # it may have been edited meanwhile
-    note_written(body, target.form)
     try:
-        write_whole(target.path.resolve(), body, private=False)
+        target.replace_with(body)
     except OSError as error:
         message = f"Cannot write {target.path}: {error.strerror}. It is unchanged. Give -o another path."
         raise OdsError(ErrorKind.UNAVAILABLE, message) from None

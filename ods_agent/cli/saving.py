@@ -87,8 +87,7 @@ class Target:
 
     def write(self, content: str | bytes, folder: "RunFolder") -> None:
         """A file that is there already survives a failure."""
-        from ods_agent.core.safe_files import as_bytes, write_whole
-        from ods_agent.sources.local.own_reports import note_written
+        from ods_agent.core.safe_files import as_bytes
 
         path, body, kept = self.path, as_bytes(content), f"the report is in {folder.path / 'report.md'}"
         try:
@@ -98,13 +97,19 @@ class Target:
             elif path.exists() and not path.is_file():  # such as a named pipe
                 path.write_bytes(body)
             else:
-                note_written(body, self.form)
-                write_whole(path.resolve(), body, private=False)
+                self.replace_with(body)
         except OdsError as error:
             raise OdsError(ErrorKind.UNAVAILABLE, f"{error.message} It is unchanged, and {kept}") from None
         except OSError as error:
             message = f"Cannot write {path}: {error.strerror}. It is unchanged, and {kept}"
             raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+
+    def replace_with(self, body: bytes) -> None:
+        from ods_agent.core.safe_files import write_whole
+        from ods_agent.sources.local.own_reports import note_written
+
+        note_written(body, self.form)
+        write_whole(self.path.resolve(), body, private=False)
 
     def _objection(self, file: Path) -> str | None:
         from ods_agent.sources.local.own_reports import digest_of, written_as

@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, OnErrorOmit, ValidationError
+from pydantic import BaseModel, BeforeValidator, OnErrorOmit, ValidationError, model_validator
 
+from ods_agent.core.base import Record
 from ods_agent.core.text import printable
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -27,6 +28,15 @@ def _as_list(value: Any) -> Any:
 Entries = Annotated[list[OnErrorOmit[T]], BeforeValidator(_as_list)]
 Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else "")]
 OptionalText = Annotated[str | None, BeforeValidator(lambda value: value if isinstance(value, str) else None)]
+
+
+class ListReply(Record):
+    # It has one field, a list, which a model may also send bare.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_list(cls, reply: Any) -> Any:
+        return {next(iter(cls.model_fields)): reply} if isinstance(reply, list) else reply
 
 
 @cache

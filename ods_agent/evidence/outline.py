@@ -12,7 +12,7 @@ Every reader turns its format into the same *outline*: Markdown's blocks without
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
@@ -96,6 +96,10 @@ def lead_in(paragraph: str) -> str:
 def cells_of(row: str) -> list[str]:
     inner = row.strip().removeprefix("|").removesuffix("|")
     return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner)]
+
+
+def row_of(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def blank_header(width: int) -> str:

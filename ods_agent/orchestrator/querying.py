@@ -18,11 +18,12 @@ _MOST_UNREAD = 12  # sheets of a folder that no search has found
 def find_tables(run: Run) -> None:
     """A sheet may have none of the question's words. With no model, only the user's own tables are of use."""
     research = run.research
-    readings = [reading for reading in research.readings if reading.named or run.context.has_model]
-    found = [r.page.url for r in readings if r.has_table and (run.context.has_model or r.is_mostly_rows)]
+    readings = [reading for reading in research.readings if not is_skill_result(reading.page.url)]
+    if not run.context.has_model:
+        readings = [reading for reading in readings if reading.named and reading.has_table and reading.is_mostly_rows]
+    found = [reading.page.url for reading in readings if reading.has_table]
     unread = [hit.url for hit in research.files if is_sheet(hit.url) and hit.url not in research.lost]
-    new = [url for url in dict.fromkeys(found + unread[:_MOST_UNREAD]) if url not in research.with_tables]
-    if new := [url for url in new if not is_skill_result(url)]:
+    if new := [url for url in dict.fromkeys(found + unread[:_MOST_UNREAD]) if url not in research.with_tables]:
         known = len(research.with_tables)
         research.with_tables += new
         reply = run.call("list_tables", path=research.with_tables, skip=known)

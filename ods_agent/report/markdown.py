@@ -10,6 +10,7 @@ from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Report, Sentence
 from ods_agent.core.text import columns, file_name, is_web_address, one_line, shorten
 from ods_agent.evidence.coverage import left_out_in_words
+from ods_agent.evidence.outline import row_of
 from ods_agent.evidence.places import in_file_order, say_place
 from ods_agent.language import say
 from ods_agent.report.quoter import LEAD_COLUMNS
@@ -104,7 +105,7 @@ def _block(block: Block, language: str, table_width: int) -> str:
 
 
 def _row(cells: list[str]) -> str:
-    return "| " + " | ".join(cell.strip().replace("|", "\\|") for cell in cells) + " |"
+    return row_of(cell.strip() for cell in cells)
 
 
 def _marks(sentence: Sentence, language: str) -> str:

@@ -66,13 +66,15 @@ class TableCatalog:
         for name, one in self.tables.items():
             if one.address == address:
                 columns = list(map(_column_info, one.table.columns))
-                header, size, statement = one.written.header, one.table.size, _statement(name, one)
+                header, size, statement = one.written.header, one.table.size, _statement(name, one, columns)
                 yield TableInfo(
                     name=name, address=address, header=header, size=size, columns=columns, statement=statement
                 )
 
     def query(self, sql: str, most_rows: int, language: str) -> TableQuery:
-        aliases = self.tables | (dict.fromkeys(["data"], *self.tables.values()) if len(self.tables) == 1 else {})
+        aliases = dict(self.tables)
+        if len(self.tables) == 1:
+            [aliases["data"]] = self.tables.values()
         words = set(re.findall(r"\w+", sql.lower()))
         named = {word: one for word in sorted(words) if (one := aliases.get(_base(word)))}
         loaded = {word: columns for word, one in named.items() if (columns := _columns(word, one.table))}
@@ -135,14 +137,14 @@ def _few_values(column: Column) -> list[str]:
     return [shorten(value, 60) for value, _ in counts.most_common()] if has_few else []
 
 
-def _statement(name: str, one: SourceTable) -> str:
+def _statement(name: str, one: SourceTable, infos: Sequence[ColumnInfo]) -> str:
     table = one.table
     definitions = ", ".join(f"{quoted(column.name)} {TYPES[column.kind]}" for column in table.columns)
     comments = [f"{table.size:,} rows, from {one.about('en')}", *one.written.remarks]
     comments += [f"Row: {row}" for row in _rows(table.columns, _SAMPLE_ROWS)]
-    for column in table.columns:
-        if values := _few_values(column):
-            comments.append(f"{quoted(column.name)} is one of: {', '.join(map(_literal, values))}")
+    for column, info in zip(table.columns, infos, strict=True):
+        if info.values:
+            comments.append(f"{quoted(column.name)} is one of: {', '.join(map(_literal, info.values))}")
         elif column.kind == "date" and (dates := [str(value) for value in column.values if value]):
             comments.append(f"{quoted(column.name)} runs from {min(dates)} to {max(dates)}")
         elif column.unit:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ods_agent.core.records import Extent, Page, TableQuery, Value
 from ods_agent.core.text import one_line, printable, shorten
+from ods_agent.evidence.outline import row_of
 from ods_agent.evidence.places import without_marks
 
 MOST_ROWS = 100  # of a result that a model is given
@@ -36,7 +37,7 @@ def as_text(value: Value) -> str:
 
 
 def _row(cells: Sequence[str]) -> str:
-    return "| " + " | ".join(_plain(cell).replace("|", "\\|") for cell in cells) + " |"
+    return row_of(map(_plain, cells))
 
 
 def _plain(text: str) -> str:

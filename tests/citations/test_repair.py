@@ -1,23 +1,14 @@
 """What fails its check goes back to the writer, once."""
 
-import re
-
 import pytest
+from coal_judge import OIL, judge
 from pages import QUESTION
-from servers import prompt_of, refusal
+from servers import refusal
 
 from ods_agent import Agent, ask
 
 TALL = "The Larkspur lighthouse is 47 metres tall."
-OIL = "Its lamp was first lit in 1871 and burned whale oil."
 WRONG = "Its lamp burned coal gas."
-
-
-def judge(request):
-    """Whatever speaks of coal is wrong."""
-    claims = re.findall(r'<claim id="(\d+)">(.*?)</claim>', prompt_of(request), re.DOTALL)
-    verdicts = {int(id): "contradicted" if "coal" in text else "supported" for id, text in claims}
-    return {"claims": [{"id": id, "verdict": v, "quote": OIL, "reason": "it burned oil"} for id, v in verdicts.items()]}
 
 
 @pytest.fixture

@@ -1,25 +1,16 @@
 """`ods check --fix`: a copy in which only what was wrong differs."""
 
-import re
 from pathlib import Path
 
 import pytest
-from servers import prompt_of
+from coal_judge import OIL, judge
 
 from ods_agent import Agent
 from ods_agent.core.keys import REDACTED
 
 KEY = "sk-" + "a1B2c3D4" * 4
 TALL = "The Larkspur lighthouse is 47 metres tall"
-OIL = "Its lamp was first lit in 1871 and burned whale oil."
 LIST = "\n\n## References\n\n1. Moss, J. (2019). Towers. {a}\n2. Lee, A. (2020). Boats. {b}\n"
-
-
-def judge(request):
-    """Whatever speaks of coal is wrong."""
-    claims = re.findall(r'<claim id="(\d+)">(.*?)</claim>', prompt_of(request), re.DOTALL)
-    verdicts = {int(id): "contradicted" if "coal" in text else "supported" for id, text in claims}
-    return {"claims": [{"id": id, "verdict": v, "quote": OIL, "reason": "it burned oil"} for id, v in verdicts.items()]}
 
 
 @pytest.fixture

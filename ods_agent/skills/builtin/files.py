@@ -10,7 +10,7 @@ from ods_agent.core.threads import before_deadline
 from ods_agent.evidence.narrowing import narrowed
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.local.files import GivenFiles
+from ods_agent.sources.local.files import GivenFiles, bytes_of, page_of
 from ods_agent.sources.local.index import FileIndex, FileQuery
 from ods_agent.sources.local.skipped import tally
 
@@ -72,12 +72,19 @@ class ReadFile(Skill):
     routable = False
 
     def run(self, args: ReadInput, context: Context) -> Page:
-        file, queries = GivenFiles(context.settings).find(args.path), context.wiring.queries
-        try:
-            page = before_deadline(lambda: context.client(FileIndex).read(file))
-        except TimeoutError:
-            raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was read. Raise --max-seconds.") from None
+        page, queries = read_whole(args.path, context), context.wiring.queries
         return narrowed(page, queries) if queries else page
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['text']):,} characters"
+
+
+def read_whole(path: str, context: Context, *, in_full: bool = False) -> Page:
+    """`in_full` gives a workbook's values in place of their look. The index keeps only the look."""
+    file = GivenFiles(context.settings).find(path)
+    try:
+        if in_full:
+            return before_deadline(lambda: page_of(file, bytes_of(file), in_full=True))
+        return before_deadline(lambda: context.client(FileIndex).read(file))
+    except TimeoutError:
+        raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was read. Raise --max-seconds.") from None

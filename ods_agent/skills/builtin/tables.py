@@ -11,11 +11,9 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page, TableInfo
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import is_web_address, is_workbook
-from ods_agent.core.threads import before_deadline
+from ods_agent.skills.builtin.files import read_whole
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.local.files import GivenFiles, bytes_of, page_of
-from ods_agent.sources.local.index import FileIndex
 
 if TYPE_CHECKING:
     from ods_agent.tables.catalog import SourceTable, TableCatalog
@@ -114,10 +112,4 @@ def _whole(address: str, context: Context) -> Page:
         if not page:
             raise OdsError(ErrorKind.DENIED, "It is no file. Save it, and give the file.")
         raise OdsError(ErrorKind.TOO_LARGE, "It is too large to keep whole. Save it, and give the file.")
-    file = GivenFiles(context.settings).find(address)
-    try:
-        if is_workbook(address):
-            return before_deadline(lambda: page_of(file, bytes_of(file), in_full=True))
-        return before_deadline(lambda: context.client(FileIndex).read(file))
-    except TimeoutError:
-        raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was read. Raise --max-seconds.") from None
+    return read_whole(address, context, in_full=is_workbook(address))
