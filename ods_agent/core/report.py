@@ -6,8 +6,10 @@ from typing import Literal
 
 from ods_agent.core.base import Record
 from ods_agent.core.claims import Claim
+from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Evidence, Form, Source, Totals
 from ods_agent.core.text import shorten
+from ods_agent.core.versions import Comparison
 
 BlockKind = Literal["paragraph", "item", "heading", "code", "header", "row", "note", "draft"]
 
@@ -117,6 +119,9 @@ class Report(Record):
     gaps: list[str] = []
     notes: list[str] = []
     sources: list[Source] = []
+    # Code attaches these, whatever the writer made of them.
+    tables: list[ItemTable] = []
+    comparisons: list[Comparison] = []
     removed: list[Sentence] = []  # by their writer, or by --strict
     carried: list[Sentence] = []  # not shown by a refresh, because they have not changed
     complete: bool = True
@@ -149,6 +154,8 @@ class Report(Record):
 
     def marked_sources(self) -> list[Source]:
         cited = {number for sentence in self.sentences for number in sentence.sources}
+        cells = (cell for table in self.tables for row in table.rows for cell in row.cells)
+        cited.update(cell.citation.source for cell in cells if cell.citation)
         return [source.model_copy(update={"cited": source.id in cited}) for source in self.sources]
 
 
