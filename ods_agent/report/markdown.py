@@ -1,7 +1,9 @@
 """A report as Markdown, in which text from users, pages and models stays text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from textwrap import indent
 from urllib.parse import quote
 
@@ -13,13 +15,22 @@ from ods_agent.evidence.coverage import left_out_in_words
 from ods_agent.evidence.outline import row_of
 from ods_agent.evidence.places import in_file_order, say_place
 from ods_agent.language import say
+from ods_agent.report.attached import (
+    ShownCell,
+    ShownComparison,
+    ShownDifference,
+    ShownTable,
+    shown_comparisons,
+    shown_tables,
+)
 from ods_agent.report.quoter import LEAD_COLUMNS
 
 _STARTS_BLOCK = re.compile(r"^(\d*)([#+=-]|(?<=\d)[.)](?= |$))")
+_LONGEST_EDITS = 200  # characters
 
 
 def to_markdown(report: Report) -> str:
-    language, blocks = report.language, list(report.body)
+    language, blocks = report.language, list[Block]()
     if report.gaps:
         blocks += [
             Block(kind="heading", text=say(language, "gaps")),
@@ -27,9 +38,16 @@ def to_markdown(report: Report) -> str:
         ]
     blocks += [Block(kind="note", text=note) for note in report.notes]
     blocks += [Block(kind="note", text=note) for note in legend(report)]
-    text = f"# {escape(report.title)}{''.join(_laid_out(blocks, language))}\n"
+    parts = [
+        *_laid_out(report.body, language),
+        *(part for table in shown_tables(report) for part in _table(table, language)),
+        *(part for comparison in shown_comparisons(report) for part in _comparison(comparison, language)),
+        *_laid_out(blocks, language),
+    ]
+    text = f"# {escape(report.title)}{''.join(parts)}\n"
     if cited := [source for source in report.marked_sources() if source.cited]:
-        text += f"\n## {say(language, 'sources')}\n\n" + "".join(f"{_source(source, report)}\n" for source in cited)
+        facts = facts_of_sources(report)
+        text += f"\n## {say(language, 'sources')}\n\n" + "".join(f"{_source(s, facts[s.id])}\n" for s in cited)
     return text
 
 
@@ -115,7 +133,53 @@ def _marks(sentence: Sentence, language: str) -> str:
     return f" {marks.strip()}" if marks else ""
 
 
-def _source(source: Source, report: Report) -> str:
+def _table(table: ShownTable, language: str) -> Iterator[str]:
+    colon = say(language, "colon")
+
+    def written(cell: ShownCell) -> str:
+        words = colon.join(filter(None, [cell.remark and f"*{escape(cell.remark)}*", escape(cell.value)]))
+        return f"{words} [{cell.citation.source}]" if cell.citation else words
+
+    notes = [" ".join(table.remarks), *(name + colon + question for name, question in table.questions)]
+    blocks = [Block(kind="heading", text=table.heading), *(Block(kind="note", text=note) for note in notes)]
+    yield from _laid_out([*blocks, Block(kind="header", cells=list(map(escape, table.header)))], language)
+    yield from (f"\n{_row([escape(item), *map(written, cells)])}" for item, cells in table.rows)
+
+
+def _comparison(comparison: ShownComparison, language: str) -> Iterator[str]:
+    colon = say(language, "colon")
+    notes = [Block(kind="note", text=remark) for remark in comparison.remarks]
+    yield from _laid_out([Block(kind="heading", text=comparison.heading), *notes], language)
+    for heading, differences in comparison.groups:
+        yield f"\n\n### {escape(heading)}\n" if heading else "\n"
+        for one in differences:
+            yield f"\n- **{one.label}**" if one.numbers else f"\n- {one.label}"
+            yield f" ({escape(one.where)})" if one.where else ""
+            if one.old and one.new:
+                yield colon + escape(edits) if (edits := _edits(one, language)) else ""
+                yield f"\n  - {say(language, 'old_wording')}{colon}{escape(one.old)}"
+                yield f"\n  - {say(language, 'new_wording')}{colon}{escape(one.new)}"
+            else:
+                yield colon + escape(one.old or one.new)
+    if comparison.moved:
+        moved = [Block(kind="item", text=heading) for heading in comparison.moved]
+        yield from _laid_out([Block(kind="heading", level=3, text=say(language, "moved_sections")), *moved], language)
+
+
+def _edits(difference: ShownDifference, language: str) -> str:
+    """The words that differ, if they are few: in plain text they are hard to find."""
+    edits = []
+    for is_same, run in groupby(difference.marked, lambda piece: piece[0] == "same"):
+        pieces = list(run)
+        old, new = ("".join(text for side, text in pieces if side == wanted).strip() for wanted in ("old", "new"))
+        if not is_same and (old or new):
+            quoted = [say(language, "quote", words) for words in (old, new) if words]
+            edits.append(" → ".join(quoted) if old and new else f"{'+' if new else '−'}{quoted[0]}")
+    listed = say(language, "semicolon").join(edits)
+    return listed if len(listed) < min(_LONGEST_EDITS, len(difference.old + difference.new)) else ""
+
+
+def _source(source: Source, facts: list[str]) -> str:
     line = f"- [{source.id}] {escape(source.title)}"
     if source.query:
         sql = one_line(source.query.sql)
@@ -125,14 +189,22 @@ def _source(source: Source, report: Report) -> str:
         line += f", <{quote(source.url, safe='%/:?#[]@!$&()*+,;=')}>"
     elif source.url:
         line += f", `{one_line(source.url).replace('`', chr(39))}`"
-    facts = ", ".join(map(escape, source_facts(source, report)))
-    return f"{line} ({facts})" if facts else line
+    return f"{line} ({', '.join(map(escape, facts))})" if facts else line
 
 
-def source_facts(source: Source, report: Report) -> list[str]:
-    """What the reader should know about a source: where in it the claims stand, its date, how it was read."""
-    claims = [s for block in report.body if not block.copied for s in block.sentences]
-    places = {s.place for s in claims if s.place and s.sources[:1] == [source.id]}
+def facts_of_sources(report: Report) -> dict[int, list[str]]:
+    """What the reader should know about each: where in it the claims and values stand, its date, how it was read."""
+    places: dict[int, set[str]] = defaultdict(set)
+    for claim in (s for block in report.body if not block.copied for s in block.sentences):
+        if claim.place and claim.sources:
+            places[claim.sources[0]].add(claim.place)
+    for cell in (cell for table in report.tables for row in table.rows for cell in row.cells):
+        if cell.citation and cell.citation.place:
+            places[cell.citation.source].add(cell.citation.place)
+    return {source.id: _facts(source, places[source.id], report) for source in report.sources}
+
+
+def _facts(source: Source, places: set[str], report: Report) -> list[str]:
     facts = [say_place(report.language, place) for place in sorted(places, key=in_file_order)]
     if source.query:
         over = source.query.over.items()

@@ -94,6 +94,18 @@ PHRASES = {
     "cell_unreadable": "could not be read",
     "cell_not_reached": "not reached",
     "cell_nearest": "nearest passage",
+    "also_named": "{0} (also {1})",
+    # Two versions of a document
+    "differences": "Differences from {0} to {1}",
+    "no_differences": "No difference was found in what was compared.",
+    "difference_added": "Added",
+    "difference_removed": "Removed",
+    "difference_changed": "Changed",
+    "difference_number": "Number changed",
+    "old_wording": "Old",
+    "new_wording": "New",
+    "moved_sections": "Sections that moved",
+    # What a query came to
     "ran_over": "It ran over {0:,} rows of {1}.",
     "totals_apart": "Rows that sum up others were left out: {0:,}.",
     "first_rows": "Only the first {0:,} of the result's {1:,} rows are given.",

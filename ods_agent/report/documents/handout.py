@@ -16,7 +16,7 @@ from ods_agent.report.charts import Chart
 from ods_agent.report.exports import readable_parts
 from ods_agent.report.html.layout import INLINE, Node, nested
 from ods_agent.report.html.panels import link_to
-from ods_agent.report.markdown import legend, sign_of, source_facts
+from ods_agent.report.markdown import facts_of_sources, legend, sign_of
 from ods_agent.report.results import NO_CHARACTER, origin_of, shown_result
 from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
 from ods_agent.report.states import claims_by_state, is_mostly_unchecked
@@ -105,6 +105,7 @@ class _HandoutBuilder:
     def __init__(self, report: Report, folders: list[str], *, guarded: bool) -> None:
         self._report, self._folders, self._guarded = report, folders, guarded
         self._colon = say(report.language, "colon")
+        self._facts = facts_of_sources(report)
         self.cited = {source.id: source for source in report.marked_sources() if source.cited}
 
     def pathless(self, text: str) -> str:
@@ -131,7 +132,7 @@ class _HandoutBuilder:
         spans = [StyledText(f"[{source.id}] \t"), StyledText(one_line(self.pathless(source.title)), link=link)]
         if address:
             spans += [StyledText(" \n"), StyledText(address, "quiet" if is_web_address(address) else "code", link=link)]
-        if facts := source_facts(source, self._report):
+        if facts := self._facts[source.id]:
             spans.append(StyledText(f" ({one_line(self.pathless(scrubbed(', '.join(facts))))})", "quiet"))
         return Part("source", spans, anchor=f"{SOURCE_ANCHOR}{source.id}")
 

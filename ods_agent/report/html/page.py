@@ -19,7 +19,7 @@ from ods_agent.report.html.layout import inline_html, nested
 from ods_agent.report.html.panels import link_to, panel_for
 from ods_agent.report.html.step_summaries import name_of, summary_of, why_it_stopped
 from ods_agent.report.html.surroundings import Surroundings
-from ods_agent.report.markdown import legend, sign_of, source_facts
+from ods_agent.report.markdown import facts_of_sources, legend, sign_of
 from ods_agent.report.results import origin_of, shown_result
 from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
 from ods_agent.report.states import claims_by_state, is_mostly_unchecked
@@ -66,7 +66,7 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         "panel_for": partial(panel_for, around=Surroundings([] if guarded else steps), language=language),
         "origin_of": partial(origin_of, folders=folders, guarded=guarded),
         "shown_result": partial(shown_result, folders=folders, language=language),
-        "facts_of": partial(source_facts, report=report),
+        "facts_of": facts_of_sources(report),
         "sign_of": sign_of,
         "say": partial(say, language),
         "say_place": partial(say_place, language),
