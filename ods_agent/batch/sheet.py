@@ -1,7 +1,6 @@
 """Writing the results as CSV, TSV, JSON Lines or XLSX, and never over a file that is not this batch's."""
 
 import csv
-import re
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -11,13 +10,11 @@ from ods_agent.batch.lines import added_columns, columns_of, lines_of
 from ods_agent.batch.shown import Shown, in_full
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import replacing
+from ods_agent.report.sheets.plain_text import never_a_formula
 from ods_agent.sources.local.overwriting import Reads, check_writable
 from ods_agent.sources.local.own_reports import digest_of
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None, ".xlsx": None}
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-# A signed amount, as in -1,200.50, +5% or -$3, has nothing to work out. Nor has a dash that stands for no value.
-_HARMLESS = re.compile(r" *([+-][$€£¥]?[.,]?\d[\d.,' \xa0\u202f]*([eE][+-]?\d+)?[%$€£¥]?|-+|\+) *")
 
 
 def check_target(path: Path, reads: Reads) -> Path:
@@ -99,8 +96,7 @@ class Sheet:
 
 
 def _cell(value: Any) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, Shown):
         value = str(value) if isinstance(value.value, bool) else in_full(value)
     text = value if isinstance(value, str) else "" if value is None else exact_json.dumps(value)
-    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+    return never_a_formula(text)

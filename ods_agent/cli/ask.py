@@ -39,7 +39,8 @@ def ask(
     after: options.After = None,
     recall: options.Recall = False,
     output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here: .md .html .docx .pdf .json")
+        Path | None,
+        Option("-o", "--output", metavar="FILE", help="Write to .md .html .docx .pdf .json; tables: .xlsx .csv"),
     ] = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,

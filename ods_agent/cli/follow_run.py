@@ -12,6 +12,7 @@ from ods_agent.cli.terminal_report import print_report
 from ods_agent.core.records import Result, Usage
 from ods_agent.core.text import command_line
 from ods_agent.orchestrator.save_result import Interrupted
+from ods_agent.report.exports import NoTableError
 from ods_agent.runs.journal import Listener
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "failed": 1, "no_evidence": 3, "withheld": 4}
@@ -36,7 +37,8 @@ def follow(
         ("output", output and output.path),
     ]
     flags = [f"--{flag}={path}" for flag, path in files if path]
-    show_result(result, printed=not (as_json or output), output=output, quiet=quiet, resume_flags=flags)
+    printed = not as_json and (not output or output.holds_only_tables)
+    show_result(result, printed=printed, output=output, quiet=quiet, resume_flags=flags)
     raise typer.Exit(INTERRUPTED if result.stop_reason == "interrupted" else EXIT_STATUS[result.status])
 
 
@@ -58,10 +60,14 @@ def show_result(
         tell(f"The work so far is saved. To go on: {command}")
     elif printed:
         print_report(result)
+    saved = ""
     if output and not result.error:
-        output.save(result)
+        try:
+            output.save(result)
+            saved = f"Wrote {output.path}. "
+        except NoTableError as error:
+            tell(str(error), "yellow")
     if not quiet:
-        saved = f"Wrote {output.path}. " if output and not result.error else ""
         tell(f"\n{saved}{_closing_line(result)}", "dim")
 
 

@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from ods_agent.core.records import Result
     from ods_agent.runs.folder import RunFolder
 
-_FORMATS = {f".{form}": form for form in ("md", "html", "docx", "pdf", "json")} | {".htm": "html", ".markdown": "md"}
+ENDINGS = ".md, .html, .docx, .pdf, .json, .xlsx or .csv"
+_TABLES = ("xlsx", "csv")
+_FORMATS = {f".{form}": form for form in ("md", "html", "docx", "pdf", "json", *_TABLES)}
+_FORMATS |= {".htm": "html", ".markdown": "md"}
 # A program that opens such a file would find Markdown in it, and call it damaged.
 _NOT_WRITTEN = (
-    "csv tsv xls xlsx xlsm xlsb ods numbers parquet bib ris enw nbib ppt pptx odp key doc docm dot dotx odt rtf pages "
+    "tsv xls xlsm xlsb ods numbers parquet bib ris enw nbib ppt pptx odp key doc docm dot dotx odt rtf pages "
     "wps epub mobi tex xml xhtml mht mhtml yaml yml toml jsonl ndjson ipynb eml msg mbox ics sqlite db "
     "png jpg jpeg gif svg tif tiff webp zip gz tar 7z"
 ).split()
@@ -64,14 +67,17 @@ class Target:
         target = cls(path, form or format_of(path) or "md", reads, settings.runs_dir, flag)
         target.check()
         if not form and path.suffix.lower().removeprefix(".") in _NOT_WRITTEN:
-            endings = ".md, .html, .docx, .pdf or .json"
-            message = f"ods writes no report as {path.suffix}. Give {flag} another path, ending in {endings}."
+            message = f"ods writes no report as {path.suffix}. Give {flag} another path, ending in {ENDINGS}."
             raise OdsError(ErrorKind.INVALID_INPUT, message)
         if target.form == "pdf":  # it needs fonts for the question's script
             from ods_agent.report.documents.pdf import check_printing
 
             check_printing(question)
         return target
+
+    @property
+    def holds_only_tables(self) -> bool:
+        return self.form in _TABLES
 
     def check(self) -> None:
         from ods_agent.sources.local.overwriting import check_writable
@@ -130,6 +136,10 @@ def rendered(folder: "RunFolder", form: str) -> str | bytes:
         return saved_markdown(folder)
     if form == "json":
         return saved_json(folder)
+    if form in _TABLES:
+        from ods_agent.report.sheets.tables import tables_file
+
+        return tables_file(folder, form, _warn)
     if form == "html":
         from ods_agent.report.html.page import page_of
 

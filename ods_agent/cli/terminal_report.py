@@ -6,7 +6,7 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
-from ods_agent.cli.output import print_markdown
+from ods_agent.cli.output import print_markdown, results
 from ods_agent.core.records import Result, Source
 from ods_agent.core.text import is_web_address
 from ods_agent.report.html.panels import link_to
@@ -21,6 +21,10 @@ def print_report(result: Result) -> None:
             if token.children:
                 token.children = [piece for child in token.children for piece in _linked(child, links)]
 
+    if results().isatty():
+        from ods_agent.cli.terminal_tables import keep_tables_whole
+
+        keep_tables_whole()
     print_markdown(result.report, link_citations)
 
 

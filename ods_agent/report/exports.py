@@ -17,6 +17,12 @@ from ods_agent.runs.schema import RunInfo
 T = TypeVar("T")
 
 
+class NoTableError(OdsError):
+    def __init__(self, folder: RunFolder) -> None:
+        message = f"The report has no table, so no file was written. The report is in {folder.path / 'report.md'}"
+        super().__init__(ErrorKind.NOT_FOUND, message)
+
+
 def saved_markdown(folder: RunFolder) -> str:
     return _read(folder, "report.md")
 
@@ -46,6 +52,8 @@ def readable_parts(folder: RunFolder, warn: Callable[[str], None]) -> tuple[RunI
         block.text = for_others(block.text, report.language)
     report.gaps = [for_others(gap, report.language) for gap in report.gaps]
     report.notes = list(dict.fromkeys(for_others(note, report.language) for note in report.notes))
+    for comparison in report.comparisons:
+        comparison.notes = [for_others(note, report.language) for note in comparison.notes]
     return info, report
 
 

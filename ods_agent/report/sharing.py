@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ods_agent.core.keys import REDACTED
-from ods_agent.core.records import Source
 from ods_agent.core.report import Report
 from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.language import label, locale_of
@@ -36,12 +35,14 @@ def _struck_out_by_model(report: Report, steps: Sequence[Step]) -> bool:
     return not by_rule and (not replies or any("private" in reply for reply in replies))
 
 
-def folders_of(settings: dict[str, Any], sources: Sequence[Source]) -> list[str]:
+def folders_of(settings: dict[str, Any], report: Report) -> list[str]:
     """The absolute folders that a page would give away, longest first."""
-    given = [*settings.get("research", {}).get("sources", []), *(source.url for source in sources)]
-    paths = [Path(name) for name in given if Path(name).is_absolute()]
+    given = [*settings.get("research", {}).get("sources", []), *(source.url for source in report.sources)]
+    given += [row.item for table in report.tables if table.of == "files" for row in table.rows]
+    given += [path for comparison in report.comparisons for path in (comparison.old, comparison.new)]
+    paths = {Path(name) for name in given if Path(name).is_absolute()}
     # A given folder keeps its own name, so that the files in it can still be told apart.
-    outermost = {path.parent for path in paths if not any(other in path.parents for other in paths)}
+    outermost = {path.parent for path in paths if paths.isdisjoint(path.parents)}
     folders = {*outermost, Path(settings.get("working_dir", "")), Path.home()}
     spelt = {form for path in folders if path.is_absolute() and path.name for form in (str(path), path.as_posix())}
     return sorted(spelt, key=len, reverse=True)
@@ -49,7 +50,8 @@ def folders_of(settings: dict[str, Any], sources: Sequence[Source]) -> list[str]
 
 def without_folders(text: str, folders: Sequence[str]) -> str:
     for folder in folders:
-        text = re.sub(rf"(?<![\w./]){re.escape(folder)}(?![\w.-])", "…", text)
+        if folder in text:
+            text = re.sub(rf"(?<![\w./]){re.escape(folder)}(?![\w.-])", "…", text)
     return text
 
 

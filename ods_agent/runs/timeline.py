@@ -15,6 +15,7 @@ from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.schema import Step
 
 SEARCHES, READS = ("search", "search_files"), ("fetch_page", "read_file")
+_ASK_ITEM = "ask_item"
 
 
 class StepSummary(Record):
@@ -88,6 +89,48 @@ def without_words(stages: list[Stage]) -> list[Stage]:
     """Only what happened and what it took. Any text could repeat what a review held back."""
     blank = {"subject": "", "summary": "", "facts": {}, "unread": [], "removed": [], "warnings": []}
     return [Stage(state=stage.state, steps=[s.model_copy(update=blank) for s in stage.steps]) for stage in stages]
+
+
+def folded(stages: list[Stage]) -> list[Stage]:
+    """With one line for all the items that a stage asked about, and for the steps inside them."""
+    return [stage.model_copy(update={"steps": _with_items_folded(stage.steps)}) for stage in stages]
+
+
+def _with_items_folded(steps: list[StepSummary]) -> list[StepSummary]:
+    kept: list[StepSummary] = []
+    items: list[StepSummary] = []
+    inside: list[StepSummary] = []
+    at, within = 0, False
+    for step in steps:
+        if within := within and step.depth > items[-1].depth:
+            inside.append(step)
+        elif within := step.name == _ASK_ITEM:
+            at = at if items else len(kept)
+            items.append(step)
+        else:
+            kept.append(step)
+    return [*kept[:at], _as_one(items, inside), *kept[at:]] if items else kept
+
+
+def _as_one(items: list[StepSummary], inside: list[StepSummary]) -> StepSummary:
+    failed = sum(item.outcome != "done" for item in items)
+    calls = [step.usage for step in items + inside if step.usage]
+    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+    usage = Usage(
+        model_calls=len(calls),
+        input_tokens=sum(call.input_tokens for call in calls),
+        output_tokens=sum(call.output_tokens for call in calls),
+        cost_usd=sum(costs) if len(costs) == len(calls) else None,
+    )
+    return StepSummary(
+        **items[0].model_dump(include={"number", "name", "state", "parent", "depth", "started"}),
+        kind="skill",
+        seconds=Stage(state="", steps=items).seconds,
+        summary=f"items: {len(items):,}, failed or unfinished: {failed:,}",
+        facts={"items": len(items), "failed": failed},
+        usage=usage if calls else None,
+        warnings=list(dict.fromkeys(warning for step in items + inside for warning in step.warnings)),
+    )
 
 
 def _entry(step: Step, opened: set[Any]) -> StepSummary:

@@ -9,7 +9,7 @@ import typer
 
 from ods_agent.cli.options import Config, Json, RunName
 from ods_agent.cli.output import print_json, print_text, results, tell
-from ods_agent.cli.saving import Target, format_of, rendered
+from ods_agent.cli.saving import ENDINGS, Target, format_of, rendered
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable
 
@@ -25,9 +25,7 @@ _TEXT_BROWSERS = {"www-browser", "sensible-browser", "links", "links2", "elinks"
 
 def export(
     run: RunName = "last",
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="A .docx, .pdf, .html, .md or .json file.")
-    ] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help=f"A {ENDINGS} file.")] = None,
     form: Annotated[
         Format | None, typer.Option("--format", help="By default that of FILE, or md on standard output.")
     ] = None,
@@ -40,7 +38,8 @@ def export(
       ods runs export last -o report.html
       ods runs export last --format md
 
-    Write a run's report as a Word file, a PDF, one self-contained page, Markdown or JSON.
+    Write a run's report as a Word file, a PDF, one self-contained page, Markdown or JSON,
+    or its tables as XLSX or CSV.
     """
     from ods_agent.core.config import load_settings
     from ods_agent.runs.history import find_run
@@ -52,8 +51,7 @@ def export(
         print_text(printable(str(rendered(folder, form or (Format.JSON if as_json else Format.MD)))), end="")
         return
     if not (chosen := form or format_of(output)):
-        endings = ".docx, .pdf, .html, .md or .json"
-        message = f"Cannot tell a format from the name {output}. End it in {endings}, or give --format."
+        message = f"Cannot tell a format from the name {output}. End it in {ENDINGS}, or give --format."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     Target.checked(output, config, runs=[run], form=chosen).write(rendered(folder, chosen), folder)
     if as_json:

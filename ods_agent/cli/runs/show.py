@@ -34,7 +34,7 @@ def show(
     """
     from ods_agent.core.config import load_settings
     from ods_agent.runs.history import current_info, find_run
-    from ods_agent.runs.timeline import timeline, without_words
+    from ods_agent.runs.timeline import folded, timeline, without_words
 
     folder = find_run(load_settings(config).runs_dir, run)
     info, steps = current_info(folder), folder.steps()
@@ -51,7 +51,7 @@ def show(
     if as_json:
         warnings = [{"state": stage.state, "message": warning} for stage in stages for warning in stage.warnings]
         return print_json(info.model_dump() | {"steps": [s for st in stages for s in st.steps], "warnings": warnings})
-    _print_timeline(info, stages)
+    _print_timeline(info, folded(stages))
     if not info.finished and info.status != "running":
         tell(f"\nTo go on: ods runs resume {folder.id}", "dim")
     return None

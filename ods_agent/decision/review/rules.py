@@ -16,9 +16,12 @@ from ods_agent.language import say
 from ods_agent.report.markdown import to_markdown
 
 _OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
+_OPENING = 12  # characters
 _MANY = 1 / 3
 _TEXT_FIELDS = "question title text was label markup cells quote calculation reason gaps notes headings".split()
 _TEXT_FIELDS += "sql columns rows context".split()  # of a query
+_TEXT_FIELDS += "name item other_names value place".split()  # of a table of items
+_TEXT_FIELDS += "old new moved old_place new_place".split()  # of a comparison
 
 
 def review_by_rule(report: Report, request: Request, since: date | None) -> Review:
@@ -29,14 +32,17 @@ def review_by_rule(report: Report, request: Request, since: date | None) -> Revi
         report = report.without_unsupported()
     cited = [source for source in report.marked_sources() if source.cited]
     unsupported = sum(sentence.verdict == "unsupported" for sentence in report.sentences)
-    risks = [say(language, "one_source")] if len({source.copy_of or source.id for source in cited}) == 1 else []
-    newest = newest_if_stale(cited, since or request.today - _OLD)
+    # Where the user's documents are themselves the subject, no other source and no newer one would do better.
+    on_documents = bool(report.comparisons) or any(table.of == "files" for table in report.tables)
+    has_one_source = len({source.copy_of or source.id for source in cited}) == 1
+    risks = [say(language, "one_source")] if has_one_source and not on_documents else []
+    newest = None if on_documents else newest_if_stale(cited, since or request.today - _OLD)
     if newest and (since or all(source.published for source in cited)):
         risks.append(say(language, "stale", newest))
     if unsupported >= max(2, _MANY * len(report.sentences)):
         risks.append(say(language, "many_unsupported", unsupported, len(report.sentences)))
     cleaned = redacted(report, request.options.redact)  # a model may know a secret from elsewhere
-    if REDACTED in to_markdown(cleaned):
+    if REDACTED in (shown := to_markdown(cleaned)) or escape(REDACTED) in shown:
         risks.append(say(language, "redacted"))
     if report.judge_failed:
         risks.append(say(language, "not_judged"))
@@ -51,10 +57,27 @@ def redacted(report: Report, level: Redact, also: Sequence[str] = ()) -> Report:
         found.update(private_parts(text, level))
         return text
 
-    def hide(text: str) -> str:
-        return replacing(text, [form for part in found for form in (part, escape(part))])
+    texts = _with_texts(report.model_dump(), cache(note))
+    hidden = Report.model_validate(_with_texts(texts, cache(_hiding(found))))
+    for difference in (one for comparison in hidden.comparisons for one in comparison.differences):
+        if REDACTED in difference.old + difference.new:  # its pieces may each hold a part of what was private
+            difference.marked = []
+    return hidden
 
-    return Report.model_validate(_with_texts(_with_texts(report.model_dump(), cache(note)), cache(hide)))
+
+def _hiding(private: set[str]) -> Callable[[str], str]:
+    """A large table may hold thousands of them, so a text is searched only for those whose opening it has."""
+    forms = {form for part in private for form in (part, escape(part)) if form}
+    size = min([_OPENING, *map(len, forms)])
+    by_opening: dict[str, list[str]] = {}
+    for form in forms:
+        by_opening.setdefault(form[:size], []).append(form)
+
+    def hide(text: str) -> str:
+        openings = by_opening.keys() & (text[at : at + size] for at in range(len(text)))
+        return replacing(text, [form for opening in openings for form in by_opening[opening] if form in text])
+
+    return hide if forms else str
 
 
 def _with_texts(value: Any, change: Callable[[str], str], field: str = "") -> Any:

@@ -12,6 +12,7 @@ from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Report, Sentence
 from ods_agent.core.text import columns, is_web_address, one_line, printable
 from ods_agent.language import label, say
+from ods_agent.report.attached import ShownCell, shown_comparisons, shown_tables
 from ods_agent.report.charts import Chart
 from ods_agent.report.exports import readable_parts
 from ods_agent.report.html.layout import INLINE, Node, nested
@@ -28,7 +29,7 @@ _MOST_UPRIGHT_COLUMNS = 7
 @dataclass
 class StyledText:
     text: str
-    style: Literal["", "code", "citation", "sign", "flag", "quiet"] = ""
+    style: Literal["", "code", "citation", "sign", "flag", "quiet", "old", "new"] = ""
     bold: bool = False
     italic: bool = False
     link: str = ""  # an address, or "#" and an anchor
@@ -76,14 +77,15 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     has_results = any(source.query for source in report.sources)
     guarded = has_results and is_guarded(info, report, folder.steps() if info else [])
     language = report.language
-    writer = _HandoutBuilder(report, folders_of(info.settings if info else {}, report.sources), guarded=guarded)
+    writer = _HandoutBuilder(report, folders_of(info.settings if info else {}, report), guarded=guarded)
     facts = [str(info.started.astimezone().date()), label(language, info.status)] if info else []
     states = claims_by_state(report)
     facts += [label(language, "count", len(claims), label(language, name)) for name, claims in states.items()]
     parts = [Part("note", [StyledText(" · ".join(facts))])] if facts else []
     if is_mostly_unchecked(states):
         parts.append(Part("caution", [StyledText(f"⚠ {label(language, 'mostly_unchecked')}")]))
-    blocks = list(report.body)
+    parts += [*writer.parts(nested(report.body)), *writer.tables(), *writer.comparisons()]
+    blocks: list[Block] = []
     if report.gaps:
         blocks.append(Block(kind="heading", text=say(language, "gaps")))
         blocks += [Block(kind="item", text=gap) for gap in report.gaps]
@@ -92,12 +94,13 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
     if writer.cited:
         parts.append(Part("heading", [StyledText(say(language, "sources"))], number=1))
         parts += [part for source in writer.cited.values() for part in (writer.source(source), *writer.result(source))]
+    widths = [*(len(block.cells) for block in report.body), *(len(part.header) for part in parts)]
     return Handout(
         title="".join(span.text for span in _plain(writer.pathless(report.title))),
         language=language,
         parts=parts,
         footer=StyledText(label(language, "footer", info.ods_version, info.run_id)).text if info else "",
-        landscape=max([0, *(len(b.cells) for b in blocks), *(len(p.header) for p in parts)]) > _MOST_UPRIGHT_COLUMNS,
+        landscape=max([0, *widths]) > _MOST_UPRIGHT_COLUMNS,
     )
 
 
@@ -127,6 +130,30 @@ class _HandoutBuilder:
             else:
                 yield Part("note" if block.kind == "note" else "paragraph", self._words(block))
 
+    def tables(self) -> Iterator[Part]:
+        for table in shown_tables(self._report, self.pathless):
+            yield Part("heading", [StyledText(table.heading)], number=1)
+            for note in (" ".join(table.remarks), *map(self._colon.join, table.questions)):
+                yield Part("note", [StyledText(one_line(note))])
+            rows = [[[StyledText(item)], *map(self._cell, cells)] for item, cells in table.rows]
+            yield Part("table", header=[[StyledText(name)] for name in table.header], rows=rows)
+
+    def comparisons(self) -> Iterator[Part]:
+        for comparison in shown_comparisons(self._report, self.pathless):
+            yield Part("heading", [StyledText(comparison.heading)], number=1)
+            yield from (Part("note", [StyledText(remark)]) for remark in comparison.remarks)
+            for heading, differences in comparison.groups:
+                if heading:
+                    yield Part("heading", [StyledText(heading)], number=2)
+                for one in differences:
+                    spans = [StyledText(one.label, "sign" if one.numbers else "quiet", bold=one.numbers)]
+                    spans.append(StyledText(f" ({one.where}) \n" if one.where else " \n", "quiet"))
+                    spans += [StyledText(text, "" if side == "same" else side) for side, text in one.marked]
+                    yield Part("paragraph", spans)
+            if comparison.moved:
+                yield Part("heading", [StyledText(say(self._report.language, "moved_sections"))], number=2)
+                yield Part("ul", children=[Part("item", [StyledText(heading)]) for heading in comparison.moved])
+
     def source(self, source: Source) -> Part:
         link, address = link_to(source), origin_of(source, self._folders, guarded=self._guarded)
         spans = [StyledText(f"[{source.id}] \t"), StyledText(one_line(self.pathless(source.title)), link=link)]
@@ -145,17 +172,25 @@ class _HandoutBuilder:
             if shown.remarks:
                 yield Part("note", [StyledText(" · ".join(shown.remarks))])
 
+    def _cell(self, cell: ShownCell) -> list[StyledText]:
+        spans = [StyledText(cell.remark + self._colon * bool(cell.value), "quiet", italic=True)] if cell.remark else []
+        spans.append(StyledText(one_line(cell.value) + "\xa0" * bool(cell.citation)))
+        return [*spans, self._citation(cell.citation.source)] if cell.citation else spans
+
+    def _citation(self, number: int) -> StyledText:
+        return StyledText(f"[{number}]", "citation", link=f"#{SOURCE_ANCHOR}{number}" if number in self.cited else "")
+
     def _item(self, node: Node) -> Part:
         number = int(node.block.marker[:-1] or 0)
         return Part("item", self._words(node.block), number, children=list(self.parts(node.children)))
 
     def _table(self, blocks: list[Block]) -> Part:
-        header = [_styled(cell) for cell in blocks[0].cells]
+        header = [styled(cell) for cell in blocks[0].cells]
         sentences = [block.sentences[0] for block in blocks if block.kind == "row"]
         width = len(header) or max(1, *(len(sentence.cells) for sentence in sentences))
         rows = []
         for sentence in sentences:
-            rows.append([_styled(cell) for cell in (sentence.cells + [""] * width)[:width]])
+            rows.append([styled(cell) for cell in (sentence.cells + [""] * width)[:width]])
             rows[-1][-1] += self._marks(sentence)
         return Part("table", header=header if any(header) else [], rows=rows)
 
@@ -166,16 +201,13 @@ class _HandoutBuilder:
                 spans.append(StyledText(" "))
             if sentence.label:
                 spans += [*(replace(span, italic=True) for span in _plain(sentence.label)), StyledText(self._colon)]
-            spans += _styled(sentence.markup) if sentence.markup else _plain(sentence.text)
+            spans += styled(sentence.markup) if sentence.markup else _plain(sentence.text)
             if not block.copied or sentence is block.sentences[-1]:
                 spans += self._marks(sentence)
         return spans
 
     def _marks(self, sentence: Sentence) -> list[StyledText]:
-        marks = [
-            StyledText(f"[{number}]", "citation", link=f"#{SOURCE_ANCHOR}{number}" if number in self.cited else "")
-            for number in sentence.sources
-        ]
+        marks = list(map(self._citation, sentence.sources))
         if sign := sign_of(sentence):
             marks.append(StyledText(sign, "sign"))
         if sentence.verdict == "unsupported":
@@ -190,7 +222,7 @@ def _plain(text: str) -> list[StyledText]:
     return [StyledText(piece[1:-1], "code") if at % 2 else StyledText(piece) for at, piece in pieces if piece]
 
 
-def _styled(markdown: str) -> list[StyledText]:
+def styled(markdown: str) -> list[StyledText]:
     """A formula is shown as it is written."""
     pieces = enumerate(VERBATIM.split(markdown.strip()))
     kept = "".join(

@@ -7,7 +7,7 @@ from itertools import count
 from docx.enum.text import WD_PARAGRAPH_ALIGNMENT, WD_TAB_ALIGNMENT
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
-from docx.shared import Emu, Mm
+from docx.shared import Emu, Mm, RGBColor
 from docx.text.paragraph import Paragraph
 
 from ods_agent.report.documents.handout import Handout, Part, StyledText
@@ -22,6 +22,7 @@ _PARAGRAPH_STYLES = {
     "source": "Bibliography",
 }
 _SPAN_STYLES = {"code": "HTMLCode", "citation": "Citation", "sign": "Sign", "flag": "Warning", "quiet": "Detail"}
+_RED, _GREEN = RGBColor.from_string("B0211C"), RGBColor.from_string("17663A")
 _LEVELS = 9  # of a list in Word
 _SHORT_CODE = 20  # lines, which are kept on one page with their citation
 
@@ -155,6 +156,10 @@ class _WordWriter:
                 run.bold = True
             if span.italic:
                 run.italic = True
+            if span.style == "old":
+                run.font.strike, run.font.color.rgb = True, _RED
+            elif span.style == "new":
+                run.underline, run.font.color.rgb = True, _GREEN
             if span.link.startswith("#"):
                 paragraph._p.append(element("hyperlink", run._r, anchor=span.link[1:]))
             elif span.link:

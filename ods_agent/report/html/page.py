@@ -13,10 +13,11 @@ from ods_agent.core.report import Sentence
 from ods_agent.core.text import printable, shorten
 from ods_agent.evidence.places import say_place
 from ods_agent.language import label, say
+from ods_agent.report.attached import shown_comparisons, shown_tables
 from ods_agent.report.exports import readable_parts
 from ods_agent.report.html.chart_svg import svg_of
 from ods_agent.report.html.layout import inline_html, nested
-from ods_agent.report.html.panels import link_to, panel_for
+from ods_agent.report.html.panels import link_to, panel_for, panel_of_cell
 from ods_agent.report.html.step_summaries import name_of, summary_of, why_it_stopped
 from ods_agent.report.html.surroundings import Surroundings
 from ods_agent.report.markdown import facts_of_sources, legend, sign_of
@@ -24,7 +25,7 @@ from ods_agent.report.results import origin_of, shown_result
 from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
 from ods_agent.report.states import claims_by_state, is_mostly_unchecked
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.timeline import timeline, without_words
+from ods_agent.runs.timeline import folded, timeline, without_words
 
 
 def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
@@ -34,8 +35,9 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
     guarded = is_guarded(info, report, steps)
     stages = timeline(folder, steps) if info else []
     language, states = report.language, claims_by_state(report)
-    folders = folders_of(info.settings if info else {}, report.sources)
+    folders = folders_of(info.settings if info else {}, report)
     sources = {source.id: source for source in report.marked_sources() if source.cited or not guarded}
+    pathless, around = partial(without_folders, folders=folders), Surroundings([] if guarded else steps)
 
     def has_own_panel(sentence: Sentence) -> bool:
         """Besides those of its citations: for its sign, or for what no citation would open."""
@@ -52,7 +54,7 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
     )
     environment.filters |= {
         "scrubbed": scrubbed,
-        "pathless": partial(without_folders, folders=folders),
+        "pathless": pathless,
         "code_spans": CODE_SPAN.split,
         "inline": inline_html,
         "shorten": shorten,
@@ -63,7 +65,8 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         "guarded": guarded,
         "anchor": lambda spot: f"p{spot[0] + 1}-{spot[1] + 1}",
         "has_own_panel": has_own_panel,
-        "panel_for": partial(panel_for, around=Surroundings([] if guarded else steps), language=language),
+        "panel_for": partial(panel_for, around=around, language=language),
+        "panel_of_cell": partial(panel_of_cell, around=around, language=language, guarded=guarded),
         "origin_of": partial(origin_of, folders=folders, guarded=guarded),
         "shown_result": partial(shown_result, folders=folders, language=language),
         "facts_of": facts_of_sources(report),
@@ -76,10 +79,12 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         info=info,
         report=report,
         nodes=nested(report.body),
+        tables=shown_tables(report, pathless),
+        comparisons=shown_comparisons(report, pathless),
         states=states,
         mostly_unchecked=is_mostly_unchecked(states),
         legend=legend(report),
-        stages=without_words(stages) if guarded else stages,
+        stages=folded(without_words(stages) if guarded else stages),
         stopped=why_it_stopped(language, info) if info else "",
         name_of=partial(name_of, language),
         sql_of={step.number: step.input.get("sql") for step in steps if step.name == "query_table" and not guarded}.get,

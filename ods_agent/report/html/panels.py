@@ -7,13 +7,14 @@ from typing import Literal
 from urllib.parse import quote
 
 from ods_agent.citations.quotations import GAP
-from ods_agent.core.claims import Citation
+from ods_agent.core.claims import Citation, Verdict
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Sentence
 from ods_agent.core.text import is_web_address
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language import say
+from ods_agent.report.attached import ShownCell
 from ods_agent.report.html.surroundings import Surroundings
 
 _LONGEST_FRAGMENT = 300
@@ -78,6 +79,14 @@ def panel_for(sentence: Sentence, source: Source, block: Block, *, around: Surro
         before=before,
         after=after,
     )
+
+
+def panel_of_cell(cell: ShownCell, source: Source, *, around: Surroundings, language: str, guarded: bool) -> Panel:
+    """If a review held something back, the words around the quotation may hold more of the kind."""
+    passages = [c.model_copy(update={"text": c.quote}) if guarded else c for c in [cell.citation] if c]
+    verdict: Verdict = "unchecked" if cell.remark else "matches"
+    claim = Sentence(text=cell.value, sources=[source.id], verdict=verdict, passages=passages)
+    return panel_for(claim, source, Block(kind="row"), around=around, language=language)
 
 
 def _role(sentence: Sentence, source: Source, language: str) -> Role:

@@ -15,6 +15,8 @@ def summary_of(language: str, step: StepSummary) -> str:
     facts = step.facts
     if step.error:
         return _first_label(language, f"error_{step.error}", "error")
+    if "items" in facts:
+        return label(language, "did_ask_item", facts["items"], facts["failed"])
     if "count" in facts:
         return scrubbed(label(language, f"did_{step.name}", facts["count"], facts.get("title")))
     if "stop_reason" in facts:
