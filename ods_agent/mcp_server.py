@@ -27,7 +27,7 @@ Progress = Callable[[str], None]
 _SECONDS = 300  # for a research call, unless research.max_seconds is set
 _REPORT_CHARACTERS, _LIST_CHARACTERS = 14_000, 7_000
 _CALLER: Caller = "model"  # behind a host stands a model, and here nobody can be asked for consent
-_OPEN_BUILT_INS = ("search", "fetch_page", "check_claim", "list_tables", "query_table")
+_OPEN_BUILT_INS = ("search", "fetch_page", "check_claim", "list_tables", "query_table", "compare")
 
 
 class ResearchInput(BaseModel):

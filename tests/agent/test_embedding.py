@@ -103,7 +103,7 @@ def test_an_agent_with_fewer_skills_leaves_the_first_as_it_was(mine):
     assert agent.run_skill("post", {"text": "hi"}).data == "HI"
 
 
-BUILT_IN = {"search", "fetch_page", "check_claim", "list_tables", "query_table"}
+BUILT_IN = {"search", "fetch_page", "check_claim", "list_tables", "query_table", "compare"}
 
 
 def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, mine, tmp_path):

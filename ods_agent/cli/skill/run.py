@@ -13,9 +13,9 @@ from ods_agent.cli.options import Config, Json, ModelName, NoModel, SkillsDirs, 
 from ods_agent.cli.output import complain, exit_status_of, print_json, print_text
 from ods_agent.cli.skill.loading import SkillName, load_skills
 from ods_agent.core.errors import OdsError
-from ods_agent.core.text import printable
+from ods_agent.core.text import is_web_address, printable
 
-_TAKE_TYPED_PATHS = ("list_tables", "query_table")
+_TAKE_TYPED_PATHS = {"list_tables": ["path"], "query_table": ["path"], "compare": ["old", "new"]}
 
 
 def run(
@@ -47,8 +47,9 @@ def run(
 
     try:
         arguments = read_arguments(given, pairs or [])
-        if name in _TAKE_TYPED_PATHS and (paths := _typed_paths(arguments.get("path"))):
-            arguments["path"], source = paths, [*(source or []), *paths]
+        for field in _TAKE_TYPED_PATHS.get(name, []):
+            if paths := _typed_paths(arguments.get(field)):
+                arguments[field], source = paths if len(paths) > 1 else paths[0], [*(source or []), *paths]
         context = load_skills(config, skills_dir, source=source, model=model, no_model=no_model)
         if sys.stdin and sys.stdin.isatty():
             ask_for_missing(context, name, arguments)
@@ -70,7 +71,7 @@ def run(
 def _typed_paths(path: object) -> list[str]:
     """Whoever types a path here may read that file. Anyone else reaches only the sources that the user gave."""
     if isinstance(path, str):
-        return [path] if os.path.lexists(path) else path.split(",")
+        return [path] if os.path.lexists(path) or is_web_address(path) else path.split(",")
     return [str(one) for one in path] if isinstance(path, list) else []
 
 
