@@ -14,10 +14,12 @@ from ods_agent.core.config.stored import KEPT_OPTIONS, for_continuing, for_follo
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Envelope, Result, Route, Usage
 from ods_agent.core.steps import Recorder
-from ods_agent.core.text import printable
+from ods_agent.core.text import is_web_address, printable
 from ods_agent.core.threads import time_limit
 from ods_agent.decision.decider import Request
 from ods_agent.evidence.secrets import without_private_parts
+from ods_agent.language import say
+from ods_agent.language.detection import language_of
 from ods_agent.orchestrator.machine import drive
 from ods_agent.orchestrator.save_result import Interrupted
 from ods_agent.runs.folder import RunFolder
@@ -94,6 +96,27 @@ class Agent:
             task.shares = self._name_of(before)
         return self._start(_checked(question, settings), task, settings, on_event, cancel)
 
+    def compare(
+        self,
+        old: str | Path,
+        new: str | Path,
+        *,
+        on_event: Listener | None = None,
+        cancel: threading.Event | None = None,
+        **options: Any,
+    ) -> Result:
+        """List every difference between two versions of a document. A model, if there is one, sums them up first."""
+        versions = str(old), str(new)
+        for version in versions:
+            if not (is_web_address(version) or Path(version).expanduser().is_file()):
+                raise OdsError(ErrorKind.INVALID_INPUT, f"{version} is not a file. Give two files or addresses.")
+        settings = with_options(self._settings, {**options, "source": list(versions)})
+        question = say(
+            settings.research.lang or language_of(" ".join(versions)), "what_changed", *map(printable, versions)
+        )
+        task = Task(compares=versions, flags=self._flags(options))
+        return self._start(_checked(question, settings), task, settings, on_event, cancel)
+
     def resume(
         self,
         run: str | Path = "last",
@@ -131,7 +154,7 @@ class Agent:
         """Ask a run's question again, past the cache, and lead with what differs."""
         folder = self.find(run)
         info = folder.finished_info()
-        task = Task(refreshes=self._name_of(folder), flags=info.task.flags)
+        task = Task(refreshes=self._name_of(folder), compares=info.task.compares, flags=info.task.flags)
         return self._start(folder.outline().question or info.question, task, self._settings_of(info), on_event, cancel)
 
     def route(self, question: str, **options: Any) -> Route:
@@ -186,6 +209,13 @@ class Agent:
         """For calling skills outside a run. The permissions trust a `caller` that is a model less than the user."""
         context = self._parts.context(self._settings, recorder or Recorder())
         return replace(context, wiring=replace(context.wiring, caller=caller))
+
+    def context_for_work(self, recorder: Recorder, **options: Any) -> Context:
+        """For what stands in for a run, such as a row of a batch: with its options, and refusing what a run would."""
+        settings = with_options(self._settings, options)
+        self._parts.check(settings)
+        context = self._parts.context(settings, recorder)
+        return replace(context, wiring=replace(context.wiring, caller="code"))
 
     def _flags(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in {**self._options, **options}.items() if name in KEPT_OPTIONS and value}

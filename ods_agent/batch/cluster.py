@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ods_agent.batch import database
-from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, failure
+from ods_agent.batch.jobs import Job, JobResult, failure
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind
 
@@ -51,14 +51,10 @@ class ClusterRunner:
         with database.database_errors():
             ended = self._client.list_workflows(workflow_ids=list(self._running), status=_ENDED, load_input=False)
         jobs = [self._running.pop(workflow.workflow_id) for workflow in ended]
-        return [(job, _outcome(job, workflow)) for job, workflow in zip(jobs, ended, strict=True)]
+        return [(job, _outcome(workflow)) for job, workflow in zip(jobs, ended, strict=True)]
 
 
-def _outcome(job: Job, workflow: Any) -> JobResult:
+def _outcome(workflow: Any) -> JobResult:
     if workflow.status != "SUCCESS":
         return failure(ErrorKind.INTERNAL, f"Its workflow ended as {workflow.status}. See the workers' logs.")
-    outcome = JobResult.model_validate(workflow.output)
-    if job.about is not None and not outcome.value and outcome.status not in UNFINISHED:
-        too_old = failure(ErrorKind.MISCONFIGURED, "A worker's ods is too old for --field. Upgrade every worker.")
-        return too_old.model_copy(update={"cost_usd": outcome.cost_usd})
-    return outcome
+    return JobResult.model_validate(workflow.output)

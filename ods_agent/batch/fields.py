@@ -10,6 +10,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, shorten
 
 SUFFIXES = ("", "_source", "_quote", "_status")
+PLACE = "_place"  # a fifth, where the rows are files
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]+)\}|[{}]")
 _EXAMPLE = "Write it like this: --field 'founded=When was {name} founded?'"
 
@@ -20,8 +21,9 @@ class Ask:
 
     field: str
     question: str = ""
-    about: tuple[str, ...] = ()  # the cells that stand in the question
+    about: tuple[str, ...] = ()  # the cells that stand in the question, or what identifies the file
     skipped: str = ""  # why it is not asked
+    file: str | None = None  # that the row is for
 
 
 @dataclass(frozen=True)

@@ -8,30 +8,48 @@ from pydantic import Field
 
 from ods_agent.agent import Agent, as_asked
 from ods_agent.batch.seen_files import SeenFile, read_an_older_file
-from ods_agent.batch.value import STYLE, Value, value_of
 from ods_agent.core.base import Record
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.items import ItemField
 from ods_agent.core.records import Result, Status
 from ods_agent.runs.folder import RunFolder
 
 UNFINISHED = ("failed", "pending", "degraded")
-_LONGEST_STYLE = 1_000
 _RunId = Annotated[str, Field(pattern=r"^[\w-]+$")]  # never a path
+
+
+class RowTask(Record):
+    """The fields that a row still lacks. They are asked in one call."""
+
+    fields: list[ItemField]
+    about: list[str] = []  # the row's cells that stand in the questions
+    file: str | None = None  # or else the file that the row is for
 
 
 class Job(Record):
     id: str  # the same until this try at this question has an outcome
-    question: str
+    question: str = ""  # unless it is for a row
     run_id: _RunId | None = None  # the run to continue
     spent: float = 0  # by that run, as far as is known
     share: float | None = None  # what more it may spend of the batch's cap
-    about: list[str] | None = None  # for a field: the row's cells that stand in the question
-    shares: _RunId | None = None  # the run of another field of its row
+    row: RowTask | None = None
+
+    @property
+    def label(self) -> str:
+        return (self.row.file or self.row.fields[0].question) if self.row else self.question
+
+
+class Value(Record):
+    text: str = ""
+    source: str = ""
+    quote: str = ""
+    place: str = ""
+    reason: str = ""  # why it is empty or doubtful
 
 
 class JobResult(Record):
-    status: Status | Literal["pending", "skipped"] = "pending"
+    status: Status | Literal["pending", "skipped", "unreadable"] = "pending"
     answer: str = ""
     sources: list[str] = []
     cost_usd: float | None = None
@@ -40,6 +58,7 @@ class JobResult(Record):
     error: str | None = None
     degraded: bool = False  # by an outage: it has an answer, but is to be done again
     value: Value | None = None  # for a field
+    fields: list["JobResult"] = []  # for a row that was answered: the outcome of each
     files: list[SeenFile] = []  # on this machine; a worker's cannot be looked at again
 
     @property
@@ -55,11 +74,6 @@ class Runner(Protocol):
         """The jobs that have ended since the last call. It waits a moment if there are none."""
 
 
-def for_fields(agent: Agent) -> Agent:
-    """The agent with only the skills that research may use, since a cell's text must not be able to set off another."""
-    return agent.with_skills(lambda skill: skill.serves_research and "side_effects" not in skill.permissions)
-
-
 def perform(
     agent: Agent, settings: Settings, job: Job, options: Mapping[str, Any], note_run: Callable[[str], None]
 ) -> JobResult:
@@ -72,28 +86,33 @@ def perform(
             note_run(event["run_id"])
 
     folder = _run_of(job, settings)
-    allowed = None if job.share is None else job.share + (job.spent if folder else 0)
-    own = settings.research.max_cost
-    limit = min((amount for amount in (allowed, own) if amount is not None), default=None)
-    options = {**options, "max_cost": limit}
-    if job.about is not None and settings.model.name and not options.get("no_model"):
-        options["style"] = f"{STYLE} {options.get('style') or settings.research.style or ''}".strip()[:_LONGEST_STYLE]
+    limit = cost_limit(job, settings, job.spent if folder else 0)
     try:
         if folder:
             result = agent.resume(folder.id, max_cost=limit)
         else:
-            shares = job.shares if job.shares and _can_share(job.shares, settings) else None
-            result = agent.ask(job.question, shares=shares, on_event=on_event, **options)
-        outcome = _outcome(result, settings.research.sources, on_a_share=limit != own)
-        if job.about is not None and outcome.status not in UNFINISHED:
-            run = RunFolder(Path(result.run_dir))
-            by_model = bool(run.info().settings["model"]["name"])
-            outcome.value = value_of(result, run.outline(), job.about, by_model=by_model)
+            result = agent.ask(job.question, on_event=on_event, **{**options, "max_cost": limit})
+        outcome = _outcome(result, settings.research.sources, on_a_share=limit != settings.research.max_cost)
     except OdsError as error:
         return failure(error.kind, error.message)
     except Exception as error:
         return failure(ErrorKind.INTERNAL, settings.redactor.text(f"{type(error).__name__}: {error}"))
     return outcome
+
+
+def outcomes_of(job: Job, outcome: JobResult) -> list[JobResult]:
+    """One for each question or cell."""
+    return outcome.fields or [outcome] * (len(job.row.fields) if job.row else 1)
+
+
+def cost_limit(job: Job, settings: Settings, spent: float = 0) -> float | None:
+    allowed = None if job.share is None else job.share + spent
+    return min((amount for amount in (allowed, settings.research.max_cost) if amount is not None), default=None)
+
+
+def out_of_money(outcome: JobResult) -> JobResult:
+    changes = {"status": "pending", "stop_reason": "max_cost", "error": "The cost cap left no room for it."}
+    return outcome.model_copy(update=changes)
 
 
 def failure(kind: ErrorKind, message: str) -> JobResult:
@@ -114,22 +133,10 @@ def _run_of(job: Job, settings: Settings) -> RunFolder | None:
         return None
 
 
-def _can_share(run_id: str, settings: Settings) -> bool:
-    """Not if the run is pruned, is on another machine, or was given other sources."""
-    folder = RunFolder(settings.runs_dir / run_id)
-    try:
-        info = folder.finished_info()
-        folder.result()
-    except OdsError:
-        return False
-    was, now = info.settings["research"], settings.redactor.data(settings.research.model_dump(mode="json"))
-    return all(was.get(name) == now[name] for name in ("sources", "web", "include", "exclude"))
-
-
 def _outcome(result: Result, named: Sequence[str], *, on_a_share: bool) -> JobResult:
     outcome = JobResult(cost_usd=result.usage.cost_usd, run_id=result.run_id, stop_reason=result.stop_reason)
     if on_a_share and result.stop_reason == "max_cost":
-        return outcome.model_copy(update={"stop_reason": "max_cost", "error": "The cost cap left no room for it."})
+        return out_of_money(outcome)
     found: dict[str, Any] = {
         "answer": result.answer,
         "sources": [source.url for source in result.sources if source.cited],

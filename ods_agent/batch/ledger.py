@@ -9,16 +9,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ods_agent.batch import exact_json
-from ods_agent.batch.jobs import UNFINISHED, Job, JobResult
+from ods_agent.batch.fields import Ask
+from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, RowTask, Value, outcomes_of
 from ods_agent.batch.shown import Shown
 from ods_agent.batch.table import Cells, InputRow
-from ods_agent.batch.value import Value
 from ods_agent.batch.workbook_in import Origin, Placed
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.items import ItemField
 from ods_agent.core.safe_files import make_private, private_file
+from ods_agent.core.text import printable
 
 # An exclusive lock is held until the connection closes, and dies with its process.
 _SCHEMA = """
@@ -41,16 +43,18 @@ CREATE TABLE IF NOT EXISTS jobs (
     outcome TEXT DEFAULT '{}'
 );
 CREATE TEMP TABLE rows (cells TEXT, numbers TEXT);
-CREATE TEMP TABLE asks (row INTEGER, question TEXT, skipped TEXT);  -- for each row, one or else one a field
+CREATE TEMP TABLE asks (row INTEGER, question TEXT, skipped TEXT, field TEXT, file TEXT);  -- one a row, or one a field
 CREATE INDEX temp.asks_by_question ON asks (question);
 CREATE INDEX temp.asks_by_row ON asks (row);
 CREATE TEMP TABLE todo (question TEXT, row INTEGER);
-CREATE TEMP TABLE busy (question TEXT PRIMARY KEY, row INTEGER UNIQUE);
+CREATE INDEX temp.todo_by_row ON todo (row);
+CREATE INDEX temp.todo_by_question ON todo (question);
 COMMIT;
 """
+_TO_DO = (*UNFINISHED, "unreadable")
 _ASKED = "question IN (SELECT question FROM asks)"
 _FIRST_ROW = "(SELECT row FROM asks WHERE asks.question = jobs.question ORDER BY rowid LIMIT 1)"
-_APART = "\x1f"  # no question or cell keeps a control character
+_APART, _OF_A_FILE = "\x1f", "\x1e"  # no question or cell keeps a control character
 
 
 class Ledger:
@@ -60,6 +64,8 @@ class Ledger:
         self.path = path
         self.columns: dict[str, None] = {}  # of the input, in order
         self.fields: list[str] = []
+        self.of_files = False
+        self._keys: dict[str, list[str]] = {}  # of the questions in each job, by its id; the first bears the cost
         self.origin: Origin | None = None
         self.origin_rows: list[int] = []  # where each row stands there
         self._lock = threading.Lock()
@@ -104,9 +110,12 @@ class Ledger:
             self._run(
                 "INSERT INTO rows VALUES (?, ?)", exact_json.dumps(row.cells, ensure_ascii=True), json.dumps(numbers)
             )
-            asks = [(None if ask.skipped else _key(ask.question, ask.about), ask.skipped) for ask in row.asks]
-            for question, skipped in asks or [(row.question, "")]:
-                self._run("INSERT INTO asks VALUES (?, ?, ?)", number, question, skipped)
+            self.of_files = any(ask.file for ask in row.asks)
+            for ask in row.asks:
+                key = None if ask.skipped else _key(ask)
+                self._run("INSERT INTO asks VALUES (?, ?, ?, ?, ?)", number, key, ask.skipped, ask.field, ask.file)
+            if not row.asks:
+                self._run("INSERT INTO asks VALUES (?, ?, '', NULL, NULL)", number, row.question)
 
     def knows_any(self) -> bool:
         return bool(self._run(f"SELECT 1 FROM jobs WHERE {_ASKED} LIMIT 1"))
@@ -132,72 +141,82 @@ class Ledger:
     def admit(self) -> None:
         """Line up what is unfinished: first what was under way, and last what has failed most often.
 
-        A question that has left the input is still seen to its end if it holds a share of the cap.
+        What could not be read is tried again. A question that has left the input is still seen to its end if it holds
+        a share of the cap, unless it was about a file.
         """
+        self._run("UPDATE jobs SET share = NULL WHERE substr(question, 1, 1) = ? AND NOT " + _ASKED, _OF_A_FILE)
         self._run("INSERT OR IGNORE INTO jobs (question) SELECT question FROM asks WHERE skipped = '' ORDER BY rowid")
         self._run(
             f"INSERT INTO todo SELECT question, {_FIRST_ROW} FROM jobs "
-            f"WHERE status IN {UNFINISHED} AND ({_ASKED} OR share > 0) ORDER BY running DESC, tries, rowid"
+            f"WHERE status IN {_TO_DO} AND ({_ASKED} OR share > 0) ORDER BY running DESC, tries, rowid"
         )
 
     def upcoming(self) -> Job | None:
-        """The next job whose row has none running. It has a share if it was under way when the last process ended."""
-        for key, row, tries, run_id, spent, share in self._run(
-            "SELECT question, row, tries, run_id, spent, share FROM todo CROSS JOIN jobs USING (question) "
-            "WHERE NOT EXISTS (SELECT 1 FROM busy WHERE busy.row = todo.row) ORDER BY todo.rowid LIMIT 1"
-        ):
-            name = f"{self._id}-{hashlib.sha256(key.encode()).hexdigest()[:20]}-{tries}"
-            job = Job(id=name, question=key, run_id=run_id, spent=spent, share=share)
-            if key.startswith(_APART):
-                _, job.question, *job.about = key.split(_APART)
-                job.shares = self._last_run_in(row)
-            return job
-        return None
-
-    def _last_run_in(self, row: int | None) -> str | None:
-        """Not that of a question which an earlier row asked first, since it holds that row's pages."""
+        """The next question, or all that the next row lacks. It has a share if an earlier process began it."""
         found = self._run(
-            "SELECT run_id FROM asks own CROSS JOIN jobs USING (question) "
-            f"WHERE own.row = ? AND {_FIRST_ROW} = own.row AND status NOT IN {UNFINISHED} ORDER BY own.rowid DESC",
-            row,
+            "SELECT question, tries, run_id, spent, share, field, file FROM todo CROSS JOIN jobs USING (question) "
+            "LEFT JOIN asks USING (question, row) WHERE todo.rowid = (SELECT min(rowid) FROM todo) "
+            "OR todo.row = (SELECT row FROM todo ORDER BY rowid LIMIT 1) GROUP BY question ORDER BY min(todo.rowid)"
         )
-        return found[0][0] if found else None
+        if not found:
+            return None
+        key, tries, run_id, spent, share, _, file = found[0]
+        keys, is_row = [own[0] for own in found], key.startswith((_APART, _OF_A_FILE))
+        name = f"{self._id}-{hashlib.sha256(''.join(keys).encode()).hexdigest()[:20]}-{tries}{'-row' * is_row}"
+        self._keys[name] = keys
+        if not is_row:
+            return Job(id=name, question=key, run_id=run_id, spent=spent, share=share)
+        parts = [own.split(_APART)[1:] for own in keys]
+        fields = [ItemField(name=own[5] or "value", question=part[0]) for own, part in zip(found, parts, strict=True)]
+        about = [] if file else list(dict.fromkeys(cell for part in parts for cell in part[1:]))
+        return Job(id=name, share=share, row=RowTask(fields=fields, about=about, file=file))
 
     def begin(self, job: Job) -> None:
         """Start the upcoming job."""
-        key = _key(job.question, job.about)
-        ((place, row),) = self._run("SELECT rowid, row FROM todo WHERE question = ? LIMIT 1", key)
-        self._run("DELETE FROM todo WHERE rowid = ?", place)
-        self._run("INSERT INTO busy VALUES (?, ?)", key, row)
-        self._run("UPDATE jobs SET running = 1, share = ? WHERE question = ?", job.share, key)
+        for key in self._keys[job.id]:
+            self._run("DELETE FROM todo WHERE question = ?", key)
+            self._run("UPDATE jobs SET running = 1, share = NULL WHERE question = ?", key)
+        self._run("UPDATE jobs SET share = ? WHERE question = ?", job.share, self._keys[job.id][0])
+        if job.row:
+            self._start_anew(self._keys[job.id][0])
 
-    def note_run(self, job: Job, run_id: str | None) -> None:
+    def note_run(self, job: Job, run_id: str) -> None:
         self._run(
             "UPDATE jobs SET earlier = earlier + spent, spent = 0, run_id = ? WHERE question = ? AND run_id IS NOT ?",
-            *(run_id, _key(job.question, job.about), run_id),
+            *(run_id, self._keys[job.id][0], run_id),
         )
 
     def end(self, job: Job, outcome: JobResult) -> float:
         """Keep the outcome and free the share. Gives what this try cost."""
         if outcome.run_id:
             self.note_run(job, outcome.run_id)
-        key = _key(job.question, job.about)
-        self._run("DELETE FROM busy WHERE question = ?", key)
-        self._run(
-            "UPDATE jobs SET status = ?, outcome = ?, spent = coalesce(?, spent), tries = tries + 1, running = 0, "
-            "share = NULL WHERE question = ?",
-            *(outcome.progress, outcome.model_dump_json(), outcome.cost_usd, key),
-        )
+        keys = self._keys[job.id]
+        self._run("BEGIN")
+        for key, own in zip(keys, outcomes_of(job, outcome), strict=True):
+            cost = outcome.cost_usd if key == keys[0] else None
+            self._run(
+                "UPDATE jobs SET status = ?, outcome = ?, spent = coalesce(?, spent), tries = tries + 1, running = 0, "
+                "share = NULL WHERE question = ?",
+                *(own.progress, own.model_copy(update={"files": outcome.files}).model_dump_json(), cost, key),
+            )
+        self._run("COMMIT")
+        if outcome.status == "pending":
+            self._put_back(keys)
+        del self._keys[job.id]
         return max(0.0, (outcome.cost_usd or 0) - (job.spent if outcome.run_id == job.run_id else 0))
 
-    def put_back(self, job: Job) -> None:
-        """Have it start anew, next."""
-        self.note_run(job, None)
-        self._run(
-            f"INSERT INTO todo (rowid, question, row) SELECT coalesce((SELECT min(rowid) FROM todo), 1) - 1, question, "
-            f"{_FIRST_ROW} FROM jobs WHERE question = ?",
-            _key(job.question, job.about),
-        )
+    def _put_back(self, keys: Sequence[str]) -> None:
+        """Have them start anew, next."""
+        for key in reversed(keys):
+            self._start_anew(key)
+            self._run(
+                "INSERT INTO todo (rowid, question, row) SELECT coalesce((SELECT min(rowid) FROM todo), 1) - 1, "
+                f"question, {_FIRST_ROW} FROM jobs WHERE question = ?",
+                key,
+            )
+
+    def _start_anew(self, key: str) -> None:
+        self._run("UPDATE jobs SET earlier = earlier + spent, spent = 0, run_id = NULL WHERE question = ?", key)
 
     def money(self) -> tuple[float, float, float | None]:
         """What was spent, what is held, and what the dearest finished question cost."""
@@ -214,9 +233,14 @@ class Ledger:
         """Rows by status or, with fields, cells."""
         return dict(
             self._run(
-                "SELECT coalesce(status, 'skipped'), count(*) FROM asks LEFT JOIN jobs USING (question) GROUP BY 1"
+                "SELECT coalesce(status, ?), count(*) FROM asks LEFT JOIN jobs USING (question) GROUP BY 1",
+                self._unasked,
             )
         )
+
+    @property
+    def _unasked(self) -> Literal["unreadable", "skipped"]:
+        return "unreadable" if self.of_files else "skipped"
 
     def results(self) -> Iterator[tuple[Cells, JobResult]]:
         """The entries of a batch without fields."""
@@ -235,7 +259,13 @@ class Ledger:
             for (_, stored, numbers), asks in groupby(page, key=lambda found: found[:3]):
                 cells = exact_json.loads(stored)
                 cells |= {name: Shown(cells[name], *number) for name, number in json.loads(numbers).items()}
-                yield cells, [_outcome(*ask[3:]) for ask in asks]
+                yield cells, [self._outcome(*ask[3:]) for ask in asks]
+
+    def _outcome(self, skipped: str, stored: str, cost: float, first: bool) -> JobResult:
+        if skipped:
+            return JobResult(status=self._unasked, value=Value(reason=skipped))
+        outcome = JobResult.model_validate_json(stored)
+        return outcome.model_copy(update={"cost_usd": round(cost, 6) if first else 0.0}) if cost else outcome
 
     def _run(self, statement: str, *values: Any) -> list[Any]:
         with self._lock:
@@ -246,13 +276,6 @@ class Ledger:
                 raise OdsError(ErrorKind.UNAVAILABLE, message) from None
 
 
-def _key(question: str, about: Sequence[str] | None) -> str:
-    """A field's job is not that of the same words asked plainly: it gives a value, about these cells."""
-    return question if about is None else _APART.join(["", question, *about])
-
-
-def _outcome(skipped: str, stored: str, cost: float, first: bool) -> JobResult:
-    if skipped:
-        return JobResult(status="skipped", value=Value(reason=skipped))
-    outcome = JobResult.model_validate_json(stored)
-    return outcome.model_copy(update={"cost_usd": round(cost, 6) if first else 0.0}) if cost else outcome
+def _key(ask: Ask) -> str:
+    """A field's job is not that of the same words asked plainly: it gives a value, about these cells or this file."""
+    return _APART.join([_OF_A_FILE if ask.file else "", ask.question, *map(printable, ask.about)])

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ods_agent.batch.fields import SUFFIXES
-from ods_agent.batch.jobs import JobResult
+from ods_agent.batch.fields import PLACE, SUFFIXES
+from ods_agent.batch.jobs import JobResult, Value
 from ods_agent.batch.ledger import Ledger
-from ods_agent.batch.value import Value
 
 COLUMNS = ("answer", "status", "sources", "cost_usd", "run_id", "error")
 _WIDTHS, _FIELD_WIDTHS, _OWN_WIDTH = (70, 12, 40, 10, 22, 40), (24, 32, 56, 36), 22
+_PLACE_WIDTH = 14
 
 
 @dataclass
@@ -29,6 +29,7 @@ def added_columns(ledger: Ledger) -> dict[str, int]:
     widths: dict[str, int] = {}
     for name in ledger.fields:
         widths |= zip(_four(name), _FIELD_WIDTHS, strict=True)
+        widths |= {name + PLACE: _PLACE_WIDTH} if ledger.of_files else {}
     return widths or dict(zip(COLUMNS, _WIDTHS, strict=True))
 
 
@@ -39,6 +40,9 @@ def lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[OutputLine
             line = OutputLine(cells)
             for name, outcome in zip(ledger.fields, outcomes, strict=True):
                 _add_field(line, name, outcome)
+                if ledger.of_files:  # its folder may have moved, or be known to a worker by another path
+                    line.values[name + PLACE] = outcome.value.place if outcome.value else ""
+                    line.values[f"{name}_source"] = line.values[f"{name}_source"] and cells["file"]
             yield line
     else:
         for cells, outcome in ledger.results():

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ods_agent.batch.cap import Cap
-from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, Runner
+from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, Runner, outcomes_of
 from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.seen_files import has_changed
 from ods_agent.batch.sheet import Sheet, check_target
@@ -114,11 +114,10 @@ class Batch:
         if self._cap:
             self._cap.settle(job, cost, finished=outcome.progress not in UNFINISHED)
         if outcome.status == "pending":  # its share was too small
-            self.ledger.put_back(job)
             if self._cap and not self._cap.can_offer_more(job):
                 self._stop = self._stop or _CAP_REACHED
             return False
-        self._ran += 1
+        self._ran += sum(own.status != "unreadable" for own in outcomes_of(job, outcome))
         if outcome.progress not in ("failed", "degraded"):
             self._failures = 0
         elif outcome.stop_reason in _WOULD_FAIL_THEM_ALL:

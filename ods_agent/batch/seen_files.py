@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from ods_agent.core.base import Record
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import OdsError
-from ods_agent.core.text import is_web_address
+from ods_agent.core.text import is_file
 from ods_agent.runs.folder import RunFolder
 from ods_agent.sources.local.files import File, GivenFiles, bytes_of, page_of
 from ods_agent.sources.local.own_reports import digest_of
@@ -23,13 +24,12 @@ class SeenFile(Record):
     unreadable: bool = False  # of a named source
 
 
-def files_seen(run: RunFolder, settings: Settings) -> list[SeenFile]:
-    """Those that a finished run read, and those that were named for it."""
-    given, began = GivenFiles(settings), run.info().started.timestamp()
-    read = [name for source in run.result().sources for name in (source.url, *source.copies)]
+def files_seen(read: Sequence[str], began: float, settings: Settings) -> list[SeenFile]:
+    """Those that were read for an answer since `began`, and those that were named for it."""
+    given = GivenFiles(settings)
     seen, named = [], given.named()
     for name in dict.fromkeys([*read, *named]):
-        if not (is_web_address(name) or piped_path(name)):
+        if is_file(name) and not piped_path(name):
             path = given.resolve(name)
             digest = "edited during the run" if _was_changed(path, began) else _digest(path)
             unreadable = name in named and name not in read and not _can_read(name, given)

@@ -8,7 +8,8 @@ from typing import Any
 
 from ods_agent.agent import Agent
 from ods_agent.batch import database
-from ods_agent.batch.jobs import Job, JobResult, failure, for_fields, perform
+from ods_agent.batch.jobs import Job, JobResult, failure, perform
+from ods_agent.batch.rows import fill_row
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 
@@ -20,7 +21,6 @@ class Worker:
         self, agent: Agent, settings: Settings, name: str | None, on_outcome: Callable[[Job, JobResult], None]
     ):
         self._agent, self._settings, self._on_outcome = agent, settings, on_outcome
-        self._for_fields = for_fields(agent)
         self._url = database.database_url(settings)
         with database.database_errors():
             self._connection = database.connect(self._url)
@@ -86,7 +86,9 @@ class Worker:
         # A recovered job goes on with the run that it had begun.
         if begun := DBOS.get_event(DBOS.workflow_id or job.id, "run", timeout_seconds=0):
             job = Job.model_validate(job.model_dump() | {"run_id": begun, "spent": 0})
-        agent = self._agent if job.about is None else self._for_fields
-        outcome = perform(agent, self._settings, job, options, partial(DBOS.set_event, "run"))
+        if job.row:
+            outcome = fill_row(self._agent, self._settings, job, options)
+        else:
+            outcome = perform(self._agent, self._settings, job, options, partial(DBOS.set_event, "run"))
         self._on_outcome(job, outcome)
         return outcome

@@ -10,6 +10,7 @@ from ods_agent.citations.word_checks import verbatim
 from ods_agent.core.claims import Citation
 from ods_agent.core.records import Excerpt, Passage
 from ods_agent.core.report import Sentence
+from ods_agent.core.text import one_line
 from ods_agent.evidence.packing import FOOTNOTE
 from ods_agent.evidence.passages import passages_of
 from ods_agent.language.sentences import sentences
@@ -35,6 +36,19 @@ def find_quotation(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:
         # A heading or a table's header is in no passage. A short piece may be in many: take the one near the others.
         found += max(places, key=lambda place: (place[0].source, place[0].within) in beside, default=[])
     return list(dict.fromkeys(found))
+
+
+def citation_for(quote: str, excerpts: Sequence[Excerpt]) -> Citation | None:
+    """Of a value. A heading may give one, and so may a line of a single word."""
+    if found := find_quotation(quote, excerpts):
+        return citation(found[0], joined([passage for passage in found if passage.source == found[0].source]))
+    words = re.compile(rf"(?<![a-z\d]){re.escape(one_line(quote).strip('#*. '))}(?![a-z\d])", re.IGNORECASE)
+    for passage in passages_of(excerpts) if terms(quote) else []:
+        if words.search(passage.text):
+            return citation(passage, passage.cells or passage.text)
+        for heading in filter(words.search, passage.labels):
+            return Citation(source=passage.source, text=heading, quote=heading, place=passage.place)
+    return None
 
 
 def _rows_that_are(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:

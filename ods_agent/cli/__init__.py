@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ods_agent.cli import ask, batch, chat, check, doctor, init, mcp, memory, route, runs, skill, worker
+from ods_agent.cli import ask, batch, chat, check, compare, doctor, init, mcp, memory, route, runs, skill, worker
 from ods_agent.cli.bare_question import AskByDefault
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams, print_text
@@ -32,6 +32,7 @@ app = group(
 app.command()(ask.ask)
 app.command()(chat.chat)
 app.command()(batch.batch)
+app.command()(compare.compare)
 app.command()(worker.worker)
 app.command()(route.route)
 app.command()(check.check)

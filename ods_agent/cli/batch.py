@@ -20,15 +20,17 @@ if TYPE_CHECKING:
 
 
 def batch(
-    file: Annotated[Path, Argument(metavar="FILE", help="XLSX, CSV, TSV, JSON Lines, or one question a line.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE|FOLDER", help="XLSX, CSV, JSON Lines, one question a line; or a folder.")
+    ],
     output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file to write.")],
     jobs: Annotated[
         int | None,
-        Option("-j", "--jobs", min=1, max=10_000, metavar="N", help="Questions at a time: 4, or 256 in a cluster."),
+        Option("-j", "--jobs", min=1, max=10_000, metavar="N", help="At a time: 4; 16 files; 256 in a cluster."),
     ] = None,
     field: Annotated[
         list[str] | None,
-        Option(metavar="NAME=QUESTION", help="Ask this of every row, with {column} from the row. Repeatable."),
+        Option(metavar="NAME=QUESTION", help="Ask this of every file, or of every row with its {column}. Repeatable."),
     ] = None,
     column: Annotated[
         list[str] | None, Option(metavar="NAME|NUMBER", help="The column that holds the questions.")
@@ -64,6 +66,7 @@ def batch(
     Examples:
       ods batch questions.csv -o answers.csv --jobs 16
       ods batch questions.txt -o answers.jsonl --depth quick --max-cost 5
+      ods batch contracts/ --field 'renews=Does it renew by itself?' -o out.xlsx
       ods batch vendors.xlsx --field 'founded=When was {name} founded?' -o out.xlsx
 
     Answer a file of questions, or fill a table. Run the same command again to do what is unfinished. Every limit but
@@ -73,6 +76,7 @@ def batch(
     from ods_agent.agent import Agent
     from ods_agent.batch.cluster import ClusterRunner
     from ods_agent.batch.fields import parse_fields
+    from ods_agent.batch.folder import rows_of_folder
     from ods_agent.batch.local import ThreadRunner
     from ods_agent.batch.loop import open_batch
     from ods_agent.batch.table import read_rows
@@ -84,20 +88,30 @@ def batch(
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     fields = parse_fields(field or [])
     hint_at_unused_files(config, skills_dir)
+    if is_folder := file.is_dir():
+        if source:
+            raise OdsError(
+                ErrorKind.INVALID_INPUT, "Each row of a folder is read from its own file. Leave out --source."
+            )
+        flags["source"] = [str(file)]
     settings = load_settings(config, **flags)
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
-    rows = read_rows(file, column[0] if column else None, encoding, _warn, fields)
-    runner = ClusterRunner(settings, flags) if cluster else ThreadRunner(Agent(config, **flags), settings)
+    if is_folder:
+        rows = rows_of_folder(file, fields, settings, _warn, shared=cluster)
+        sent = {name: value for name, value in flags.items() if name not in ("source", "include", "exclude")}
+    else:
+        rows, sent = read_rows(file, column[0] if column else None, encoding, _warn, fields), flags
+    runner = ClusterRunner(settings, sent) if cluster else ThreadRunner(Agent(config, **flags), settings)
     with open_batch(file, rows, output, what_is_read(config, settings), settings) as work:
         if work.reopened:
             tell(f"Answers to be redone, since their files have changed: {work.reopened:,}.", "yellow")
-        if work.ledger.recall("flags") not in (None, repr(flags)):
+        if work.ledger.recall("flags") not in (None, repr(sent)):
             tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
-        work.ledger.remember("flags", repr(flags))
+        work.ledger.remember("flags", repr(sent))
         if cluster and work.ledger.waiting():
             tell("Waiting for the workers. If there are none yet, start one: ods worker", "dim")
         with _progress(work.ledger.waiting()) as on_outcome:
-            summary = work.run(runner, jobs or (256 if cluster else 4), max_cost, on_outcome)
+            summary = work.run(runner, jobs or (256 if cluster else 16 if is_folder else 4), max_cost, on_outcome)
     if as_json:
         print_json(summary)
     raise typer.Exit(_sum_up(summary))
@@ -112,7 +126,7 @@ def _progress(total: int) -> Iterator[Callable[["Job", "JobResult"], None]]:
     """A bar in a terminal. Elsewhere, a line for each twentieth of the work."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-    from ods_agent.batch.jobs import UNFINISHED
+    from ods_agent.batch.jobs import UNFINISHED, outcomes_of
 
     screen, counts, left = console(stderr=True), {"done": 0, "failed": 0}, TimeRemainingColumn()
     columns = BarColumn(), TextColumn("{task.description}"), left, TextColumn("left")
@@ -124,11 +138,12 @@ def _progress(total: int) -> Iterator[Callable[["Job", "JobResult"], None]]:
         return f"{counts['done']:,} of {total:,} done, {counts['failed']:,} failed,"
 
     def show(job: "Job", outcome: "JobResult") -> None:
-        counts["failed" if outcome.progress in UNFINISHED else "done"] += 1
+        cells = len(outcomes_of(job, outcome))
+        counts["failed" if outcome.progress in UNFINISHED else "done"] += cells
         if outcome.error:
-            tell(f"{outcome.progress}: {shorten(job.question, 60)} -> {outcome.error}", "yellow")
-        bar.update(task, advance=1, description=tally())
-        if bar.disable and sum(counts.values()) % max(1, total // 20) == 0:
+            tell(f"{outcome.progress}: {shorten(job.label, 60)} -> {outcome.error}", "yellow")
+        bar.update(task, advance=cells, description=tally())
+        if bar.disable and sum(counts.values()) % max(1, total // 20) < cells:
             tell(f"{tally()} {left.render(bar.tasks[0])} left", "dim")
 
     task = bar.add_task(tally(), total=total)

@@ -77,12 +77,12 @@ _VALUES = (
 
 def for_agent(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The research flags that were given, out of a command's arguments. The settings decide the rest."""
-    flags = {name: arguments[name] for name in _VALUES if arguments[name] is not None}
-    flags |= {name: True for name in _SWITCHES if arguments[name]}
+    flags = {name: arguments[name] for name in _VALUES if arguments.get(name) is not None}
+    flags |= {name: True for name in _SWITCHES if arguments.get(name)}
     if "-" in flags.get("source", []):
         piped = _standard_input(arguments["config"])
         flags["source"] = [piped if source == "-" else source for source in flags["source"]]
-    return flags | {name: ",".join(arguments[name]) for name in _LISTS if arguments[name]}
+    return flags | {name: ",".join(arguments[name]) for name in _LISTS if arguments.get(name)}
 
 
 def _standard_input(config: Path | None) -> str:

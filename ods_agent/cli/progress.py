@@ -121,6 +121,7 @@ class _Log:
 
     def __init__(self) -> None:
         self._quarter: int | None = None
+        self._is_counting = False  # items, each of which would take several lines
 
     def take(self, event: Event) -> None:
         match event["event"]:
@@ -128,11 +129,14 @@ class _Log:
                 self._quarter = quarter
                 tell(f"  {_count(event)}")
             case "state_entered":
-                self._quarter = None
+                self._quarter, self._is_counting = None, False
                 tell(event["state"])
+            case "estimate":
+                self._quarter, self._is_counting = None, True
+                tell(f"  asking each of {event['items']:,} items, in about {event['tokens']:,} tokens")
             case "section":
                 tell(f"  section {event['number']} of {event['total']}, {event['title']}: {event['activity']}")
-            case "step_finished" if line := _line(event):
+            case "step_finished" if not self._is_counting and (line := _line(event)):
                 tell(f"  {line}")
 
 

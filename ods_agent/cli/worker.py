@@ -40,7 +40,7 @@ def worker(
     from ods_agent.core.config import load_settings
 
     def show(job: "Job", outcome: "JobResult") -> None:
-        tell(f"{outcome.status}: {shorten(job.question, 60)} {outcome.error or ''}", "dim")
+        tell(f"{outcome.status}: {shorten(job.label, 60)} {outcome.error or ''}", "dim")
 
     hint_at_unused_files(config, skills_dir)
     member = Worker(Agent(config, skills_dir=skills_dir), load_settings(config), name, show)

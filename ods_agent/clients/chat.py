@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 
 from ods_agent.clients.chat_errors import RejectedError, failure_of
 from ods_agent.clients.chat_stream import Completion, Incoming
+from ods_agent.clients.gate import Gate
 from ods_agent.clients.http import USER_AGENT, own_certificates
 from ods_agent.clients.presets import endpoint_for
 from ods_agent.clients.price_list import cost_of
@@ -69,13 +70,17 @@ class ChatClient:
             message = f"{self._key_variable} holds a quote or another character that no key has. Copy it again."
             raise OdsError(ErrorKind.MISCONFIGURED, message)
         self._refused: dict[str, set[str]] = {}
-        self._lock = threading.Lock()
+        self._lock, self._gate = threading.Lock(), Gate(settings.model.parallel)
         self._http: httpx2.Client | None = None
 
     def complete(self, model: str, messages: list[Message], wishes: Wishes) -> Completion:
         """A reply that broke off or ran out of time is returned too, since it may have to be paid for."""
-        with time_limit(self._settings.model.timeout):
-            reply = self._negotiate(model, messages, wishes)
+
+        def in_time() -> Incoming:
+            with time_limit(self._settings.model.timeout):  # which its wait at the gate does not use up
+                return self._negotiate(model, messages, wishes)
+
+        reply = self._gate.through(in_time)
         completion = reply.completion(model, sum(count_tokens(message["content"]) for message in messages))
         completion.cost_usd = self.price(model, completion.input_tokens, completion.output_tokens)
         completion.left_out = [name for name in self._settings.model.extra_body if name in self._refused[model]]
@@ -166,7 +171,10 @@ class ChatClient:
 
     def _failure(self, status: int, said: str, headers: Mapping[str, str], model: str) -> OdsError:
         at_alibaba = self._settings.model.preset == "qwen" or "aliyuncs.com" in self.base_url
-        return failure_of(status, self._settings.redactor.text(said), headers, model, self._key_variable, at_alibaba)
+        error = failure_of(status, self._settings.redactor.text(said), headers, model, self._key_variable, at_alibaba)
+        if error.kind is ErrorKind.THROTTLED:
+            self._gate.narrow()
+        return error
 
     def _trust(self) -> ssl.SSLContext | bool:
         if self.base_url.startswith("http:") and _is_on_this_machine(self.base_url):

@@ -1,5 +1,6 @@
 """The model as a run uses it: prompts that fit, replies that are whole, and every call recorded."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from ods_agent.clients.price_list import window_of
 from ods_agent.clients.prompts import Prompt, render
 from ods_agent.clients.structured import Shape, response_schema, salvage
 from ods_agent.core.config import Settings
+from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.errors import OUTAGES, ErrorKind, OdsError
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import HAN, count_tokens
@@ -86,11 +88,25 @@ class Model:
 
     def tokens_left(self) -> int:
         """About how many more the limits allow, if a fifth of them are written."""
-        limits, spent = self._settings.research, self._recorder.usage()
+        limits, spent = self._limits(), self._recorder.usage()
         left = limits.max_tokens - spent.input_tokens - spent.output_tokens
         if limits.max_cost is not None and (price := self._client().price(self.name, 800, 200)):
             left = min(left, int(1000 * (limits.max_cost - (spent.cost_usd or 0)) / price))
         return left
+
+    def limits_for(self, tokens: int) -> dict[str, float]:
+        """Those that leave no room for so many more, as they would have to be."""
+        limits, spent = self._limits(), self._recorder.usage()
+        needed: dict[str, float] = {
+            "max_tokens": math.ceil((spent.input_tokens + spent.output_tokens + tokens) / 1000) * 1000
+        }
+        if limits.max_cost is not None:
+            cost = (spent.cost_usd or 0) + (self._client().price(self.name, 800, 200) or 0) * tokens / 1000
+            needed["max_cost"] = math.ceil(cost * 100) / 100
+        return {name: amount for name, amount in needed.items() if amount > getattr(limits, name)}
+
+    def _limits(self) -> ResearchSettings:
+        return self._settings.research.model_copy(update=self._recorder.raised)
 
     def ask(self, prompt: str | Prompt | Fitted) -> str:
         """The model's reply as text."""
@@ -218,7 +234,7 @@ class Model:
         return reply
 
     def _spend(self, messages: list[Message], wishes: Wishes, prompt_tokens: int, held: ExitStack) -> Completion:
-        client, limits = self._client(), self._settings.research
+        client, limits = self._client(), self._limits()
         price = partial(client.price, self.name)
         most = held.enter_context(reply_allowance(limits, self._recorder, prompt_tokens, wishes.max_tokens, price))
         # Our count of a reply is cautious, so it is cut by that only where a runaway one could pass a limit.

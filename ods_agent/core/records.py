@@ -7,8 +7,10 @@ from typing import Any, Literal
 from ods_agent.core.base import Record
 from ods_agent.core.claims import Claim
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.items import Cell, ItemTable
+from ods_agent.core.versions import Comparison
 
-Lane = Literal["direct", "research", "summarize", "skill", "clarify"]
+Lane = Literal["direct", "research", "summarize", "compare", "skill", "clarify"]
 DecidedBy = Literal["rule", "model", "fallback"]
 Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
@@ -57,6 +59,7 @@ class Hits(Record):
     notes: list[str] = []
     skipped: list[SkipCount] = []
     files: int = 0  # how many of the user's files were searched
+    tokens: list[int] = []  # of each hit, if that was asked for
 
 
 class Link(Record):
@@ -140,6 +143,15 @@ class Source(Record):
     copies: list[str] = []  # other addresses that tell the same story
     copy_of: int | None = None
     query: TableQuery | None = None  # whose result it is
+
+
+class ItemAnswers(Record):
+    """What one item's own sources say."""
+
+    cells: list[Cell]
+    sources: list[Source] = []  # numbered from 1, for these cells alone
+    in_part: bool = False
+    known_as: str = ""  # the name that they give it
 
 
 class Topic(Record):
@@ -278,6 +290,8 @@ class Result(Record):
     report: str
     claims: list[Claim] = []
     sources: list[Source] = []
+    tables: list[ItemTable] = []
+    comparisons: list[Comparison] = []
     gaps: list[str] = []
     warnings: list[str] = []
     risks: list[str] = []  # that the review noted

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ods_agent.core.base import Record
 from ods_agent.core.claims import Claim
-from ods_agent.core.items import ItemTable
+from ods_agent.core.items import Cell, ItemTable
 from ods_agent.core.records import Evidence, Form, Source, Totals
 from ods_agent.core.text import shorten
 from ods_agent.core.versions import Comparison
@@ -132,6 +132,10 @@ class Report(Record):
         """Those that claim something."""
         return [sentence for block in self.body for sentence in block.sentences if sentence.is_claim]
 
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for table in self.tables for row in table.rows for cell in row.cells]
+
     def claims(self) -> list[Claim]:
         """Each once, though a lead may stand again in its excerpt."""
         shown: dict[object, Sentence] = {}
@@ -154,8 +158,7 @@ class Report(Record):
 
     def marked_sources(self) -> list[Source]:
         cited = {number for sentence in self.sentences for number in sentence.sources}
-        cells = (cell for table in self.tables for row in table.rows for cell in row.cells)
-        cited.update(cell.citation.source for cell in cells if cell.citation)
+        cited.update(cell.citation.source for cell in self.cells if cell.citation)
         return [source.model_copy(update={"cited": source.id in cited}) for source in self.sources]
 
 

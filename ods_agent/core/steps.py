@@ -36,6 +36,7 @@ class Recorder:
         # The most that each model call now under way may spend, in tokens and dollars.
         self.promised: list[tuple[int, float]] = []
         self.spending = threading.Condition()
+        self.raised: dict[str, float] = {}  # the limits on spending that the user has lifted meanwhile
 
     def step(
         self,

@@ -12,6 +12,7 @@ _ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
 INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _UNPRINTABLE = re.compile(f"{_ESCAPES}|{INVISIBLE.pattern}")
 _WRAPPED_CHINESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n\s*(?=[{_WIDE}])")
+ITEM_TABLES = "skill:each/"
 ADDRESS = re.compile(
     r"https?://[^\s<>\"`，。；：！？、（）【】“”]*[^\s<>\"`'.,;:!?)\]*，。；：！？、（）【】“”]", re.IGNORECASE
 )
@@ -51,6 +52,15 @@ def is_web_address(text: str) -> bool:
 def is_skill_result(address: str) -> bool:
     """A source is a web page, a file, or what a skill gave."""
     return address.startswith("skill:")
+
+
+def is_item_table(address: str) -> bool:
+    return address.startswith(ITEM_TABLES)
+
+
+def is_attached(address: str) -> bool:
+    """Whether code adds this source to the report in full."""
+    return address.startswith((ITEM_TABLES, "skill:compare("))
 
 
 def is_file(address: str) -> bool:

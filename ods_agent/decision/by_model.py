@@ -28,7 +28,7 @@ from ods_agent.decision.planning.follow_up import subject_after
 from ods_agent.decision.planning.outline import outline_from, with_queries
 from ods_agent.decision.planning.queries import anchored, vetted
 from ods_agent.decision.planning.recency import speaks_of_time
-from ods_agent.decision.planning.scope import Scope
+from ods_agent.decision.planning.versions import offers_to_compare
 from ods_agent.decision.research.assessor import assess_by_model
 from ods_agent.decision.research.next_step import next_step
 from ods_agent.decision.research.sufficiency import assess_by_rule
@@ -37,6 +37,7 @@ from ods_agent.decision.review.reviewer import problems_in
 from ods_agent.decision.routing.skill_choice import listing, pick_skill
 from ods_agent.evidence.packing import inert
 from ods_agent.evidence.question import analyse
+from ods_agent.evidence.scope import Scope
 from ods_agent.language.detection import is_plainly_english
 from ods_agent.language.small_talk import is_greeting
 from ods_agent.language.words import terms
@@ -85,6 +86,7 @@ class ModelDecider:
                 return with_skill
             open_offers = offers if ruling.open_to_skills and not by_rule.offer else []
             sources = [offer for offer in offers if offer.as_source and plain.web]
+            sources += offers_to_compare(request.options)
             reply = self._ask_for_plan(request, plain, open_offers, sources)
             if reply.lane == "skill" and (with_skill := self._with_skill(plain, request, open_offers)):
                 return with_skill

@@ -13,11 +13,11 @@ from ods_agent.decision.planning.lanes import LaneRuling, rule_on
 from ods_agent.decision.planning.outline import outline_by_rule
 from ods_agent.decision.planning.queries import first_queries
 from ods_agent.decision.planning.recency import since_when
-from ods_agent.decision.planning.scope import Scope
 from ods_agent.decision.research.next_step import next_step
 from ods_agent.decision.research.sufficiency import assess_by_rule
 from ods_agent.decision.routing.catalog import Catalog
 from ods_agent.evidence.question import analyse
+from ods_agent.evidence.scope import Scope
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from ods_agent.core.base import Record
 from ods_agent.core.config.settings import ResearchSettings
+from ods_agent.core.items import ItemField, ItemTable
 from ods_agent.core.records import (
     Decision,
     Earlier,
@@ -22,9 +23,11 @@ from ods_agent.core.records import (
     Totals,
 )
 from ods_agent.core.report import Report
-from ods_agent.core.text import is_web_address
+from ods_agent.core.text import is_item_table, is_web_address
 from ods_agent.decision.model_replies import Problem
 from ods_agent.evidence.indexed_page import Reading, excerpts_at
+
+MOST_LISTING_ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,13 @@ class Budget(Record):
     source_tokens: int = 0  # of the user's own sources; with none, those are treated like the rest
 
 
+class Each(Record):
+    """The same fields, to be asked of every item."""
+
+    items: list[str] | None  # names; with none, the user's files
+    fields: list[ItemField]
+
+
 class Assessment(Decision):
     """An opinion on the evidence, and on what to try next."""
 
@@ -146,15 +156,17 @@ class Assessment(Decision):
     pages: list[Hit] = []  # to open
     spans: list[Span] = []  # to open
     sql: list[str] = []
+    each: Each | None = None
     shown: list[ExcerptKey] = []  # what it was formed on
 
 
 class Next(Decision):
-    """What a section does next: calls to make, spans to open and SQL to run, or else the reason to stop."""
+    """What a section does next: calls, spans to open, items to ask and SQL, or else the reason to stop."""
 
     calls: list[SkillCall] = []
     spans: list[Span] = []
     sql: list[str] = []
+    each: Each | None = None
     stop_reason: str = ""
     assessment: Assessment | None = None  # if a new one was made
 
@@ -190,6 +202,7 @@ class Progress:
     sources: Sequence[Source] = ()  # the same, as a prompt names them
     lost: Sequence[str] = ()  # the addresses that could not be read
     tables: Sequence[TableInfo] = ()
+    item_tables: Sequence[ItemTable] = ()
     asked: Mapping[str, str] = field(default_factory=dict)  # its SQL, each with its error if it failed
     # What has been made of it
     evidence: Evidence = field(default_factory=Evidence)
@@ -207,6 +220,13 @@ class Progress:
         return {reading.number for reading in self.all_readings if reading.named}
 
     @property
+    def has_private_words(self) -> bool:
+        """Whether a model may have seen any that are not from the web. It is shown the names of files, too."""
+        read = (one.page for one in self.all_readings if not (one.page.query or is_item_table(one.page.url)))
+        has_files = self.files or any(table.rows for table in self.item_tables if self.request.options.local_sources)
+        return bool(has_files) or not all(is_web_address(page.url) for page in read)
+
+    @property
     def notes(self) -> list[Note]:
         return [note for assessment in self.assessments for note in assessment.notes]
 
@@ -218,7 +238,15 @@ class Progress:
     def may_search(self) -> bool:
         # Rules follow links by their words alone, so with no model that too uses up a round.
         used = self.rounds if self.has_model else self.rounds + self.steps
-        return used < self.request.options.rounds_allowed(has_model=self.has_model)
+        options = self.request.options
+        if self.is_listing and not options.max_rounds and options.depth != "quick":
+            return used < MOST_LISTING_ROUNDS
+        return used < options.rounds_allowed(has_model=self.has_model)
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether its last step added names to a list."""
+        return any(last.each and last.each.items for last in self.assessments[-1:])
 
     def excerpts_at(self, keys: Iterable[ExcerptKey]) -> list[Excerpt]:
         return excerpts_at(keys, self.all_readings)

@@ -100,6 +100,20 @@ class Conclusion(Record):
 OfferNumber = Annotated[int, BeforeValidator(str)]  # or `true` would pass for 1
 
 
+class FieldReply(Record):
+    name: str
+    question: Text = ""
+
+
+class EachReply(Record):
+    items: Entries[str] | None = None
+    fields: Entries[FieldReply] = []
+
+
+def _each_or_none(value: Any) -> Any:
+    return value if isinstance(value, dict) else None
+
+
 class AssessmentReply(Record):
     sufficient: bool
     conclusions: Annotated[Entries[Conclusion], Field(json_schema_extra={"maxItems": MOST_CONCLUSIONS})] = []
@@ -107,3 +121,4 @@ class AssessmentReply(Record):
     queries: Texts = []
     open: Annotated[Entries[OfferNumber], Field(json_schema_extra={"maxItems": MOST_OPENED})] = []
     sql: Texts = []
+    each: Annotated[EachReply | None, BeforeValidator(_each_or_none)] = None

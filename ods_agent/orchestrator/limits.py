@@ -14,6 +14,7 @@ _RESEARCH_TIME, _DEEP_RESEARCH_TIME = 0.65, 0.5  # a deep report is written in s
 _WRITERS_SHARE = 0.45  # of the tokens left; the judge reads about as much again
 _FRAME_TOKENS = 1_000  # of a call, besides its evidence
 _READINGS = 5  # how often the evidence must be affordable: to assess it twice, write from it and judge by it
+_CELL_TOKENS = 12
 _LEAST_EVIDENCE = 500  # tokens
 
 
@@ -32,7 +33,7 @@ def budget_for(run: Run) -> Budget:
     options = run.options
     if not run.context.has_model:
         return Budget(characters=options.evidence_chars)
-    affordable = max(_LEAST_EVIDENCE, _tokens_left(run, "planning") // (_READINGS * len(run.research.sections)))
+    affordable = max(_LEAST_EVIDENCE, tokens_left(run, "planning") // (_READINGS * len(run.research.sections)))
     return Budget(
         characters=min(options.evidence_chars, int(affordable * 3.5)),
         source_tokens=min(options.source_tokens, run.context.model.window // 2, affordable),
@@ -43,9 +44,17 @@ def tokens_for_each_writer(run: Run) -> int | None:
     """For the excerpts of one section."""
     if not run.context.has_model:
         return None
-    share = int(_tokens_left(run, "writing") * _WRITERS_SHARE / len(run.research.sections))
+    share = int(tokens_left(run, "writing") * _WRITERS_SHARE / len(run.research.sections))
     share = min(share, run.context.model.room)
     return max(share - _FRAME_TOKENS, share // 4)
+
+
+def tokens_to_finish(run: Run, cells: int) -> int:
+    """To weigh a table of so many cells, write from it and judge by it."""
+    research = run.research
+    whole = tokens_of([excerpt for excerpt in research.evidence.excerpts if excerpt.whole], research.sources)
+    evidence = min(run.context.model.room, whole + run.budget.characters // 3 + cells * _CELL_TOKENS)
+    return _READINGS * (evidence + _FRAME_TOKENS)
 
 
 def limit_near(run: Run) -> str:
@@ -55,13 +64,15 @@ def limit_near(run: Run) -> str:
     research, sources, window = run.research, run.research.sources, run.context.model.window
     sizes = {one: min(window, tokens_of(one.evidence.excerpts, sources)) + _FRAME_TOKENS for one in research.sections}
     needed = sum(sizes[section] for section in research.open_sections) + sum(sizes.values()) / _WRITERS_SHARE
-    if _tokens_left(run, "assessing") >= needed:
+    if tokens_left(run, "assessing") >= needed:
         return ""
     return "max_tokens" if run.options.max_cost is None or _is_short_of_tokens(run, needed) else "max_cost"
 
 
 def limit_reached(run: Run) -> str:
     """The name of a limit that has cut something short, or that leaves no time to go on; or nothing."""
+    if run.research.limit:
+        return run.research.limit
     for failure in run.journal.failures:
         if failure.limit:
             return failure.limit
@@ -70,7 +81,7 @@ def limit_reached(run: Run) -> str:
     return ""
 
 
-def _tokens_left(run: Run, before: str) -> int:
+def tokens_left(run: Run, before: str) -> int:
     """About how many more the limits on tokens and cost allow."""
     return run.observe("tokens_left", int, run.context.model.tokens_left, **run.research.label(), before=before)
 

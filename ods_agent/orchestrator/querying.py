@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ods_agent.core.records import TableInfo, TableQuery
+from ods_agent.core.records import Page, TableInfo, TableQuery
 from ods_agent.core.text import file_name, is_sheet, is_skill_result
 from ods_agent.decision.decider import Span
 from ods_agent.decision.research.profile import Profile, profile_for
@@ -30,6 +30,27 @@ def find_tables(run: Run) -> None:
         research.tables += [TableInfo(**table) for table in reply.data] if reply.success else []
 
 
+def add_table(run: Run, section: Section, page: Page) -> None:
+    """One of our own making. If it has grown, what was computed from it is computed again."""
+    research = run.research
+    add_result(run, section, page)
+    if page.url not in research.with_tables:
+        research.with_tables.append(page.url)
+    reply = run.call("list_tables", path=research.with_tables, skip=research.with_tables.index(page.url))
+    fresh = [TableInfo(**table) for table in reply.unwrap()]
+    research.tables = list({table.name: table for table in [*research.tables, *fresh]}.values())
+    queries = filter(None, (reading.page.query for reading in research.readings))
+    section.sql = [*(query.sql for query in queries if page.url in query.over), *section.sql]
+
+
+def add_result(run: Run, section: Section, page: Page) -> None:
+    """As a source that the section sees whole."""
+    reading = Reading(0, page)
+    number = run.research.add_reading(reading, run.question)
+    section.numbers.append(number)
+    section.spans.append(Span(source=number, first=0, last=len(reading.excerpts)))
+
+
 def run_queries(run: Run, section: Section) -> None:
     wanted = dict.fromkeys(section.sql, "")
     if run.research.tables and not (run.context.has_model or section.assessments or section.outline):
@@ -49,8 +70,5 @@ def _run(run: Run, section: Section, sql: str, title: str) -> str:
     if not query.over:  # or a model could make a source of its own words
         return "It reads no table."
     names = say(language, "comma").join(map(file_name, query.over))
-    reading = Reading(0, result_page(query, title or say(language, "query_over", names)))
-    number = research.add_reading(reading, run.question)
-    section.numbers.append(number)
-    section.spans.append(Span(source=number, first=0, last=len(reading.excerpts)))
+    add_result(run, section, result_page(query, title or say(language, "query_over", names)))
     return ""

@@ -9,11 +9,11 @@ from functools import partial
 from ods_agent.core.records import Envelope, Hit, Page
 from ods_agent.core.text import is_web_address
 from ods_agent.core.threads import finish, side_by_side, start_watching, turn_to_compute
-from ods_agent.decision.planning.scope import site_of
 from ods_agent.decision.research.links import sites_given
 from ods_agent.decision.research.pages import page_key
-from ods_agent.evidence.bot_checks import is_wall
+from ods_agent.evidence.bot_checks import snippet_page
 from ods_agent.evidence.indexed_page import Reading
+from ods_agent.evidence.scope import site_of
 from ods_agent.orchestrator.run import Run
 
 _PATIENCE_SECONDS = 3  # for the last pages, once more than two thirds are in
@@ -67,8 +67,7 @@ def _read(run: Run, hit: Hit) -> _Outcome:
         page = Page(**reply.data)
         page.published = page.published or hit.published
     else:
-        snippet = "" if is_wall(hit.snippet) else hit.snippet
-        page = Page(url=hit.url, title=hit.title or hit.url, text=snippet, published=hit.published, snippet_only=True)
+        page = snippet_page(hit)
     reading = Reading(0, page)
     with turn_to_compute():
         reading.index()  # while other pages are still on their way

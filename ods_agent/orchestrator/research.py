@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
+from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Envelope, Evidence, ExcerptKey, Hit, Page, SkipCount, Source, TableInfo, Totals
-from ods_agent.core.text import is_web_address
-from ods_agent.decision.decider import Assessment, Next, Note, Plan, Request, SectionPlan, SkillCall, Span
+from ods_agent.core.text import is_skill_result, is_web_address
+from ods_agent.core.versions import Comparison
+from ods_agent.decision.decider import Assessment, Each, Next, Note, Plan, Request, SectionPlan, SkillCall, Span
 from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.copies import is_copy
 from ods_agent.evidence.indexed_page import Reading
@@ -21,6 +23,7 @@ class Section:
     calls: list[SkillCall] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
     sql: list[str] = field(default_factory=list)
+    each: Each | None = None
     stop_reason: str = ""
     # Searching and reading
     searched: list[SkillCall] = field(default_factory=list)
@@ -49,7 +52,7 @@ class Section:
 
     def take(self, step: Next) -> None:
         self.calls, self.spans, self.sql, self.stop_reason = step.calls, step.spans, step.sql, step.stop_reason
-        self.rankings = []
+        self.each, self.rankings = step.each, []
         if step.assessment:
             self.assessments.append(step.assessment)
 
@@ -89,6 +92,11 @@ class Research:
     failed_skills: list[tuple[str, Envelope]] = field(default_factory=list)
     with_tables: list[str] = field(default_factory=list)  # addresses; their order gives the tables their names
     tables: list[TableInfo] = field(default_factory=list)
+    # What code attaches to the report
+    item_tables: dict[str, ItemTable] = field(default_factory=dict)  # by name
+    item_sources: dict[str, Source] = field(default_factory=dict)  # by address; cells cite these by their own numbers
+    comparisons: list[Comparison] = field(default_factory=list)
+    limit: str = ""  # on spending, if one left items unasked
 
     @property
     def has_outline(self) -> bool:
@@ -135,6 +143,15 @@ class Research:
         return sources
 
     @property
+    def is_read_through(self) -> bool:
+        """Whether code has been through the user's files, so that how much of them the writer saw does not matter."""
+        return "files" in self.item_tables or bool(self.comparisons)
+
+    @property
+    def totals_to_tell(self) -> Totals:
+        return Totals(pages=self.totals.pages) if self.is_read_through else self.totals
+
+    @property
     def named(self) -> set[int]:
         return {reading.number for reading in self.readings if reading.named}
 
@@ -153,7 +170,7 @@ class Research:
         return [self.readings[number - 1] for number in dict.fromkeys(numbers + quoted)]
 
     def add_reading(self, reading: Reading, question: str, *, named: bool = False) -> int:
-        """Its number. Reading a page whole replaces what was remembered of it."""
+        """Its number. A page read whole replaces what was remembered of it, and a new result an outdated one."""
         number = self._number_of(reading, named=named)
         if not number:
             number, original = len(self.readings) + 1, None if named else self._original_of(reading, question)
@@ -169,7 +186,9 @@ class Research:
         page = reading.page
         for at, known in enumerate(self.readings):
             if page_key(page.url) == page_key(known.page.url):
-                if known.page.read_on and not page.snippet_only and (named or page.text != known.page.text):
+                is_other = page.text != known.page.text
+                is_fresher = known.page.read_on and not page.snippet_only and (named or is_other)
+                if is_fresher or (is_other and is_skill_result(page.url)):
                     self.readings[at] = reading.numbered(known.number, named=named)
                     self._forget_excerpts_of(known.number)
                 return known.number

@@ -8,9 +8,9 @@ from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.records import Envelope, Status
 from ods_agent.core.report import Report
 from ods_agent.decision.decider import Budget, Decider, Plan, Progress, Request
-from ods_agent.decision.planning.scope import Scope
 from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.ranking import Scorer
+from ods_agent.evidence.scope import Scope
 from ods_agent.orchestrator.background import Background
 from ods_agent.orchestrator.research import Research, Section
 from ods_agent.runs.journal import Journal
@@ -92,12 +92,13 @@ class Run:
             tried=frozenset(section.tried),
             given=tuple(research.given),
             files=tuple(research.files),
-            totals=research.totals,
+            totals=research.totals_to_tell,
             readings=research.readings_of(section),
             all_readings=tuple(research.readings),
             sources=research.sources,
             lost=[url for url in research.lost if page_key(url) in section.tried],
             tables=tuple(research.tables),
+            item_tables=tuple(research.item_tables.values()),
             asked=dict(section.asked),
             evidence=section.evidence,
             new=tuple(section.new),

@@ -72,6 +72,8 @@ def _result(run: Run, error: str | None) -> Result:
         report=to_markdown(run.outcome.report),
         claims=run.outcome.report.claims(),
         sources=run.outcome.report.marked_sources(),
+        tables=run.outcome.report.tables,
+        comparisons=run.outcome.report.comparisons,
         gaps=run.outcome.report.gaps,
         warnings=run.journal.warnings,
         risks=run.outcome.risks,

@@ -3,9 +3,11 @@
 from functools import partial
 
 from ods_agent.core.threads import side_by_side
+from ods_agent.core.versions import Comparison
 from ods_agent.decision.decider import Plan, SkillCall
 from ods_agent.decision.routing.recovery import Recovery, recover
 from ods_agent.evidence.indexed_page import Reading
+from ods_agent.orchestrator.querying import add_result
 from ods_agent.orchestrator.run import Run
 from ods_agent.report.from_skill import as_page
 
@@ -18,6 +20,12 @@ def call_for_sources(run: Run, calls: list[SkillCall]) -> None:
         if reply.success:
             page = as_page(call.skill, call.arguments, reply.message, run.request.today)
             research.common.append(research.add_reading(Reading(0, page), run.question))
+            if call.skill == "compare":
+                research.comparisons.append(Comparison(**reply.data))
+                for section in research.sections:
+                    add_result(run, section, page)
+        elif run.plan.lane == "compare":
+            reply.unwrap()
         else:
             run.journal.warn(f"The skill {call.skill} failed: {reply.message}")
             research.failed_skills.append((call.skill, reply))

@@ -1,4 +1,4 @@
-"""Where the user may steer a run before anything is searched. Their replies are recorded like any other effect."""
+"""Where the user may steer a run. Their replies are recorded like any other effect."""
 
 import re
 
@@ -15,6 +15,10 @@ _LONGEST_REPLY, _MOST_QUERIES = 400, 10
 def clarification(run: Run) -> str:
     """The user's reply to the plan's one question, or nothing."""
     return _ask(run, "clarify", run.plan.clarification or "")
+
+
+def may_spend(run: Run, prompt: str) -> bool:
+    return _ask(run, "may_spend", prompt).lower() in ("y", "yes", "是", "好")
 
 
 def on_assumption(run: Run) -> Plan:

@@ -59,6 +59,7 @@ def write_up(run: Run) -> WriteUp:
 def screened(run: Run, report: Report) -> Screening | None:
     if not (run.is_reviewed and run.context.has_model):
         return None
+    report = report.model_copy(update={"tables": list(run.research.item_tables.values())})
     return run.decide("screen", Screening, partial(run.decider.screen, run.request, report), title=report.title)
 
 
@@ -114,7 +115,7 @@ def _material(run: Run, excerpts: Sequence[Excerpt], *, preview: bool = False) -
         on_subject=evidence.on_subject,
         sure=evidence.sure,
         sources=research.sources,
-        totals=research.totals,
+        totals=research.totals_to_tell,
         form=run.plan.form,
         sections=[section.title for section in research.sections if section.outline],
         preview=preview,

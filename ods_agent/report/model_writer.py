@@ -12,7 +12,7 @@ from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block, Brief, Draft, Report
 from ods_agent.core.steps import Recorder
-from ods_agent.core.text import count_tokens
+from ods_agent.core.text import count_tokens, is_attached
 from ods_agent.core.threads import start
 from ods_agent.evidence.packing import inert
 from ods_agent.language import language_name, say
@@ -127,5 +127,6 @@ def _facts(brief: Brief) -> dict[str, object]:
         "today": brief.today,
         "language": language_name(brief.language),
         "style": brief.style,
+        "attached": [inert(source.title) for source in brief.sources if is_attached(source.url)],
         "gaps": say(brief.language, "gaps"),
     }

@@ -1,11 +1,14 @@
 """What code has to tell the reader, beside the report: how the research ended, and what it did not read."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
+from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Source, TableQuery, Totals
 from ods_agent.core.report import Report
 from ods_agent.core.text import is_file
+from ods_agent.core.versions import Comparison
 from ods_agent.evidence.coverage import coverage_of, files_in_words, left_out_in_words, pages_in_words, sampled_rows
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.language import say
@@ -45,6 +48,31 @@ def on_failed_search(message: str, language: str) -> list[str]:
 
 def on_failed_skills(failed: Sequence[tuple[str, Envelope]], language: str) -> list[str]:
     return [say(language, "skill_failed", skill, reply.error) for skill, reply in failed]
+
+
+def on_tables(tables: Sequence[ItemTable], language: str) -> list[str]:
+    """That a file does not say is an answer, but only if all of it was read."""
+    gaps = []
+    for table in tables:
+        open_rows = 0
+        for row in table.rows:
+            settled = ("found",) if row.in_part and table.of == "files" else ("found", "not_stated")
+            open_rows += any(cell.state not in settled for cell in row.cells)
+        gaps += [say(language, "each_incomplete", open_rows, len(table.rows))] if open_rows else []
+    return gaps
+
+
+def on_differences(comparison: Comparison, language: str) -> str:
+    kinds = Counter(difference.kind for difference in comparison.differences)
+    if not kinds:
+        return say(language, "versions_alike")
+    return say(language, "versions_differ", kinds.total(), kinds["changed"], kinds["added"], kinds["removed"])
+
+
+def on_summary_of_differences(report: Report, shown: Sequence[Excerpt]) -> list[str]:
+    """If its writer had no room for them all."""
+    shares = [coverage.share for coverage in coverage_of(report.sources, shown).values()] if report.sources else []
+    return [say(report.language, "summary_in_part", max(1, int(100 * share))) for share in shares if share < 1]
 
 
 def on_missing_sections(titles: Sequence[str], language: str) -> list[str]:

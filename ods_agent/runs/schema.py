@@ -62,6 +62,7 @@ class Task(Record):
     after: str | None = None
     shares: str | None = None  # a run whose pages are at hand, though this question stands alone
     refreshes: str | None = None
+    compares: tuple[str, str] | None = None  # the old version and the new
     edit_plan: bool = False
     flags: dict[str, Any] = {}
 

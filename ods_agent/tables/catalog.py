@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from ods_agent.core.errors import OdsError
 from ods_agent.core.records import ColumnInfo, TableInfo, TableQuery, Value
-from ods_agent.core.text import file_name, one_line, shorten
+from ods_agent.core.text import file_name, is_item_table, one_line, shorten
 from ods_agent.evidence.places import say_place
 from ods_agent.language import say
 from ods_agent.tables.columns import Column
@@ -28,7 +28,7 @@ class SourceTable:
 
     @cached_property
     def table(self) -> Table:
-        return table_of(self.written)
+        return table_of(self.written, may_have_totals=not is_item_table(self.address))
 
     def about(self, language: str) -> str:
         place = re.sub(r"(, )?\b(row|line|paragraph) \d+", "", self.written.place)

@@ -26,7 +26,7 @@ class Table:
         return len(self.columns[0].values)
 
 
-def table_of(written: WrittenTable) -> Table:
+def table_of(written: WrittenTable, *, may_have_totals: bool = True) -> Table:
     names = cells_of(written.header) if written.header else []
     cells = _by_column(written.lines)
     cells += [[""] * len(written.lines) for _ in names[len(cells) : MOST_COLUMNS]]
@@ -38,7 +38,7 @@ def table_of(written: WrittenTable) -> Table:
         cells = [[cell for at, cell in enumerate(column) if at not in labels] for column in cells]
     habits = Habits.of(cells)
     table = Table([column_of(name, own, habits) for name, own in zip(names, cells, strict=False)])
-    totals, remarks = total_rows(table.columns)
+    totals, remarks = total_rows(table.columns) if may_have_totals else (set(), [])
     table.remarks += remarks if len(totals) < table.size else []
     if 0 < len(totals) < table.size:
         table.totals = [_of_rows(column, sorted(totals)) for column in table.columns]

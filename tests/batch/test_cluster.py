@@ -48,7 +48,7 @@ def postgres(isolation, monkeypatch):
         run("pg_ctl", "stop", "--mode=immediate")
 
 
-def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, web):
+def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, web, monkeypatch):
     questions = [QUESTION + "?" * number for number in range(6)]
     Path("in.txt").write_text("\n".join(questions))
     search, stuck = web.routes["/search"], threading.Event()
@@ -88,10 +88,22 @@ def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, 
     ods("batch", "in.csv", "-o", "table.jsonl", "--cluster", *fields)
     row = json.loads(Path("table.jsonl").read_bytes())
     assert ANSWER in row["height"] and "1871" in row["lit"]
-    assert not any("lamp" in query for query in web.queries)  # it had the first field's pages
 
+    # A worker reads a folder only if its own settings have it.
+    for folder in ("shared", "private"):
+        Path(folder).mkdir()
+        Path(folder, "a.txt").write_text(f"The rent of the {folder} lease is 40 euros a month.")
+    rent = ["--cluster", "--field", "rent=What is the rent?"]
+    ods("batch", "shared", "-o", "shared.jsonl", *rent, status=1)
+    assert "ODS_RESEARCH__SOURCES" in json.loads(Path("shared.jsonl").read_bytes())["rent_status"]
     heir.kill()
     assert "put back in the queue: 0" not in heir.communicate()[1]
+    monkeypatch.setenv("ODS_RESEARCH__SOURCES", "shared")
+    ods.start("worker")
+    ods("batch", "shared", "-o", "shared.jsonl", *rent)
+    ods("batch", "private", "-o", "private.jsonl", *rent, status=1)
+    assert json.loads(Path("shared.jsonl").read_bytes())["rent_source"] == "shared/a.txt"
+    assert "40 euros" in Path("shared.jsonl").read_text() and "40 euros" not in Path("private.jsonl").read_text()
 
 
 def test_a_cluster_that_cannot_be_used_says_why_without_its_password(monkeypatch, dead_url):

@@ -1,8 +1,8 @@
 """Filling a table: the same questions for every row."""
 
+import csv
 import json
 import re
-import shutil
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from ods_agent import Agent
 from ods_agent.batch.fields import parse_fields
 from ods_agent.batch.local import ThreadRunner
 from ods_agent.batch.loop import open_batch
-from ods_agent.batch.subject import Setting, objection
 from ods_agent.batch.table import read_rows
 from ods_agent.core.config import load_settings
 from ods_agent.core.errors import OdsError
@@ -38,85 +37,86 @@ def fill(*fields, names=("Acme Tools",), max_cost=None):
     return summary, [json.loads(line) for line in Path("out.jsonl").read_bytes().splitlines()]
 
 
-def test_a_rows_fields_share_their_pages_and_a_rerun_does_only_what_is_missing(web, acme):
+def says(**values):
+    return {"values": [{"name": name, "value": value, "quote": quote} for name, (value, quote) in values.items()]}
+
+
+def test_with_no_model_cells_hold_the_best_passage_and_a_rerun_does_only_what_is_missing(web, acme):
     summary, (row, blank) = fill(FOUNDED, SEAT, names=["Acme Tools", None])
-    assert list(row.values()) == ["Acme Tools", FIRST, acme, FIRST, "answered", SECOND, acme, SECOND, "answered"]
+    status = row["seat_status"]
+    assert list(row.values()) == ["Acme Tools", FIRST, acme, FIRST, status, SECOND, acme, SECOND, status]
+    assert status.startswith("partial: Doubtful. With no model, this is the best passage")
     assert (blank["seat"], blank["seat_status"]) == ("", "skipped: This row has nothing for {name}.")
-    assert (summary.finished, summary.total, len(web.queries), web.fetched) == (4, 4, 1, ["/acme"])
+    assert (summary.finished, summary.total, web.fetched) == (4, 4, ["/acme"])
 
     summary, (row,) = fill("makes=What does {name} make?", FOUNDED, "seat=In which city is {name} based?")
     assert (summary.ran, row["seat"], "hammers" in row["makes"]) == (2, SECOND, True)
-    assert all("Where is" not in query and "make" not in query for query in web.queries)
-
-    shutil.rmtree("runs")
-    summary, (row,) = fill(FOUNDED, SEAT, "by=Who founded {name}?")
-    assert (summary.ran, row["by"]) == (1, FIRST)
 
 
-def test_a_term_above_the_quote_names_the_rows_thing(web, model):
-    said = "The default value is 64 slots."
-    entry = f"<dt>pool_size (integer)</dt><dd><p>It sets how many workers may run at one time. {said}</p></dd>"
-    web.rank = lambda query: ["/settings"]
-    web.route("/settings", f"<html><title>Settings</title><body><main><h1>Settings</h1><dl>{entry}</dl></main>")
-    model.defaults["text"] = "The default value is **64 slots** [1]."
-    _, [row] = fill("default=What is the default value of {name}?", names=["pool_size"])
-    assert (row["default"], row["default_status"]) == ("64 slots", "answered")
-
-
-def test_a_page_on_another_thing_fills_nothing(model, acme):
-    model.defaults["text"] = "The company was founded in **1987** by Jeanne Roux. [1]"
-    _, (tools, saws) = fill(FOUNDED, names=["Acme Tools", "Acme Saws"])
-    assert (tools["founded"], tools["founded_quote"], tools["founded_status"]) == ("1987", FIRST, "answered")
-    assert (saws["founded"], saws["founded_source"]) == ("", "")
-    assert saws["founded_status"].endswith("The nearest passage is about Acme Tools, not Acme Saws.")
-    assert all("**bold**" in prompt for prompt in model.prompts("text"))
+def test_a_row_takes_one_call_and_no_word_rule_overrules_it(model, acme):
+    model.defaults["ValuesReply"] = says(founded=(1987, FIRST), seat=("France", SECOND))
+    _, (row,) = fill(FOUNDED, SEAT, names=["ACME"])
+    assert list(row.values()) == ["ACME", "1987", acme, FIRST, "answered", "France", acme, SECOND, "answered"]
+    assert model.kinds == ["ValuesReply"]
 
 
 @pytest.mark.parametrize(
-    ("draft", "value", "status"),
+    ("value", "quote", "status"),
     [
-        ("**Acme Tools** is based in **Lyon**. [1]", "Lyon", "answered$"),
-        ("Acme Tools is based in Lyon. [1]", "Lyon", "answered$"),
-        ("Acme Tools is based in **Paris**. [1]", None, "Doubtful"),
-        ("NO_ANSWER", "", "no_evidence: Nothing"),
+        ("Paris", "Acme Tools is based in Paris.", "partial: The model gave"),
+        ("Paris", None, "partial"),
+        (None, None, "no_ev"),
     ],
 )
-def test_a_models_value_is_short_and_sure_only_if_the_quote_has_it(model, acme, draft, value, status):
-    model.defaults["text"] = draft
+def test_a_value_needs_a_quotation_that_is_found(model, acme, value, quote, status):
+    model.defaults["ValuesReply"] = says(seat=(value, quote))
     _, (row,) = fill(SEAT)
-    assert value in (None, row["seat"]) and re.search(status, row["seat_status"])
-    assert row["seat_quote"] == (SECOND if row["seat"] else "")
+    assert (row["seat"], row["seat_quote"]) == ("", "") and row["seat_status"].startswith(status)
 
 
-@pytest.mark.parametrize(
-    ("name", "title", "quote", "verdict"),
-    [
-        ("Halden", "Rope", "Originally founded in 1930, Halden Inc sells rope.", "sure"),
-        ("Halden", "Halden", "The firm was founded in 1930.", "sure"),
-        ("Halden", "Rope", "Jeanne Roux founded Halden in 1930.", "sure"),
-        ("Halden GmbH", "Halden", "Halden was founded in 1930.", "doubtful"),
-        ("Halden", "Halden Marine", "Halden Marine was founded in 1930.", "doubtful"),
-        ("Halden", "Halden", "Its rival Borealis was founded in 1930.", "doubtful"),
-        ("Halden", "Rope", "Borealis, a rival of Halden, was founded in 1930.", "doubtful"),
-        ("Halden", "Rope", "Borealis was founded in 1930.", "empty"),
-        ("Unit 7", "Unit 9", "Unit 9 was founded in 1930.", "doubtful"),
-        ("白鹭科技", "青岚科技", "青岚科技成立于1930年。", "empty"),
-    ],
-)
-def test_a_quote_must_speak_of_the_rows_own_thing(name, title, quote, verdict):
-    found = objection(Setting(quote, [title], quote), [name], f"When was {name} founded?", "1930")
-    assert verdict == ("sure" if not found else "empty" if found.fatal else "doubtful")
+def test_a_search_that_fails_leaves_the_row_to_be_done(web, acme):
+    web.route("/search", status=403)
+    summary, (row,) = fill(SEAT)
+    assert (summary.failed, row["seat_status"][:6]) == (1, "failed")
 
 
 def test_one_cap_holds_for_all_the_cells(model, acme, monkeypatch):
     monkeypatch.setenv("ODS_MODEL__INPUT_PRICE", "1")
     monkeypatch.setenv("ODS_MODEL__OUTPUT_PRICE", "1")
+    model.defaults["ValuesReply"] = says(founded=(1987, FIRST), seat=("Lyon", SECOND))
     cap = fill(FOUNDED)[0].cost_usd * 1.5
     summary, (row,) = fill(FOUNDED, SEAT, max_cost=cap)
     assert (summary.stop_reason, row["seat_status"]) == ("max_cost", "pending")
-    summary, _ = fill(FOUNDED, SEAT, max_cost=1)
+    summary, _ = fill(FOUNDED, SEAT, names=["Acme Tools", "Acme"], max_cost=1)
     billed = sum(len(prompt_of(request)) // 2 + 20 for request in model.requests) / 1e6
-    assert (summary.statuses, summary.cost_usd) == ({"answered": 2}, pytest.approx(billed))
+    assert (summary.statuses, summary.cost_usd) == ({"answered": 4}, pytest.approx(billed))
+
+
+def test_a_folder_gives_a_row_for_each_file_and_a_rerun_does_what_has_changed(ods, model):
+    def rent(request):
+        found = re.search(r"The rent is (\S+) a month", prompt_of(request))
+        return says(rent=(found and (found[1], found[0])) or (None, None))
+
+    def rows():
+        ods("batch", "leases", "--field", "rent=What is paid?", "-o", "leases/out.csv")
+        with Path("leases/out.csv").open(encoding="utf-8-sig") as file:
+            return {row.pop("file"): list(row.values()) for row in csv.DictReader(file)}
+
+    model.defaults["ValuesReply"] = rent
+    Path("leases").mkdir()
+    Path("leases/a.md").write_text("# Lease\n\nThe rent is =40 a month.")
+    Path("leases/b.txt").write_text("The keys are with the porter.")
+    Path("leases/c.docx").write_bytes(b"PK\x03\x04 broken")
+    a, b, c = rows().values()
+    assert a == ["'=40", "leases/a.md", "The rent is =40 a month.", "answered", "line 3"]
+    assert (b[3], c[3][:11], len(model.requests)) == ("no_evidence: The source does not say.", "unreadable:", 2)
+
+    Path("leases/a.md").touch()
+    Path("leases/b.txt").write_text("The rent is 55 a month.")
+    Path("leases/d.txt").write_text("The rent is 70 a month.")
+    assert [row[0] for row in rows().values()] == ["'=40", "55", "", "70"]
+    assert len(model.requests) == 4
+    assert "--field" in ods("batch", "leases", "-o", "other.csv", status=2).stderr
 
 
 def test_a_cell_cannot_set_off_a_skill(model, monkeypatch):
@@ -142,7 +142,8 @@ def test_braces_in_a_cell_are_text():
     assert field.ask({"a": "{b}\n{{", "b": 0}).question == "Is {{b} {{} = 0?"
 
 
-def test_a_workbook_comes_back_with_its_own_cells_links_and_marks(ods, acme):
+def test_a_workbook_comes_back_with_its_own_cells_links_and_marks(ods, acme, model):
+    model.defaults["ValuesReply"] = says(founded=(FIRST, FIRST))
     book = openpyxl.Workbook()
     sheet = book.active
     for row in (["Name"], [], ["NAME", None, "Since", "Spend"], ["Acme Tools", None, datetime(2020, 1, 2), 1200.5], []):
@@ -154,11 +155,14 @@ def test_a_workbook_comes_back_with_its_own_cells_links_and_marks(ods, acme):
 
     ods("batch", "in.xlsx", "--field", FOUNDED, "-o", "out.xlsx")
 
-    header, sure, doubtful = openpyxl.load_workbook("out.xlsx").active.rows
+    header, sure, other = openpyxl.load_workbook("out.xlsx").active.rows
     assert [c.value for c in header[:5]] == ["NAME", "Since", "Spend", "founded", "founded_source"]
     assert [c.value for c in sure] == ["Acme Tools", datetime(2020, 1, 2), 1200.5, FIRST, acme, FIRST, "answered"]
     assert (sure[2].number_format, sure[4].hyperlink.target, sure[3].fill.fill_type) == ("#,##0.00", acme, None)
-    assert [(c.value, c.data_type) for c in doubtful[1:3]] == [("007", "s"), ("=1+1", "s")]
+    assert [(c.value, c.data_type) for c in other[1:3]] == [("007", "s"), ("=1+1", "s")]
+
+    ods("batch", "in.xlsx", "--field", FOUNDED, "-o", "guess.xlsx", "--no-model")
+    _, doubtful, _ = openpyxl.load_workbook("guess.xlsx").active.rows
     assert (doubtful[3].fill.fill_type, "Doubtful" in doubtful[6].value) == ("solid", True)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from ods_agent import OdsError
 from ods_agent.core.config import load_settings, with_options
-from ods_agent.decision.planning.scope import Scope
+from ods_agent.evidence.scope import Scope
 
 TODAY = date(2026, 3, 15)
 

@@ -53,6 +53,9 @@ def test_two_versions_reach_the_writer_whatever_the_words_of_the_question(model)
     result = ask("What changed between these two?", source=["old.md", "new.md"])
     assert [heading for heading, _ in sources_in(model.prompts("text")[0])] == ["old.md | whole", "new.md | whole"]
     assert (result.status, [claim.sources for claim in result.claims]) == ("answered", [[1], [2], [1], [2]])
+
+    model.requests.clear()
+    ask("What is the notice?", source=["old.md"])
     assert "AssessmentReply" not in model.kinds  # there is nothing to decide
 
 

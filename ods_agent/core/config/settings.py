@@ -95,6 +95,7 @@ class ModelSettings(SettingsGroup):
     api_key: Key | None = None
     context_tokens: Annotated[int, Field(ge=1024)] | None = None  # if unset, it is looked up
     timeout: Seconds = 180
+    parallel: Count | None = None  # the most calls at once
     extra_body: Annotated[dict[str, Any], BeforeValidator(lambda v: json.loads(v) if isinstance(v, str) else v)] = {}
     input_price: Dollars | None = None  # for a million tokens
     output_price: Dollars | None = None

@@ -73,9 +73,9 @@ def vetted(proposed: Iterable[str], request: Request, used: Sequence[str] = (), 
 
 def safe_for_web(queries: Sequence[str], progress: Progress) -> list[str]:
     """Once the user's files have been read, a web query keeps only words that the user or the web supplied."""
-    public = [reading.vocabulary for reading in progress.all_readings if is_web_address(reading.page.url)]
-    if len(public) == len(progress.all_readings) and not progress.files:  # a model is shown their names too
+    if not progress.has_private_words:
         return list(queries)
+    public = [reading.vocabulary for reading in progress.all_readings if is_web_address(reading.page.url)]
     known = frozenset(
         terms(" ".join([progress.whole_question, progress.request.question, *progress.plan.queries]))
     ).union(*public)

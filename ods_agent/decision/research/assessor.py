@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from ods_agent.citations.quotations import excerpts_quoted
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import Prompt, render
+from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Excerpt, Hit
 from ods_agent.core.text import ADDRESS, count_tokens, shorten
 from ods_agent.decision.decider import Assessment, Note, Progress, Span
 from ods_agent.decision.model_replies import MOST_CONCLUSIONS, MOST_OPENED, AssessmentReply, Conclusion
 from ods_agent.decision.planning.queries import vetted
+from ods_agent.decision.research.each import each_wanted, has_files_to_ask
 from ods_agent.decision.research.offers import Opening, offers_for
 from ods_agent.decision.research.tables import statements_of
 from ods_agent.evidence.packing import fitting, inert, inert_code, pack
@@ -20,6 +22,7 @@ from ods_agent.language import language_name
 _ENOUGH_TO_FIND_GAPS = 0.5  # of the budget for what a search found
 _NOTES_SHARE = _OFFERS_SHARE = 0.15  # of the prompt, at most
 _TABLES_SHARE = 0.25
+_ROOM_FOR_EACH = 2_000  # tokens; in less, its instructions would crowd out the evidence
 _MOST_GAPS = _MOST_SQL = 5
 
 
@@ -28,9 +31,10 @@ def assess_by_model(progress: Progress, model: Model) -> Assessment:
     reply = model.ask_for(AssessmentReply, briefing.prompt)
     known = [*briefing.shown, *progress.evidence.excerpts]
     notes = [_note(conclusion, known) for conclusion in reply.conclusions[:MOST_CONCLUSIONS] if conclusion.text.strip()]
-    sql = [query.strip() for query in reply.sql if query.strip()] if progress.tables else []
+    each = each_wanted(reply.each, progress)
+    sql = [query.strip() for query in reply.sql if query.strip()] if progress.tables or each else []
     sql = [query for query in dict.fromkeys(sql) if query not in progress.asked][:_MOST_SQL]
-    sufficient = reply.sufficient and bool(known) and not sql  # it has yet to see the results
+    sufficient = reply.sufficient and bool(known) and not (sql or each)  # it has yet to see the results
     assessment = Assessment(
         decided_by="model",
         reason="the model finds the evidence sufficient",
@@ -38,6 +42,7 @@ def assess_by_model(progress: Progress, model: Model) -> Assessment:
         notes=[note for note in notes if note not in progress.notes],
         shown=[excerpt.key for excerpt in briefing.shown],
         sql=sql,
+        each=each,
     )
     if sufficient:
         return assessment
@@ -86,6 +91,9 @@ class _Briefing:
                 inert_code(shorten(sql, 500) + (f" FAILED: {error}" if error else ""))
                 for sql, error in list(progress.asked.items())[-2 * _MOST_SQL :]
             ],
+            "may_ask_each": room >= _ROOM_FOR_EACH,
+            "has_files": has_files_to_ask(progress),
+            "lists": [_in_brief(table, int(room * _NOTES_SHARE)) for table in progress.item_tables],
             "notes": _latest_notes(progress.notes, int(room * _NOTES_SHARE)),
             "notes_of_others": _latest_notes(progress.notes_of_others, int(room * _NOTES_SHARE / 2)),
         }
@@ -113,6 +121,11 @@ def _to_show(progress: Progress) -> list[Excerpt]:
             others.append(excerpt)
     room = progress.budget.characters * _ENOUGH_TO_FIND_GAPS - size_of(firsts.values())
     return [*sure, *firsts.values(), *(e for e in others if (room := room - size_of([e])) >= 0)]
+
+
+def _in_brief(table: ItemTable, tokens: int) -> str:
+    names = "; ".join(row.item for row in table.rows) if table.of == "names" else "the user's files"
+    return inert(f"Fields: {', '.join(field.name for field in table.fields)}. Items: {shorten(names, 2 * tokens)}")
 
 
 def _latest_notes(notes: Sequence[Note], tokens: int) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from ods_agent.core.records import Decision, Evidence, Excerpt, ExcerptKey
-from ods_agent.core.text import count_tokens, is_skill_result
+from ods_agent.core.text import count_tokens, is_attached, is_skill_result
 from ods_agent.decision.decider import Progress, Span
 from ods_agent.decision.research.leading import is_dated, leads_for
 from ods_agent.evidence import news
@@ -77,6 +77,8 @@ def _whole_sources(progress: Progress) -> list[Excerpt]:
 
 def _room_for_named(progress: Progress, readings: Sequence[Reading], whole: Sequence[Excerpt]) -> int:
     """In characters, of which a token is worth fewer in Chinese."""
+    if any(is_attached(reading.page.url) for reading in progress.readings):  # which has read them through
+        return progress.budget.characters
     sample = "".join(reading.page.text[:2_000] for reading in readings) or "x"
     tokens = progress.budget.source_tokens - tokens_of(whole, progress.sources)
     return max(progress.budget.characters, int(tokens * len(sample) / (count_tokens(sample) or 1)))
@@ -133,7 +135,7 @@ def _opened(span: Span, progress: Progress, rankings: Sequence[Ranking]) -> list
     reading = progress.all_readings[span.source - 1]
     excerpts = reading.excerpts[span.first : span.last + 1]
     room = _LARGEST_OPENING if reading.named or reading.page.query else progress.budget.characters / 3
-    if size_of(excerpts) <= room:
+    if size_of(excerpts) <= room or is_attached(reading.page.url):
         return excerpts
     unseen = {excerpt.key for excerpt in excerpts} - progress.shown
     selection = Selection([reading])

@@ -8,10 +8,10 @@ from urllib.parse import unquote, urlsplit
 
 from ods_agent.core.records import Hit, Link
 from ods_agent.decision.decider import Plan, Progress
-from ods_agent.decision.planning.scope import Scope, site_of
 from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.question import analyse
+from ods_agent.evidence.scope import Scope, site_of
 from ods_agent.language import pattern
 from ods_agent.language.words import terms
 

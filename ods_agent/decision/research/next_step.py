@@ -15,6 +15,7 @@ _REASONS = {
     "sufficient": "the evidence is enough",
     "sources_read": "the given sources are read, and there is nowhere else to look",
     "nothing_new": "the last round brought nothing new",
+    "no_new_items": "the last round added nothing to the list",
     "no_new_queries": "there is nothing left to try",
     "max_rounds": "the limit of rounds is reached",
     "max_steps": "the limit of steps is reached",
@@ -32,7 +33,9 @@ def next_step(progress: Progress, assess: Callable[[Progress], Assessment], reco
     # What was at hand is weighed before the plan's own searches are made.
     searches = list(progress.calls) or further_searches(assessment.queries, progress)
     opening = [SkillCall.to_read(hit.url) for hit in assessment.pages]
-    has_a_step = bool(opening or assessment.spans or assessment.sql)
+    has_a_step = bool(opening or assessment.spans or assessment.sql or assessment.each)
+    if progress.is_listing and progress.rankings and not has_a_step:
+        return _stop("no_new_items", assessment)
     if not (searches or has_a_step):
         return _stop(_why_nothing_is_left(progress), assessment)
     if not progress.may_search:
@@ -43,8 +46,9 @@ def next_step(progress: Progress, assess: Callable[[Progress], Assessment], reco
         return _stop("max_rounds", assessment)
     reason = f"searches: {len(searches)}; to open: {len(opening) + len(assessment.spans)}"
     reason += f"; SQL: {len(assessment.sql)}" if assessment.sql else ""
-    calls = searches + opening
-    return Next(reason=reason, calls=calls, spans=assessment.spans, sql=assessment.sql, assessment=assessment)
+    reason += f"; fields to ask of each: {len(assessment.each.fields)}" if assessment.each else ""
+    calls, spans, sql = searches + opening, assessment.spans, assessment.sql
+    return Next(reason=reason, calls=calls, spans=spans, sql=sql, each=assessment.each, assessment=assessment)
 
 
 def _stop(reason: str, assessment: Assessment | None = None) -> Next:
@@ -53,17 +57,17 @@ def _stop(reason: str, assessment: Assessment | None = None) -> Next:
 
 
 def _has_read_all(progress: Progress) -> bool:
-    """Then the writer sees all that there is, and there is nothing to decide."""
+    """Then the writer sees all that there is, and nothing is left to decide. Several files may call for a table."""
     whole = {excerpt.source for excerpt in progress.evidence.excerpts if excerpt.whole}
     files = sum(progress.all_readings[number - 1].is_file for number in whole)
-    if progress.plan.web or files < progress.totals.files or not whole.issuperset(progress.named):
+    if progress.plan.web or files > 1 or files < progress.totals.files or not whole.issuperset(progress.named):
         return False
     return bool(whole) and not any(open_links(progress)) and not tables_to_offer(progress)
 
 
 def _was_in_vain(progress: Progress) -> bool:
     """A first search or failed SQL may be put better, and a page that would not open costs only that step."""
-    if any(last.sql for last in progress.assessments[-1:]):
+    if any(last.sql or last.each for last in progress.assessments[-1:]):
         return False
     has_searched_again = progress.rounds > 1 and bool(progress.rankings)
     return has_searched_again and not progress.new

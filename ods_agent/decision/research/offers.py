@@ -8,12 +8,12 @@ from itertools import islice, zip_longest
 from ods_agent.core.records import Excerpt, ExcerptKey, Hit
 from ods_agent.core.text import count_tokens, is_file, one_line, shorten
 from ods_agent.decision.decider import Progress, Span
-from ods_agent.decision.planning.scope import site_of
 from ods_agent.decision.research.links import ranked_links
 from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.contents import Chapter, chapters_of
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.ranking import rank
+from ods_agent.evidence.scope import site_of
 from ods_agent.language.words import terms
 
 # A search gives other pages for the asking. What the user named has no such way in, so more of it is offered.

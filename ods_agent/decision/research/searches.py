@@ -5,7 +5,7 @@ from datetime import date
 
 from ods_agent.decision.decider import Plan, Progress, Request, SkillCall
 from ods_agent.decision.planning.queries import on_subject, safe_for_web, vetted
-from ods_agent.decision.planning.scope import Scope
+from ods_agent.evidence.scope import Scope
 from ods_agent.language import region_of
 from ods_agent.language.detection import language_of
 

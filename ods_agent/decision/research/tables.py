@@ -1,7 +1,7 @@
 """Which tables a model is told of."""
 
 from ods_agent.core.records import TableInfo
-from ods_agent.core.text import count_tokens, is_sheet, is_web_address, shorten
+from ods_agent.core.text import count_tokens, is_item_table, is_sheet, is_web_address, shorten
 from ods_agent.decision.decider import Progress
 from ods_agent.evidence.packing import inert_code
 from ods_agent.language.words import terms
@@ -23,7 +23,7 @@ def tables_to_offer(progress: Progress) -> list[TableInfo]:
     sheets, others, room = [], [], _OTHERS_TOKENS
     for table in sorted(progress.tables, key=fit, reverse=True):
         is_small = table.size < (_WORTH_A_QUERY if is_web_address(table.address) else 2)
-        if is_sheet(table.address) or table.address in all_rows:
+        if is_sheet(table.address) or is_item_table(table.address) or table.address in all_rows:
             sheets.append(table)
         elif table.name in used or ((table.address, table.header) in seen and not is_small):
             others += [table] if room > 0 else []

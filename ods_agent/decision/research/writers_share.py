@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ods_agent.citations.quotations import find_quotation
 from ods_agent.core.records import Excerpt, PageBlock
+from ods_agent.core.text import is_attached
 from ods_agent.decision.decider import Note, Progress
 from ods_agent.evidence.packing import fitting, tokens_of
 from ods_agent.evidence.selection import Selection
@@ -13,19 +14,24 @@ _FROM_OTHER_SECTIONS = 0.2  # of the budget, and on top of it
 
 
 def excerpts_for_writer(progress: Progress, tokens: int | None) -> list[Excerpt]:
-    """Nothing if there is no evidence. What is whole or pinned comes first, since a small window cuts off the end."""
+    """Nothing if there is no evidence. What is computed, whole or pinned is first, since a small window cuts off the end."""
     evidence = progress.evidence
     results = [excerpt for reading in progress.readings if reading.page.query for excerpt in reading.excerpts]
     if not progress.has_model:
         return results + (evidence.excerpts if evidence.on_subject else [])
     if not evidence.excerpts:
         return []
-    pinned = {key for note in progress.notes for key in note.pinned} | {excerpt.key for excerpt in results}
-    own = sorted(
-        evidence.excerpts, key=lambda excerpt: (not excerpt.whole, not excerpt.whole and excerpt.key not in pinned)
-    )
+    computed = {excerpt.key for excerpt in results}
+    attached = {e.key for one in progress.readings if is_attached(one.page.url) for e in one.excerpts}
+    pinned = {key for note in progress.notes for key in note.pinned} | computed | attached
+
+    def urgency(excerpt: Excerpt) -> tuple[bool, ...]:
+        key = excerpt.key
+        return key in computed, key in attached, excerpt.whole, key in pinned and not excerpt.whole
+
+    own = sorted(evidence.excerpts, key=urgency, reverse=True)
     if tokens and tokens_of([e for e in own if e.whole or e.key in pinned], progress.sources) > tokens:
-        own = [excerpt if excerpt.whole else _cut_to_quotations(excerpt, progress.notes) for excerpt in own]
+        own = [e if e.whole or e.key in attached else _cut_to_quotations(e, progress.notes) for e in own]
     keys = {excerpt.key for excerpt in own}
     of_others = Selection(progress.all_readings)
     quoted = (key for note in progress.notes_of_others for key in note.pinned if key not in keys)

@@ -53,6 +53,8 @@ def _with_problems(by_rule: Review, problems: list[Problem], level: Redact) -> R
         risks.append(say(language, "redacted"))
         for sentence in cleaned.sentences:  # their surroundings may hold more of the kind, which nobody has reviewed
             sentence.passages = []
+        for cited in filter(None, (cell.citation for cell in cleaned.cells)):
+            cited.text = cited.quote
     risks += [
         say(language, "sensitive", _reason(problem, private)) for problem in problems if problem.kind == "sensitive"
     ]
@@ -73,6 +75,7 @@ def _parts(report: Report, room: int) -> Iterator[str]:
         *(text for b in report.body for text in [*b.text.splitlines(), *b.cells, *(s.text for s in b.sentences)]),
         *(sentence.was or "" for sentence in report.sentences),
         *(text for sentence in report.removed for text in (sentence.text, sentence.was or "")),
+        *dict.fromkeys(cell.value for cell in report.cells),
         *(gap for gap in report.gaps if not any(gap in block.text for block in report.body)),
     ]
     part: list[str] = []

@@ -7,6 +7,7 @@ from ods_agent.core.records import Hit
 from ods_agent.decision.decider import Span
 from ods_agent.decision.research.evidence import Kept, keep
 from ods_agent.decision.research.pages import PageChoice, page_key, pages_to_read
+from ods_agent.orchestrator.each import ask_each
 from ods_agent.orchestrator.limits import limit_reached
 from ods_agent.orchestrator.querying import find_tables, run_queries
 from ods_agent.orchestrator.reading import read_all
@@ -35,9 +36,11 @@ def handle(run: Run) -> State:
     if run.plan.lane != "summarize":
         find_tables(run)
     for section in sections:
+        if section.each:
+            ask_each(run, section, section.each)
         run_queries(run, section)
         _keep(run, section)
-    return State.REPORT if run.plan.lane == "summarize" else State.NEED_MORE_CHECK
+    return State.REPORT if run.plan.lane in ("summarize", "compare") else State.NEED_MORE_CHECK
 
 
 def _pages_each(run: Run) -> int:
@@ -76,4 +79,4 @@ def _keep(run: Run, section: Section) -> None:
         "keep_passages", Kept, partial(keep, run.progress(section), run.scorer), **research.label(section)
     )
     section.evidence, section.new, section.opened = kept.evidence, kept.new, kept.opened + section.opened
-    section.calls, section.spans = section.searches, []
+    section.calls, section.spans, section.each = section.searches, [], None

@@ -5,7 +5,7 @@ from functools import partial
 from ods_agent.citations.changes import Changes, compare
 from ods_agent.core.errors import OUTAGES, ErrorKind
 from ods_agent.core.records import Earlier, Excerpt
-from ods_agent.core.report import Report
+from ods_agent.core.report import Block, Report, title_for
 from ods_agent.core.text import is_web_address
 from ods_agent.decision.decider import Review, Screening
 from ods_agent.decision.review.reviewer import review
@@ -25,12 +25,13 @@ _NEARLY_ALL = 0.99  # of a source whose reader left something out, of a size tha
 
 def handle(run: Run) -> State:
     outcome, language = run.outcome, run.plan.language
-    written = {"direct": _direct, "skill": _from_skill}.get(run.plan.lane, _from_evidence)(run)
+    written = {"direct": _direct, "skill": _from_skill, "compare": _versions}.get(run.plan.lane, _from_evidence)(run)
     report = written.report or _no_evidence(run, written.shown)
     report.question = run.question
     report.notes[:0] = outcome.notes + remarks.on_reading(report, run.research.readings, run.research.given)
     if skipped := account_of(run.research.skipped, language):
         report.notes.append(skipped)
+    _attach(run, report)
     if run.background.compare_with:
         report = _compared(run, report, run.background.compare_with)
     # A greeting and a list of what was tried hold nothing for a model to weigh.
@@ -39,10 +40,12 @@ def handle(run: Run) -> State:
     if not report.body:  # its writer or --strict has left nothing
         empty = _no_evidence(run, written.shown)
         empty.removed, empty.body[0].text = report.removed, say(language, "nothing_held")
+        _attach(run, empty)
         report = _reviewed(run, empty, None)
-    coverage = coverage_of(report.sources, written.shown)
+    coverage, asked = coverage_of(report.sources, written.shown), run.research.item_sources
     for source in report.sources:
-        source.coverage = min(coverage[source.id].share, _NEARLY_ALL if source.left_out else 1)
+        share = max(coverage[source.id].share, asked.get(source.url, source).coverage or 0)
+        source.coverage = min(share, _NEARLY_ALL if source.left_out else 1)
     limit = outcome.stop_reason if outcome.stop_reason in LIMITS else limit_reached(run)
     if outcome.status != "withheld" and limit:
         outcome.at_best_partial()
@@ -54,6 +57,22 @@ def handle(run: Run) -> State:
         report.notes += remarks.on_outage(language)
     outcome.report = report
     return State.DONE
+
+
+def _attach(run: Run, report: Report) -> None:
+    """What code has worked out in full. A cell's source gets the next number, unless it has one."""
+    research = run.research
+    report.comparisons = research.comparisons
+    report.tables = [table.model_copy(deep=True) for table in research.item_tables.values()]
+    numbers = {source.url: source.id for source in report.sources}
+    for source in research.item_sources.values():
+        if source.url not in numbers:
+            numbers[source.url] = len(report.sources) + 1
+            report.sources.append(source.model_copy(update={"id": numbers[source.url]}))
+    addresses = list(research.item_sources)
+    for cell in report.cells:
+        if cell.citation:
+            cell.citation.source = numbers[addresses[cell.citation.source - 1]]
 
 
 def _direct(run: Run) -> WriteUp:
@@ -73,6 +92,18 @@ def _from_skill(run: Run) -> WriteUp:
     return WriteUp(from_skill.how_to_run(run.question, language, offer.name, offer.input_schema, folders), [])
 
 
+def _versions(run: Run) -> WriteUp:
+    """The differences themselves are attached. A model says first which of them matter."""
+    [comparison], language = run.research.comparisons, run.plan.language
+    written = write_up(run) if run.context.has_model and comparison.differences else WriteUp(None, [])
+    count = Block(kind="paragraph", text=remarks.on_differences(comparison, language))
+    report = written.report or Report(title=title_for(run.question), language=language, body=[count])
+    report.notes += remarks.on_summary_of_differences(report, written.shown)
+    is_whole = report.complete and not comparison.notes
+    run.outcome.status, run.outcome.stop_reason = "answered" if is_whole else "partial", "compared"
+    return WriteUp(report, written.shown if written.report else [], written.screening)
+
+
 def _from_evidence(run: Run) -> WriteUp:
     research, outcome, language = run.research, run.outcome, run.plan.language
     written = write_up(run)
@@ -86,6 +117,7 @@ def _from_evidence(run: Run) -> WriteUp:
     report.gaps += remarks.on_lost({url: why for url, why in research.lost.items() if url in named}, language)
     report.gaps += remarks.on_failed_search(research.unsearched, language)
     report.gaps += remarks.on_failed_skills(research.failed_skills, language)
+    report.gaps += remarks.on_tables(list(research.item_tables.values()), language)
     verdicts = [section.assessments[-1] for section in research.sections if section.assessments]
     model_wanted_more = any(verdict.decided_by == "model" and not verdict.sufficient for verdict in verdicts)
     if run.plan.lane == "summarize":
@@ -95,7 +127,7 @@ def _from_evidence(run: Run) -> WriteUp:
         rounds = research.rounds if run.context.has_model else research.rounds + research.steps
         report.notes += remarks.on_stopping(outcome.stop_reason, rounds, language)
     outcome.status = "answered" if report.complete and not (report.gaps or model_wanted_more) else "partial"
-    if outcome.status == "partial" or run.plan.lane == "summarize":
+    if (outcome.status == "partial" or run.plan.lane == "summarize") and not research.is_read_through:
         report.notes += remarks.on_coverage(report, written.shown, research.totals, research.named)
     return written
 
@@ -109,7 +141,7 @@ def _no_evidence(run: Run, shown: list[Excerpt]) -> Report:
     report.body += what_was_tried(research.queries, read, research.lost, len(research.out_of_scope), language)
     gaps = [gap for section in research.sections for last in section.assessments[-1:] for gap in last.gaps]
     report.gaps = list(dict.fromkeys(gaps if read else [])) + remarks.on_failed_skills(research.failed_skills, language)
-    if shown:  # "none" too is an answer that the unread part could change
+    if shown and not research.is_read_through:  # "none" too is an answer that the unread part could change
         report.notes += remarks.on_coverage(report, shown, research.totals, research.named)
     return report
 

@@ -7,6 +7,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Earlier, Hit, Hits, Page
 from ods_agent.core.threads import share_of_time
 from ods_agent.decision.decider import Plan, Request, Understanding
+from ods_agent.decision.planning.versions import comparing
 from ods_agent.decision.research.pages import page_key
 from ods_agent.decision.research.searches import first_searches
 from ods_agent.evidence.indexed_page import Reading
@@ -40,6 +41,9 @@ def handle(run: Run) -> State:
     research = run.research
     research.sections = sections_of(run.request, run.plan)
     run.budget = budget_for(run)
+    if run.plan.lane == "compare":
+        research.sections[0].calls = run.plan.calls
+        return State.FETCH_DETAIL
     _list_given(run)
     _take_what_is_at_hand(run)
     for section in research.sections:
@@ -79,7 +83,7 @@ def _make_plan(run: Run) -> None:
         with share_of_time(_PLANNING_SHARE):
             return run.decide("plan", Plan, lambda: run.decider.plan(run.request), question=run.question)
 
-    run.plan = plan()
+    run.plan = comparing(*run.task.compares, run.request) if run.task.compares else plan()
     if run.plan.lane == "clarify" and (reply := steering.clarification(run)):
         run.request = replace(run.request, question=f"{run.question} ({reply})", may_clarify=False)
         run.plan = plan()

@@ -6,17 +6,19 @@ from pydantic import BaseModel, Field
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit, Hits, Page
+from ods_agent.core.text import count_tokens
 from ods_agent.core.threads import before_deadline
 from ods_agent.evidence.narrowing import narrowed
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.local.files import GivenFiles, bytes_of, page_of
+from ods_agent.sources.local.files import OWN_OUTPUT, GivenFiles, bytes_of, page_of
 from ods_agent.sources.local.index import FileIndex, FileQuery
 from ods_agent.sources.local.skipped import tally
 
 
 class ListInput(BaseModel):
     in_folders: bool = Field(True, description="Also list the files inside given folders")
+    with_tokens: bool = Field(False, description="Also say how long each is to a model")
 
 
 class ListFiles(Skill):
@@ -34,10 +36,21 @@ class ListFiles(Skill):
         # Reading an unreadable file gives the reason, and a summary must count it among what it did not cover.
         names = dict.fromkeys([*(file.name for file in found), *(item.name for item in skipped if item.problem)])
         left_out = tally(item for item in skipped if not item.problem)
-        return Hits(hits=[Hit(url=name) for name in names], skipped=left_out)
+        if not args.with_tokens:
+            return Hits(hits=[Hit(url=name) for name in names], skipped=left_out)
+        sizes = {name: size for name in names if (size := _tokens_in(name, context)) is not None}
+        return Hits(hits=[Hit(url=name) for name in sizes], skipped=left_out, tokens=list(sizes.values()))
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['hits'])} listed"
+
+
+def _tokens_in(path: str, context: Context) -> int | None:
+    """None for what ods wrote itself, which is no file of the user's."""
+    try:
+        return count_tokens(read_whole(path, context).text)
+    except OdsError as error:
+        return None if error.message == OWN_OUTPUT else 0
 
 
 class FileSearchInput(BaseModel):

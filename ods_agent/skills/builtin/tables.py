@@ -10,7 +10,7 @@ from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page, TableInfo
 from ods_agent.core.steps import Recorder
-from ods_agent.core.text import is_web_address, is_workbook
+from ods_agent.core.text import is_item_table, is_web_address, is_workbook
 from ods_agent.skills.builtin.files import read_whole
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
@@ -90,7 +90,7 @@ def _catalog(paths: list[str], context: Context) -> "TableCatalog":
     loaded, is_in_a_run = context.client(_Loaded), context.wiring.question is not None
     with loaded.lock:
         known = loaded.by_run.setdefault(context.recorder, {}) if is_in_a_run else {}
-        for path in (path for path in paths if path not in known):
+        for path in (path for path in paths if path not in known or is_item_table(path)):  # which grows
             try:
                 page = _whole(path, context)
                 unsaved = page.left_out.get("formula", 0)

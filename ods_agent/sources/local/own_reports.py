@@ -17,7 +17,7 @@ _OWN_EXPORT = re.compile(rb'<meta name="generator" content="ods">|"run_id": "\d{
 # The columns that a batch adds, with or without fields: side by side in a header, or as the keys of a JSON line.
 _BATCH_COLUMNS = re.compile(
     rb"sources[,;\t]cost_usd[,;\t]run_id[,;\t]error"
-    rb'|_source"?[,;\t]"?([^\n]{1,200}?)_quote"?[,;\t]"?\1_status'
+    rb'|_source"?[,;\t]"?([^\n]{1,200}?)_(?:place"?[,;\t]"?\1_)?quote"?[,;\t]"?\1_status'
     rb'|"cost_usd": [^,]{1,30}, "run_id": [^,]{1,30}, "error": '
     rb'|_source": "(?:[^"\\]|\\.)*+", "([^"]{1,200})_quote": "(?:[^"\\]|\\.)*+", "\2_status": "'
 )
