@@ -21,7 +21,7 @@ from ods_agent.evidence.packing import fitting, inert, pack, tokens_of
 from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.ranking import rank
 
-_FRAME_TOKENS, _FIELD_TOKENS = 350, 120  # of a call: its instructions, and each question with its answer
+_FRAME_TOKENS, _FIELD_TOKENS = 320, 80  # of a call: its instructions, and each question with its answer
 _PARTS_TOKENS = 2_500  # for each field, and once more, of what is not read whole
 _LONGEST_VALUE = 500
 

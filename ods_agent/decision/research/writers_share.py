@@ -14,7 +14,7 @@ _FROM_OTHER_SECTIONS = 0.2  # of the budget, and on top of it
 
 
 def excerpts_for_writer(progress: Progress, tokens: int | None) -> list[Excerpt]:
-    """Nothing if there is no evidence. What is computed, whole or pinned is first, since a small window cuts off the end."""
+    """Nothing if there is no evidence. What is computed, whole or pinned is first: a small window cuts off the end."""
     evidence = progress.evidence
     results = [excerpt for reading in progress.readings if reading.page.query for excerpt in reading.excerpts]
     if not progress.has_model:
