@@ -10,19 +10,20 @@ from ods_agent.core.versions import Comparison, Difference
 from ods_agent.evidence.coverage import left_out_in_words
 from ods_agent.language.numbers import numbers_in
 from ods_agent.language.sentences import sentences
-from ods_agent.versions.alignment import Group, aligned, moved, passages
-from ods_agent.versions.pairing import Pairs
+from ods_agent.versions.alignment import aligned, moved
+from ods_agent.versions.pairing import Group, Pairs
 from ods_agent.versions.parts import Part, key_of, parts_of
 from ods_agent.versions.wording import Marked, Renumbered, marked, numbered, stretches
 
 _SHOWN_WHOLE = 300  # columns of a paragraph or a row
-_AMOUNT = re.compile(r"(?<=\| )-?(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?(?= \|)")
+_CURRENCY = "[$€£¥]"
+_AMOUNT = re.compile(rf"(?<=\| )(-?)({_CURRENCY}?)((?:[1-9]\d*(?:,\d{{3}})*|0)(?:\.\d+)?)({_CURRENCY}|%|)(?= \|)")
 
 
 def compare_pages(old: Page, new: Page) -> Comparison:
     olds, news = parts_of(_beside(old, new)), parts_of(_beside(new, old))
     pairs = aligned(olds, news)
-    groups, renumbered = passages(olds, news, pairs), _renumbered(olds, pairs)
+    groups, renumbered = pairs.groups, _renumbered(olds, pairs)
     changes = [(group[1][0].at, list(_changes(group, renumbered))) for group in groups]
     found = [((at, 0), difference) for at, differences in changes for difference in differences]
     now_at = {part: group[1][-1].at for group in groups for side in group for part in side}
@@ -46,7 +47,13 @@ def _beside(page: Page, other: Page) -> Page:
     """A workbook and a CSV file differ in how they write a number, and in whether their sheet has a name."""
     if not (is_sheet(page.url) and is_sheet(other.url)) or is_workbook(page.url) == is_workbook(other.url):
         return page
-    text = _AMOUNT.sub(lambda amount: re.sub(r",|\.0*$|(\.\d*[1-9])0+$", r"\1", amount[0]), page.text)
+    has_currency = re.search(_CURRENCY, other.text)  # a CSV file may hold bare values
+
+    def value(amount: re.Match[str]) -> str:
+        unit = amount[2] + amount[4] if has_currency or amount[4] == "%" else ""
+        return amount[1] + re.sub(r",|\.0*$|(\.\d*[1-9])0+$", r"\1", amount[3]) + unit
+
+    text = _AMOUNT.sub(value, page.text)
     return page.model_copy(update={"text": re.sub(r"(?m)^#+ .*", "", text, count=1)})
 
 
@@ -56,11 +63,11 @@ def _renumbered(olds: list[Part], pairs: Pairs) -> Renumbered:
     for part in olds:
         if part.label:
             having[numbered(part.label)].append(part)
-    renumbered = {}
+    renumbered, starts = {}, {these[0]: those[0] for these, those in pairs.groups}
     for (kind, number), parts in having.items():
         part, *others = [part for part in parts if part.kind == "heading"] or parts
-        if not others and part in pairs.other:
-            renumbered[kind, number] = numbered(pairs.other[part].label)[1]
+        if not others and part in starts:
+            renumbered[kind, number] = numbered(starts[part].label)[1]
     clauses = {("", number): now for (kind, number), now in renumbered.items() if kind in ("section", "article", "条")}
     return clauses | renumbered
 
@@ -108,6 +115,8 @@ def _indents(code: str) -> list[int]:
 
 
 def _running(part: Part, among: list[Part]) -> str:
+    if not part.cells and any(other.is_counted for other in among):  # a lone row on a page may be read as text
+        return re.sub(r"^\d+ ", "", part.text)
     return " ".join(part.cells) if part.cells and not all(other.cells for other in among) else part.text
 
 
@@ -167,5 +176,7 @@ def _notes(page: Page, version: str) -> Iterator[str]:
     if left_out := left_out_in_words(Source(id=0, url=page.url, title="", left_out=page.left_out), "en"):
         yield f"Not compared in {name}, because the reader {left_out}."
     yield from (f"Not compared in {name}: {problem}" for problem in page.unread)
+    if page.url.lower().endswith(".pdf"):
+        yield f"Not compared in {name}: lines that recur at the top or the bottom of its pages."
     if page.narrowed or page.snippet_only:
         yield f"Only a part of {name} was read."

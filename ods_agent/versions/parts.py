@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ods_agent.core.records import Page
 from ods_agent.core.text import HAN, columns, one_line
-from ods_agent.evidence.outline import _grouped, cells_of
+from ods_agent.evidence.outline import _ASIDE, _grouped, cells_of
 from ods_agent.language.numbers import numbers_in
 from ods_agent.language.sentences import ends_sentence
 
@@ -42,6 +42,7 @@ class Part:
     owner: "Part | None" = None  # a row's header, or what introduces an item's list
     above: "tuple[Part, ...]" = ()  # its headings
     at: int = 0
+    is_counted: bool = False  # a row that was rid of its running number
 
     @cached_property
     def key(self) -> str:
@@ -68,9 +69,14 @@ def parts_of(page: Page) -> list[Part]:
     parts = _as_written(page)
     _take_bare_numbers(parts)
     parts = _without_contents(parts)
+    has_headings = sum(part.kind == "heading" for part in parts) > 1
     for at, part in enumerate(parts):
         part.at, before = at, parts[at - 1] if at else None
-        if part.kind == "text" and _is_title(before, part, parts[at + 1 : at + 2]):
+        if part.kind == "heading" and _ASIDE.match(part.written):
+            part.kind = "text"
+        elif (
+            part.kind == "text" and (part.label or not has_headings) and _is_title(before, part, parts[at + 1 : at + 2])
+        ):
             part.kind, part.level = "heading", 7 + part.label.rstrip(".").count(".")
         elif before and part.kind == before.kind == "text" and part.label and not re.search(r"\d\.\d|条", part.label):
             part.owner = before if before.text.endswith((":", "：")) else before.owner
@@ -79,13 +85,14 @@ def parts_of(page: Page) -> list[Part]:
 
 def _as_written(page: Page) -> list[Part]:
     parts: list[Part] = []
+    place = ""
     for group in _grouped(page.text, page.keeps_lines):
         last = parts[-1] if parts else Part("", "", "")
         if group.kind in ("header", "row"):
             cells, header = cells_of(group.lines[0]), last if last.kind == "header" else last.owner
-            header = header if last.cells and group.kind == "row" else None
+            header = header if header and any(header.cells) and group.kind == "row" else None
             is_repeated = last.owner and last.owner.cells == cells and last.place != group.place  # on the next page
-            if not is_repeated and any(cells):
+            if not is_repeated and (any(cells) or group.kind == "header"):
                 parts.append(Part(group.kind, " | ".join(cells), group.place, cells=cells, owner=header))
         elif group.kind == "code":
             pieces = re.split(r"\n\n+", "\n".join(group.lines))
@@ -97,8 +104,19 @@ def _as_written(page: Page) -> list[Part]:
                     label, text = "", f"{label} {text}"  # a sentence's last number, which was wrapped
                 elif found := _LABEL.match(text):
                     label, text = found[0].strip(), text[found.end() :]
-                parts.append(Part(group.kind, text, group.place, label, group.depth))
-    return [part for part in parts if part.written]
+                is_turned = group.place.startswith("page ") and group.place != place
+                is_clause = re.match(r"\d+\.\d|第", last.label + last.text)
+                if (
+                    is_turned
+                    and is_clause
+                    and not (at or label or _BARE_NUMBER.match(text))
+                    and group.kind == last.kind == "text"
+                ):
+                    last.text = one_line(f"{last.text}\n{text}")  # a numbered clause goes on over the page
+                else:
+                    parts.append(Part(group.kind, text, group.place, label, group.depth))
+        place = group.place
+    return [part for part in parts if part.written.strip("| ")]
 
 
 def _paragraphs(lines: list[str]) -> list[str]:
@@ -160,10 +178,14 @@ def _without_contents(parts: list[Part]) -> list[Part]:
     return kept
 
 
+def _is_next_item(part: Part, following: Part) -> bool:
+    return part.label[:-1].isdecimal() and following.label == f"{int(part.label[:-1]) + 1}."
+
+
 def _is_title(before: Part | None, part: Part, after: list[Part]) -> bool:
     """Plain text does not mark its headings: a short line that is no sentence, between paragraphs."""
     is_short = columns(part.text) < _LONGEST_TITLE and not (ends_sentence(part.text) or part.text.endswith((":", "：")))
     is_apart = not before or before.kind != "text" or ends_sentence(before.text)
-    is_named = part.label[:1] not in ("-", "(", "（") and not part.text[:1].islower()
-    is_above = any(next_part.kind == "text" and ends_sentence(next_part.text) for next_part in after)
+    is_named = part.label[:1] not in ("-", "(", "（") and not (part.text[:1].islower() or _ASIDE.match(part.written))
+    is_above = any(one.kind == "text" and ends_sentence(one.text) and not _is_next_item(part, one) for one in after)
     return is_short and is_apart and is_named and is_above and bool(part.label or not re.search(r"\d|[:：]", part.text))
