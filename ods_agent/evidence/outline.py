@@ -26,7 +26,7 @@ from ods_agent.language.sentences import ends_sentence, sentences
 WARNING = pattern(r"(?i)\W{0,3}(<<warning>>)(\W{0,3}$|[:：!！\]])")
 END_OF_TITLE = "######"  # a heading without words: the last title of that level holds no longer
 HIDDEN_ROW, HIDDEN_COLUMN = "(hidden row)", "(hidden column)"  # a row's last cell, and a cell's last words
-_ASIDE = re.compile(rf"{WARNING.pattern}|(note|tip)$|(table|表)\s?[A-Z]?[\d.]*\d")  # it heads a box, not a section
+ASIDE = re.compile(rf"{WARNING.pattern}|(note|tip)$|(table|表)\s?[A-Z]?[\d.]*\d")  # it heads a box, not a section
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"(?:[-*+•]|(\d{1,3})[.)]) +")
 _FENCE = re.compile(r"(`{3,}(?!.*`)|~{3,}(?=\w*$))([\w+#-]*)")
@@ -55,7 +55,7 @@ def blocks_in(outline: str, *, lines: bool = False) -> Iterator[PageBlock]:
     headings: list[tuple[int, str]] = []
     terms: list[tuple[int, str]] = []
     labels: tuple[str, ...] = ()
-    groups = list(_grouped(outline, lines))
+    groups = list(grouped_lines(outline, lines))
     for at, (group, following) in enumerate(zip_longest(groups, groups[1:])):
         text = "\n".join(group.lines)
         if _opens_a_page(groups[at - 1], group):  # a title that was only guessed may not hold for what begins here
@@ -63,7 +63,7 @@ def blocks_in(outline: str, *, lines: bool = False) -> Iterator[PageBlock]:
         if group.kind == "heading" and not text:
             headings, terms = [above for above in headings if above[0] < group.depth], []
             continue
-        if group.kind == "heading" and _ASIDE.match(text):
+        if group.kind == "heading" and ASIDE.match(text):
             group.kind, group.depth = "text", following.depth if following and following.kind != "heading" else 0
         elif group.kind == "heading" or _is_title(groups[at - 1], group, following):
             level = group.depth if group.kind == "heading" else _UNDER_ANY_HEADING
@@ -124,7 +124,7 @@ def _is_title(before: _Lines, group: _Lines, following: _Lines | None) -> bool:
     return alone and bool(_TITLE_CASE.fullmatch(group.lines[0])) and (ends_sentence(end) or end.endswith(":"))
 
 
-def _grouped(outline: str, by_line: bool) -> Iterator[_Lines]:
+def grouped_lines(outline: str, by_line: bool) -> Iterator[_Lines]:
     group: _Lines | None = None
     place = fence = ""
     for number, raw in enumerate(outline.split("\n"), 1):

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ods_agent.core.records import Page
 from ods_agent.core.text import HAN, columns, one_line
-from ods_agent.evidence.outline import _ASIDE, _grouped, cells_of
+from ods_agent.evidence.outline import ASIDE, cells_of, grouped_lines
 from ods_agent.language.numbers import numbers_in
 from ods_agent.language.sentences import ends_sentence
 
@@ -72,7 +72,7 @@ def parts_of(page: Page) -> list[Part]:
     has_headings = sum(part.kind == "heading" for part in parts) > 1
     for at, part in enumerate(parts):
         part.at, before = at, parts[at - 1] if at else None
-        if part.kind == "heading" and _ASIDE.match(part.written):
+        if part.kind == "heading" and ASIDE.match(part.written):
             part.kind = "text"
         elif (
             part.kind == "text" and (part.label or not has_headings) and _is_title(before, part, parts[at + 1 : at + 2])
@@ -86,7 +86,7 @@ def parts_of(page: Page) -> list[Part]:
 def _as_written(page: Page) -> list[Part]:
     parts: list[Part] = []
     place = ""
-    for group in _grouped(page.text, page.keeps_lines):
+    for group in grouped_lines(page.text, page.keeps_lines):
         last = parts[-1] if parts else Part("", "", "")
         if group.kind in ("header", "row"):
             cells, header = cells_of(group.lines[0]), last if last.kind == "header" else last.owner
@@ -186,6 +186,6 @@ def _is_title(before: Part | None, part: Part, after: list[Part]) -> bool:
     """Plain text does not mark its headings: a short line that is no sentence, between paragraphs."""
     is_short = columns(part.text) < _LONGEST_TITLE and not (ends_sentence(part.text) or part.text.endswith((":", "：")))
     is_apart = not before or before.kind != "text" or ends_sentence(before.text)
-    is_named = part.label[:1] not in ("-", "(", "（") and not (part.text[:1].islower() or _ASIDE.match(part.written))
+    is_named = part.label[:1] not in ("-", "(", "（") and not (part.text[:1].islower() or ASIDE.match(part.written))
     is_above = any(one.kind == "text" and ends_sentence(one.text) and not _is_next_item(part, one) for one in after)
     return is_short and is_apart and is_named and is_above and bool(part.label or not re.search(r"\d|[:：]", part.text))

@@ -75,6 +75,11 @@ def test_a_table_of_contents_is_left_out_and_a_price_list_is_not():
     assert "Soup . . . . . . 3" in text
 
 
+def test_lines_of_prose_that_end_in_a_number_are_no_table_of_contents():
+    clause = "Each missed call earns a credit of 1\nper cent of the fee.\nIt is paid monthly.\nIt is capped."
+    assert text_of(f"{clause}\n{clause}", clause).count("earns a credit of 1") == 3
+
+
 def test_an_exponent_is_not_run_into_its_number():
     assert text_of([words("It holds 10", 40, 700), words("6", 88, 704, size=7)]).endswith("It holds 10^6")
 

@@ -20,7 +20,7 @@ _REPLY = re.compile(r"comment|reply|replies|answer", re.I)
 _THREAD = re.compile(
     r"(?<![\w-])(question|thread|forum|topic-(body|post))(?![a-z])|QAPage|DiscussionForumPosting", re.I
 )
-_ASIDE = re.compile(
+ASIDE = re.compile(
     r"(?<![a-z])(ads?|advert\w*|caption|credit|footer|newsletter|promo|related|share|sidebar)(?![a-z])", re.I
 )
 _INTRODUCES = pattern("<<introduces_a_list>>")
@@ -119,7 +119,7 @@ def _fill_gaps(blocks: list[HtmlBlock], kept: list[bool]) -> None:
     inside = [at for at, keep in enumerate(kept) if keep]
     for at in range(inside[0], len(blocks)) if inside else ():
         block = blocks[at]
-        if kept[at] or block.kind == "heading" or _ASIDE.search(block.element.get("class", "")):
+        if kept[at] or block.kind == "heading" or ASIDE.search(block.element.get("class", "")):
             continue
         structured = block.kind in ("code", "header", "row", "term") or block.depth
         if at < inside[-1] and structured and not block.is_link:

@@ -20,16 +20,20 @@ def without_running_heads(pages: list[list[Line]], body_size: float) -> list[lis
     for number, page_keys in enumerate(keys):
         for key in set().union(*page_keys):
             on_pages[key].add(number)
-    kept = []
-    for number, page in enumerate(pages):
-        running = set()
+    recurring: set[int] = set()
+    for number in range(len(pages)):
         for (lines, is_apart), its_keys in zip(edges[number], keys[number], strict=True):
             nearby = any(number + step in on_pages[key] for key in its_keys for step in (-2, -1, 1, 2))
             mostly = any(len(on_pages[key]) > max(2, len(pages) / 2) for key in its_keys)
             if (nearby and is_apart) or (mostly and len(lines) == 1):
-                running |= set(map(id, lines))
-        kept.append([line for line in page if id(line) not in running] or page)
-    return kept
+                recurring |= set(map(id, lines))
+    # A clause may recur at a page's edge by chance. But then other pages have their own text at that height.
+    heights = Counter((round(line.y), id(line) in recurring) for page in pages for line in page)
+
+    def is_running(line: Line) -> bool:
+        return id(line) in recurring and heights[round(line.y), False] <= 2 * heights[round(line.y), True]
+
+    return [[line for line in page if not is_running(line)] or page for page in pages]
 
 
 def _edges(page: list[Line]) -> list[tuple[list[Line], bool]]:
@@ -74,7 +78,8 @@ def without_contents(pages: list[list[Line]]) -> list[list[Line]]:
                 found += is_found
         rising = sum(before <= after for before, after in pairwise(numbers.values()))
         named = any(_CONTENTS.fullmatch(row.text) for row in page)
-        if len(numbers) > 1 and rising >= 0.8 * (len(numbers) - 1) and (named or found > len(numbers) / 2):
+        is_list = len(numbers) > 1 and 2 * len(numbers) > max(numbers) - min(numbers)  # prose may end lines so, too
+        if is_list and rising >= 0.8 * (len(numbers) - 1) and (named or found > len(numbers) / 2):
             page = [row for at, row in enumerate(page) if at not in numbers and not _CONTENTS.fullmatch(row.text)]
         kept.append(page)
     return kept
