@@ -1,7 +1,7 @@
 """A folder as a batch's input: a row for each file."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
 
 from ods_agent.batch.fields import PLACE, Ask, BatchField, check_free
@@ -18,7 +18,7 @@ COLUMN = "file"
 
 def rows_of_folder(
     folder: Path, fields: Sequence[BatchField], settings: Settings, warn: Callable[[str], None], *, shared: bool
-) -> Iterator[InputRow]:
+) -> list[InputRow]:
     """`settings` have the folder as their one source. A `shared` one is read by other machines, at the same path."""
     if not fields:
         message = f"{folder} is a folder. Say what to ask of each file: --field 'renews=Does it renew automatically?'"
@@ -28,9 +28,8 @@ def rows_of_folder(
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     check_free(fields, [COLUMN, *(field.name + PLACE for field in fields)])
     given = GivenFiles(settings)
-    given.check()
     files, skipped = given.scan()
-    if passed_over := account_of(tally(item for item in skipped if not item.problem), "en"):
+    if passed_over := account_of(tally(item for item in skipped if not (item.problem or item.reason == "own")), "en"):
         warn(passed_over)
     rows = {item.name: _unreadable(item.name, item.problem, fields) for item in skipped if item.problem}
     for file in files:
@@ -41,7 +40,9 @@ def rows_of_folder(
         else:
             if not is_own_report(body):
                 rows[file.name] = _row(file, body, folder, fields, shared=shared)
-    yield from (rows[name] for name in sorted(rows))
+    if not rows:
+        raise OdsError(ErrorKind.INVALID_INPUT, f"{folder} holds no file that ods reads. Name another folder.")
+    return [rows[name] for name in sorted(rows)]
 
 
 def _row(file: File, body: bytes, folder: Path, fields: Sequence[BatchField], *, shared: bool) -> InputRow:

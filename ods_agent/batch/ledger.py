@@ -51,10 +51,11 @@ CREATE INDEX temp.todo_by_row ON todo (row);
 CREATE INDEX temp.todo_by_question ON todo (question);
 COMMIT;
 """
-_TO_DO = (*UNFINISHED, "unreadable")
 _ASKED = "question IN (SELECT question FROM asks)"
 _FIRST_ROW = "(SELECT row FROM asks WHERE asks.question = jobs.question ORDER BY rowid LIMIT 1)"
 _APART, _OF_A_FILE = "\x1f", "\x1e"  # no question or cell keeps a control character
+_IS_OF_A_FILE = f"substr(question, 1, 1) = '{_OF_A_FILE}'"
+_TO_DO = f"(status IN {UNFINISHED} OR (status = 'unreadable' AND {_IS_OF_A_FILE}))"
 
 
 class Ledger:
@@ -141,14 +142,14 @@ class Ledger:
     def admit(self) -> None:
         """Line up what is unfinished: first what was under way, and last what has failed most often.
 
-        What could not be read is tried again. A question that has left the input is still seen to its end if it holds
-        a share of the cap, unless it was about a file.
+        A file that could not be read is tried again, at no cost. A question that has left the input is seen to its
+        end if it holds a share of the cap, unless it was about a file.
         """
-        self._run("UPDATE jobs SET share = NULL WHERE substr(question, 1, 1) = ? AND NOT " + _ASKED, _OF_A_FILE)
+        self._run(f"UPDATE jobs SET share = NULL WHERE {_IS_OF_A_FILE} AND NOT {_ASKED}")
         self._run("INSERT OR IGNORE INTO jobs (question) SELECT question FROM asks WHERE skipped = '' ORDER BY rowid")
         self._run(
             f"INSERT INTO todo SELECT question, {_FIRST_ROW} FROM jobs "
-            f"WHERE status IN {_TO_DO} AND ({_ASKED} OR share > 0) ORDER BY running DESC, tries, rowid"
+            f"WHERE {_TO_DO} AND ({_ASKED} OR share > 0) ORDER BY running DESC, tries, rowid"
         )
 
     def upcoming(self) -> Job | None:

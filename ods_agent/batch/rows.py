@@ -16,9 +16,15 @@ from ods_agent.core.steps import Recorder
 from ods_agent.core.text import ADDRESS, is_web_address
 from ods_agent.core.threads import time_limit
 from ods_agent.decision.planning.queries import first_queries
+from ods_agent.skills.builtin.ask_item import NO_HITS
 from ods_agent.sources.local.files import GivenFiles
 
-_STATUSES: dict[str, Any] = {"found": "answered", "not_stated": "no_evidence", "unreadable": "unreadable"}
+_STATUSES: dict[str, Any] = {
+    "found": "answered",
+    "not_stated": "no_evidence",
+    "unreadable": "unreadable",
+    "not_reached": "failed",
+}
 _REASONS = {
     "not_stated": "The source does not say.",
     "nearest": "With no model, this is the best passage, and it may not answer the question.",
@@ -90,6 +96,8 @@ def _outcome(cell: Cell, answers: ItemAnswers, row: RowTask) -> JobResult:
     )
     if cell.state == "not_stated" and answers.in_part and row.file:
         value.reason, status = _IN_PART, "partial"
+    if cell.reason == NO_HITS:
+        status = "no_evidence"
     if cited := cell.citation:
         value.source, value.quote, value.place = answers.sources[cited.source - 1].url, cited.quote, cited.place
     return JobResult(status=status or "partial", value=value)

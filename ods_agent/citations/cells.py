@@ -20,6 +20,7 @@ from ods_agent.evidence.leads import leads
 from ods_agent.evidence.packing import fitting, inert, pack, tokens_of
 from ods_agent.evidence.passages import passages_of
 from ods_agent.evidence.ranking import rank
+from ods_agent.language.words import as_whole_words, terms
 
 _FRAME_TOKENS, _FIELD_TOKENS = 320, 80  # of a call: its instructions, and each question with its answer
 _PARTS_TOKENS = 2_500  # for each field, and once more, of what is not read whole
@@ -83,9 +84,13 @@ def answers_by_model(
 
     reply = model.ask_for(ValuesReply, prompt)
     given = {one.name.strip().casefold(): one for one in reversed(reply.values)}
+    if len(fields) == len(reply.values) == 1:  # whatever it is called
+        given = {safe[0].name.casefold(): reply.values[0]}
     cells = [_cell(given.get(field.name.casefold()), shown) for field in safe]
     in_part = _with_coverage(sources, shown) or any(reading.page.unread for reading in readings)
-    return ItemAnswers(cells=cells, sources=sources, in_part=in_part, known_as=shorten(reply.known_as, 200))
+    known_as = shorten(reply.known_as, 200) if name and terms(reply.known_as) else ""
+    is_written = any(as_whole_words(known_as).search(reading.page.text) for reading in readings)
+    return ItemAnswers(cells=cells, sources=sources, in_part=in_part, known_as=known_as if is_written else "")
 
 
 def answers_by_rule(name: str, fields: Sequence[ItemField], readings: Sequence[Reading]) -> ItemAnswers:
@@ -109,9 +114,11 @@ def _best_first(name: str, fields: Sequence[ItemField], readings: Sequence[Readi
 
 
 def _cell(given: FieldValue | None, shown: Sequence[Excerpt]) -> Cell:
-    if not (given and given.value):
+    if not given:
+        return Cell(state="not_reached", reason="The model's reply left it out.")
+    if not given.value:
         return Cell(state="not_stated")
-    if not (cited := citation_for(given.quote or "", shown)):
+    if not (cited := citation_for(given.value, given.quote or "", shown)):
         return Cell(state="unconfirmed")
     return Cell(state="found", value=shorten(given.value, _LONGEST_VALUE), citation=cited)
 

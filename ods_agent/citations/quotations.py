@@ -14,7 +14,7 @@ from ods_agent.core.text import one_line
 from ods_agent.evidence.packing import FOOTNOTE
 from ods_agent.evidence.passages import passages_of
 from ods_agent.language.sentences import sentences
-from ods_agent.language.words import terms
+from ods_agent.language.words import as_whole_words, terms
 
 GAP = " … "
 _BETWEEN_PIECES = re.compile(r"\n|…+|\.{3}")
@@ -38,12 +38,12 @@ def find_quotation(quote: str, excerpts: Sequence[Excerpt]) -> list[Passage]:
     return list(dict.fromkeys(found))
 
 
-def citation_for(quote: str, excerpts: Sequence[Excerpt]) -> Citation | None:
-    """Of a value. A heading may give one, and so may a line of a single word."""
+def citation_for(value: str, quote: str, excerpts: Sequence[Excerpt]) -> Citation | None:
+    """A heading or a single word counts too, if it holds the value itself."""
     if found := find_quotation(quote, excerpts):
         return citation(found[0], joined([passage for passage in found if passage.source == found[0].source]))
-    words = re.compile(rf"(?<![a-z\d]){re.escape(one_line(quote).strip('#*. '))}(?![a-z\d])", re.IGNORECASE)
-    for passage in passages_of(excerpts) if terms(quote) else []:
+    words = as_whole_words(one_line(quote).strip("#*. "))
+    for passage in passages_of(excerpts) if _wanted(value) and _wanted(value) in _wanted(quote) else []:
         if words.search(passage.text):
             return citation(passage, passage.cells or passage.text)
         for heading in filter(words.search, passage.labels):

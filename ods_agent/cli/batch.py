@@ -1,6 +1,6 @@
 """ods batch"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -79,7 +79,7 @@ def batch(
     from ods_agent.batch.folder import rows_of_folder
     from ods_agent.batch.local import ThreadRunner
     from ods_agent.batch.loop import open_batch
-    from ods_agent.batch.table import read_rows
+    from ods_agent.batch.table import InputRow, read_rows
     from ods_agent.core.config import load_settings, with_options
     from ods_agent.sources.local.overwriting import what_is_read
 
@@ -96,6 +96,7 @@ def batch(
         flags["source"] = [str(file)]
     settings = load_settings(config, **flags)
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
+    rows: Iterable[InputRow]
     if is_folder:
         rows = rows_of_folder(file, fields, settings, _warn, shared=cluster)
         sent = {name: value for name, value in flags.items() if name not in ("source", "include", "exclude")}

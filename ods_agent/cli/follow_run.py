@@ -72,8 +72,14 @@ def show_result(
 
 
 def _closing_line(result: Result) -> str:
-    reason = "" if result.status == "answered" or result.stop_reason == "sufficient" else f" ({result.stop_reason})"
+    reason = (
+        ""
+        if result.status == "answered" or result.stop_reason in ("sufficient", "compared")
+        else f" ({result.stop_reason})"
+    )
     cited = f"{sum(source.cited for source in result.sources)} of {len(result.sources)} sources cited"
+    if result.lane == "compare":
+        cited = f"{sum(len(one.differences) for one in result.comparisons):,} differences"
     return f"{result.status}{reason}: {cited}, {usage_line(result.usage)}. Look closer: ods runs view {result.run_id}"
 
 

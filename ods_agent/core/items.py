@@ -26,6 +26,7 @@ class ItemRow(Record):
     item: str  # a file's path, or a name
     other_names: list[str] = []
     cells: list[Cell]  # one for each field
+    digest: str = ""  # of a file's text, by which a follow-up knows that its cells still hold
     in_part: bool = False  # the item was too long to be read whole, or some of it could not be read
 
     @property

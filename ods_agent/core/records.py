@@ -51,6 +51,11 @@ class SkipCount(Record):
     folders: int
 
 
+class TextInfo(Record):
+    tokens: int
+    digest: str
+
+
 class Hits(Record):
     """What one search found, and what went wrong on the way."""
 
@@ -59,7 +64,7 @@ class Hits(Record):
     notes: list[str] = []
     skipped: list[SkipCount] = []
     files: int = 0  # how many of the user's files were searched
-    tokens: list[int] = []  # of each hit, if that was asked for
+    texts: list[TextInfo] = []  # of each hit, if that was asked for
 
 
 class Link(Record):
@@ -257,6 +262,7 @@ class Earlier(Record):
     sources: list[Source]
     pages: list[Page]
     queries: list[str]
+    tables: list[ItemTable] = []
     # Of the thread that led up to it:
     subject: str = ""  # if it kept that of the question before
     older_questions: list[str] = []  # the oldest first

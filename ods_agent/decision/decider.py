@@ -203,6 +203,7 @@ class Progress:
     lost: Sequence[str] = ()  # the addresses that could not be read
     tables: Sequence[TableInfo] = ()
     item_tables: Sequence[ItemTable] = ()
+    earlier_tables: Sequence[ItemTable] = ()  # of the run that this one follows up
     asked: Mapping[str, str] = field(default_factory=dict)  # its SQL, each with its error if it failed
     # What has been made of it
     evidence: Evidence = field(default_factory=Evidence)
@@ -223,7 +224,7 @@ class Progress:
     def has_private_words(self) -> bool:
         """Whether a model may have seen any that are not from the web. It is shown the names of files, too."""
         read = (one.page for one in self.all_readings if not (one.page.query or is_item_table(one.page.url)))
-        has_files = self.files or any(table.rows for table in self.item_tables if self.request.options.local_sources)
+        has_files = self.files or (self.request.options.local_sources and (self.item_tables or self.earlier_tables))
         return bool(has_files) or not all(is_web_address(page.url) for page in read)
 
     @property

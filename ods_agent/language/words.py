@@ -75,3 +75,8 @@ def _han_terms(run: str) -> list[str]:
 def comparable(text: str) -> str:
     """`text` as spaced lower-case words, so that `in` tests whether one text holds another word for word."""
     return f" {' '.join(_PLAIN_WORD.findall(unicodedata.normalize('NFKC', text).casefold()))} "
+
+
+def as_whole_words(text: str) -> re.Pattern[str]:
+    """What finds it in any letter case, but not within a longer word. Chinese has no such edges."""
+    return re.compile(rf"(?<![a-z\d]){re.escape(text)}(?![a-z\d])", re.IGNORECASE)

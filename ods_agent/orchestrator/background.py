@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from ods_agent.core.config.settings import ResearchSettings
-from ods_agent.core.records import Earlier, Hit, Page
+from ods_agent.core.items import ItemTable
+from ods_agent.core.records import Earlier, Hit, Page, Source
 from ods_agent.core.text import is_skill_result, is_web_address
 from ods_agent.decision.decider import SkillCall
 from ods_agent.decision.planning.follow_up import pages_at_hand
@@ -18,6 +19,8 @@ class Background:
     read: dict[str, Page] = field(default_factory=dict)  # by key: not to be fetched again
     searched: list[SkillCall] = field(default_factory=list)  # not to be made again
     to_read_again: list[Hit] = field(default_factory=list)
+    tables: list[ItemTable] = field(default_factory=list)  # whose cells need not be asked again
+    sources: list[Source] = field(default_factory=list)  # that those cite
     fresh: bool = False  # no cache and no memory may answer
     compare_with: Earlier | None = None
 
@@ -33,6 +36,8 @@ def building_on(earlier: Earlier, question: str, options: ResearchSettings) -> B
         at_hand=pages_at_hand(question, pages),
         read={page_key(page.url): page for page in pages},
         searched=[SkillCall(skill="search", arguments={"query": query}) for query in earlier.queries],
+        tables=[table for table in earlier.tables if table.of == "files" or not options.sources],
+        sources=earlier.sources,
     )
 
 

@@ -8,8 +8,8 @@ from itertools import accumulate
 from ods_agent.citations.cells import call_tokens
 from ods_agent.clients.model import stops_the_run
 from ods_agent.core.errors import OdsError
-from ods_agent.core.items import ItemRow, ItemTable
-from ods_agent.core.records import Envelope, Hits, ItemAnswers
+from ods_agent.core.items import Cell, ItemRow, ItemTable
+from ods_agent.core.records import Envelope, Hits, ItemAnswers, Source, TextInfo
 from ods_agent.core.threads import side_by_side
 from ods_agent.decision.decider import Each
 from ods_agent.decision.research.each import extended, is_same_thing, searches_for
@@ -28,28 +28,56 @@ _MOST_KEPT_BACK = 0.45  # of the tokens left, for the report
 
 def ask_each(run: Run, section: Section, each: Each) -> None:
     research = run.research
-    sizes = _files(run) if each.items is None else {}
-    table = extended(list(research.item_tables.values()), each, list(sizes))
+    texts = _files(run) if each.items is None else {}
+    table = extended(list(research.item_tables.values()), each, list(texts))
     research.item_tables[table.name] = table
-    _Round(run, section, table, sizes).fill()
+    for row in table.rows:
+        row.digest = text.digest if (text := texts.get(row.item)) else ""
+    _take_over(run, table)
+    _Round(run, section, table, {name: text.tokens for name, text in texts.items() if text}).fill()
     if table.of == "names":
         table.rows = _one_for_each_thing(table.rows)
     add_table(run, section, table_page(table, run.plan.language))
 
 
-def _files(run: Run) -> dict[str, int | None]:
-    """With their sizes in tokens, where those are known."""
-    sizes: dict[str, int | None] = {}
+def _files(run: Run) -> dict[str, TextInfo | None]:
+    """And the given addresses, of which nothing is known yet."""
+    texts: dict[str, TextInfo | None] = {}
     if run.options.local_sources:
-        listed = Hits(**run.call("list_files", with_tokens=True).unwrap())
-        sizes |= zip((hit.url for hit in listed.hits), listed.tokens, strict=True)
-    return sizes | dict.fromkeys(run.plan.addresses)
+        listed = Hits(**run.call("list_files", with_texts=True).unwrap())
+        texts |= zip((hit.url for hit in listed.hits), listed.texts, strict=True)
+    return texts | dict.fromkeys(run.plan.addresses)
+
+
+def _take_over(run: Run, table: ItemTable) -> None:
+    """What the run before has paid for: the same question, about the same name or an unchanged file."""
+    for earlier in (earlier for earlier in run.background.tables if earlier.of == table.of):
+        rows = {(row.item, row.digest): row for row in earlier.rows if row.digest or table.of == "names"}
+        for row in (row for row in table.rows if (row.item, row.digest) in rows):
+            was = rows[row.item, row.digest]
+            cells = {field.question: cell for field, cell in zip(earlier.fields, was.cells, strict=True)}
+            for at in _unreached(row):
+                if (cell := cells.get(table.fields[at].question)) and cell.state in ("found", "not_stated"):
+                    row.cells[at], row.in_part = _numbered(run, cell, run.background.sources), was.in_part
+
+
+def _numbered(run: Run, cell: Cell, sources: Sequence[Source]) -> Cell:
+    """A copy that cites by the numbers of the run's tables, where the cell cites by those of `sources`."""
+    cell = cell.model_copy(deep=True)
+    if cell.citation:
+        cell.citation.source = _number_of(run, sources[cell.citation.source - 1])
+    return cell
+
+
+def _number_of(run: Run, source: Source) -> int:
+    known = run.research.item_sources
+    return known.setdefault(source.url, source.model_copy(update={"id": len(known) + 1})).id
 
 
 class _Round:
     """One pass over a table's unreached cells."""
 
-    def __init__(self, run: Run, section: Section, table: ItemTable, sizes: Mapping[str, int | None]) -> None:
+    def __init__(self, run: Run, section: Section, table: ItemTable, sizes: Mapping[str, int]) -> None:
         self._run, self._table, self._progress = run, table, run.progress(section)
         self._label = f"{table.name} {section.title}".strip()
         self._waiting = [row for row in table.rows if _unreached(row)]
@@ -65,7 +93,7 @@ class _Round:
         while start < len(self._waiting) and not limit_reached(run):
             room = tokens_left(run, f"{self._label} from {start}") - kept_back
             if self._costs[start] > room:
-                return self._stop_at(start)
+                return self._stop()
             # Only half at a time, since a model that thinks may take twice the estimate.
             rows = self._waiting[start : start + max(1, min(_AT_A_TIME, self._affordable(start, room // 2)))]
             replies = side_by_side(self._ask, rows)
@@ -97,11 +125,12 @@ class _Round:
         label = self._run.research.label()
         return self._run.observe("limits_needed", dict[str, int | float], needed, **label, table=self._label, when=when)
 
-    def _stop_at(self, start: int) -> None:
+    def _stop(self) -> None:
         run, limits = self._run, self._limits_for_all("after")
         run.research.limit = next(reversed(limits))
-        flags = " ".join(f"--{name.replace('_', '-')} {amount}" for name, amount in limits.items())
-        run.outcome.notes.append(say(run.plan.language, "each_go_on", len(self._waiting) - start, flags))
+        run.research.flags_needed = [
+            word for name, amount in limits.items() for word in (f"--{name.replace('_', '-')}", str(amount))
+        ]
 
     def _ask(self, row: ItemRow) -> Envelope:
         fields = [self._table.fields[at] for at in _unreached(row)]
@@ -118,15 +147,11 @@ class _Round:
                 reply.unwrap()
             self._run.journal.warn(f"An item was not reached. {reply.message}")
             return
-        answers, known = ItemAnswers(**reply.data), self._run.research.item_sources
-        for at, cell in zip(_unreached(row), answers.cells, strict=True):
-            row.cells[at] = cell
-        numbers = {}
+        answers = ItemAnswers(**reply.data)
         for source in answers.sources:
-            numbers[source.id] = known.setdefault(source.url, source.model_copy(update={"id": len(known) + 1})).id
-        for cell in answers.cells:
-            if cell.citation:
-                cell.citation.source = numbers[cell.citation.source]
+            _number_of(self._run, source)
+        for at, cell in zip(_unreached(row), answers.cells, strict=True):
+            row.cells[at] = _numbered(self._run, cell, answers.sources)
         row.in_part = row.in_part or answers.in_part
         if answers.known_as and answers.known_as != row.item and any(cell.value for cell in answers.cells):
             row.other_names = list(dict.fromkeys([*row.other_names, answers.known_as]))

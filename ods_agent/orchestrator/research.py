@@ -97,6 +97,7 @@ class Research:
     item_sources: dict[str, Source] = field(default_factory=dict)  # by address; cells cite these by their own numbers
     comparisons: list[Comparison] = field(default_factory=list)
     limit: str = ""  # on spending, if one left items unasked
+    flags_needed: list[str] = field(default_factory=list)  # to leave none
 
     @property
     def has_outline(self) -> bool:

@@ -99,6 +99,7 @@ class Run:
             lost=[url for url in research.lost if page_key(url) in section.tried],
             tables=tuple(research.tables),
             item_tables=tuple(research.item_tables.values()),
+            earlier_tables=self.background.tables,
             asked=dict(section.asked),
             evidence=section.evidence,
             new=tuple(section.new),

@@ -29,6 +29,7 @@ def earlier_run(folder: RunFolder) -> Earlier:
         claims=[claim for claim in result.claims if claim.verdict != "unsupported"],
         sources=result.sources,
         pages=own,
+        tables=result.tables,
         queries=list(dict.fromkeys(queries + (before.queries if before else []))),
         subject=outputs.get("understand", {}).get("subject", ""),
         older_questions=[*in_thread.older_questions, in_thread.question][-_MOST_QUESTIONS:] if in_thread else [],

@@ -109,9 +109,38 @@ def test_past_a_limit_it_asks_or_does_what_fits(model, answer):
         return
     assert (result.status, result.stop_reason) == ("partial", "max_tokens") and 0 < done < 40 and spent <= 20_000
     assert result.answer == "The table has each notice."
-    model.queue(wants(None, NOTICE), kind="AssessmentReply")
-    enough = int(re.search(r"ask again with --max-tokens (\d+)", result.report)[1])
-    assert ask(QUESTION, source="contracts", max_tokens=enough).status == "answered"
+
+    model.queue(wants(None, {"name": "notice"}), kind="AssessmentReply")
+    model.defaults["QuestionReply"] = {"question": QUESTION}
+    Path("contracts/c000.md").write_text("Either side may end it on 777 days of notice.")
+    run, enough = re.search(r"--after (\S+) --max-tokens (\d+)", result.report).groups()
+    result = ask(QUESTION, after=run, max_tokens=int(enough))
+    assert (result.status, cells(result)[:2]) == ("answered", [("found", "777"), ("found", "2")])
+    assert result.sources[result.tables[0].rows[1].cells[0].citation.source - 1].url == "contracts/c001.md"
+    assert len(model.prompts("ValuesReply")) == 41
+
+
+def test_a_refresh_says_which_cells_have_changed(model):
+    contracts(model, 30, 60)
+    ask(QUESTION, source="contracts")
+    model.queue(*[wants(None, NOTICE), {"sufficient": True}] * 2, kind="AssessmentReply")
+    assert Agent().refresh().answer.startswith("Nothing has changed")
+    Path("contracts/c001.md").write_text("Either side may end it on 777 days of notice.")
+    assert "contracts/c001.md, notice: 60 → 777" in Agent().refresh().report
+
+
+@pytest.mark.parametrize(
+    ("values", "cell"),
+    [
+        ([], ("not_reached", "")),
+        ([{"name": "period", "value": 30, "quote": "30"}], ("found", "30")),
+        ([{"name": "notice", "value": 999, "quote": "notice"}], ("unconfirmed", "")),
+    ],
+)
+def test_odd_replies_of_the_reader(model, values, cell):
+    contracts(model, 30, 30)
+    model.defaults["ValuesReply"] = {"values": values}
+    assert cells(ask(QUESTION, source="contracts")) == [cell, cell]
 
 
 def test_a_server_that_takes_two_calls_at_once_loses_no_item(model):
@@ -180,3 +209,11 @@ def test_a_name_that_only_the_files_have_stays_off_the_web(web, model, tools):
     result = ask("List the tools", source="ours.md", web=True)
     assert cells(result)[0] == ("found", "Secret")
     assert web.queries == ["list tools", "Wren licence"]
+
+
+def test_two_things_that_one_sentence_speaks_of_stay_two_rows(web, model, tools):
+    said = "Llama 3 and Llama 3.1 are under the Meta licence, and are kept up."
+    web.page("/llama", "Llama", said)
+    model.defaults["ValuesReply"] = {"values": [{"name": "licence", "value": "Meta", "quote": said}], "known_as": "N/A"}
+    model.queue(wants(["Llama 3", "Llama 3.1"], LICENCE), kind="AssessmentReply")
+    assert cells(ask("Llama licences")) == [("found", "Meta")] * 2

@@ -94,6 +94,7 @@ class _Briefing:
             "may_ask_each": room >= _ROOM_FOR_EACH,
             "has_files": has_files_to_ask(progress),
             "lists": [_in_brief(table, int(room * _NOTES_SHARE)) for table in progress.item_tables],
+            "earlier_lists": [_in_brief(table, int(room * _NOTES_SHARE)) for table in progress.earlier_tables],
             "notes": _latest_notes(progress.notes, int(room * _NOTES_SHARE)),
             "notes_of_others": _latest_notes(progress.notes_of_others, int(room * _NOTES_SHARE / 2)),
         }
@@ -125,7 +126,8 @@ def _to_show(progress: Progress) -> list[Excerpt]:
 
 def _in_brief(table: ItemTable, tokens: int) -> str:
     names = "; ".join(row.item for row in table.rows) if table.of == "names" else "the user's files"
-    return inert(f"Fields: {', '.join(field.name for field in table.fields)}. Items: {shorten(names, 2 * tokens)}")
+    fields = "; ".join(f"{field.name}: {field.question}" for field in table.fields)
+    return inert(f"Fields: {fields}. Items: {shorten(names, 2 * tokens)}")
 
 
 def _latest_notes(notes: Sequence[Note], tokens: int) -> list[str]:

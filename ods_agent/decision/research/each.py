@@ -10,7 +10,7 @@ from ods_agent.decision.decider import Each, Progress
 from ods_agent.decision.model_replies import EachReply
 from ods_agent.decision.planning.queries import safe_for_web
 from ods_agent.evidence.question import OPERATOR, analyse
-from ods_agent.language.words import comparable
+from ods_agent.language.words import as_whole_words
 
 MOST_FIELDS = 20
 _MOST_KEYWORDS = 8
@@ -23,12 +23,17 @@ def has_files_to_ask(progress: Progress) -> bool:
 
 def each_wanted(reply: EachReply | None, progress: Progress) -> Each | None:
     """Only the names that are still to be asked. None if it would fill no cell."""
-    if not reply or (reply.items is None and not has_files_to_ask(progress)):
+    if not reply:
         return None
-    named = {shorten(field.name, 60): shorten(field.question or field.name, 500) for field in reply.fields}
-    fields = [ItemField(name=name, question=question) for name, question in named.items() if name][:MOST_FIELDS]
+    if reply.items == [] and not any(table.of == "names" for table in progress.item_tables):
+        reply.items = None
+    if reply.items is None and not has_files_to_ask(progress):
+        return None
+    earlier = {field.name: field.question for table in progress.earlier_tables for field in table.fields}
+    named = {_column(field.name): field.question or earlier.get(field.name, field.name) for field in reply.fields}
+    fields = [ItemField(name=name, question=shorten(question, 500)) for name, question in named.items() if name]
     names = reply.items and [name for item in reply.items if _key(name := shorten(_without_addresses(item), 200))]
-    each = Each(items=names, fields=fields)
+    each = Each(items=names, fields=fields[:MOST_FIELDS])
     table = extended(progress.item_tables, each)
     waiting = [row.item for row in table.rows if any(cell.state == "not_reached" for cell in row.cells)]
     is_new = table.of == "files" and not table.rows
@@ -69,17 +74,17 @@ def _belongs_to(table: ItemTable, each: Each) -> bool:
 
 
 def is_same_thing(one: ItemRow, other: ItemRow) -> bool:
-    """Two names are, if their sources give them the same one. So they are if the same words answer for both."""
+    """Two names are, if their sources give them the same one, or if the same words answer for both."""
+    pairs = [(ours, theirs) for ours, theirs in zip(one.cells, other.cells, strict=True) if ours.value and theirs.value]
     if {*map(_key, [one.item, *one.other_names])} & {*map(_key, [other.item, *other.other_names])}:
-        return True
-    ours, theirs = (
-        [cell.citation and (cell.value, cell.citation.source, cell.citation.quote) for cell in row.cells]
-        for row in (one, other)
-    )
-    quotes = {found[2] for found in ours if found}
-    shorter, longer = sorted(map(comparable, [one.item, other.item]), key=len)
-    # One sentence may well speak of two things.
-    return ours == theirs and len(quotes) >= (1 if shorter in longer else 2)
+        return not pairs or any(ours.value == theirs.value for ours, theirs in pairs)
+    if any((ours.value, ours.citation) != (theirs.value, theirs.citation) for ours, theirs in pairs):
+        return False
+    quotes = {ours.citation.quote for ours, _ in pairs if ours.citation}
+    shorter, longer = map(as_whole_words, sorted([one.item, other.item], key=len))
+    if any(longer.search(quote) and shorter.search(longer.sub("", quote)) for quote in quotes):
+        return False  # it speaks of both
+    return len(quotes) >= (1 if shorter.search(max(one.item, other.item, key=len)) else 2)
 
 
 def searches_for(name: str, fields: Sequence[ItemField], progress: Progress) -> dict[str, list[str]]:
@@ -97,8 +102,12 @@ def _is_public(name: str, progress: Progress) -> bool:
         return True
     texts = [progress.whole_question, *progress.plan.queries]
     texts += [reading.page.text for reading in progress.all_readings if is_web_address(reading.page.url)]
-    words = re.compile(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", re.IGNORECASE)
-    return any(map(words.search, texts))
+    return any(map(as_whole_words(name).search, texts))
+
+
+def _column(name: str) -> str:
+    """The table has columns of its own."""
+    return f"{name}_value" if name.casefold() in ("file", "item", "missing") else shorten(name, 60)
 
 
 def _without_addresses(name: str) -> str:

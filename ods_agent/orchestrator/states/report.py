@@ -6,10 +6,11 @@ from ods_agent.citations.changes import Changes, compare
 from ods_agent.core.errors import OUTAGES, ErrorKind
 from ods_agent.core.records import Earlier, Excerpt
 from ods_agent.core.report import Block, Report, title_for
-from ods_agent.core.text import is_web_address
+from ods_agent.core.text import command_line, is_item_table, is_web_address
 from ods_agent.decision.decider import Review, Screening
 from ods_agent.decision.review.reviewer import review
 from ods_agent.evidence.coverage import coverage_of
+from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.skipped_files import account_of
 from ods_agent.language import say
 from ods_agent.orchestrator.limits import LIMITS, limit_reached
@@ -32,10 +33,11 @@ def handle(run: Run) -> State:
     if skipped := account_of(run.research.skipped, language):
         report.notes.append(skipped)
     _attach(run, report)
-    if run.background.compare_with:
+    if run.background.compare_with and run.plan.lane != "compare":
         report = _compared(run, report, run.background.compare_with)
     # A greeting and a list of what was tried hold nothing for a model to weigh.
     is_plain = outcome.status == "no_evidence" or (run.plan.lane == "direct" and run.plan.decided_by == "rule")
+    is_plain = is_plain or (run.plan.lane == "compare" and not written.shown)
     report = _reviewed(run, report, None if is_plain else written.screening or screened(run, report))
     if not report.body:  # its writer or --strict has left nothing
         empty = _no_evidence(run, written.shown)
@@ -51,6 +53,9 @@ def handle(run: Run) -> State:
         outcome.at_best_partial()
         outcome.stop_reason = limit
         report.notes += remarks.on_limit(limit, language)
+    if unreached := sum(cell.state == "not_reached" for cell in report.cells):
+        again = ["ods", "ask", run.question, "--after", run.journal.folder.id, *run.research.flags_needed]
+        report.notes.append(say(language, "each_go_on", unreached, command_line(again)))
     # What the run's own deadline cut short is no outage.
     outcome.degraded = run.journal.model_was_out or (outcome.stop_reason != "max_seconds" and _web_was_out(run))
     if outcome.degraded:
@@ -149,12 +154,18 @@ def _no_evidence(run: Run, shown: list[Excerpt]) -> Report:
 def _compared(run: Run, report: Report, earlier: Earlier) -> Report:
     research, is_skill = run.research, run.plan.lane == "skill"
     removed = [url for url, failure in research.lost.items() if failure.error is ErrorKind.NOT_FOUND]
-    comparing = partial(compare, earlier, report.claims(), research.readings, removed)
+    readings = [reading for reading in research.readings if not _is_from_items(reading)]
+    comparing = partial(compare, earlier, report.claims(), readings, removed)
     changes = run.decide("compare", Changes, comparing, earlier=earlier.run_id)
     if changes.unseen:
         run.outcome.at_best_partial()
     unsearched = remarks.on_failed_search(research.unsearched, report.language)
     return with_changes_first(report, changes, earlier, unsearched, run.outcome.status, from_skill=is_skill)
+
+
+def _is_from_items(reading: Reading) -> bool:
+    """Such a table is compared cell by cell."""
+    return any(map(is_item_table, reading.page.query.over if reading.page.query else [reading.page.url]))
 
 
 def _reviewed(run: Run, report: Report, screening: Screening | None) -> Report:

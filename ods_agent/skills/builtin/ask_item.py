@@ -19,6 +19,7 @@ from ods_agent.evidence.scope import Scope
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 
+NO_HITS = "The search found nothing."
 _SPARE_HITS = 2  # are read, besides one for each search
 
 
@@ -46,6 +47,8 @@ class AskItem(Skill):
         hits = [Hit(url=url) for url in ([args.item] if args.is_file else args.addresses)]
         hits += [hit for hit in _found(args, context, scope) if hit.url not in args.addresses]
         replies = side_by_side(partial(_read, context), hits)
+        if replies and all(reply.error in OUTAGES for reply in replies):
+            raise _passing(replies[0])
         pages = [
             Page(**reply.data) if reply.success else snippet_page(hit) for hit, reply in zip(hits, replies, strict=True)
         ]
@@ -53,8 +56,8 @@ class AskItem(Skill):
         readings = [Reading(at, page) for at, page in enumerate((page for page in pages if page.text.strip()), 1)]
         name = "" if args.is_file else args.item
         if not any(reading.excerpts for reading in readings):
-            reason = "It holds no text." if args.is_file else "The search found nothing."
-            answers = ItemAnswers(cells=[Cell(state="not_stated", reason=reason) for _ in args.fields])
+            reason = "It holds no text." if replies else NO_HITS
+            answers = ItemAnswers(cells=[Cell(state="unreadable", reason=reason) for _ in args.fields])
         elif context.has_model:
             model = context.model.for_job("plan").for_thread()
             answers = answers_by_model(name, args.fields, readings, model, most_tokens(context))
@@ -70,7 +73,8 @@ class AskItem(Skill):
 
 def most_tokens(context: Context) -> int:
     """Of one item that is read whole."""
-    return min(context.settings.research.source_tokens or context.model.room, context.model.room)
+    options, room = context.settings.research, context.model.room
+    return min(options.source_tokens or room, options.max_tokens // 2, room)
 
 
 def _found(args: ItemInput, context: Context, scope: Scope) -> list[Hit]:
@@ -94,11 +98,9 @@ def _read(context: Context, hit: Hit) -> Envelope:
 
 
 def _mark_unreadable(answers: ItemAnswers, failure: Envelope) -> None:
-    """That a snippet does not say proves nothing. An outage is no fault of the item, so it is left unreached."""
-    if failure.error in OUTAGES and not answers.sources:
-        raise _passing(failure)
+    """That a snippet does not say proves nothing."""
     for cell in answers.cells:
-        if cell.state == "not_stated":
+        if cell.state in ("not_stated", "unreadable"):
             cell.state, cell.reason = "unreadable", failure.message
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Page
 from ods_agent.core.text import is_sheet, is_web_address, is_workbook, one_line
 from ods_agent.core.versions import Comparison, Difference
@@ -31,7 +32,11 @@ class Compare(Skill):
         from ods_agent.versions.comparison import compare_pages
 
         are_sheets = is_sheet(args.old) and is_sheet(args.new)
-        return compare_pages(_read(args.old, context, are_sheets), _read(args.new, context, are_sheets))
+        old, new = _read(args.old, context, are_sheets), _read(args.new, context, are_sheets)
+        comparison = compare_pages(old, new)
+        if REDACTED in old.text and REDACTED in new.text:
+            comparison.notes.append("What is redacted in both, such as a key or a card number, was not compared.")
+        return comparison
 
     def describe(self, data: dict[str, Any]) -> str:
         found = Comparison.model_validate(data)

@@ -1,11 +1,12 @@
 """What `search` and `fetch_page` are to the web, these are to the files given with --source."""
 
+import hashlib
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Hit, Hits, Page
+from ods_agent.core.records import Hit, Hits, Page, TextInfo
 from ods_agent.core.text import count_tokens
 from ods_agent.core.threads import before_deadline
 from ods_agent.evidence.narrowing import narrowed
@@ -18,7 +19,7 @@ from ods_agent.sources.local.skipped import tally
 
 class ListInput(BaseModel):
     in_folders: bool = Field(True, description="Also list the files inside given folders")
-    with_tokens: bool = Field(False, description="Also say how long each is to a model")
+    with_texts: bool = Field(False, description="Also give each one's size in tokens, and a digest")
 
 
 class ListFiles(Skill):
@@ -36,21 +37,22 @@ class ListFiles(Skill):
         # Reading an unreadable file gives the reason, and a summary must count it among what it did not cover.
         names = dict.fromkeys([*(file.name for file in found), *(item.name for item in skipped if item.problem)])
         left_out = tally(item for item in skipped if not item.problem)
-        if not args.with_tokens:
+        if not args.with_texts:
             return Hits(hits=[Hit(url=name) for name in names], skipped=left_out)
-        sizes = {name: size for name in names if (size := _tokens_in(name, context)) is not None}
-        return Hits(hits=[Hit(url=name) for name in sizes], skipped=left_out, tokens=list(sizes.values()))
+        texts = {name: text for name in names if (text := _text_info(name, context))}
+        return Hits(hits=[Hit(url=name) for name in texts], skipped=left_out, texts=list(texts.values()))
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['hits'])} listed"
 
 
-def _tokens_in(path: str, context: Context) -> int | None:
+def _text_info(path: str, context: Context) -> TextInfo | None:
     """None for what ods wrote itself, which is no file of the user's."""
     try:
-        return count_tokens(read_whole(path, context).text)
+        text = read_whole(path, context).text
     except OdsError as error:
-        return None if error.message == OWN_OUTPUT else 0
+        return None if error.message == OWN_OUTPUT else TextInfo(tokens=0, digest="")
+    return TextInfo(tokens=count_tokens(text), digest=hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16])
 
 
 class FileSearchInput(BaseModel):
