@@ -34,13 +34,31 @@ class Decision(Record):
         return self.reason
 
 
-class Hit(Record):
+class Work(Record):
+    """What a reference needs. It comes from a provider, a page's citation tags or a PDF's metadata, never a model."""
+
+    authors: list[str] = []  # as "Family, Given" where the parts are known, and otherwise as written
+    year: int | None = None
+    venue: str = ""  # the journal, conference or site
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    doi: str = ""  # bare and in lower case
+    other_dois: list[str] = []  # of its other forms, such as a preprint
+    preprint: bool = False
+    retracted: bool = False  # false proves nothing: no notice was seen
+
+
+class Hit(Work):
     """One search result."""
 
     url: str
     title: str = ""
     snippet: str = ""
     published: date | None = None
+    text: str = ""  # an outline, where the provider gives what the page would not: an abstract, or a whole thread
+    is_abstract: bool = False
+    full_text: list[str] = []  # where a paper's open text may be had, best first
 
 
 class SkipCount(Record):
@@ -114,7 +132,7 @@ class TableQuery(Record):
     notes: list[str] = []  # that the reader must have: cells not read, and readings that were guessed
 
 
-class Page(Record):
+class Page(Work):
     """A page or file that was read. `text` is an outline, as `evidence.outline` describes."""
 
     url: str
@@ -122,6 +140,7 @@ class Page(Record):
     text: str
     published: date | None = None
     snippet_only: bool = False
+    abstract_only: bool = False
     read_on: date | None = None  # if it was read by an earlier run
     narrowed: bool = False  # only the parts that bear on the question are here, as when it is very large
     extent: Extent | None = None  # before it was narrowed
@@ -132,7 +151,7 @@ class Page(Record):
     query: TableQuery | None = None  # whose result it is
 
 
-class Source(Record):
+class Source(Work):
     """A page as a report lists it. It keeps its number for the whole run."""
 
     id: int
@@ -141,6 +160,7 @@ class Source(Record):
     published: date | None = None
     cited: bool = False
     snippet_only: bool = False
+    abstract_only: bool = False
     read_on: date | None = None
     coverage: float | None = None  # the share of its text or rows that the writer saw
     extent: Extent | None = None

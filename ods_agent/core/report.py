@@ -115,6 +115,7 @@ class Report(Record):
     title: str
     question: str = ""  # as it was understood, after a follow-up or a clarification
     language: str
+    cite: str | None = None  # the style of its references
     body: list[Block]  # empty if the sources do not answer the question
     gaps: list[str] = []
     notes: list[str] = []
