@@ -23,6 +23,7 @@ from ods_agent.skills.registry import Registry
 from ods_agent.sources.web.search import WebSearch
 
 _HTML_READER, _WRITER = "ods_agent.sources.formats.html.reader", "ods_agent.report.model_writer"
+_MODEL_CLIENT = "ods_agent.clients.chat_connection"
 _FIRST_REQUEST = 0.2  # seconds
 
 
@@ -54,6 +55,8 @@ class Parts:
 
     def check_model(self, settings: Settings) -> None:
         model, price = settings.model, self._clients_for(settings).get(ChatClient).price
+        if _MODEL_CLIENT not in sys.modules:
+            start(lambda: import_module(_MODEL_CLIENT))  # it is slow, and the first call waits for it
         if settings.research.max_cost is not None and any(price(name, 1, 1) is None for name in model.names):
             message = (
                 "--max-cost cannot be kept, because the model's price is unknown. Set ODS_MODEL__INPUT_PRICE and "
@@ -69,7 +72,7 @@ class Parts:
 
         def load() -> None:
             if settings.model.name:
-                import_module("httpx2")
+                import_module(_MODEL_CLIENT)
                 time.sleep(_FIRST_REQUEST)  # or these imports would hold up the first request
             for module in later:
                 import_module(module)

@@ -16,7 +16,7 @@ def run(arguments, timeout):
     """Its exit status, standard output and standard error."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["httpx2", "httpcore2", "rich.markdown", *(f"ods_agent.{name}" for name in _IMPORTS)]
+        ["openai", "httpcore2", "rich.markdown", *(f"ods_agent.{name}" for name in _IMPORTS)]
     )
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]

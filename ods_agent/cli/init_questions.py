@@ -10,7 +10,7 @@ import typer
 
 from ods_agent.cli.output import complain
 from ods_agent.clients.chat import ChatClient
-from ods_agent.clients.presets import PRESETS
+from ods_agent.clients.presets import PRESETS, server_for
 from ods_agent.core.config import Settings
 from ods_agent.core.config.loading import settings_from, variable_for
 from ods_agent.core.config.settings import split_commas
@@ -59,7 +59,7 @@ class Interview:
             if name or address:
                 raise OdsError(ErrorKind.INVALID_INPUT, "With --preset none there is no --model or --base-url to give.")
             return
-        if address or preset.lower() == "other":
+        if address or preset.lower() == "other" or not server_for(self.settings.model)[0]:
             self._ask("The server's address", "--base-url", address, partial(self._take_address, "model", "base_url"))
         self._ask("The model's name on its server", "--model", name, partial(self._take, "model", "name"))
         if window := getattr(PRESETS.get(self.settings.model.preset or ""), "window", None):
@@ -136,6 +136,6 @@ def still_to_do(settings: Settings) -> list[str]:
             make()
         except OdsError as error:
             steps.append(error.message)
-    if settings.model.base_url and settings.model.base_url.startswith("https://"):
+    if (settings.model.base_url or "").startswith("https://") and settings.model.preset != "azure":
         steps.append("If the model's server needs a key, set ODS_MODEL__API_KEY.")
     return steps

@@ -8,7 +8,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.steps import Recorder
 from ods_agent.core.threads import time_left
 
-_SHORTEST_REPLY = 200
+SHORTEST_REPLY = 200
 
 
 Price = Callable[[int, int], float | None]
@@ -49,11 +49,11 @@ def _longest_reply(
     if not time_left():
         raise over_budget("max_seconds")
     wanted = min(wanted, limits.max_tokens - tokens - prompt_tokens)
-    if wanted < _SHORTEST_REPLY:
+    if wanted < SHORTEST_REPLY:
         raise over_budget("max_tokens")
     while limits.max_cost is not None and cost + (price(prompt_tokens, wanted) or 0) > limits.max_cost:
         wanted = wanted * 3 // 4
-        if wanted < _SHORTEST_REPLY:
+        if wanted < SHORTEST_REPLY:
             raise over_budget("max_cost")
     return wanted
 

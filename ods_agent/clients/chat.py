@@ -1,47 +1,41 @@
 """The model client: one streamed request to any OpenAI-compatible server, with its deadline and retries."""
 
-import ipaddress
-import json
-import math
 import re
 import socket
-import ssl
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from ods_agent.clients.chat_errors import RejectedError, failure_of
 from ods_agent.clients.chat_stream import Completion, Incoming
 from ods_agent.clients.gate import Gate
-from ods_agent.clients.http import USER_AGENT, own_certificates
 from ods_agent.clients.presets import endpoint_for
 from ods_agent.clients.price_list import cost_of
 from ods_agent.clients.retries import PASSING_FAULTS, with_retries
+from ods_agent.clients.structured import without_bounds
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import count_tokens
 from ods_agent.core.threads import start, time_left, time_limit
 
 if TYPE_CHECKING:
-    import httpx2
+    from ods_agent.clients.chat_connection import Connection
 
 Json = dict[str, Any]
 Message = dict[str, str]
 
 STALL_SECONDS = 60  # between two words of a stream; the first may take all of model.timeout
 _ATTEMPTS = 4
-_CONNECT_SECONDS = 10
-_LONGEST_ERROR = 100_000
+_LAST_BYTES_SECONDS = 0.15  # for a server to end its response once the reply is done
 # Servers differ in what they accept. Of each of these, the first that a server has not refused is sent.
 _FORMATS = ("json_schema", "json_object")
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
-_SYSTEM_ROLE, _EFFORT = "system", "reasoning_effort"
+_SYSTEM_ROLE, _EFFORT, _BOUNDS = "system", "reasoning_effort", "maxItems"
 _STREAMING: Json = {"stream_options": {"include_usage": True}, "stream": True}
 
 
@@ -64,21 +58,22 @@ class ChatClient:
         preset = self._endpoint.preset
         self._limit_fields = [preset.limit_field, *_LIMIT_FIELDS] if preset else [*_LIMIT_FIELDS]
         self._extras = (preset.extra_body if preset else {}) | settings.model.extra_body
-        own_key = settings.model.api_key or settings.model.base_url
-        self._key_variable = "ODS_MODEL__API_KEY" if own_key else preset.key_variable if preset else "OPENAI_API_KEY"
+        self._never = preset.refuses if preset else ()
         if not re.fullmatch(r"[ !#-&(-~]+", self._endpoint.key):
-            message = f"{self._key_variable} holds a quote or another character that no key has. Copy it again."
-            raise OdsError(ErrorKind.MISCONFIGURED, message)
+            message = f"{self._endpoint.key_variable} holds a quote or another character that no key has."
+            raise OdsError(ErrorKind.MISCONFIGURED, f"{message} Copy it again.")
         self._refused: dict[str, set[str]] = {}
-        self._lock, self._gate = threading.Lock(), Gate(settings.model.parallel)
-        self._http: httpx2.Client | None = None
+        self._lock = threading.Lock()
+        self._gate = Gate(settings.model.parallel or (preset.parallel if preset else None))
+        self._connection: Connection | None = None
 
     def complete(self, model: str, messages: list[Message], wishes: Wishes) -> Completion:
         """A reply that broke off or ran out of time is returned too, since it may have to be paid for."""
+        connection = self._connect()
 
         def in_time() -> Incoming:
             with time_limit(self._settings.model.timeout):  # which its wait at the gate does not use up
-                return self._negotiate(model, messages, wishes)
+                return self._negotiate(partial(self._post, connection, wishes), model, messages, wishes)
 
         reply = self._gate.through(in_time)
         completion = reply.completion(model, sum(count_tokens(message["content"]) for message in messages))
@@ -89,9 +84,11 @@ class ChatClient:
     def price(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
         return cost_of(self._settings.model, model, input_tokens, output_tokens)
 
-    def _negotiate(self, model: str, messages: list[Message], wishes: Wishes) -> Incoming:
+    def _negotiate(
+        self, post: Callable[[Json], Incoming], model: str, messages: list[Message], wishes: Wishes
+    ) -> Incoming:
         """Step down from what the server rejects. Remember that only once it accepts a plainer request."""
-        known = self._refused.setdefault(model, set())
+        known = self._refused.setdefault(model, set(self._never))
         dropped: list[str] = []
         while True:
             refused = known.union(dropped)
@@ -99,127 +96,81 @@ class ChatClient:
             limit = [name for name in self._limit_fields if name not in refused][:1]
             streaming = {} if "stream" in refused else _STREAMING
             extras = {name: value for name, value in (streaming | self._extras).items() if name not in refused}
-            effort = [level for level in wishes.efforts if level not in refused and _EFFORT not in extras][:1]
+            # A model that thinks in spite of the preset's effort needs another. The user's own stands.
+            levels = () if _EFFORT in self._settings.model.extra_body else wishes.efforts
+            effort = [level for level in levels if level not in refused and level != extras.get(_EFFORT)][:1]
+            if effort:
+                extras.pop(_EFFORT, None)
+            schema = without_bounds(wishes.schema) if _BOUNDS in refused else wishes.schema
             body = extras | {"model": model, "messages": _as_user(messages) if _SYSTEM_ROLE in refused else messages}
             for kind in form:
-                body["response_format"] = {"type": kind, **({kind: wishes.schema} if kind == "json_schema" else {})}
+                body["response_format"] = {"type": kind, **({kind: schema} if kind == "json_schema" else {})}
             body |= dict.fromkeys(limit, wishes.max_tokens) | ({_EFFORT: effort[0]} if effort else {})
             try:
-                reply = with_retries(partial(self._post, body, wishes), _ATTEMPTS, PASSING_FAULTS)
+                reply = with_retries(partial(post, body), _ATTEMPTS, PASSING_FAULTS)
             except RejectedError as rejection:
                 # What the server names goes first. Unless it is named, a field that the user set stays.
                 named = [name for name in (*extras, *limit, _SYSTEM_ROLE) if rejection.names(name)]
                 ours = [name for name in extras if name not in self._settings.model.extra_body | _STREAMING]
-                guessed = [*effort, *form, *ours, "stream", *limit]
+                bounds = [_BOUNDS] if form == ["json_schema"] and schema != without_bounds(schema) else []
+                guessed = [*effort, *bounds, *form, *ours, "stream", *limit]
                 if not (suspects := [name for name in named + guessed if name not in refused]):
                     raise
                 dropped.append(suspects[0])
             else:
+                if schema and not schema["strict"]:  # its refusal says nothing about the strict ones
+                    dropped = [name for name in dropped if name != "json_schema"]
                 # If it was streaming that the server disliked, the guesses before that were wrong.
                 known.update(["stream"] if dropped[-1:] == ["stream"] else dropped)
                 return reply
 
-    def _post(self, body: Json, wishes: Wishes) -> Incoming:
+    def _post(self, connection: "Connection", wishes: Wishes, body: Json) -> Incoming:
         """The reply is read on another thread, so that this one can hang up at any moment."""
-        reply = Incoming(wishes.max_tokens if wishes.enforced else math.inf, wishes.on_text)
+        reply = Incoming(wishes.max_tokens, wishes.enforced, wishes.on_text)
         sockets: list[socket.socket] = []
-        reading = start(lambda: self._exchange(body, reply, sockets))
+        reading = start(lambda: connection.exchange(body, reply, sockets))
         try:
             while not wait([reading], min(0.2, time_left())).done:
-                stalled = reply.last_heard and time.monotonic() - reply.last_heard > STALL_SECONDS
-                if stalled or not time_left():
-                    reply.ending = "timeout"
-                    return reply
-        finally:
-            if not reading.done():
-                for connection in sockets:
-                    with suppress(OSError):
-                        connection.shutdown(socket.SHUT_RDWR)
-        headers = reading.result()
-        if reply.error and not reply.has_begun:
-            raise self._failure(200, reply.error, headers, body["model"])
-        return reply
-
-    def _exchange(self, body: Json, reply: Incoming, sockets: list[socket.socket]) -> Mapping[str, str]:
-        import httpx2
-
-        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        timeout = httpx2.Timeout(time_left() + 0.3, connect=min(_CONNECT_SECONDS, time_left() + 0.3))
-        try:
-            with self._client().stream("POST", "chat/completions", content=content, timeout=timeout) as response:
-                sockets.append(response.extensions["network_stream"].get_extra_info("socket"))
-                if not response.is_success:
-                    raise self._failure(response.status_code, _opening(response), response.headers, body["model"])
-                for chunk in response.iter_bytes():
-                    reply.feed(chunk)
-                    if reply.ending:
-                        break
-                else:
-                    reply.close()
-                return response.headers
-        except (httpx2.ReadTimeout, httpx2.WriteTimeout):
-            reply.ending = "timeout"
-        except (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError, httpx2.DecodingError):
-            reply.ending = reply.ending or "broken"
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
+                patience = _LAST_BYTES_SECONDS if reply.ending else STALL_SECONDS
+                if not time_left() or (reply.last_heard and time.monotonic() - reply.last_heard > patience):
+                    reply.end("timeout")
+                    break
+            else:
+                reading.result()
+        except ConnectionError as error:
             advice = "Start it, check ODS_MODEL__BASE_URL, or use --no-model."
             if "CERTIFICATE" in str(error).upper():
                 advice = "Its certificate is not trusted here. Name your company's authority in SSL_CERT_FILE."
             message = self._settings.redactor.text(f"Cannot reach the model at {self.base_url}. {advice}")
             raise OdsError(ErrorKind.UNREACHABLE, message) from None
-        return {}
+        finally:
+            if not reading.done():
+                for held in sockets:
+                    with suppress(OSError):
+                        held.shutdown(socket.SHUT_RDWR)
+        if reply.error:
+            failure = self._failure(reply, body["model"])
+            # What is raised costs nothing, so work that may be charged for is returned as a reply that broke off.
+            if not (reply.has_begun or (reply.was_accepted and failure.kind is ErrorKind.UNAVAILABLE)):
+                raise failure
+            if failure.kind is ErrorKind.BLOCKED:
+                reply.ending = "content_filter"
+        return reply
 
-    def _failure(self, status: int, said: str, headers: Mapping[str, str], model: str) -> OdsError:
+    def _failure(self, reply: Incoming, model: str) -> OdsError:
         at_alibaba = self._settings.model.preset == "qwen" or "aliyuncs.com" in self.base_url
-        error = failure_of(status, self._settings.redactor.text(said), headers, model, self._key_variable, at_alibaba)
+        said = self._settings.redactor.text(reply.error)
+        error = failure_of(reply.status, said, reply.headers, model, self._endpoint.key_variable, at_alibaba)
         if error.kind is ErrorKind.THROTTLED:
             self._gate.narrow()
         return error
 
-    def _trust(self) -> ssl.SSLContext | bool:
-        if self.base_url.startswith("http:") and _is_on_this_machine(self.base_url):
-            return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # it trusts nobody, and saves loading the authorities
-        bundle = own_certificates()
-        return ssl.create_default_context(cafile=bundle) if bundle else True
-
-    def _client(self) -> "httpx2.Client":
-        import httpx2
+    def _connect(self) -> "Connection":
+        from ods_agent.clients.chat_connection import Connection
 
         with self._lock:
-            if self._http is None:
-                headers = httpx2.Headers({"Content-Type": "application/json", "User-Agent": USER_AGENT})
-                headers["Authorization"] = f"Bearer {self._endpoint.key}"
-                try:
-                    headers.update(self._endpoint.headers)
-                    verify = self._trust()
-                    # With a transport of its own, a client ignores the proxy variables.
-                    direct = httpx2.HTTPTransport(verify=verify) if _is_on_this_machine(self.base_url) else None
-                    self._http = httpx2.Client(
-                        base_url=self.base_url, headers=headers, verify=verify, transport=direct, follow_redirects=True
-                    )
-                except (ValueError, OSError):
-                    message = (
-                        "The model client cannot use the proxy or certificate variables. "
-                        "Write a SOCKS proxy as socks5://HOST:PORT, and check SSL_CERT_FILE."
-                    )
-                    raise OdsError(ErrorKind.MISCONFIGURED, message) from None
-            return self._http
-
-
-def _opening(response: "httpx2.Response") -> str:
-    said = b""
-    for chunk in response.iter_bytes():
-        said += chunk
-        if len(said) > _LONGEST_ERROR:
-            break
-    return said[:_LONGEST_ERROR].decode(errors="replace")
-
-
-def _is_on_this_machine(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
+            self._connection = self._connection or Connection(self._endpoint)
+            return self._connection
 
 
 def _as_user(messages: list[Message]) -> list[Message]:

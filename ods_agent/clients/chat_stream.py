@@ -1,4 +1,4 @@
-"""Reading a model server's reply as it arrives, as a stream of events or as one JSON body.
+"""What a model server's reply comes to: its text, its cost in tokens, and whether it is whole.
 
 Servers are not to be trusted for shape: whatever is missing reads as empty.
 """
@@ -6,7 +6,7 @@ Servers are not to be trusted for shape: whatever is missing reads as empty.
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -16,9 +16,17 @@ from ods_agent.core.text import count_tokens, printable
 MOST_CHARACTERS, MOST_BYTES = 200_000, 30_000_000
 _MOST_TOKENS = 10**9  # a count beyond this is nonsense
 _TAG = "(?:think|thinking|thought)>"
-_REASONING = re.compile(rf"\A.*(?<!`)</{_TAG}|(?<!`)<{_TAG}.*\Z", re.DOTALL | re.IGNORECASE)
-_STREAM_OPENINGS = (b"data:", b"event:", b":")
-_BROKEN_OFF = ("error", "insufficient_system_resource")
+_TAGGED = re.compile(rf"(?is)\A(?:\s*<{_TAG}.*?(?:(?<!`)</{_TAG}|\Z))+")
+_ANY_TAG = re.compile(rf"(?i)(?<!`)</?{_TAG}")
+# A tag that is only spoken of stands inside a sentence.
+_END_OF_THOUGHT = re.compile(rf"(?i)(?<![^\n.!?。！？\]}}])</{_TAG}|</{_TAG}(?=\s*[\n{{]|(?-i:[A-Z]))")
+# Our names for the servers' reasons to finish. One that is not here stays as it is, and so counts as cut off.
+_REASONS = {
+    "stop": r"(stop|stop_sequence|end_turn|eos|eos_token)$",
+    "length": r"length|max_(output_)?tokens|model_length|model_context_window",
+    "content_filter": r"content_filter|sensitive|safety|recitation|refusal|prohibited|blocklist",
+    "broken": r"(\w+_)?error|insufficient_system_resource|abort",
+}
 
 
 class Completion(Record):
@@ -35,55 +43,72 @@ class Completion(Record):
     left_out: list[str] = []  # fields of the user's extra_body that the server refused
 
     @property
+    def is_whole(self) -> bool:
+        return self.finish_reason in ("stop", "")
+
+    @property
     def summary(self) -> str:
-        ending = "" if self.finish_reason == "stop" else f" ({self.finish_reason})"
+        ending = "" if self.is_whole else f" ({self.finish_reason})"
         return f"{self.input_tokens} tokens in, {self.output_tokens} out{ending}: {self.text}"
 
 
 def without_reasoning(text: str) -> str:
-    return _REASONING.sub("", text) if "<" in text else text
+    """Reasoning opens a reply. Its first tag may be missing, since some servers put that in the prompt."""
+    if tagged := _TAGGED.match(text):
+        return text[tagged.end() :]
+    tag = _ANY_TAG.search(text)
+    if tag and _END_OF_THOUGHT.match(text, tag.start()) and text.count("```", 0, tag.start()) % 2 == 0:
+        return text[tag.end() :]
+    return text
 
 
 class Incoming:
     """One reply. `ending` is set once nothing more is wanted of it."""
 
-    def __init__(self, most_tokens: float, on_text: Callable[[str], None] | None = None) -> None:
-        self.ending = ""
-        self.error = ""  # what the server sent in place of a reply
+    def __init__(self, most_tokens: int, enforced: bool, on_text: Callable[[str], None] | None) -> None:
+        self.ending = self.finish_reason = ""
+        self.status = 200
+        self.headers: Mapping[str, str] = {}
+        self.error = ""  # what the server sent in place of a reply, or of the rest
+        self.was_accepted = False  # the server began its work, and may charge for that
         self.last_heard: float | None = None  # when it last said a word
-        self._most_tokens, self._on_text = most_tokens, on_text
-        self._pending = bytearray()
-        self._is_stream: bool | None = None
-        self._text = self._reasoning = self._finish_reason = ""
-        self._bytes = self._tokens = 0.0
-        self._told = 0
+        self._most_tokens, self._enforced, self._on_text = most_tokens, enforced, on_text
+        self._text = self._reasoning = ""
+        self._tokens = 0.0
+        self._told = self._unread = 0
         self._usage: Any = None
+        self._spoke_since_count = False
 
     @property
     def has_begun(self) -> bool:
-        return bool(self._text or self._reasoning)
+        return bool(self._text or self._reasoning or _at(self._usage, "prompt_tokens"))
 
-    def feed(self, chunk: bytes) -> None:
-        self._pending += chunk
-        self._bytes += len(chunk)
-        if self._is_stream is None and len(opening := bytes(self._pending[:4096]).lstrip()) >= 6:
-            self._is_stream = opening.startswith(_STREAM_OPENINGS)
-        if self._is_stream and b"\n" in chunk:
-            *lines, self._pending = self._pending.split(b"\n")
-            for line in lines:
-                self._read_event(bytes(line))
+    def end(self, how: str) -> None:
+        self.ending = self.ending or how
+
+    def metered(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        size = 0
+        for chunk in chunks:
+            size += len(chunk)
+            self._unread += 0 if chunk.startswith(b":") else len(chunk.strip())  # a keep-alive costs nothing
+            if size > MOST_BYTES:
+                return self.end("too_long")
+            yield chunk
             self._tell()
-        if self._bytes > MOST_BYTES:
-            self.ending = "too_long"
+        return None
 
-    def close(self) -> None:
-        """The server has sent all that it will."""
-        if self._is_stream:
-            self._read_event(bytes(self._pending))
-        else:
-            self._read(bytes(self._pending), "message")
+    def take_event(self, data: str) -> None:
+        if data == "[DONE]":
+            self.end("done")
+            self.last_heard, self._unread = time.monotonic(), 0
+        elif data and not self.ending:
+            self._take(data, "delta")
+
+    def take_whole(self, body: str) -> None:
+        if not self.ending:
+            self._take(body, "message")
+        self.end("done")
         self._tell()
-        self.ending = self.ending or ("broken" if self._is_stream and not self._finish_reason else "done")
 
     def completion(self, model: str, prompt_tokens: int) -> Completion:
         """`prompt_tokens` is our estimate, for a server that does not count."""
@@ -93,18 +118,22 @@ class Incoming:
         thought = _at(self._usage, "completion_tokens_details", "reasoning_tokens")
         if not _is_count(thought):
             thought = max(0, round(self._tokens) - count_tokens(text)) if self._reasoning or text != self._text else 0
-        if counted and _is_count(total):
-            said = max(said, total - asked)  # some servers leave the thinking out of the completion's count
-        finished = self.ending == "done" and self._finish_reason not in _BROKEN_OFF
-        unread = 0 if self._is_stream or finished else count_tokens(self._pending[:MOST_CHARACTERS].decode("latin-1"))
+        if counted and _is_count(total) and total > asked + said:  # some servers count thinking only in the total
+            thought, said = max(thought, total - asked - said), total - asked
+        asked, said = (asked, said) if counted else (prompt_tokens, 0)
+        # A count that came before the last words, or before a break, is only that of the beginning.
+        is_early = self._spoke_since_count or (self.ending != "done" and not self.finish_reason)
+        if estimated := not counted or is_early or bool(text and not said):
+            said = max(said, min(round(self._tokens) + self._unread // 3, MOST_CHARACTERS))
+        unsaid = "length" if counted and said >= self._most_tokens else "stop"
         return Completion(
             text=printable(text),
-            finish_reason=self._finish_reason if finished else self.ending.replace("done", "broken"),
+            finish_reason=(self.finish_reason or unsaid) if self.ending == "done" else self.ending,
             model=model,
-            input_tokens=asked if counted else prompt_tokens,
-            output_tokens=said if counted else min(round(self._tokens) or unread, MOST_CHARACTERS),
+            input_tokens=asked,
+            output_tokens=said,
             reasoning_tokens=thought,
-            estimated=not counted,
+            estimated=estimated,
         )
 
     def _tell(self) -> None:
@@ -112,36 +141,40 @@ class Incoming:
             self._on_text(self._text[self._told :])
         self._told = len(self._text)
 
-    def _read_event(self, line: bytes) -> None:
-        if self.ending or not line.startswith(b"data:"):
-            return
-        if line[5:].strip() == b"[DONE]":
-            self._finish_reason, self.ending = self._finish_reason or "stop", "done"
-        elif line[5:].strip():
-            self._read(line[5:], "delta")
-
-    def _read(self, data: bytes, field: str) -> None:
+    def _take(self, data: str, field: str) -> None:
         reply = None
         with suppress(ValueError, RecursionError):
             reply = json.loads(data)
-        if not isinstance(reply, dict) or reply.get("error"):
-            self.error, self.ending = data[:100_000].decode(errors="replace") or " ", "broken"
-            return
+        if reply is None and data[:1] in ("{", ""):  # no error, but a reply that broke off
+            return self.end("broken")
         choice = _at(reply, "choices", 0)
         message = _at(choice, field)
-        self._usage = reply.get("usage") or self._usage
-        reason = "content_filter" if _at(message, "refusal") else _at(choice, "finish_reason")
-        self._finish_reason = self._finish_reason or str(reason or "")
+        self._usage, self._unread = _at(reply, "usage") or self._usage, 0
+        if not isinstance(reply, dict) or reply.get("error") or _at(choice, "error"):
+            self.error = data[:100_000]
+            return self.end("broken")
+        self.was_accepted = True
+        if self.finish_reason in ("", "stop"):  # no later word makes a cut reply whole
+            reason = "refusal" if _at(message, "refusal") else _at(choice, "finish_reason")
+            self.finish_reason = _our_name_for(reason) or self.finish_reason
         text, thought = _text_of(_at(message, "content")), _text_of(_at(message, "reasoning_content"))
         thought = thought or _text_of(_at(message, "reasoning"))
+        self._spoke_since_count = bool(text or thought or self._spoke_since_count) and not reply.get("usage")
         if not (text or thought):
-            return
+            return None
         self._text, self._reasoning, self.last_heard = self._text + text, self._reasoning + thought, time.monotonic()
         self._tokens += count_tokens((text + thought) * 7) / 7  # a piece may be less than a token
         if len(self._text) + len(self._reasoning) > MOST_CHARACTERS:
-            self.ending = "too_long"
-        elif field == "delta" and self._tokens > self._most_tokens and not self._finish_reason:
-            self._finish_reason, self.ending = "length", "done"
+            self.end("too_long")
+        elif field == "delta" and self._enforced and self._tokens > self._most_tokens and not self.finish_reason:
+            self._tell()
+            self.end("length")
+        return None
+
+
+def _our_name_for(reason: Any) -> str:
+    said = printable(str(reason or "")[:60]).strip().lower()
+    return next((name for name, sign in _REASONS.items() if re.match(sign, said)), "" if said == "null" else said)
 
 
 def _text_of(content: Any) -> str:

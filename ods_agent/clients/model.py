@@ -10,9 +10,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, Protocol
 
-from ods_agent.clients.allowance import reply_allowance
+from ods_agent.clients.allowance import SHORTEST_REPLY, reply_allowance
 from ods_agent.clients.chat import ChatClient, Message, Wishes
 from ods_agent.clients.chat_stream import MOST_CHARACTERS, Completion
+from ods_agent.clients.presets import server_for
 from ods_agent.clients.price_list import window_of
 from ods_agent.clients.prompts import Prompt, render
 from ods_agent.clients.structured import Shape, response_schema, salvage
@@ -20,7 +21,7 @@ from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.errors import OUTAGES, ErrorKind, OdsError
 from ods_agent.core.steps import Recorder
-from ods_agent.core.text import HAN, count_tokens
+from ods_agent.core.text import HAN, count_tokens, shorten
 from ods_agent.core.threads import time_left
 
 # A prompt that can be built to fit a number of tokens is given as a function of that number.
@@ -53,6 +54,10 @@ class _Empty(OdsError):
 def stops_the_run(error: OdsError) -> bool:
     """After any other failure of the model, the rules take over."""
     return error.kind in _ONLY_THE_USER_CAN_MEND
+
+
+def cut_off(reply: Completion) -> OdsError:
+    return OdsError(ErrorKind.UNREADABLE, f"The model's reply was cut off ({reply.finish_reason}).")
 
 
 class Watcher(Protocol):
@@ -109,11 +114,14 @@ class Model:
         return self._settings.research.model_copy(update=self._recorder.raised)
 
     def ask(self, prompt: str | Prompt | Fitted) -> str:
-        """The model's reply as text."""
-        return self.write(prompt).text.strip()
+        """The model's reply as text. One that stays cut off is an error."""
+        reply = self.write(prompt)
+        if not reply.is_whole:
+            raise cut_off(reply)
+        return reply.text.strip()
 
     def write(self, prompt: str | Prompt | Fitted, watcher: Watcher | None = None) -> Completion:
-        """The reply, continued once if it was cut off. If it still is, its `finish_reason` says so."""
+        """The reply, continued once if it reached its length. It may still be cut off: see `is_whole`."""
         sent, reply = self._fit(prompt, None, watcher)
         if reply.finish_reason != "length":
             return reply
@@ -131,7 +139,7 @@ class Model:
         """The reply as validated data: salvaged if it is untidy, and sent back once if that or `check` fails."""
 
         def read(reply: Completion) -> Shape:
-            value = salvage(reply.text, shape)
+            value = salvage(reply.text, shape, is_whole=reply.is_whole)
             check(value)
             return value
 
@@ -141,6 +149,8 @@ class Model:
             return read(reply)
         except ValueError as problem:
             repair = render("repair", problem=str(problem), schema=schema["schema"])
+        if not reply.is_whole:  # all of it would leave no room for the next
+            reply = reply.model_copy(update={"text": shorten(reply.text, 200)})
         try:
             return read(self._call("repair", _follow_up(sent, reply, repair), schema))
         except ValueError as problem:
@@ -235,6 +245,12 @@ class Model:
 
     def _spend(self, messages: list[Message], wishes: Wishes, prompt_tokens: int, held: ExitStack) -> Completion:
         client, limits = self._client(), self._limits()
+        preset = server_for(self._settings.model)[1]
+        if preset and preset.window:  # it would drop part of the prompt, and not say so
+            wishes = replace(wishes, max_tokens=min(wishes.max_tokens, self.window - prompt_tokens))
+            if wishes.max_tokens < SHORTEST_REPLY:
+                message = "A prompt does not fit the model. Raise OLLAMA_CONTEXT_LENGTH and ODS_MODEL__CONTEXT_TOKENS."
+                raise OdsError(ErrorKind.INVALID_INPUT, message)
         price = partial(client.price, self.name)
         most = held.enter_context(reply_allowance(limits, self._recorder, prompt_tokens, wishes.max_tokens, price))
         # Our count of a reply is cautious, so it is cut by that only where a runaway one could pass a limit.

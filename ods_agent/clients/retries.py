@@ -17,12 +17,21 @@ PASSING_FAULTS = frozenset({ErrorKind.THROTTLED, ErrorKind.UNAVAILABLE})
 _FIRST_WAIT, _FIRST_THROTTLED_WAIT = 0.25, 1.0
 
 
+class StartingError(OdsError):
+    """The server is not ready yet. It is tried until the deadline, however many attempts that takes."""
+
+
 def with_retries(work: Callable[[], T], attempts: int, kinds: Collection[ErrorKind] = PASSING_FAULTS) -> T:
     """Try again after a passing fault, waiting as long as told to, but never past the deadline."""
+
+    def stop(state: RetryCallState) -> bool:
+        is_starting = state.outcome and isinstance(state.outcome.exception(), StartingError)
+        return (state.attempt_number >= attempts and not is_starting) or state.upcoming_sleep >= time_left()
+
     return Retrying(
         retry=retry_if_exception(lambda error: isinstance(error, OdsError) and error.kind in kinds),
         wait=_wait,
-        stop=lambda state: state.attempt_number >= attempts or state.upcoming_sleep >= time_left(),
+        stop=stop,
         reraise=True,
     )(work)
 

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 from ods_agent.citations.check_draft import checked
 from ods_agent.citations.read_markdown import read_draft
-from ods_agent.clients.model import Model
+from ods_agent.clients.chat_stream import Completion
+from ods_agent.clients.model import Fitted, Model
 from ods_agent.clients.prompts import fitted
 from ods_agent.core.records import Excerpt
 from ods_agent.core.report import Brief
@@ -13,6 +14,7 @@ from ods_agent.core.text import count_tokens, shorten
 from ods_agent.evidence.packing import fitting, inert, pack, tokens_of
 
 T = TypeVar("T")
+Ask = Callable[[Fitted], str]
 
 _FRAME_TOKENS = 800  # the instructions around the evidence
 _STAGES = 3
@@ -23,8 +25,17 @@ class WritersEvidence:
     """The evidence as a function of the room for it: the excerpts that fit, or for a summary notes on them all."""
 
     def __init__(self, model: Model, brief: Brief) -> None:
-        self._brief, self._notes = brief, _condensed(model, brief) if brief.form == "summary" else None
+        self._model, self._brief = model, brief
         self.shown = brief.excerpts  # by the last call
+        self.cut: Completion | None = None  # a reply whose last notes are missing
+        self._notes = _condensed(self._ask, model.room, brief) if brief.form == "summary" else None
+
+    def _ask(self, prompt: Fitted) -> str:
+        reply = self._model.write(prompt)
+        if reply.is_whole:
+            return reply.text.strip()
+        self.cut = reply
+        return reply.text.rpartition("\n")[0].strip()
 
     def __call__(self, tokens: int) -> str:
         if self._notes is not None:
@@ -34,9 +45,9 @@ class WritersEvidence:
         return pack(self.shown, brief.sources, tokens, brief.totals)
 
 
-def _condensed(model: Model, brief: Brief) -> list[str] | None:
+def _condensed(ask: Ask, room: int, brief: Brief) -> list[str] | None:
     """Nothing if the excerpts fit as they are."""
-    room = model.room - _FRAME_TOKENS - count_tokens(brief.question)
+    room -= _FRAME_TOKENS + count_tokens(brief.question)
 
     def as_excerpts(excerpts: Sequence[Excerpt], tokens: int = _NO_LIMIT) -> str:
         return pack(excerpts, brief.sources, tokens)
@@ -46,20 +57,20 @@ def _condensed(model: Model, brief: Brief) -> list[str] | None:
     notes = []
     for batch in _batches(sorted(brief.excerpts, key=lambda excerpt: excerpt.source), as_excerpts, room):
         best = {excerpt.source: excerpt for excerpt in reversed(batch)}.values()
-        notes += _notes(model, brief, batch, as_excerpts) or [_note(shorten(e.text, 160), [e.source]) for e in best]
+        notes += _notes(ask, brief, batch, as_excerpts) or [_note(shorten(e.text, 160), [e.source]) for e in best]
     for _ in range(_STAGES - 1):
         if count_tokens(_as_notes(notes)) > room:
             batches = list(_batches(notes, _as_notes, room))
-            notes = [note for batch in batches for note in _notes(model, brief, batch, _as_notes) or batch]
+            notes = [note for batch in batches for note in _notes(ask, brief, batch, _as_notes) or batch]
     return notes
 
 
-def _notes(model: Model, brief: Brief, batch: Sequence[T], show: Callable[[Sequence[T], int], str]) -> list[str]:
+def _notes(ask: Ask, brief: Brief, batch: Sequence[T], show: Callable[[Sequence[T], int], str]) -> list[str]:
     """The model's notes on a batch, less any that the original passages do not support."""
     prompt = fitted(
         "condense", passages=lambda room: show(batch, room), question=brief.question, count=max(5, len(batch))
     )
-    blocks = checked(read_draft(model.ask(prompt), brief.sources), brief)
+    blocks = checked(read_draft(ask(prompt), brief.sources), brief)
     return [
         _note(s.text, s.sources)
         for block in blocks

@@ -6,7 +6,7 @@ from ods_agent.citations.check_draft import warm_up, without_gaps
 from ods_agent.citations.read_markdown import DraftPart, read_draft
 from ods_agent.citations.word_checks import speaks_of_its_sources
 from ods_agent.clients.chat_stream import Completion
-from ods_agent.clients.model import Fitted, Model, stops_the_run
+from ods_agent.clients.model import Fitted, Model, cut_off, stops_the_run
 from ods_agent.clients.prompts import fitted, render
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -44,14 +44,15 @@ class ProseWriter:
         draft = Draft(outline=brief.report([]), shown=[at for at, e in enumerate(brief.excerpts) if e.key in seen])
         draft.outline.gaps = gaps or []
         if brief.form != "summary" and _declines(reply.text, parts):
+            if not reply.is_whole:  # it may have gone on to answer
+                self._give_way(cut_off(reply))
+                return self._quoted(brief)
             return draft
         if not _says_anything(parts):
             self._recorder.warn("The model's draft held no sentence, so the report quotes its sources.")
             return self._quoted(brief)
         draft.outline.body = [Block(kind="draft", text=reply.text)]
-        if reply.finish_reason == "length":
-            draft.outline.notes.append(say(brief.language, "incomplete"))
-            draft.outline.complete = False
+        self._mark_if_cut(draft.outline, evidence.cut or reply)
         return draft
 
     def summarise(self, brief: Brief, sections: Report) -> Report:
@@ -71,21 +72,31 @@ class ProseWriter:
         if not _says_anything(parts):
             return self._quoting.summarise(brief, sections)
         summary = brief.report([Block(kind="draft", text=draft.text)])
-        summary.gaps = sections.gaps if gaps is None else gaps  # one section may settle what another left open
+        # One section may settle what another left open.
+        summary.gaps = gaps if gaps is not None and draft.is_whole else sections.gaps
+        self._mark_if_cut(summary, draft)
         return summary
 
     def reply(self, brief: Brief) -> Report:
         try:
-            text = self._model.ask(render("direct", **_facts(brief)))
+            reply = self._model.write(render("direct", **_facts(brief)))
         except OdsError as error:
             self._give_way(error)
             return self._quoting.reply(brief)
-        parts = read_draft(text, [])
+        parts = read_draft(reply.text.strip(), [])
         body = [
             Block(kind="code" if part.kind == "code" else "paragraph", text=" ".join(s.text for s in part.sentences))
             for part in parts
         ]
-        return brief.report(body) if body else self._quoting.reply(brief)
+        report = brief.report(body) if body else self._quoting.reply(brief)
+        self._mark_if_cut(report, reply)
+        return report
+
+    def _mark_if_cut(self, report: Report, reply: Completion) -> None:
+        if not reply.is_whole:
+            self._recorder.warn(cut_off(reply).message)
+            report.notes.append(say(report.language, "incomplete"))
+            report.complete = False
 
     def _draft(self, prompt: Fitted, brief: Brief) -> Completion:
         preview = Preview(self._recorder, self._settings)

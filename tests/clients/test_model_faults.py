@@ -94,23 +94,23 @@ def has_format(*kinds):
 
 ECHO = {"detail": [{"loc": ["body", "response_format"], "msg": "Extra inputs", "input": "max_tokens context length"}]}
 REJECTIONS = {
-    "deepseek": (has_format("json_schema"), error(400, "This response_format type is unavailable now"), 1),
+    "deepseek": (has_format("json_schema"), error(400, "This response_format type is unavailable now"), 2),
     "lmstudio": (
         has_format("json_schema", "json_object"),
         Response({"error": "'response_format.type' is bad"}, 400),
-        2,
+        3,
     ),
-    "echoing 422": (has_format("json_schema", "json_object"), Response(ECHO, 422), 2),
-    "gemini": (has_format("json_schema"), Response([{"error": {"code": 400, "message": "Invalid argument"}}], 400), 1),
-    "a 500": (has_format("json_schema"), error(500, "Input should be 'text' or 'json_object', not json_schema"), 1),
-    "openrouter": (has_format("json_schema"), error(404, "No endpoints can handle the requested parameters"), 1),
+    "echoing 422": (has_format("json_schema", "json_object"), Response(ECHO, 422), 3),
+    "gemini": (has_format("json_schema"), Response([{"error": {"code": 400, "message": "Invalid argument"}}], 400), 2),
+    "a 500": (has_format("json_schema"), error(500, "Input should be 'text' or 'json_object', not json_schema"), 2),
+    "openrouter": (has_format("json_schema"), error(404, "No endpoints can handle the requested parameters"), 2),
     "openai": (lambda body: "max_tokens" in body, error(400, "Unsupported parameter", param="max_tokens"), 1),
     "no system role": (
         lambda body: body["messages"][0]["role"] == "system",
         error(400, "System role not supported"),
         1,
     ),
-    "no stream": (lambda body: "stream" in body, error(400, "Bad request"), 3),
+    "no stream": (lambda body: "stream" in body, error(400, "Bad request"), 4),
     "no usage": (lambda body: "stream_options" in body, error(400, "Unknown name stream_options"), 1),
     "extra": (lambda body: "reasoning_effort" in body, error(400, "Unrecognized argument: reasoning_effort"), 1),
 }
@@ -131,7 +131,7 @@ def test_a_rejected_parameter_is_stepped_down_and_remembered(model, monkeypatch,
 
 
 def test_a_request_rejected_whatever_it_holds_teaches_nothing(model):
-    model.queue(*[refusal(400, "No.")] * 6)
+    model.queue(*[refusal(400, "No.")] * 7)
     result = ask(QUESTION)
     assert warned(result, "rejected the request")
     assert "AssessmentReply" in model.kinds  # with a schema again
@@ -192,6 +192,8 @@ MODERATION = {
     "deepseek": error(400, "Content Exists Risk"),
     "openrouter": error(403, "This model requires moderation. Your input was flagged", code=403),
     "openai": completion("", "content_filter"),
+    "zhipu": error(400, "系统检测到输入或生成内容可能包含不安全或敏感内容", code="1301"),
+    "moonshot": error(400, "The request was rejected because it was considered high risk", type="content_filter"),
 }
 
 
@@ -216,6 +218,8 @@ TOO_LONG = {
     "openrouter": error(200, "This endpoint's maximum context length is 8192 tokens.", code=400),
     "anthropic": error(400, "prompt is too long: 210000 tokens > 200000 maximum"),
     "gemini": Response([{"error": {"code": 400, "message": "The input exceeds the maximum number of tokens"}}], 400),
+    "zhipu": error(400, "Prompt 超长", code="1261"),
+    "moonshot": error(400, "Invalid request: Your request exceeded model token limit: 8192"),
     "a gateway": Response("<h1>413</h1>", 413),
 }
 
@@ -257,6 +261,7 @@ def test_a_server_that_cuts_prompts_silently_is_noticed(model, long_pages, chara
         error(429, "Too many tokens, please wait before trying again.", {"Retry-After": "0.1"}),
         error(429, "Allocated quota exceeded", {"Retry-After": "0.1"}, code="insufficient_quota"),
         error(402, "Requests in flight hold your credits", {"Retry-After": "0.1"}, code=402),
+        error(429, "您当前使用该API的并发数过高", {"Retry-After": "0.1"}, code="1302"),
     ],
 )
 def test_a_throttle_is_waited_out_as_told(model, busy):
@@ -285,6 +290,12 @@ FATAL = {
     "openrouter": (error(200, "Add more", code=402), "no_credit"),
     "ollama model": (error(404, "model 'scripted' not found"), "misconfigured"),
     "deepseek model": (error(400, "Model Not Exist"), "misconfigured"),
+    "zhipu model": (error(400, "模型不存在，请检查模型代码。", code="1211"), "misconfigured"),
+    "zhipu arrears": (error(429, "您的账户已欠费，请充值后重试。", NO_WAIT, code="1113"), "no_credit"),
+    "zhipu quota": (error(429, "已达到今日调用次数限额", NO_WAIT, code="1304"), "no_credit"),
+    "moonshot": (error(403, "Your account is suspended", type="exceeded_current_quota_error"), "no_credit"),
+    "gemini region": (error(400, "User location is not supported for the API use."), "misconfigured"),
+    "gemini tier": (error(429, "Quota exceeded for metric: x, limit: 0\nPlease retry in 0.01s."), "no_credit"),
 }
 
 

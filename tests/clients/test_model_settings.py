@@ -17,6 +17,7 @@ def preset(model, monkeypatch):
     def choose(name):
         monkeypatch.setitem(PRESETS, name, replace(PRESETS[name], base_url=model.base_url))
         monkeypatch.setenv("ODS_MODEL__PRESET", name)
+        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", model.base_url)
         monkeypatch.delenv("ODS_MODEL__BASE_URL")
         for variable in filter(None, (known.key_variable for known in PRESETS.values())):
             monkeypatch.setenv(variable, f"key-in-{variable}")
@@ -35,6 +36,11 @@ def priced(model, monkeypatch):
     [
         ("openai", "key-in-OPENAI_API_KEY", {"max_completion_tokens"}),
         ("deepseek", "key-in-DEEPSEEK_API_KEY", {"max_tokens", "thinking"}),
+        ("azure", "key-in-AZURE_OPENAI_API_KEY", {"max_completion_tokens"}),
+        ("anthropic", "key-in-ANTHROPIC_API_KEY", {"max_tokens"}),
+        ("gemini", "key-in-GEMINI_API_KEY", {"max_tokens"}),
+        ("zhipu", "key-in-ZHIPUAI_API_KEY", {"max_tokens", "thinking"}),
+        ("moonshot", "key-in-MOONSHOT_API_KEY", {"max_tokens", "thinking"}),
         ("qwen", "key-in-DASHSCOPE_API_KEY", {"max_tokens", "enable_thinking"}),
         ("openrouter", "key-in-OPENROUTER_API_KEY", {"max_tokens"}),
         ("ollama", "none", {"max_tokens", "reasoning_effort"}),
@@ -48,9 +54,10 @@ def test_a_preset_sends_its_own_key_and_fields(model, preset, name, key, fields)
     assert set(model.requests[-1].json) == {"model", "messages", "stream", "stream_options", *fields}
 
 
-def test_a_presets_key_does_not_follow_it_to_another_address(model, monkeypatch):
-    monkeypatch.setenv("ODS_MODEL__PRESET", "deepseek")
-    monkeypatch.setenv("DEEPSEEK_API_KEY", "made-up-key")
+@pytest.mark.parametrize("name", [name for name, known in PRESETS.items() if known.key_variable])
+def test_a_presets_key_does_not_follow_it_to_another_address(model, monkeypatch, name):
+    monkeypatch.setenv("ODS_MODEL__PRESET", name)
+    monkeypatch.setenv(PRESETS[name].key_variable, "made-up-key")
     Agent().route(QUESTION)
     assert model.requests[0].headers["Authorization"] == "Bearer none"
 
@@ -81,7 +88,7 @@ def test_a_presets_field_is_dropped_for_a_model_that_refuses_it(model, preset):
 def test_openais_variables_go_only_to_the_address_that_they_belong_with(model, monkeypatch, address_from):
     monkeypatch.delenv("ODS_MODEL__BASE_URL")
     monkeypatch.setenv(address_from, model.base_url)
-    for name in ("ORG_ID", "PROJECT_ID", "API_KEY", "ADMIN_KEY"):
+    for name in ("ORG_ID", "PROJECT_ID", "API_KEY", "ADMIN_KEY", "WEBHOOK_SECRET"):
         monkeypatch.setenv(f"OPENAI_{name}", f"private-{name}")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private-team\n authorization : Bearer private-token")
     Agent().route(QUESTION)

@@ -78,7 +78,10 @@ Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Count = Annotated[int, Field(ge=1)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Hosts = Annotated[list[Annotated[str, AfterValidator(_host)]], Commas]
-PresetName = Literal["openai", "deepseek", "qwen", "openrouter", "ollama", "llamacpp", "vllm", "lmstudio"]
+PresetName = Literal[
+    "openai", "azure", "anthropic", "gemini", "deepseek", "zhipu", "moonshot", "qwen", "openrouter",
+    "ollama", "llamacpp", "vllm", "lmstudio",
+]  # fmt: skip
 
 
 class SettingsGroup(BaseModel):
