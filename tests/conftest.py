@@ -17,6 +17,7 @@ from servers import Model, Web
 
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _IN_MEMORY = "/dev/shm"
+_APIS = ("arxiv", "openalex", "europepmc", "stackexchange")
 _trespasses = []
 
 
@@ -50,7 +51,7 @@ def pytest_xdist_auto_num_workers():
 def isolation(tmp_path, monkeypatch, web):
     for name in list(os.environ):
         # With no bytecode, each command that a test starts would compile the package again.
-        if re.match(r"ODS_|OPENAI_|.*_PROXY$|FORCE_COLOR$|TTY_|PYTHONDONTWRITEBYTECODE$", name.upper()):
+        if re.match(r"ODS_|OPENAI_|OPENALEX_|.*_PROXY$|FORCE_COLOR$|TTY_|PYTHONDONTWRITEBYTECODE$", name.upper()):
             monkeypatch.delenv(name)
     settings = {
         "ODS_HOME": tmp_path / "home",
@@ -58,6 +59,7 @@ def isolation(tmp_path, monkeypatch, web):
         "ODS_SEARCH__PROVIDERS": "searxng",
         "ODS_SEARCH__SEARXNG_URL": web.url,
         "ODS_SEARCH__WIKIPEDIA_URL": web.url + "/{language}",
+        **{f"ODS_SEARCH__{name.upper()}_URL": f"{web.url}/{name}" for name in _APIS},
         "ODS_FETCH__ALLOW_NETWORKS": "127.0.0.0/8",
         "ODS_NEURAL__ENABLED": "false",  # or it would download its models
         "DDGS_PROXY": web.url,  # ddgs connects from native code, which the audit hook cannot see

@@ -53,7 +53,7 @@ def _checks(path: Path, settings: Settings) -> dict[str, Check]:
         "data folder": partial(_folder, user_folder("data"), "ODS_HOME"),
         "cache folder": partial(_folder, user_folder("cache"), "ODS_HOME"),
         "skills": partial(_skills, settings),
-        **{f"search {name}": partial(_provider, settings, name) for name in settings.search.providers},
+        **{f"search {name}": partial(_provider, settings, name) for name in settings.search.provider_names},
         **(
             {f"model {name}": partial(_model, settings, name) for name in models} or {"model": partial(_none, settings)}
         ),

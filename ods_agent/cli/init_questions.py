@@ -31,7 +31,10 @@ _KEYS: dict[str, dict[str, tuple[str, Any]]] = {
         "context_tokens": ("The model's window as its server is set up. By default it is looked up.", 32768),
     },
     "search": {
-        "providers": ("Tried in this order until one has hits.", None),
+        "providers": (
+            "Tried in this order. While unset, papers are looked for in OpenAlex first.",
+            ["ddgs", "wikipedia"],
+        ),
         "searxng_url": ("Your server, for the provider searxng. It must allow JSON.", "http://127.0.0.1:8888"),
     },
     "research": {
@@ -66,10 +69,10 @@ class Interview:
             self._take("model", "context_tokens", window)  # so that the user sees what to raise
 
     def about_search(self, providers: str | None, address: str | None) -> None:
-        question = f"Search providers in order, with commas ({', '.join(BUILT_IN)})"
-        usual = "searxng" if address else ",".join(self.settings.search.providers)
+        question = f"Search providers in order, with commas ({', '.join(BUILT_IN)}), or auto"
+        usual = "searxng" if address else "auto"
         self._ask(question, "--search", providers, self._take_providers, usual)
-        if address or "searxng" in self.settings.search.providers:
+        if address or "searxng" in self.settings.search.provider_names:
             self._ask(
                 "SearXNG's address", "--searxng-url", address, partial(self._take_address, "search", "searxng_url")
             )
@@ -106,6 +109,8 @@ class Interview:
 
     def _take_providers(self, answer: str) -> None:
         names = split_commas(answer.lower().replace(" ", ","))
+        if names == ["auto"]:  # left unset
+            return
         for name in names:
             try:
                 load_provider(name, self.settings)
@@ -129,7 +134,7 @@ def to_toml(settings: Settings) -> str:
 def still_to_do(settings: Settings) -> list[str]:
     """Each client names the variable that it lacks. Making one contacts nothing."""
     makers: list[Callable[[], object]] = [partial(ChatClient, settings)] if settings.model.name else []
-    makers += [partial(load_provider, name, settings) for name in settings.search.providers]
+    makers += [partial(load_provider, name, settings) for name in settings.search.provider_names]
     steps = []
     for make in makers:
         try:

@@ -20,3 +20,14 @@ def bare_doi(text: str) -> str:
 
 def doi_url(doi: str) -> str:
     return "https://doi.org/" + quote(doi, safe="/:;")
+
+
+def arxiv_doi(identifier: str) -> str:
+    """Of a paper on arXiv, whatever its version; empty if that is no identifier of arXiv's."""
+    found = re.fullmatch(r"(?:arxiv:)?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(?:v\d+)?", identifier.lower())
+    return f"10.48550/arxiv.{found[1]}" if found else ""
+
+
+def is_preprint(doi: str) -> bool:
+    """Whether one of the large preprint servers gave it out. bioRxiv shares its prefix with some journals."""
+    return bool(re.match(r"10\.((48550|64898|21203|26434|20944|36227|31219|3123[45])/|1101/\d|2139/ssrn)", doi))

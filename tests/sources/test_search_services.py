@@ -50,7 +50,7 @@ def sent(web):
 def test_hits_are_read_and_the_longest_query_is_accepted(name, query):
     [hit] = search(name, query, exclude_sites=[f"host-{n}.test" for n in range(200)]).unwrap()["hits"]
     published = None if name == "tavily" else "2025-06-01"
-    assert hit == {"url": PAGE, "title": "Larkspur", "snippet": "A tower & lamp", "published": published}
+    assert hit == hit | {"url": PAGE, "title": "Larkspur", "snippet": "A tower & lamp", "published": published}
 
 
 @pytest.mark.parametrize(

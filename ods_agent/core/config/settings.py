@@ -110,7 +110,7 @@ class ModelSettings(SettingsGroup):
 
 
 class SearchSettings(SettingsGroup):
-    providers: Annotated[list[Annotated[str, Lower]], Commas, Field(min_length=1)] = ["ddgs", "wikipedia"]
+    providers: Annotated[list[Annotated[str, Lower]], Commas, Field(min_length=1)] | None = None
     hits_per_query: Annotated[int, Field(ge=1, le=20)] = 15
     timeout: Seconds = 15
     searxng_url: Address | None = None
@@ -125,6 +125,17 @@ class SearchSettings(SettingsGroup):
     arxiv_url: Address = "https://export.arxiv.org"
     github_url: Address = "https://api.github.com"
     github_token: Key | None = None
+    openalex_url: Address = "https://api.openalex.org"
+    openalex_api_key: Key | None = None
+    europepmc_url: Address = "https://www.ebi.ac.uk/europepmc/webservices/rest"
+    stackexchange_url: Address = "https://api.stackexchange.com"
+    stackexchange_api_key: Key | None = None
+    stackexchange_site: Annotated[str, Lower, Field(pattern=r"^[a-z0-9.-]+$")] = "stackoverflow"
+
+    @property
+    def provider_names(self) -> list[str]:
+        """While `providers` is unset, a scholarly question goes to the scholarly providers before these."""
+        return self.providers or ["ddgs", "wikipedia"]
 
 
 class FetchSettings(SettingsGroup):

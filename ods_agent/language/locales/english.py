@@ -502,6 +502,19 @@ CUES = {
         r"^\W*(who|when|where|which|explain|define)\b|\bwhy\b|\bhow (do|does|did|to|can|are)\b|^\W*what(?:'s| is"
         r"| are) (an? [\w ]+|\w+( \w+)?ing|\w+)\W*$"
     ),
+    "retraction": "retract|withdraw",
+    "retraction_notice": r"(notice of |statement of )?retraction( note| notice| statement)?(:| of| for| to|$)",
+    "retracted_mark": r"[\[(](?i:retracted(?: article)?)(?:[\])]\W*$|\. See )",
+    "was_retracted": (
+        r"this (article|paper|manuscript|preprint|publication|chapter|submission) (has been|was|is)"
+        r"( now| formally)? (retracted|withdrawn)"
+    ),
+    "abstract": "abstract",
+    "back_matter": (
+        "references|bibliography|notes|keywords|cit(e|ation|ed by)|(similar|related|recommended) |acknowledg|funding"
+        "|author|affiliation|(conflicts? of|competing) interest|copyright|rights|licen[cs]e|about this|access|subscri"
+        "|(data|code) availability|ethics|supplementary|additional information|submission history|mesh terms|figures"
+    ),
     "bot_check": (
         r"(enable|turn on|requires?) (javascript|js\b|cookies)|javascript (is )?(disabled|required|must be)"
         r"|just a moment|(verify|confirm|prove)\w* (that )?you(.re| are) (a )?(human|not a (ro)?bot)"

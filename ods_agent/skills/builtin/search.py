@@ -10,7 +10,7 @@ from ods_agent.language.detection import language_of
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.providers import Query
-from ods_agent.sources.web.search import WebSearch
+from ods_agent.sources.web.search import Literature, WebSearch
 
 
 class SearchInput(BaseModel):
@@ -23,6 +23,7 @@ class SearchInput(BaseModel):
     since: date | None = Field(None, description="Prefer pages from this day on")
     sites: Hosts = Field([], description="Prefer pages on these hosts")
     exclude_sites: Hosts = Field([], description="Avoid pages on these hosts")
+    literature: Literature | None = Field(None, description="Look for papers first, unless search.providers is set")
 
 
 class Search(Skill):
@@ -36,7 +37,7 @@ class Search(Skill):
         region = args.region or region_of(language_of(args.query))
         count = context.settings.search.hits_per_query
         query = Query(args.query, region, count, args.since, args.sites, args.exclude_sites)
-        return context.client(WebSearch).search(query)
+        return context.client(WebSearch).search(query, args.literature)
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{len(data['hits'])} found by {data['provider']}" if data["hits"] else "nothing found"

@@ -12,6 +12,7 @@ from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.decoding import decode, is_binary
 from ods_agent.sources.formats.ocr import ocr_installed
 from ods_agent.sources.formats.plugins import plugin_version, plugins, read_with
+from ods_agent.sources.formats.works import LONGEST_TITLE, opens_with_retraction
 
 _WORKBOOKS = ("xlsx", "xls", "ods")
 # Each reader takes the address and the content, and gives a `Page`. These take bytes:
@@ -38,6 +39,7 @@ _TEXT_READERS = {
     "calendar": "calendars.read_calendar",
     "code": "code.read_code",
     "notebook": "notebook.read_notebook",
+    "jats": "jats.read_jats",
 }
 # Control characters are dropped, which must not make one number of two.
 _BETWEEN_WORDS = re.compile(r"[\x00-\x07\x0b\x0c\x1c-\x1f\x85](?<=\w.)(?=\w)")
@@ -59,7 +61,9 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
         suffix = detection.suffix_of(url)
         is_document = suffix in detection.DOCUMENT_SUFFIXES or detection.TEXT_SUFFIXES.get(suffix) in ("csv", "mbox")
         name = printable(detection.file_name(url)) if is_document else url
-    page.title = shorten(page.title, 160) or shorten(name, 160)
+    is_paper = bool(page.doi or page.authors)
+    page.retracted = page.retracted or opens_with_retraction(page, is_paper=is_paper)
+    page.title = shorten(page.title, LONGEST_TITLE if is_paper else 160) or shorten(name, 160)
     if not page.text.replace("\n", "").isprintable():  # which is far quicker to see than to mend
         page.text = printable(page.text)
     if lost := page.text.count("\ufffd"):

@@ -22,6 +22,7 @@ TEXT_SUFFIXES = {
     ".rst": "rst",
     ".eml": "eml",
     ".mbox": "mbox",
+    ".nxml": "code",
     ".ics": "calendar",
     ".ipynb": "notebook",
 }
@@ -39,6 +40,7 @@ _MEDIA_TYPES = {
 
 MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b", re.I | re.S)
 _SPREADSHEET_XML = re.compile(r"\s*(<[?!][^>]*>\s*)*<(\w+:)?Workbook\b[^>]*schemas-microsoft-com:office:spreadsheet")
+JATS = re.compile(r"\s*(<[?!][^>]*>\s*)*<article\b[^>]*>\s*(<[?!][^>]*>\s*)*<(front|processing-meta)\b")
 _HTML_FRAGMENT = re.compile(r"\s*(?=<).*?<(html|meta|style|table|div|p)[\s>]", re.I | re.S)
 JSON_START = re.compile(r'[\s\[]*\{\s*"')
 # A PDF may begin with junk. Its comment of high bytes or its first object tells it from a text about PDFs.
@@ -79,6 +81,8 @@ def text_format(url: str, text: str, content_type: str) -> str:
     named = TEXT_SUFFIXES.get(suffix) or ("code" if code_language(url) else "text")
     if _SPREADSHEET_XML.match(text[:2048]):
         return "spreadsheet_xml"
+    if JATS.match(text[:4096]):
+        return "jats"
     if is_named_for_office(url, content_type):  # what many programs export under such a name
         if _HTML_FRAGMENT.match(text[:2048]):
             return "html"

@@ -3,11 +3,15 @@
 from datetime import date, timedelta
 from xml.etree import ElementTree
 
+from ods_agent.core.doi import arxiv_doi
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit
-from ods_agent.sources.providers import Provider, Query, Rate, hit
+from ods_agent.sources.formats.works import is_retracted, work
+from ods_agent.sources.providers import Provider, Query, Rate
+from ods_agent.sources.providers.papers import paper
 
 _ATOM = "{http://www.w3.org/2005/Atom}"
+_ARXIV = "{http://arxiv.org/schemas/atom}"
 _MOST_KEYWORDS = 8
 
 
@@ -25,10 +29,21 @@ class Arxiv(Provider):
         feed = ElementTree.fromstring(self.request("GET", f"{self.url}/api/query", params=params).body)
         if feed.tag != f"{_ATOM}feed":
             raise ValueError("not a feed")
-        hits = [
-            hit(*(entry.findtext(_ATOM + name) for name in ("id", "title", "summary", "published")))
-            for entry in feed.findall(f"{_ATOM}entry")
-        ]
+        hits = [_hit(query, entry) for entry in feed.findall(f"{_ATOM}entry")]
         if [found.title for found in hits] == ["Error"]:
             raise OdsError(ErrorKind.INVALID_INPUT, "arXiv rejected the query. Try other words.")
         return hits
+
+
+def _hit(query: Query, entry: ElementTree.Element) -> Hit:
+    home, title, abstract, day = (entry.findtext(_ATOM + name, "") for name in ("id", "title", "summary", "published"))
+    home = home.strip().replace("http://arxiv.org/", "https://arxiv.org/")
+    authors = (name.text for name in entry.iterfind(f"{_ATOM}author/{_ATOM}name"))
+    published_as = entry.findtext(f"{_ARXIV}doi", "").split()
+    facts = work(authors, day, arxiv_doi(home.partition("/abs/")[2]), published_as, venue="arXiv")
+    facts.preprint = True
+    facts.retracted = is_retracted("", [entry.findtext(f"{_ARXIV}comment", "")], is_paper=True)
+    links = (link.get("href", "") for link in entry.iterfind(f"{_ATOM}link[@title='pdf']"))
+    pdf = next(links, home.replace("/abs/", "/pdf/")).replace("http://arxiv.org/", "https://arxiv.org/")
+    copies = [pdf.replace("/pdf/", "/html/"), pdf] if pdf != home else []
+    return paper(query, facts, title, abstract, day, home=home, copies=copies)

@@ -9,7 +9,19 @@ from ods_agent.core.text import shorten
 from ods_agent.sources.providers.base import Provider
 
 ENTRY_POINTS = "ods_agent.providers"
-BUILT_IN = ("ddgs", "searxng", "wikipedia", "tavily", "brave", "bocha", "arxiv", "github")
+BUILT_IN = (
+    "ddgs",
+    "searxng",
+    "wikipedia",
+    "tavily",
+    "brave",
+    "bocha",
+    "arxiv",
+    "openalex",
+    "europepmc",
+    "github",
+    "stackexchange",
+)
 
 
 class UnknownProvider(OdsError):

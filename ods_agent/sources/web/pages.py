@@ -18,6 +18,7 @@ from ods_agent.sources.web.cache import PageCache
 from ods_agent.sources.web.onward import is_same_site
 from ods_agent.sources.web.page_requests import BLOCKING_STATUSES, PageRequests
 from ods_agent.sources.web.robots import Robots
+from ods_agent.sources.web.services import paced, read_through_api
 
 _visitor: ContextVar[object] = ContextVar("visitor", default=None)
 _site: ContextVar[str | None] = ContextVar("site", default=None)
@@ -85,10 +86,10 @@ class PageClient(GuardedClient):
 
         article = Article(self._get, partial(PageRequests, self.settings, self._robots))
         try:
-            with self._turns.visit():
+            with paced(url), self._turns.visit():
                 self._wait_for_turn(url)  # before the page's time starts, or pages that hang would use it up
                 with time_limit(self.timeout):
-                    page = article.read(url)
+                    page = read_through_api(url, self.settings) or article.read(url)
         except TimeoutError:
             raise OdsError(ErrorKind.TIMEOUT, TOO_SLOW) from None
         page = redacted_page(page, level)

@@ -1,6 +1,8 @@
 """Searching the web: each provider in turn, until one has hits."""
 
 import time
+from itertools import zip_longest
+from typing import Literal
 from urllib.parse import urlsplit
 from xml.etree.ElementTree import ParseError
 
@@ -9,7 +11,7 @@ from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit, Hits
 from ods_agent.core.text import is_web_address
-from ods_agent.core.threads import before_deadline, time_limit
+from ods_agent.core.threads import before_deadline, side_by_side, time_limit
 from ods_agent.sources.providers import Provider, Query
 from ods_agent.sources.providers.base import QueryFailure
 from ods_agent.sources.providers.loading import UnknownProvider, load_provider
@@ -21,6 +23,9 @@ _RESTS = {ErrorKind.THROTTLED: 60} | dict.fromkeys(
     (ErrorKind.MISCONFIGURED, ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.BLOCKED), 300
 )
 _LONGEST_REST = 3600
+
+Literature = Literal["general", "medicine"]
+_SCHOLARLY = {"general": ["openalex"], "medicine": ["openalex", "europepmc"]}  # asked side by side
 
 KEYLESS = {"ddgs", "wikipedia"}
 OUT_OF_REACH = {ErrorKind.UNREACHABLE, ErrorKind.TIMEOUT, ErrorKind.BLOCKED}
@@ -34,51 +39,73 @@ class WebSearch:
     def __init__(self, settings: Settings) -> None:
         """Raises if a provider's name is unknown, or if none of them is set up."""
         self._settings = settings
-        self._providers: dict[str, _Tended] = {}
-        self._unusable: dict[str, OdsError] = {}
-        for name in settings.search.providers:
-            try:
-                self._providers[name] = _Tended(load_provider(name, settings))
-            except UnknownProvider:
-                raise
-            except OdsError as problem:
-                self._unusable[name] = problem
-        if not self._providers:
-            raise OdsError(ErrorKind.MISCONFIGURED, " ".join(map(str, self._unusable.values())))
+        self._loaded: dict[str, _Tended | OdsError] = {}
+        loaded = [self._load(name) for name in settings.search.provider_names]
+        if all(isinstance(provider, OdsError) for provider in loaded):
+            raise OdsError(ErrorKind.MISCONFIGURED, " ".join(map(str, loaded)))
 
-    def search(self, query: Query) -> Hits:
+    def search(self, query: Query, literature: Literature | None = None) -> Hits:
         """Finding nothing is a result, but only if every provider could look."""
-        notes = [f"Skipped the provider {name}. {problem}" for name, problem in self._unusable.items()]
+        turns = [[name] for name in dict.fromkeys(self._settings.search.provider_names)]
+        if literature and not self._settings.search.providers:
+            turns = [_SCHOLARLY[literature], ["arxiv"], *turns]
+        loaded = {name: self._load(name) for turn in turns for name in turn}
+        usable = {name: tended for name, tended in loaded.items() if isinstance(tended, _Tended)}
+        notes = [f"Skipped the provider {name}. {loaded[name]}" for name in loaded if name not in usable]
         failures: dict[str, OdsError] = {}
         off_site = Hits(hits=[])
-        for name, tended in self._providers.items():
-            try:
-                hits = tended.search(query)
-            except OdsError as failure:
-                failures[name] = failure
-                notes.append(str(failure))
-                continue
+        for turn in turns:
+            names, found = [name for name in turn if name in usable], {}
+            for name, outcome in zip(names, side_by_side(lambda name: usable[name].outcome(query), names), strict=True):
+                if isinstance(outcome, OdsError):
+                    failures[name] = outcome
+                    notes.append(str(outcome))
+                elif outcome:
+                    found[name] = outcome
+                elif usable[name].provider.note_when_empty:
+                    notes.append(usable[name].provider.note_when_empty)
+            hits, name = _together(list(found.values()), query), " and ".join(found)
             if hits and query.admits(hits[0].url):
                 # A note of its own, so that a failure reads the same, and is shown once, whatever followed it.
                 instead = [f"Used {name} instead of {' and '.join(failures)}."] if failures else []
                 return Hits(hits=hits, provider=name, notes=notes + instead)
             if hits:
                 off_site = Hits(hits=hits, provider=name)
-            elif tended.provider.note_when_empty:
-                notes.append(tended.provider.note_when_empty)
         if failures and not off_site.hits:  # nobody knows what the provider that failed would have found
             kinds = [failure.kind for failure in failures.values()]
-            notes += [f"{name} found nothing." for name in self._providers if name not in failures]
-            if set(self._providers) <= KEYLESS and OUT_OF_REACH.issuperset(kinds):
+            notes += [f"{name} found nothing." for name in usable if name not in failures]
+            if set(usable) <= KEYLESS and OUT_OF_REACH.issuperset(kinds):
                 notes.append(FROM_CHINA)
-            opening = "No search provider works." if len(failures) == len(self._providers) else "The search failed."
+            opening = "No search provider works." if len(failures) == len(usable) else "The search failed."
             raise OdsError(kinds[0], f"{opening} {' '.join(notes)} Or use --search or --source.")
         return off_site.model_copy(update={"notes": notes})
 
     def probe(self, name: str) -> int:
         """How many hits this provider alone has for a common query. Raises `OdsError` if it cannot look."""
         provider = load_provider(name, self._settings)
-        return len(_Tended(provider).search(Query("database", count=self._settings.search.hits_per_query)))
+        query = Query("database", count=self._settings.search.hits_per_query)
+        return len(_together([_Tended(provider).search(query)], query))
+
+    def _load(self, name: str) -> "_Tended | OdsError":
+        """The provider, or what it lacks."""
+        if name not in self._loaded:
+            try:
+                self._loaded.setdefault(name, _Tended(load_provider(name, self._settings)))
+            except UnknownProvider:
+                raise
+            except OdsError as problem:
+                self._loaded[name] = problem
+        return self._loaded[name]
+
+
+def _together(lists: list[list[Hit]], query: Query) -> list[Hit]:
+    """By turns, with those on the wanted sites first."""
+    hits = [hit for rank in zip_longest(*lists) for hit in rank if hit]
+    if any(hit.doi for hit in hits):
+        from ods_agent.sources.providers.papers import one_for_each_paper
+
+        hits = one_for_each_paper(hits)
+    return sorted(hits, key=lambda hit: not query.admits(hit.url))[: query.count]
 
 
 def _leads_somewhere(url: str) -> bool:
@@ -95,19 +122,23 @@ class _Tended:
         self.provider = provider
         self._rest: tuple[float, ErrorKind, str] = (0.0, ErrorKind.INTERNAL, "")  # until when, and why
 
+    def outcome(self, query: Query) -> list[Hit] | OdsError:
+        try:
+            return self.search(query)
+        except OdsError as failure:
+            return failure
+
     def search(self, query: Query) -> list[Hit]:
-        """Its hits, with those on the wanted sites first."""
         self._refuse_while_resting()
         try:
             with time_limit(self.provider.timeout):
-                hits = with_retries(lambda: self._attempt(query), _ATTEMPTS)
+                return with_retries(lambda: self._attempt(query), _ATTEMPTS)
         except OdsError as failure:
             self._refuse_while_resting()  # another query failed first, and its words stand for both
             if failure.kind in _RESTS and not isinstance(failure, QueryFailure):
                 seconds = min(max(_RESTS[failure.kind], failure.retry_after or 0), _LONGEST_REST)
                 self._rest = (time.monotonic() + seconds, failure.kind, failure.message)
             raise
-        return sorted(hits, key=lambda hit: not query.admits(hit.url))[: query.count]
 
     def _attempt(self, query: Query) -> list[Hit]:
         provider, name = self.provider, self.provider.service

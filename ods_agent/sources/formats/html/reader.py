@@ -14,6 +14,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
 from ods_agent.core.text import columns, is_web_address, one_line
 from ods_agent.sources.formats.html.blocks import INLINE, HtmlBlock, blocks_of, to_outline
+from ods_agent.sources.formats.html.citation_tags import tags_of, with_facts
 from ods_agent.sources.formats.html.clutter import declutter
 from ods_agent.sources.formats.html.code_samples import straighten_code
 from ods_agent.sources.formats.html.embedded import Carried
@@ -59,6 +60,7 @@ def read_html(url: str, text: str, *, quickly: bool = False, is_sheet: bool = Fa
     tree = parse(text)
     local = not is_web_address(url)
     carried, links = Carried(tree), [] if local else links_of(url, tree)
+    tags = tags_of(tree)
     is_index = is_table_of_contents(tree)
     blocks, omitted = _blocks_as_seen(tree, is_sheet=is_sheet)
     title = title_of(tree, blocks)
@@ -79,9 +81,10 @@ def read_html(url: str, text: str, *, quickly: bool = False, is_sheet: bool = Fa
         raise EmptyShell
     published = None if quickly else date_of(url, tree, carried.linked_data, blocks, title)
     outline = to_outline(content or (blocks if links else []), "line" if local else None)  # an index is all links
-    return Page(
+    page = Page(
         url=url, title=title, text=outline, published=published, links=links, left_out=_counted(omitted, content)
     )
+    return with_facts(page, tags, blocks)
 
 
 def _blocks_as_seen(tree: HtmlElement, *, is_sheet: bool = False) -> tuple[list[HtmlBlock], _Omitted]:

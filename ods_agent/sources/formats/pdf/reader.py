@@ -19,6 +19,7 @@ from ods_agent.sources.formats.layout.lines import Line
 from ods_agent.sources.formats.layout.paragraphs import blocks_of_pages
 from ods_agent.sources.formats.ocr import INSTALL_OCR, LONGEST_SIDE, not_recognised, ocr_installed
 from ods_agent.sources.formats.ocr.engine import recognise
+from ods_agent.sources.formats.pdf.metadata import metadata_of
 from ods_agent.sources.formats.pdf.page import SeenPage, seen_page
 from ods_agent.sources.formats.writing import placed
 
@@ -26,14 +27,13 @@ MAX_CHARACTERS = 20_000_000
 _LAYERED_FORM = re.compile(rb"/OC\s*(\d+ \d+ R|<<)")  # PDFium does not tell, and such a key is never compressed
 _pdfium = threading.Lock()  # the library is not safe across threads, even with different documents
 _LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
-_NO_TITLE = re.compile(r"untitled|microsoft word|.*\.\w{3,4}$", re.I)
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it warns of each XFA form, whose plain fields we can read
 
 
 def read_pdf(url: str, body: bytes) -> Page:
     left_out: Counter[Omission] = Counter()
     with opened(body) as document:
-        title = _title(document)
+        title, facts = metadata_of(document, body)
         pages = list(_pages(document, left_out, has_layered_forms=bool(_LAYERED_FORM.search(body))))
         left_out["attachment"] += document.count_attachments()
         left_out["other"] += document.get_formtype() == raw.FORMTYPE_XFA_FULL
@@ -52,7 +52,7 @@ def read_pdf(url: str, body: bytes) -> Page:
             raise TimeoutError
         raise OdsError(ErrorKind.UNREADABLE, f"The PDF has no text, only images, which need OCR. {INSTALL_OCR}")
     unread = not_recognised(scanned[len(seen) :])
-    return Page(url=url, title=title, text=text.rstrip(), unread=unread, left_out=dict(left_out))
+    return Page(**dict(facts), url=url, title=title, text=text.rstrip(), unread=unread, left_out=dict(left_out))
 
 
 @contextmanager
@@ -65,14 +65,6 @@ def opened(body: bytes) -> Iterator[pypdfium2.PdfDocument]:
         if error.err_code in _LOCKED:
             raise OdsError(ErrorKind.UNREADABLE, "The PDF is encrypted. Save a copy without its password.") from None
         raise OdsError(ErrorKind.UNREADABLE, "The PDF is damaged or incomplete. Get a new copy.") from None
-
-
-def _title(document: pypdfium2.PdfDocument) -> str:
-    try:
-        title: str = document.get_metadata_value("Title")
-    except UnicodeError:
-        return ""
-    return "" if _NO_TITLE.match(title) else title
 
 
 def _pages(
