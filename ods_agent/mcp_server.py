@@ -151,7 +151,13 @@ def _fitting(items: list[R], is_dispensable: Callable[[R], bool]) -> list[R]:
 def _tell(progress: Progress, event: Mapping[str, Any]) -> None:
     if event["event"] == "state_entered":
         progress(event["state"])
-    elif event["event"] == "step_started" and event["name"] in ("search", "search_files", "fetch_page", "read_file"):
+    elif event["event"] == "step_started" and event["name"] in (
+        "search",
+        "search_files",
+        "fetch_page",
+        "read_file",
+        "read_hit",
+    ):
         progress(f"{event['name']} {event['input']}")
 
 

@@ -25,6 +25,7 @@ from ods_agent.citations.word_checks import (
 from ods_agent.core.claims import Verdict
 from ods_agent.core.records import Passage, Source
 from ods_agent.evidence.packing import FOOTNOTE
+from ods_agent.evidence.works import byline
 from ods_agent.language.detection import language_of, writes_decimal_commas
 from ods_agent.language.numbers import numbers_in, with_decimal_points
 from ods_agent.language.sentences import leans_back
@@ -73,8 +74,10 @@ def check(claim: str, passages: Sequence[Passage]) -> Finding:
 
 
 def with_title(passage: Passage, source: Source) -> Passage:
-    """A source's title and date stand above all of its passages, like a heading."""
-    return replace(passage, labels=(source.title, str(source.published or ""), *passage.labels))
+    """A source's title, date and authors stand above all of its passages, like a heading."""
+    return replace(
+        passage, labels=(source.title, f"{source.published or ''} {byline(source)}".strip(), *passage.labels)
+    )
 
 
 def without_title(passage: Passage) -> Passage:

@@ -20,7 +20,7 @@ from ods_agent.core.text import one_line, printable, shorten
 Event = dict[str, Any]
 
 _MOST_OF_A_DRAFT = 8_000  # characters
-_VERBS = {"search": "search", "search_files": "search", "fetch_page": "read", "read_file": "read"}
+_VERBS = {"search": "search", "search_files": "search", "fetch_page": "read", "read_file": "read", "read_hit": "read"}
 _STATES = {
     "task_parse": "Planning",
     "search": "Searching",

@@ -15,6 +15,7 @@ DecidedBy = Literal["rule", "model", "fallback"]
 Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
 SkipReason = Literal["excluded", "format", "hidden", "ignored", "in_part", "own", "secret", "unreadable"]
+Literature = Literal["general", "medicine"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 # What a reader may have to leave out. Each has the phrase `left_NAME`.
 Omission = Literal[

@@ -38,11 +38,13 @@ from ods_agent.decision.routing.skill_choice import listing, pick_skill
 from ods_agent.evidence.packing import inert
 from ods_agent.evidence.question import analyse
 from ods_agent.evidence.scope import Scope
+from ods_agent.language import pattern
 from ods_agent.language.detection import is_plainly_english
 from ods_agent.language.small_talk import is_greeting
 from ods_agent.language.words import terms
 
 _MOST_CALLS = 4
+_ASKS_FOR_PAPERS = pattern("(?i)<<asks_for_papers>>")
 
 D = TypeVar("D", bound=Decision)
 
@@ -185,6 +187,9 @@ def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> P
     queries = anchored(reply.queries, request.question)
     plan = plan.model_copy(update={"queries": queries, "since": since}).with_outline(outline)
     plan.language = _language(plan, reply, request)
+    plan.literature = reply.literature
+    if "literature" not in reply.model_fields_set and _ASKS_FOR_PAPERS.search(request.question):  # it did not say
+        plan.literature = "general"
     if firm:
         return plan
     opinion = {"decided_by": "model", "reason": "the model chose it", "lane": "research", "clarification": None}

@@ -17,6 +17,7 @@ from ods_agent.core.records import (
     Form,
     Hit,
     Lane,
+    Literature,
     Source,
     TableInfo,
     Topic,
@@ -99,6 +100,7 @@ class Plan(Decision):
     clarification: str | None = None  # what to ask the user; `queries` are then what is assumed
     addresses: list[str] = []  # given by the user, and so always read
     web: bool = False  # whether the web may be searched
+    literature: Literature | None = None  # if papers would answer it best
     candidates: list[str] = []  # the shortlisted skills
     offer: Offer | None = None  # the chosen one
     arguments: dict[str, Any] | None = None
@@ -200,6 +202,7 @@ class Progress:
     readings: Sequence[Reading] = ()  # its own
     all_readings: Sequence[Reading] = ()  # the run's, by their numbers
     sources: Sequence[Source] = ()  # the same, as a prompt names them
+    abstracts: Sequence[Hit] = ()  # papers whose open full text has not been asked for
     lost: Sequence[str] = ()  # the addresses that could not be read
     tables: Sequence[TableInfo] = ()
     item_tables: Sequence[ItemTable] = ()

@@ -9,6 +9,7 @@ from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema, model
 
 from ods_agent.clients.structured import Entries, OptionalText, Text
 from ods_agent.core.base import Record
+from ods_agent.core.records import Literature
 
 _FEW = Field(json_schema_extra={"maxItems": 5})  # or a small model lists on until it is cut off
 MOST_CONCLUSIONS, MOST_OPENED = 30, 8
@@ -36,6 +37,12 @@ class SectionReply(Record):
         return {"title": value} if isinstance(value, str) else value
 
 
+def _field_of_study(value: Any) -> Literature | None:
+    if not value or not _unless_none(value):
+        return None
+    return "medicine" if str(value).lower() == "medicine" else "general"
+
+
 class PlanReply(Record):
     lane: Annotated[
         Literal["research", "direct", "summarize", "skill", "clarify"], BeforeValidator(lambda v: str(v).lower())
@@ -44,6 +51,7 @@ class PlanReply(Record):
     since: OptionalText = None
     clarification: OptionalText = None
     language: OptionalText = None
+    literature: Annotated[Literature | None, BeforeValidator(_field_of_study)] = None
     skills: Annotated[Entries[SkillUse], _FEW] = []
 
     @model_validator(mode="before")

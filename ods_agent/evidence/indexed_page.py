@@ -89,8 +89,8 @@ class Reading:
 
     @cached_property
     def extent(self) -> Extent | None:
-        """Unknown if we have only a snippet of it, or what an earlier run remembered."""
-        if self.page.snippet_only or (self.page.narrowed and not self.page.extent):
+        """Unknown if we have only a snippet or an abstract of it, or what an earlier run remembered."""
+        if self.page.snippet_only or self.page.abstract_only or (self.page.narrowed and not self.page.extent):
             return None
         rows = [len(block.text) for excerpt in self.excerpts for block in excerpt.blocks if block.kind == "row"]
         characters = sum(len(excerpt.text) for excerpt in self.excerpts)

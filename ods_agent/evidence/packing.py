@@ -11,6 +11,7 @@ from ods_agent.core.text import count_tokens, shorten
 from ods_agent.evidence.coverage import Coverage, coverage_of, files_in_words, left_out_in_words, pages_in_words
 from ods_agent.evidence.outline import cells_of
 from ods_agent.evidence.secrets import without_private_parts
+from ods_agent.evidence.works import byline
 
 _DELIMITER = re.compile(r"<(?=\s*/?\s*(?:source|claim|offer)\b|\|)", re.IGNORECASE)
 FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]|(?<=\])\[\d{1,3}\]")
@@ -65,6 +66,7 @@ def identity_of(source: Source) -> str:
     if len(address) > 160:  # a file's name stands at the end
         address = f"{address[:60]}…{address[-99:]}"
     about = [shorten(source.title, 80), "" if address == source.title else shorten(address, 320), source.published]
+    about.append(byline(source))
     if source.copy_of:
         about.append(f"a copy of source {source.copy_of}, and no confirmation of it")
     return inert(" | ".join(str(fact) for fact in about if fact))
@@ -74,12 +76,13 @@ def _in_words(source: Source, coverage: Coverage) -> str:
     if source.snippet_only:
         return "only a search snippet"
     seen = "whole" if coverage.is_whole else coverage.in_words("en")
+    seen = "only the abstract" if source.abstract_only else seen
     return " | ".join(filter(None, [seen, left_out_in_words(source, "en")]))
 
 
 def _opening_tokens(source: Source) -> int:
     return (
-        count_tokens(f"<source [{source.id}]>\n{source.title[:80]} | {source.url[:160]}</source>")
+        count_tokens(f"<source [{source.id}]>\n{source.title[:80]} | {source.url[:160]}{byline(source)}</source>")
         + _COVERAGE_TOKENS
         + 8 * len(source.left_out)
     )

@@ -14,26 +14,45 @@ from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.bot_checks import snippet_page
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.scope import site_of
+from ods_agent.evidence.works import call_to_read, is_same_work, with_facts_of
+from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
 
+_FULL_TEXTS = 3  # a round
 _PATIENCE_SECONDS = 3  # for the last pages, once more than two thirds are in
 
 _Outcome = tuple[Envelope, Reading]
 
 
+def choose_full_texts(run: Run, chosen: list[Hit]) -> None:
+    """Of the best papers. The others are read in abstract, until a model opens them."""
+    keys = [page_key(hit.url) for hit in chosen if hit.full_text and page_key(hit.url) not in run.research.tried]
+    run.research.in_full.update(keys[: 1 if run.research.has_outline else _FULL_TEXTS])
+
+
+def reopen_abstracts(run: Run, section: Section) -> None:
+    research = run.research
+    for key in (page_key(call.address) for call in section.calls if call.address):
+        if key in research.papers and key not in research.in_full:
+            research.in_full.add(key)
+            research.tried.pop(key, None)
+            section.tried.discard(key)
+
+
 def read_all(run: Run, hits: list[Hit], attempt: int) -> None:
-    """Those that the run has not tried yet."""
+    """Those that the run has not tried yet. A hit that was opened by its address is read as its provider gave it."""
     research = run.research
     untried: dict[str, Hit] = {}
-    for hit in hits:
+    for hit in (hit if hit in research.given else research.papers.get(page_key(hit.url), hit) for hit in hits):
         if (key := page_key(hit.url)) in research.tried:
             continue
-        if key in run.background.read:
+        if key in run.background.read and not (run.background.read[key].abstract_only and key in research.in_full):
             _admit(run, hit, Reading(0, run.background.read[key]))
         else:
             untried.setdefault(key, hit)
     chosen = list(untried.values())
-    given = [hit for hit in chosen if hit in research.given or not is_web_address(hit.url)]
+    # A paper's full text is slow, and is worth the wait.
+    given = [hit for hit in chosen if hit in research.given or hit.full_text or not is_web_address(hit.url)]
     found = {hit.url: start_watching(partial(_read, run, hit)) for hit in chosen if hit not in given}
     outcomes = dict(zip((hit.url for hit in given), side_by_side(partial(_read, run), given), strict=True))
     late = run.observe("late", list[str], partial(_late, found), **research.label(), attempt=attempt) if found else []
@@ -59,10 +78,10 @@ def _late(reads: dict[str, tuple[Future[_Outcome], threading.Event]]) -> list[st
 
 
 def _read(run: Run, hit: Hit) -> _Outcome:
-    if is_web_address(hit.url):
-        reply = run.call("fetch_page", url=hit.url, **({"fresh": True} if run.background.fresh else {}))
-    else:
-        reply = run.call("read_file", path=hit.url)
+    skill, arguments = call_to_read(hit, whole=page_key(hit.url) in run.research.in_full)
+    if run.background.fresh and skill != "read_file":
+        arguments["fresh"] = True
+    reply = run.call(skill, **arguments)
     if reply.success:
         page = Page(**reply.data)
         page.published = page.published or hit.published
@@ -87,6 +106,8 @@ def _admit(run: Run, hit: Hit, reading: Reading) -> None:
         research.out_of_scope.add(hit.url)
         run.journal.warn(f"Left out {hit.url}: {objection}")
     elif page.text:
+        if forms := [form for form in research.papers.values() if is_same_work(form, page)]:
+            reading = Reading(0, with_facts_of(page, forms))
         named = reading.is_file or hit.url in run.plan.addresses
         number = research.add_reading(reading, run.question, named=named)
     research.tried[page_key(hit.url)] = number

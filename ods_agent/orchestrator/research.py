@@ -10,6 +10,7 @@ from ods_agent.decision.decider import Assessment, Each, Next, Note, Plan, Reque
 from ods_agent.decision.research.pages import page_key
 from ods_agent.evidence.copies import is_copy
 from ods_agent.evidence.indexed_page import Reading
+from ods_agent.evidence.works import as_one, is_same_work
 
 
 @dataclass(eq=False)
@@ -80,7 +81,9 @@ class Research:
     unsearched: str = ""  # why, if all of a round's searches for a section failed
     skipped: list[SkipCount] = field(default_factory=list)  # in the given folders
     totals: Totals = field(default_factory=Totals)
+    papers: dict[str, Hit] = field(default_factory=dict)  # by key: the hits that their providers have described
     # Reading
+    in_full: set[str] = field(default_factory=set)  # the keys of the papers whose full text was asked for
     given: list[Hit] = field(default_factory=list)
     files: list[Hit] = field(default_factory=list)  # in the given folders, for a model to choose from
     tried: dict[str, int | None] = field(default_factory=dict)  # by a page's key: its number, if it came to anything
@@ -186,17 +189,29 @@ class Research:
         """If it is known. The same words in two of the user's own sources are two facts."""
         page = reading.page
         for at, known in enumerate(self.readings):
+            if is_same_work(page, known.page) and not (named or known.named):
+                self._merge(known, page)
+                return known.number
             if page_key(page.url) == page_key(known.page.url):
                 is_other = page.text != known.page.text
-                is_fresher = known.page.read_on and not page.snippet_only and (named or is_other)
+                is_fresher = (known.page.read_on or known.page.abstract_only) and not page.snippet_only
+                is_fresher = is_fresher and (named or is_other)
                 if is_fresher or (is_other and is_skill_result(page.url)):
                     self.readings[at] = reading.numbered(known.number, named=named)
                     self._forget_excerpts_of(known.number)
                 return known.number
-            if page.text == known.page.text and is_web_address(page.url) and not named:
+            if page.text == known.page.text and is_web_address(page.url) and not (named or page.doi):
                 self.copies[page.url] = (known.original or known).number
                 return known.number
         return None
+
+    def _merge(self, known: Reading, page: Page) -> None:
+        one = as_one(page, known.page) if known.page.read_on else as_one(known.page, page)
+        self.readings[known.number - 1] = Reading(known.number, one)
+        self.copies |= dict.fromkeys([known.page.url, page.url], known.number)
+        del self.copies[one.url]
+        if one.text != known.page.text:
+            self._forget_excerpts_of(known.number)
 
     def _forget_excerpts_of(self, source: int) -> None:
         """Their positions mean nothing in its new text."""
@@ -210,6 +225,7 @@ class Research:
 
     def _original_of(self, reading: Reading, question: str) -> Reading | None:
         on_web = [known for known in self.readings if is_web_address(known.page.url) and not known.original]
+        on_web = [known for known in on_web if not (known.page.doi and reading.page.doi)]  # two papers, however alike
         if not is_web_address(reading.page.url):
             return None
         return next((known for known in on_web if is_copy(reading.sentences, known.sentences, question)), None)

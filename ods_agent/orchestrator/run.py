@@ -100,6 +100,7 @@ class Run:
             tables=tuple(research.tables),
             item_tables=tuple(research.item_tables.values()),
             earlier_tables=self.background.tables,
+            abstracts=[hit for key, hit in research.papers.items() if hit.full_text and key not in research.in_full],
             asked=dict(section.asked),
             evidence=section.evidence,
             new=tuple(section.new),

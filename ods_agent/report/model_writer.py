@@ -138,6 +138,7 @@ def _facts(brief: Brief) -> dict[str, object]:
         "today": brief.today,
         "language": language_name(brief.language),
         "style": brief.style,
+        "has_papers": any(source.doi or source.authors or source.retracted for source in brief.sources),
         "attached": [inert(source.title) for source in brief.sources if is_attached(source.url)],
         "gaps": say(brief.language, "gaps"),
     }

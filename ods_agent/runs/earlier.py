@@ -15,7 +15,7 @@ def earlier_run(folder: RunFolder) -> Earlier:
         return before  # small talk is no turn of the thread
     read = {page.url: page for page in before.all_pages} if before else {}
     for step in steps:
-        if step.kind == "skill" and step.name in ("fetch_page", "read_file") and step.output:
+        if step.kind == "skill" and step.name in ("fetch_page", "read_file", "read_hit") and step.output:
             page = Page(**step.output["data"])
             read[page.url] = page.model_copy(update={"read_on": page.read_on or step.started.astimezone().date()})
     queries = [step.input["query"] for step in steps if step.name == "search" and not step.error]

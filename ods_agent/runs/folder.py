@@ -152,7 +152,7 @@ class RunFolder:
             return [self._put_pages_aside(item) for item in value]
         if not isinstance(value, dict):
             return value
-        if "url" in value and isinstance(text := value.get("text"), str):
+        if "url" in value and isinstance(text := value.get("text"), str) and text:
             name = f"pages/{_digest(text)}.md"
             write_whole(self.path / name, text)
             return value | {"text": {"$page": name}}

@@ -240,6 +240,7 @@ def input_summary(step: Step) -> str:
     if step.kind == "model":
         return f"{sum(len(message['content']) for message in step.input['messages']):,} characters"
     first = next(iter(step.input.values()), "")
+    first = first.get("url", first) if isinstance(first, dict) else first
     return _brief(first if isinstance(first, str) else json.dumps(first, ensure_ascii=False))
 
 

@@ -60,6 +60,7 @@ def entry_for(result: Result, question: str, passages: Sequence[Passage], workin
         for claim in result.claims
         if claim.verdict != "unsupported" and claim.quote and claim.sources
         if not is_skill_result((source := sources[claim.sources[0]]).url)  # it was true only at the time
+        if not source.retracted
     ]
     keep = facts and result.status in ("answered", "partial")
     return RememberedRun(run_id=result.run_id, day=date.today(), question=question, facts=facts) if keep else None

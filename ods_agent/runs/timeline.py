@@ -14,7 +14,7 @@ from ods_agent.core.records import DecidedBy, Usage
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.schema import Step
 
-SEARCHES, READS = ("search", "search_files"), ("fetch_page", "read_file")
+SEARCHES, READS = ("search", "search_files"), ("fetch_page", "read_file", "read_hit")
 _ASK_ITEM = "ask_item"
 
 

@@ -37,6 +37,7 @@ def offers_for(progress: Progress, seen: set[ExcerptKey], tokens: int) -> list[O
     links = ranked_links(progress, missing)[: _LINKS if progress.plan.web else _LINKS_OF_NAMED]
     kinds = [
         list(islice(_unread_hits(progress), _HITS)),
+        _full_texts(progress)[:_HITS],
         [Opening(f"Link: {shorten(hit.title, 80) or hit.url} ({site_of(hit.url)})", hit) for _, hit in links],
         _unread_files(progress, query)[:_FILES],
         _unseen_parts(progress, named, seen, query)[:_PARTS_OF_NAMED],
@@ -60,6 +61,16 @@ def _unread_hits(progress: Progress) -> Iterator[Opening]:
     for key, hit in unread.items():
         if key not in progress.tried:
             yield Opening(f"Page: {shorten(hit.title, 80)} ({site_of(hit.url)}): {shorten(hit.snippet, 110)}", hit)
+
+
+def _full_texts(progress: Progress) -> list[Opening]:
+    """Of the papers that were read in abstract, those that have given most of the evidence."""
+    hits, given = {hit.url: hit for hit in progress.abstracts}, Counter(e.source for e in progress.evidence.excerpts)
+    readings = [reading for reading in progress.readings if reading.page.abstract_only and reading.page.url in hits]
+    return [
+        Opening(f"The full text of source {one.number}, {shorten(one.page.title, 80)}", hits[one.page.url])
+        for one in sorted(readings, key=lambda reading: -given[reading.number])
+    ]
 
 
 def _unread_files(progress: Progress, query: str) -> list[Opening]:

@@ -35,5 +35,11 @@ def search_filters(request: Request, plan: Plan, queries: list[str], *, in_vain:
         since = plan.since
     # The region follows the question, but for a query put in another language beside one in its own.
     region = None if any(language_of(query) == language for query in queries) else region_of(language)
-    filters = {"since": since, "sites": options.sites, "exclude_sites": options.exclude_sites, "region": region}
+    filters: dict[str, object] = {
+        "since": since,
+        "sites": options.sites,
+        "exclude_sites": options.exclude_sites,
+        "region": region,
+    }
+    filters["literature"] = plan.literature
     return {name: value for name, value in filters.items() if value}

@@ -39,6 +39,7 @@ def review_by_rule(report: Report, request: Request, since: date | None) -> Revi
     newest = None if on_documents else newest_if_stale(cited, since or request.today - _OLD)
     if newest and (since or all(source.published for source in cited)):
         risks.append(say(language, "stale", newest))
+    risks += [say(language, "retracted_source", source.id, source.title) for source in cited if source.retracted]
     if unsupported >= max(2, _MANY * len(report.sentences)):
         risks.append(say(language, "many_unsupported", unsupported, len(report.sentences)))
     cleaned = redacted(report, request.options.redact)  # a model may know a secret from elsewhere

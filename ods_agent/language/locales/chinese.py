@@ -184,6 +184,7 @@ PHRASES = {
     "topic_missing": "没有找到以下内容：{0}",
     "not_recent": "没有 {0} 之后的来源；最新的一份发布于 {1}。",
     "hearsay": "只有论坛和社交网站这样说。",
+    "retracted_source": "来源 {0} 已被撤稿，请勿以它为据：{1}",
     "one_source": "本报告只依据了一个来源。",
     "stale": "最新的来源发布于 {0}，内容可能已过时。",
     "many_unsupported": "{1} 句话中有 {0} 句无依据。",
@@ -299,6 +300,7 @@ LABELS = {
     "search_files": "搜索文件",
     "list_files": "列出文件",
     "fetch_page": "读取网页",
+    "read_hit": "读取论文或帖子",
     "read_file": "读取文件",
     "list_tables": "列出表格",
     "ask_item": "逐项询问",
@@ -345,6 +347,7 @@ LABELS = {
     "other_step": "其他步骤",
     "did_search": "找到 {0} 条结果",
     "did_search_files": "找到 {0} 个文件",
+    "did_read_hit": "{1}（{0:,} 个字符）",
     "did_fetch_page": "{1}（{0:,} 个字符）",
     "did_read_file": "{1}（{0:,} 个字符）",
     "did_ask_item": "共 {0:,} 项，其中 {1:,} 项失败或未完成",
@@ -466,6 +469,7 @@ CUES = {
         "|关于)|[：:，, ])+"
     ),
     "asks_for_a_number": "多少|多[久长大高远]|几[个种名位次岁月号]|什么时[候间]|何时|哪一?[年天]|哪个版本",
+    "asks_for_papers": "论文|文献|临床试验|荟萃分析",
     "asks_how_or_why": "怎[么样]|如何|为[什何]|步骤",
     "asking_words": (
         "关于|为什么|为何|什么时候|是什么|叫什么|有什么|什么样|什么|怎么样|怎么|怎样|如何|是否|是不是|有没有|可以"

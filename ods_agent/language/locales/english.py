@@ -205,6 +205,7 @@ PHRASES = {
     "not_recent": "No source is dated {0} or later; the newest is from {1}.",
     "hearsay": "Only forums and social sites say this.",
     # Review
+    "retracted_source": "Source {0} has been retracted, so do not rely on it: {1}",
     "one_source": "This rests on one source only.",
     "stale": "The newest dated source is from {0}, so this may be out of date.",
     "many_unsupported": "{0} of the {1} sentences are unsupported.",
@@ -329,6 +330,7 @@ LABELS = {
     "search_files": "Search files",
     "list_files": "List files",
     "fetch_page": "Read page",
+    "read_hit": "Read paper or post",
     "read_file": "Read file",
     "list_tables": "List tables",
     "ask_item": "Ask each item",
@@ -377,6 +379,7 @@ LABELS = {
     # What a step came to
     "did_search": "Results: {0}",
     "did_search_files": "Files found: {0}",
+    "did_read_hit": "{1} ({0:,} characters)",
     "did_fetch_page": "{1} ({0:,} characters)",
     "did_read_file": "{1} ({0:,} characters)",
     "did_ask_item": "Items: {0:,}; failed or unfinished: {1:,}",
@@ -532,6 +535,7 @@ CUES = {
         r"\bhow (many|much|long|often|old|far|large|big)\b|^\W*when\b|\bwh(at|ich) (\w+ )?(year|date|version"
         "|percent)"
     ),
+    "asks_for_papers": r"\b(?:papers|studies|literature|bibliography|meta-analys[ie]s|trials|peer.reviewed)\b",
     "asks_how_or_why": r"\bhow (to|do|does|can|should|would)\b|\b(why|should I|steps)\b",
     "asking_words": (
         r"\bhow (?:many|much|long|often|old|far)\b|\bwh(?:at|ich) (?:kind|type|sort)s? of\b|\bplease\b"

@@ -10,7 +10,7 @@ from ods_agent.decision.research.pages import PageChoice, page_key, pages_to_rea
 from ods_agent.orchestrator.each import ask_each
 from ods_agent.orchestrator.limits import limit_reached
 from ods_agent.orchestrator.querying import find_tables, run_queries
-from ods_agent.orchestrator.reading import read_all
+from ods_agent.orchestrator.reading import choose_full_texts, read_all, reopen_abstracts
 from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.skill_calls import call_chosen_skill, call_for_sources
@@ -26,10 +26,14 @@ def handle(run: Run) -> State:
         return State.REPORT
     sections = run.research.open_sections
     call_for_sources(run, [call for own in sections for call in own.calls if not (call.is_search or call.address)])
+    for section in sections:
+        reopen_abstracts(run, section)
     wanted = dict.fromkeys(sections, _pages_each(run))
     for attempt in range(_ATTEMPTS):
         if wanted and (not attempt or not limit_reached(run)):
             chosen = {section: _choose(run, section, count, attempt) for section, count in wanted.items()}
+            for hits in chosen.values() if not attempt else []:
+                choose_full_texts(run, hits)
             read_all(run, [hit for hits in chosen.values() for hit in hits], attempt)
             in_vain = {section: _take_in(run, section, hits) for section, hits in chosen.items()}
             wanted = {section: count for section, count in in_vain.items() if count}

@@ -60,6 +60,7 @@ def _take_in(run: Run, section: Section) -> None:
         found = Hits(**reply.data) if reply.success else Hits(hits=[], notes=[reply.message])
         research.out_of_scope |= {hit.url for hit in found.hits if run.scope.objection(hit.url, hit.published)}
         section.rankings.append([hit for hit in found.hits if hit.url not in research.out_of_scope])
+        research.papers |= {page_key(hit.url): hit for hit in found.hits if hit.text or hit.full_text or hit.doi}
         research.skipped = found.skipped or research.skipped
         research.totals.files = found.files or research.totals.files
         for note in found.notes:

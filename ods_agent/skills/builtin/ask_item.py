@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -11,11 +10,11 @@ from pydantic import BaseModel, Field
 from ods_agent.core.errors import OUTAGES, ErrorKind, OdsError
 from ods_agent.core.items import Cell, ItemField
 from ods_agent.core.records import Envelope, Hit, Hits, ItemAnswers, Page
-from ods_agent.core.text import is_web_address
 from ods_agent.core.threads import side_by_side
 from ods_agent.evidence.bot_checks import snippet_page
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.scope import Scope
+from ods_agent.evidence.works import call_to_read
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 
@@ -46,7 +45,9 @@ class AskItem(Skill):
         scope = Scope(context.settings.research, date.today())
         hits = [Hit(url=url) for url in ([args.item] if args.is_file else args.addresses)]
         hits += [hit for hit in _found(args, context, scope) if hit.url not in args.addresses]
-        replies = side_by_side(partial(_read, context), hits)
+        replies = side_by_side(
+            lambda hit: context.run_skill(*call_to_read(hit, whole=hit is hits[0] and bool(hit.full_text))), hits
+        )
         if replies and all(reply.error in OUTAGES for reply in replies):
             raise _passing(replies[0])
         pages = [
@@ -89,12 +90,6 @@ def _found(args: ItemInput, context: Context, scope: Scope) -> list[Hit]:
     rankings = [Hits(**reply.data).hits for reply in replies if reply.success]
     hits = {hit.url: hit for turn in zip_longest(*rankings) for hit in turn if hit}
     return [hit for hit in hits.values() if not scope.objection(hit.url, hit.published)][: len(searches) + _SPARE_HITS]
-
-
-def _read(context: Context, hit: Hit) -> Envelope:
-    if is_web_address(hit.url):
-        return context.run_skill("fetch_page", {"url": hit.url})
-    return context.run_skill("read_file", {"path": hit.url})
 
 
 def _mark_unreadable(answers: ItemAnswers, failure: Envelope) -> None:

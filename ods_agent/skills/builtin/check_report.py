@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from ods_agent.core.errors import OdsError
 from ods_agent.core.report import Brief, Material, Report, Sentence
+from ods_agent.evidence.works import bylines_as_excerpts
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 
@@ -35,6 +36,8 @@ class CheckReport(Skill):
         if not any(block.kind == "draft" for block in report.body):
             return report  # it only quotes
         brief = Brief(question=args.topic, language=report.language, today=args.today, **dict(args.context))
+        shown = {excerpt.source for excerpt in brief.excerpts}
+        brief.excerpts = brief.excerpts + bylines_as_excerpts(one for one in brief.sources if one.id in shown)
         report.body = with_drafts_checked(report.body, brief)
         opening = [sentence.text for block in lead_blocks(report) for sentence in block.sentences if sentence.is_claim]
         if args.judge and context.has_model:

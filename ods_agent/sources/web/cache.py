@@ -47,7 +47,7 @@ class PageCache:
     def put(self, url: str, level: Redact, page: Page) -> None:
         if self._on:
             with self._forgiving(), self._open() as database:
-                saved = self._redactor.text(page.model_dump_json()).encode()
+                saved = self._redactor.text(page.model_dump_json(exclude_defaults=True)).encode()
                 if len(saved) <= self._fetch.cache_bytes:
                     row = (self._key(url, level), time.time(), len(saved), saved)
                     database.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
