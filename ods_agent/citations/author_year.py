@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from unicodedata import normalize
 
 from ods_agent.citations.inline_markdown import ANY_ADDRESS, VERBATIM, without_emphasis
+from ods_agent.core.doi import DOI
 from ods_agent.core.text import HAN
 from ods_agent.language.numbers import MONTH
 from ods_agent.language.words import STOP_WORDS
 
-DOI = r"10\.\d{4,9}/(?:[^\s()<>\[\]`，。；（）]|\([^\s()]*\))*[^\W_]"
 YEAR = r"(?<![\d/-])(?:(?:1[6-9]|20)\d\d[a-z]?(?![\w/-])|n\.d\.)"
 _WORD = rf"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]) ){{0,2}}[^\W\d_a-z{HAN}](?:[^\W\d_{HAN}]|['’-](?!s\b)){{0,30}}"
 _NAME = rf"(?:(?:[A-Z]\. ?){{0,3}}{_WORD}(?: (?:(?:of|for|on|the) ){{0,2}}{_WORD}){{0,6}}|[{HAN}]{{2,20}})"
@@ -33,6 +33,10 @@ _SURELY_ENTRY = re.compile(
     rf"[\s*_]*(?:{_NAME}, (?:[A-Z]\.|{_WORD}[.,])|{_NAME} [A-Z]{{1,2}}[.,]"
     rf"|{_AUTHORS}[*_.,，． ]*[(（]?{YEAR}(?:[)）]?[.,:，．。]|\) [^a-z]))"
 )
+# "J. Moss, " as IEEE begins, or the "[J]." of GB/T 7714.
+_NUMBERED_STYLE = re.compile(
+    rf"[\s*_]*(?:[A-Z]\.[ -]?)+{_WORD}(?:{_AND}{_NAME}|{_OTHERS})?,|.{{0,300}}\[[JMCD](?:/OL)?\]"
+)
 # For the raw text of a report, in which a citation is only to be told from the words around it.
 WRITTEN = rf"(?:{_WORD}(?:(?: &| and) {_WORD})?(?:{_OTHERS})? ?)(?=[(（]{YEAR})"
 
@@ -42,10 +46,10 @@ def may_be_entry(line: str) -> bool:
 
 
 def is_entry(line: str) -> bool:
-    return bool(_SURELY_ENTRY.match(line))
+    return bool(_SURELY_ENTRY.match(line) or _NUMBERED_STYLE.match(line))
 
 
-def _words(text: str) -> list[str]:
+def plain_words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub("[\u0300-\u036f]", "", normalize("NFKD", text)).casefold())
 
 
@@ -57,10 +61,10 @@ class _Work:
     years: list[str]
 
     def is_by(self, names: list[str]) -> bool:
-        first, own = _words(names[0]), _words(self.first)
+        first, own = plain_words(names[0]), plain_words(self.first)
         initials = "".join(word[0] for word in self.first.lower().split() if word not in STOP_WORDS)
         is_short_form = names[0].isupper() and first[0] in (initials, *self.authors)
-        others = {word for name in names[1:] for word in _words(name)}
+        others = {word for name in names[1:] for word in plain_words(name)}
         is_first = {word for word in first if len(word) > 1} <= set(own) or is_short_form
         return is_first and (others <= set(self.authors) or "al" in self.authors)
 
@@ -72,11 +76,11 @@ class References:
         self._unlisted = unlisted
         self._works: list[_Work] = []
         for number, entry in entries.items():
-            text = re.sub(DOI, "", ANY_ADDRESS.sub("", entry)).lstrip(" *_[")[:600]
+            text = DOI.sub("", ANY_ADDRESS.sub("", entry)).lstrip(" *_[")[:600]
             # A year in brackets is the work's own. Otherwise it may follow the title, and any other in that.
             if years := re.findall(rf"[(（]({YEAR})", text)[:1] or re.findall(YEAR, text):
                 first = re.split(r"(?<!\b[A-Z])\.|[,(（，．。、:\d]", text)[0].strip(" *_")
-                self._works.append(_Work(number, first, _words(text.partition(years[0])[0]), years))
+                self._works.append(_Work(number, first, plain_words(text.partition(years[0])[0]), years))
         self.names = {work.number: f"{work.first}, {work.years[0]}" for work in self._works}
         self.used = False
 
@@ -148,7 +152,7 @@ class References:
 
     def _listed(self, authors: str, year: str) -> list[int]:
         named = re.sub(f"(?:{_OTHERS})$", "", authors)
-        names = [name for name in re.split(_AND, named) if _words(name)] or [authors]
+        names = [name for name in re.split(_AND, named) if plain_words(name)] or [authors]
         works = [work for work in self._works if any(own.startswith(year) for own in work.years)]
         works = [work for work in works if work.is_by(names) or work.is_by([named])]
         # Moss 2019 and Moss et al. 2019 may be two works. With no letter, 2020 may be 2020a or 2020b.

@@ -1,6 +1,7 @@
 """Checking the citations of a finished report, whoever wrote it. Unlike a draft, it is judged as it stands."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -10,6 +11,7 @@ from urllib.parse import unquote
 
 from pydantic import Field
 
+from ods_agent.citations.check_dois import CheckedDoi, DoiStatus, check_dois
 from ods_agent.citations.check_sentence import Finding, Support, with_title
 from ods_agent.citations.inline_markdown import with_emphasis
 from ods_agent.citations.judge import Judge
@@ -21,6 +23,7 @@ from ods_agent.citations.word_checks import speaks_of_its_sources
 from ods_agent.clients.model import Model
 from ods_agent.core.base import Record
 from ods_agent.core.claims import Claim
+from ods_agent.core.doi import doi_url
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Envelope, Excerpt, Page, Passage, Source, Usage
 from ods_agent.core.report import Block, Sentence, sentences_in
@@ -35,6 +38,7 @@ RunSkill = Callable[[str, Mapping[str, Any]], Envelope]
 
 # A page that refuses us, or that we decline to read, may be fine in a browser.
 _DEAD = (ErrorKind.NOT_FOUND, ErrorKind.UNREACHABLE, ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.INVALID_INPUT)
+_RESOLVER = re.compile(r"(?i)https?://(?:dx\.|www\.)?doi\.")  # a line may have ended before "org"
 
 LARGEST_REPORT = 500_000
 
@@ -43,13 +47,25 @@ class CheckedSource(Source):
     dead: bool = False
     error: ErrorKind | None = None
     reason: str | None = None  # why it was not read
+    looked_up_only: bool = False  # its address is only its DOI, which does not exist or which no sentence cites
+
+    @property
+    def state(self) -> str:
+        states = {
+            "dead": self.dead,
+            "read in abstract": self.abstract_only,
+            "not read": self.reason or self.looked_up_only,
+        }
+        return next((name for name, holds in states.items() if holds), "read")
 
 
 class Audit(Record):
     claims: list[Claim]
     sources: list[CheckedSource]
+    dois: list[CheckedDoi] = []
+    doi_counts: dict[DoiStatus, int] = {}
     checked: int = 0  # how many claims were held against a source that was read
-    nothing_checked: str | None = None  # if none was: why, and what to do
+    nothing_checked: str | None = None  # if none was, nor any DOI: why, and what to do
     judge: str | None = None  # the model that judged, if one did
     warnings: list[str] = []
     usage: Usage = Usage()
@@ -58,7 +74,8 @@ class Audit(Record):
     @property
     def clean(self) -> bool:
         is_wrong = any(claim.verdict == "unsupported" and not claim.removed for claim in self.claims)
-        return bool(self.checked) and not is_wrong and not any(source.dead for source in self.sources)
+        is_wrong = is_wrong or any(source.dead or source.retracted for source in self.sources)
+        return not (self.nothing_checked or is_wrong or any(doi.is_wrong for doi in self.dois))
 
 
 def audit(
@@ -78,8 +95,8 @@ def audit(
         return read_report(prepared(text), earlier)
 
     cited = read(markdown)
-    if not any(_is_claim(part, draft) for part in cited.parts for draft in part.sentences):
-        message = "The report holds no sentence to check. Give a report in Markdown, DOCX, PDF or HTML."
+    if not cited.dois and not any(_is_claim(part, draft) for part in cited.parts for draft in part.sentences):
+        message = "The report holds no sentence or DOI to check. Give a report in Markdown, DOCX, PDF or HTML."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     checker = _Checker(cited, run_skill, folder, language_of(markdown))
     version, dropped, mended = checker.by_code(markdown, cited), list[Sentence](), None
@@ -99,16 +116,23 @@ def audit(
     found = Audit(
         claims=[claim.as_claim() for claim in claims + dropped],
         sources=[source.model_copy(update={"cited": source.id in numbers}) for source in checker.sources.values()],
+        dois=checker.dois,
+        doi_counts=Counter(doi.status for doi in checker.dois),
         checked=sum(not (c.cites_nothing_real or checker.passages.keys().isdisjoint(c.sources)) for c in claims),
         judge=model.name if model else None,
         warnings=checker.warnings,
         mended=mended,
     )
-    found.nothing_checked = None if found.checked else _why_nothing_was_checked(found, claims)
+    if not found.checked and all(doi.status == "not_checked" for doi in found.dois):
+        found.nothing_checked = _why_nothing_was_checked(found, claims)
+    elif claims and not found.checked:
+        found.warnings.append("Only the DOIs were checked: no sentence cites a source that could be read.")
     return found
 
 
 def _why_nothing_was_checked(found: Audit, claims: list[Sentence]) -> str:
+    if found.dois and not any(claim.sources for claim in claims):
+        return f"No DOI could be looked up, so nothing was checked. {found.dois[0].reason}"
     if any(source.cited and source.reason for source in found.sources):
         return "No source could be read, so nothing was checked. Mend the addresses, or give local files by --source."
     if any(claim.cites_nothing_real for claim in claims):
@@ -138,18 +162,35 @@ class _Checker:
         self.sources: dict[int, CheckedSource] = {}
         self.passages: dict[int, list[Passage]] = {}
         self.excerpts: list[Excerpt] = []
-        addresses = list(dict.fromkeys(filter(None, cited.addresses.values())))
+        self.dois, works = check_dois(cited.dois, lambda doi: run_skill("look_up_doi", {"doi": doi}))
+        own = {doi.source: doi for doi in reversed(self.dois)}
+        # Where the address is only the DOI, the lookup has answered for it, unless a claim needs the paper's text.
+        by_doi = {number for number, address in cited.addresses.items() if number in own and _RESOLVER.match(address)}
+        needed = {number for part in cited.parts for sentence in part.sentences for number in sentence.cites}
+        skipped = {number for number in by_doi if number not in needed or own[number].status == "not_found"}
+        urls = cited.addresses | {number: doi_url(own[number].doi) for number in by_doi}
+        addresses = list(dict.fromkeys(url for number, url in urls.items() if url and number not in skipped))
         replies = dict(zip(addresses, side_by_side(lambda one: _read(one, run_skill, folder), addresses), strict=True))
-        for number, address in sorted(cited.addresses.items()):
+        for number, address in sorted(urls.items()):
             title = shorten(cited.titles[number] or address, 160)
             source = self.sources[number] = CheckedSource(id=number, url=address, title=title)
-            if not address:
+            doi, page = own.get(number), None
+            work = works.get(doi.doi) if doi and doi.status != "other_paper" else None
+            source.doi, source.retracted = doi.doi if doi else "", bool(work and work.retracted)
+            if number in skipped:
+                source.looked_up_only = True
+            elif not address:
                 source.reason = "The report gives no address for it."
             elif (reply := replies[address]).error:
                 source.dead, source.error, source.reason = reply.error in _DEAD, reply.error, reply.message
+                if number in by_doi:  # a publisher that is slow or failing does not make a DOI wrong
+                    source.dead = reply.error == ErrorKind.NOT_FOUND and not work
+                page = work if work and work.text else None
             else:
                 page = Page(**reply.data)
-                source.title, source.published = page.title, page.published
+            if page:
+                source.title, source.published, source.abstract_only = page.title, page.published, page.abstract_only
+                source.retracted |= page.retracted
                 reading = Reading(number, page)
                 self.excerpts += reading.excerpts
                 self.passages[number] = [with_title(passage, source) for passage in reading.passages]
@@ -171,7 +212,7 @@ class _Checker:
         body, failures = Judge(model, self.excerpts, self.read, self.language, glances=True).judged(
             version.body, is_wanted
         )
-        after = dict(zip(before, sentences_in(body).values(), strict=True))
+        after = dict(zip(before, map(self._within_reach, sentences_in(body).values()), strict=True))
         settled = (s.judged or s.cites_nothing_real or s.verdict == "quoted" for s in after.values() if is_wanted(s))
         if failures:
             self.warnings.append(f"{failures[0]} {say('en', 'not_judged')}")
@@ -186,7 +227,7 @@ class _Checker:
         if part.kind == "heading" and not part.sentences[0].cites:
             return part.block.model_copy(update={"text": part.sentences[0].text})
         closing = _closing_mark(part)
-        sentences = [self._sentence(part, draft, closing, cited) for draft in part.sentences]
+        sentences = [self._within_reach(self._sentence(part, draft, closing, cited)) for draft in part.sentences]
         kind = "paragraph" if part.kind == "heading" else part.kind
         return part.block.model_copy(update={"kind": kind, "sentences": sentences})
 
@@ -211,6 +252,17 @@ class _Checker:
             cites_nothing_real=finding.cites_nothing_real,
             number_differs=finding.number_differs,
         )
+
+    def _within_reach(self, sentence: Sentence) -> Sentence:
+        """What an abstract does not say may stand in the paper. Only a judge can tell that it says the opposite."""
+        short = [
+            number for number in sentence.sources if number in self.passages and self.sources[number].abstract_only
+        ]
+        is_refuted = sentence.cites_nothing_real or (sentence.contradicted and sentence.quote)
+        if sentence.verdict != "unsupported" or not short or is_refuted:
+            return sentence
+        reason = say(self.language, "not_in_abstract", f"[{short[0]}]")
+        return sentence.model_copy(update={"verdict": "unchecked", "reason": reason})
 
     def _finding(self, kind: str, draft: DraftSentence, cited: Cited) -> Finding:
         if not draft.cites:

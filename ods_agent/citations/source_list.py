@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from html import unescape
 from itertools import count
@@ -10,10 +10,12 @@ from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from ods_agent.citations.author_year import DOI, YEAR, References, is_entry, may_be_entry
+from ods_agent.citations.author_year import YEAR, References, is_entry, may_be_entry
 from ods_agent.citations.footnotes import has_prose, is_prose
 from ods_agent.citations.inline_markdown import CODE_SPAN
 from ods_agent.citations.read_markdown import INVENTED, REFERENCES, DraftPart, lines_of, read_parts
+from ods_agent.citations.written_dois import WrittenDoi, dois_in, mended, refuse_too_many
+from ods_agent.core.doi import DOI, doi_url
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block
 from ods_agent.core.text import is_web_address, one_line
@@ -36,12 +38,13 @@ _PATH = re.compile(
     r"`([^`]+)`(?: \([^`]*\))?[.。]?\s*$|\]\(<?([^#()<>][^()<>]*)>?\)|(file://[^\s<>]*[^\s<>.])"
     r"|(?<![^\s<(（。，：])([^\s<>()（）。，：]+\.[a-z]{2,8})[>)）.。]*\s*$"
 )
+_ONLY_DOI = re.compile(rf"(?i)[\s<]*(?:doi[:：]?|\S*doi\.org/)? *{DOI.pattern}[>.\s]*")
 _SQL = re.compile(r"(?i) ?(?:select|with)\b.*\bfrom\b")
-_RESOLVER = "https://doi.org/"
 # The number of a work is part of its citation, and not of the claim.
 _IDENTIFIER = re.compile(
-    rf"(?i)(?:(?:\bdoi[:：]? ?|(?<=[(（]))({DOI})|\b(?:arxiv|pmid|isbn)[:：]? ?\d[\d.vx-]*[\dx])(?=[)）]? \[\d)"
-    rf"|\bdoi[:：]? ?({DOI})"
+    rf"(?i)(?:(?:(?:, )?\bdoi[:：]? ?|(?<=[(（])|, )({DOI.pattern})(?<!\])"
+    rf"|\b(?:arxiv|pmid|isbn)[:：]? ?\d[\d.vx-]*[\dx])(?=[)）]? \[\d)"
+    rf"|\bdoi[:：]? ?({DOI.pattern})(?<!\])"
 )
 _BLOCK_TAG = re.compile(r"(?i)</?(?:aside|p|div|section|blockquote|details|summary|figure|figcaption)(?: [^<>]*)?>")
 # A superscript after punctuation, which an export may have flattened: "pages.1 Next".
@@ -67,6 +70,7 @@ class Cited:
     unlisted: dict[int, str] = field(default_factory=dict)  # authors and years that no entry has
     numbers: dict[str, int] = field(default_factory=dict)  # by label, address or name
     footnotes: set[int] = field(default_factory=set)  # the first lines of those that are among the parts
+    dois: list[WrittenDoi] = field(default_factory=list)
 
 
 @dataclass
@@ -137,7 +141,23 @@ def read_report(markdown: str, earlier: Cited | None = None) -> Cited:
     if by_name:
         cited.parts, cited.names = read(body), works.names
     _add_notes(cited, {n: note for n, note in notes.items() if n not in listed}, read)
+    cited.dois = _dois(cited, body, {n for n, note in notes.items() if has_prose(note.text)})
     return cited
+
+
+def _dois(cited: Cited, body: str, prose: set[int]) -> list[WrittenDoi]:
+    """Those of the entries, then of the links, then any other in the text."""
+    found = [one for number, title in cited.titles.items() for one in dois_in(title or cited.addresses[number], number)]
+    found = [replace(one, words="") if one.source in prose else one for one in found]
+    known = {doi for one in found if not one.is_guess for doi in one.readings}
+    text = "\n".join(line for line, is_code in lines_of(body) if not is_code)
+    for one in dois_in(text):
+        if known.isdisjoint(one.readings) and not one.is_guess:
+            guessed = [other for other in found if one.readings[0] in other.readings]  # a link's words confirm it
+            found = [other for other in found if other not in guessed]
+            found += [replace(other, is_guess=False) for other in guessed] or [one]
+    refuse_too_many(found)
+    return found
 
 
 def with_whole_paths(markdown: str, sources: Sequence[str]) -> str:
@@ -157,7 +177,7 @@ def _tidied(text: str, resolve: Callable[[str], int | None]) -> str:
     def mark(found: re.Match[str]) -> str:
         if not found[2]:
             return ""
-        return "\0" if has_marks else f" [{resolve(_RESOLVER + found[2])}]"
+        return "\0" if has_marks else f" [{resolve(doi_url(found[2]))}]"
 
     has_marks = bool(re.search(r"\[\d", text))
     pieces = enumerate(CODE_SPAN.split(text))
@@ -207,8 +227,8 @@ def _address_in(entry: str) -> str:
         return _address(unescape(found[1]) if "&amp;" in found[1] else found[1])
     if found := _WEB.search(entry):
         return _address(re.sub(r"\\(?=[\W_])", "", found[0]).rstrip(".,;:!?*'"))
-    if found := re.search(DOI, entry):
-        return _RESOLVER + found[0].replace("\\", "")
+    if dois := dois_in(entry, 0):
+        return doi_url(dois[0].readings[0])
     if (found := _PATH.search(entry)) and not _SQL.match(found[1] or ""):  # a query's result has no address
         return found[1] or unquote(_address(found[found.lastindex or 0]))
     return ""
@@ -217,7 +237,8 @@ def _address_in(entry: str) -> str:
 def _split(markdown: str) -> tuple[str, dict[str, _Entry]]:
     """The text without its source list, and the entries of that list by their labels."""
     lines = list(lines_of(markdown))
-    untitled_list = _start_of_untitled_list([line for line, _ in lines])
+    untitled_lists = {_start_of_untitled_list([line for line, _ in lines])}
+    untitled_lists.update(_starts_of_bibliographies(lines) if "10." in markdown else ())
     body: list[str] = []
     entries: dict[str, _Entry] = {}
     label, listing, indent = "", False, 0
@@ -226,7 +247,7 @@ def _split(markdown: str) -> tuple[str, dict[str, _Entry]]:
             label, listing, line = "", True, ""
         elif is_code or line.startswith("#"):
             label, listing = "", False
-        listing = listing or at == untitled_list
+        listing = listing or at in untitled_lists
         depth = len(line) - len(line.lstrip())
         labelled = None if is_code else _LABELLED.match(line)
         if labelled and not (listing or labelled["defines"] or _WEB.search(line)):
@@ -261,10 +282,37 @@ def _start_of_entry(line: str, above: str) -> re.Match[str] | None:
     if marker := _NUMBERED.match(line) or _BULLET.match(line):
         return marker
     if not above or _address_in(above):
-        opens = bool(_WEB.match(line)) or may_be_entry(line)
+        another_doi = DOI.search(line) and (not above or DOI.search(above))
+        opens = bool(_WEB.match(line) or another_doi) or may_be_entry(line)
     else:
         opens = is_entry(line) and bool(re.search(YEAR, above))
     return re.match("", line) if opens else None
+
+
+def _starts_of_bibliographies(lines: list[tuple[str, bool]]) -> Iterator[int]:
+    """Under any heading or none, a section may end in a list of works with DOIs."""
+    items: list[tuple[int, str]] = []
+    for at, (line, is_code) in enumerate([*lines, ("#", False)]):
+        marker = _LABELLED.match(line) or _NUMBERED.match(line) or _BULLET.match(line)
+        if is_code or line.startswith("#"):
+            works = [start for start, text in items if _is_a_work(text)]
+            rest = [text for start, text in items if works and start >= works[0]]
+            if len(works) > 0.6 * len(rest) and any(DOI.search(mended(text)) for text in rest):
+                yield works[0]
+            items = []
+        elif line.strip() and (marker or not items or not lines[at - 1][0].strip() or DOI.search(lines[at - 1][0])):
+            # Under a paragraph, a DOI on its own is what that cites.
+            follows_prose = items and not marker and not is_entry(items[0][1]) and not DOI.search(items[-1][1])
+            if not (follows_prose and _ONLY_DOI.fullmatch(mended(line))):
+                items.append((at, line[marker.end() if marker else 0 :]))
+        elif line.strip():
+            items[-1] = (items[-1][0], f"{items[-1][1]} {line}"[:2_000])
+
+
+def _is_a_work(text: str) -> bool:
+    """A sentence may begin like an entry, but then has a mark, or its DOI in brackets."""
+    cites = re.search(r"(?i)\[\^?\d{1,3}\]|(?<!\])[(（]\[?(?:doi|https?:|10\.)", text)
+    return bool(_ONLY_DOI.fullmatch(mended(text)) or (is_entry(text) and re.search(YEAR, text) and not cites))
 
 
 def _start_of_untitled_list(lines: list[str]) -> int | None:

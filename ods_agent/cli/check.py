@@ -28,6 +28,17 @@ _STYLES = {
     "unchecked": "yellow",
     "unsupported": "bold red",
     "dead link": "bold red",
+    "no such DOI": "bold red",
+    "other paper": "bold red",
+    "retracted": "bold red",
+}
+# For each status of a DOI: its label, and its words in the count.
+_DOI_WORDS = {
+    "found": ("found", "found"),
+    "not_found": ("no such DOI", "not found"),
+    "other_paper": ("other paper", "of another paper"),
+    "retracted": ("retracted", "retracted"),
+    "not_checked": ("not checked", "not checked"),
 }
 
 
@@ -55,7 +66,8 @@ def check(
       ods check report.md --fix -o mended.md
 
     Check the citations of any report: by code, then by a model if one is set.
-    Exits with 1 if a claim is unsupported, a link is dead or nothing could be checked.
+    Its DOIs are looked up. Exits with 1 if a claim is unsupported, a link is dead,
+    a DOI is wrong, a paper was retracted or nothing could be checked.
     """
     from ods_agent.agent import Agent
 
@@ -180,17 +192,26 @@ def _show(found: "Audit") -> None:
         if claim.quote and claim.verdict != "quoted":
             notes.append(f"{'quote' if claim.checked_by == 'model' else 'closest'}: {shorten(claim.quote, 200)}")
         _entry(_state(claim), f"{claim.text} {''.join(f'[{number}]' for number in claim.sources)}", notes)
+    told = {doi.source for doi in found.dois if doi.status == "retracted"}
     for source in found.sources:
+        name = f"[{source.id}] {source.url or source.title}"
         if source.reason:
             _entry(
-                "dead link" if source.dead else "not read",
-                f"[{source.id}] {source.url or source.title}",
+                "dead link" if source.dead else "abstract" if source.abstract_only else "not read",
+                name,
                 [source.reason],
             )
+        if source.retracted and source.id not in told:
+            _entry("retracted", name, ["Its page says that it was retracted."])
+    for doi in found.dois:
+        if doi.reason:
+            _entry(_DOI_WORDS[doi.status][0], f"[{doi.source}] " * bool(doi.source) + doi.doi, [doi.reason])
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(map(_state, found.claims)).items())
-    sources = Counter("dead" if s.dead else "not read" if s.reason else "read" for s in found.sources)
+    sources = Counter(source.state for source in found.sources)
     states = ", ".join(f"{count} {state}" for state, count in sources.items())
     print_text(f"\nClaims: {verdicts or 'none'}. Sources: {states or 'none'}.")
+    if found.dois:
+        print_text(f"DOIs: {', '.join(f'{n} {_DOI_WORDS[status][1]}' for status, n in found.doi_counts.items())}.")
 
 
 def _entry(word: str, text: str, notes: list[str]) -> None:

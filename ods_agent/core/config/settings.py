@@ -126,6 +126,8 @@ class SearchSettings(SettingsGroup):
     github_url: Address = "https://api.github.com"
     github_token: Key | None = None
     openalex_url: Address = "https://api.openalex.org"
+    crossref_url: Address = "https://api.crossref.org"
+    doi_url: Address = "https://doi.org"
     openalex_api_key: Key | None = None
     europepmc_url: Address = "https://www.ebi.ac.uk/europepmc/webservices/rest"
     stackexchange_url: Address = "https://api.stackexchange.com"

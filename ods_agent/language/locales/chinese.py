@@ -232,6 +232,7 @@ PHRASES = {
     "no_citation": "没有标注来源",
     "not_listed": "报告没有列出来源 {0}",
     "source_unread": "无法读取来源 {0}",
+    "not_in_abstract": "只读到来源 {0} 的摘要，摘要未能证实这一点",
     "other_language": "来源使用另一种语言，且没有模型作过比对",
     "reattributed": "撰写者没有标注这个来源，但在其中找到了这些话",
 }

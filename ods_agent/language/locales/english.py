@@ -257,6 +257,7 @@ PHRASES = {
     "no_citation": "it cites no source",
     "not_listed": "the report lists no source {0}",
     "source_unread": "source {0} could not be read",
+    "not_in_abstract": "only the abstract of source {0} could be read, and it does not confirm this",
     "other_language": "the source is in another language, and no model compared the two",
     "reattributed": "the writer did not cite this source, but the words were found there",
 }
