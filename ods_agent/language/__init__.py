@@ -6,13 +6,20 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-import pycld2
-
 from ods_agent.language import locales
 from ods_agent.language.locales import english
 
 _FOUND = [import_module(found.name) for found in pkgutil.iter_modules(locales.__path__, f"{locales.__name__}.")]
 LOCALES: dict[str, ModuleType] = {locale.CODE: locale for locale in [english, *_FOUND]}
+_NAMES: dict[str, str] = dict(
+    re.findall(
+        r"(\w+) (\w+)",
+        "ar Arabic, bg Bulgarian, bn Bengali, ca Catalan, cs Czech, da Danish, de German, el Greek, es Spanish,"
+        "fa Persian, fi Finnish, fr French, he Hebrew, hi Hindi, hu Hungarian, id Indonesian, it Italian, ja Japanese,"
+        "ko Korean, ms Malay, nl Dutch, no Norwegian, pl Polish, pt Portuguese, ro Romanian, ru Russian, sk Slovak,"
+        "sv Swedish, sw Swahili, ta Tamil, th Thai, tr Turkish, uk Ukrainian, ur Urdu, vi Vietnamese",
+    )
+)
 
 
 def locale_of(language: str) -> ModuleType:
@@ -33,8 +40,7 @@ def label(language: str, name: str, *values: object) -> str:
 
 def language_name(code: str) -> str:
     """A model can write any language, though without a locale the report's fixed words are English."""
-    names: dict[str, str] = {known: name.title() for name, known in pycld2.LANGUAGES}
-    return getattr(LOCALES.get(code), "NAME", None) or names.get(code, f"the language with the code {code}")
+    return getattr(LOCALES.get(code), "NAME", None) or _NAMES.get(code, f"the language with the code {code}")
 
 
 def region_of(language: str) -> str:

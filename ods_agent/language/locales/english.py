@@ -525,6 +525,7 @@ CUES = {
         "|are you a (ro)?bot|captcha|checking (your browser|if the site)|unusual traffic|access (is )?denied"
         "|attention required|security check|(log|sign) ?in (to (continue|view|read|see|access)|required)|(please"
         "|must) (log|sign) ?in|subscribe to (continue|read)"
+        "|required part of this site could ?n.t load|pardon our interruption|sure you(.re| are) not a (ro)?bot"
     ),
     "request": (
         r"^\W*(?:(?:please|can you|could you|would you|i want to know|i(?: would|'d) like to know|help me"
