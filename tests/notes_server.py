@@ -5,7 +5,7 @@ import os
 import anyio
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import EmbeddedResource, ResourceLink, TextResourceContents, ToolAnnotations
 
 server = MCPServer("notes")
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -37,6 +37,12 @@ async def misbehave(how: str) -> str:
     if how == "die":
         os._exit(1)
     raise ToolError(f"Refused for {os.environ['NOTES_LOGIN']}")
+
+
+@server.tool(annotations=READ_ONLY, structured_output=False)
+def download():
+    file = EmbeddedResource(resource=TextResourceContents(uri="repo://a.md", text="Backups last 35 days."))
+    return ["successfully downloaded text file", file, ResourceLink(name="b.md", uri="repo://b.md")]
 
 
 if __name__ == "__main__":

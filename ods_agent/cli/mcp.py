@@ -1,6 +1,9 @@
 """ods mcp"""
 
 from importlib.util import find_spec
+from typing import Annotated
+
+import typer
 
 from ods_agent.cli.options import Config, ModelName, NoModel, SkillsDirs, Sources
 from ods_agent.cli.output import results
@@ -12,6 +15,10 @@ def mcp(
     model: ModelName = None,
     no_model: NoModel = False,
     skills_dir: SkillsDirs = None,
+    wait: Annotated[
+        float,
+        typer.Option(min=0, metavar="SECONDS", help="After this long, tell the host to ask again. The work goes on."),
+    ] = 50,
     config: Config = None,
 ) -> None:
     """\b
@@ -25,4 +32,4 @@ def mcp(
     from ods_agent.agent import Agent
     from ods_agent.mcp_server import serve
 
-    serve(Agent(config, source=source, model=model, no_model=no_model, skills_dir=skills_dir), results())
+    serve(Agent(config, source=source, model=model, no_model=no_model, skills_dir=skills_dir), results(), wait)

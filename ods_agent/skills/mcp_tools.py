@@ -14,10 +14,11 @@ from typing import Any, TextIO
 
 import anyio
 from mcp import Client, MCPError, StdioServerParameters, stdio_client
-from mcp.types import CONNECTION_CLOSED, INVALID_PARAMS, REQUEST_TIMEOUT, CallToolResult, TextContent, Tool
+from mcp.types import CONNECTION_CLOSED, INVALID_PARAMS, REQUEST_TIMEOUT, CallToolResult, ContentBlock, Tool
 
 from ods_agent.core.config.settings import McpServer
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.text import shorten
 from ods_agent.core.threads import finish, start, time_left
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
@@ -53,6 +54,10 @@ class _ServerProcess:
         except TimeoutError:
             message = f"The MCP server {self._name} did not answer in {seconds:g} s."
             raise OdsError(ErrorKind.TIMEOUT, f"{message} Raise mcp_servers.{self._name}.timeout.") from None
+        except RuntimeError as error:  # its result does not fit the schema that it declared
+            raise OdsError(
+                ErrorKind.UNREADABLE, f"The MCP server {self._name} failed: {shorten(str(error), 200)}"
+            ) from None
         except MCPError as error:
             self.closed |= error.code == CONNECTION_CLOSED
             kind = _KINDS.get(error.code, ErrorKind.INTERNAL)
@@ -125,14 +130,23 @@ class McpTool(Skill):
 
     def run(self, args: dict[str, Any], context: Context) -> Any:
         result = _session(self._server_name, self._server).call(self._tool, args)
-        text = "\n".join(part.text if isinstance(part, TextContent) else f"[{part.type}]" for part in result.content)
+        text = "\n".join(map(_text_of, result.content))
         if result.is_error:
             raise OdsError(ErrorKind.INTERNAL, f"{self.name} failed: {text or 'it gave no reason.'}")
-        return text if result.structured_content is None else result.structured_content
+        has_resources = any(part.type == "resource" for part in result.content)  # which the data need not repeat
+        return text if result.structured_content is None or has_resources else result.structured_content
 
     def describe(self, data: Any) -> str:
         """Servers wrap a plain value as {"result": value}."""
         return super().describe(data["result"] if isinstance(data, dict) and list(data) == ["result"] else data)
+
+
+def _text_of(part: ContentBlock) -> str:
+    if part.type == "resource_link":
+        return f"{part.title or part.name}: {part.uri} {part.description or ''}".strip()
+    if part.type == "resource":
+        return getattr(part.resource, "text", f"[{part.resource.uri} is not text, and was not read]")
+    return part.text if part.type == "text" else f"[{part.type}]"
 
 
 def skills_of(name: str, server: McpServer) -> list[Skill]:

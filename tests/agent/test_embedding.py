@@ -139,3 +139,48 @@ def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, mine, tmp
                 assert (await client.call_tool(name, arguments, 60)).is_error
 
     anyio.run(host)
+
+
+def test_an_mcp_host_that_cannot_wait_asks_again_and_pays_once(model, tmp_path):
+    mcp, anyio = pytest.importorskip("mcp"), pytest.importorskip("anyio")
+    command = ["-m", "ods_agent", "mcp", "--wait", "0.3"]
+    server = mcp.StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ), cwd=tmp_path)
+    (tmp_path / "diary.txt").write_text("The safe holds 12 coins.")
+    private = ask("How many coins?", source="diary.txt", no_model=True)
+    cancel, asked, go_on = threading.Event(), threading.Event(), threading.Event()
+    cancel.set()
+    of_an_earlier_server = ask(QUESTION, cancel=cancel)
+
+    def slow_plan(request):
+        asked.set()
+        go_on.wait(30)
+        return {"lane": "research", "queries": [QUESTION]}
+
+    async def host():
+        async with mcp.Client(server) as client:
+
+            async def report(**arguments):
+                while (found := await client.call_tool("research", arguments, 60)).structured_content[
+                    "status"
+                ] == "running":
+                    pass
+                assert ANSWER in found.content[0].text
+                return found.structured_content["run_id"]
+
+            model.queue(slow_plan, kind="PlanReply")
+            while not asked.is_set():
+                await client.call_tool("research", {"question": QUESTION}, 60)
+            early = await client.call_tool("research", {"question": QUESTION}, 60)
+            run_id = early.structured_content["run_id"]
+            assert (early.is_error, run_id in early.content[0].text) == (False, True)
+            with pytest.raises(mcp.MCPError):  # the host gives up, which stops the run
+                await client.call_tool("research", {"question": QUESTION}, 0.05)
+            go_on.set()
+            assert await report(question=QUESTION) == await report(run_id=run_id) == run_id
+            assert model.kinds.count("PlanReply") == 1
+
+            await report(run_id=of_an_earlier_server.run_id)
+            for other in (private.run_id, private.run_dir, "last", "20200101-000000-0000"):
+                assert (await client.call_tool("research", {"run_id": other}, 60)).is_error
+
+    anyio.run(host)

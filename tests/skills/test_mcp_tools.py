@@ -112,3 +112,8 @@ def test_a_missing_extra_is_a_named_problem(monkeypatch):
 def test_mcp_is_not_imported_without_a_server():
     code = "import sys, ods_agent; ods_agent.Agent(); print('mcp' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_resource_gives_its_text_and_a_link_its_address():
+    lines = Agent(configured()).run_skill("notes_download").data.splitlines()
+    assert lines == ["successfully downloaded text file", "Backups last 35 days.", "b.md: repo://b.md"]
