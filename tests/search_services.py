@@ -18,7 +18,8 @@ def tavily(request):
         return tavily_error(401, "Unauthorized: missing or invalid API key.")
     if len(request.json["query"]) >= 400 or request.json["max_results"] > 20 or None in request.json.values():
         return tavily_error(400, "Invalid request.")
-    return {"results": [{"title": "Larkspur", "url": PAGE, "content": "A tower & lamp", "score": 0.9}]}
+    dated = {"published_date": "Sun, 01 Jun 2025 17:00:00 GMT"} if request.json.get("include_published_date") else {}
+    return {"results": [{"title": "Larkspur", "url": PAGE, "content": "A tower & lamp", "score": 0.9, **dated}]}
 
 
 def brave_error(status, code):

@@ -12,7 +12,7 @@ from urllib3.exceptions import NewConnectionError
 from urllib3.util import parse_url
 from urllib3.util.connection import create_connection
 
-from ods_agent.clients.http import HttpClient, proxy_for
+from ods_agent.clients.http import Adapter, HttpClient, proxy_for
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 
@@ -71,7 +71,7 @@ def _literal(host: str) -> Address | None:
     return None
 
 
-class GuardedAdapter(HTTPAdapter):
+class GuardedAdapter(Adapter):
     """Connects only to the very addresses that were checked, so a name cannot change its answer in between."""
 
     def __init__(self, guard: Guard) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import ssl
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
+import truststore
 import urllib3
 from requests.adapters import HTTPAdapter
 
@@ -25,6 +27,7 @@ USER_AGENT = f"{PRODUCT}/{__version__} (command-line research agent; reads pages
 MAX_REDIRECTS = 10
 _CHUNK_BYTES = 65_536
 _CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+_WIKIMEDIA = r"(.+\.)?(wik(i(pedia|media|data|books|source|quote|news|voyage|versity)|tionary)|mediawiki)\.org"
 _STATUSES = {
     401: (ErrorKind.BAD_KEY, "refused the key", " Check it."),
     402: (ErrorKind.NO_CREDIT, "says that the account has no credit", " Add some."),
@@ -67,6 +70,20 @@ def proxy_for(url: str) -> str | None:
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Leave redirects to us: requests would read their bodies whole, past any limit."""
+
+
+class Adapter(HTTPAdapter):
+    """Trusts the system's certificates too, as the model client does, unless a file of them is named."""
+
+    def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
+        pool: Any = super().get_connection_with_tls_context(request, verify, proxies, cert)
+        if pool.scheme == "https" and verify is True:
+            # A context for each connection, since urllib3 and truststore both change it while connecting.
+            connect = type(pool).ConnectionCls
+            pool.ConnectionCls = lambda **how: connect(
+                **how, ssl_context=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            )
+        return pool
 
 
 class HttpClient:
@@ -117,7 +134,15 @@ class HttpClient:
         return OdsError(kind, message, retry_after=retry_after(reply.headers.get("Retry-After")))
 
     def _make_adapter(self) -> HTTPAdapter:
-        return HTTPAdapter(pool_connections=32, pool_maxsize=32)
+        return Adapter(pool_connections=32, pool_maxsize=32)
+
+    def _introduction(self, url: str) -> dict[str, str]:
+        """The headers that hold no secret. Wikimedia wants a contact for searches and pages, and no other gets it."""
+        search = self.settings.search
+        mirror = re.escape(urlsplit(search.wikipedia_url).netloc).replace(r"\{language\}", r"[\w-]+")
+        if search.contact and re.fullmatch(f"{_WIKIMEDIA}|{mirror}", urllib3.util.parse_url(url).netloc or "", re.I):
+            return {"User-Agent": f"{PRODUCT}/{__version__} ({search.contact})"}
+        return {"User-Agent": USER_AGENT}
 
     def _admit(self, url: str) -> None:
         """Raise if `url` may not be requested. Called for the first address and for every redirect."""
@@ -152,12 +177,12 @@ class HttpClient:
         # A session is not safe across threads, so each call has its own, over one shared pool of connections.
         session = _Session()
         session.trust_env = False  # or it would attach .netrc credentials
-        session.headers["User-Agent"] = USER_AGENT
         session.mount("http://", self._adapter)
         session.mount("https://", self._adapter)
         for _ in range(MAX_REDIRECTS + 1):
             if self.anonymous:
                 request.url = re.sub(r"^(\s*\w+://)[^/?#\\]*@", r"\1", request.url)
+            session.headers.update(self._introduction(request.url))
             prepared = session.prepare_request(request)
             url = str(prepared.url)
             self._admit(url)  # in the spelling that will be sent

@@ -1,6 +1,7 @@
 """Small helpers for text that came from outside."""
 
 import re
+import sys
 from collections.abc import Iterable
 from shlex import quote
 from unicodedata import east_asian_width
@@ -88,11 +89,12 @@ def count_tokens(text: str) -> int:
 
 def command_line(words: Iterable[str]) -> str:
     """A command to show to the user. Double quotes, where they are safe, work in Windows' shells too."""
-    return " ".join(
-        word
-        if re.fullmatch(r"[\w@+=:,./-]+", word)
-        else f'"{word}"'
-        if re.fullmatch(r"[\w@+=:,./ ~-]*", word)
-        else quote(word)
-        for word in words
-    )
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    if re.fullmatch(r"[\w@+=:,./-]+", word):
+        return word
+    if sys.platform == "win32":  # cmd.exe knows no single quotes, and a backslash before a double one escapes it
+        return '"' + re.sub(r'(?<!\\)(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
+    return f'"{word}"' if re.fullmatch(r"([\w@+=:,./ ~-]|\\\w)*", word) else quote(word)

@@ -143,3 +143,55 @@ def test_separate_agents_share_the_cache_at_once(web):
     for _ in range(2):
         assert [result.data["text"] for result in side_by_side(fetch, urls)] == [f"Page {n}." for n in range(8)]
     assert len(web.fetched) == 8
+
+
+def test_crawl_delay_spaces_pages_across_threads_and_agents(web):
+    web.route("/robots.txt", b"User-agent: *\nCrawl-delay: 0.3")
+    arrivals, began = [], time.monotonic()
+
+    def page(request):
+        arrivals.append(time.monotonic() - began)
+        return article("Tides", "The tide turns every six hours.")
+
+    assert all(found.success for found in side_by_side(fetch, [web.route(f"/{n}", page) for n in range(3)]))
+    assert all(arrival >= 0.3 * n for n, arrival in enumerate(arrivals))
+
+
+def test_a_redirect_needs_no_second_turn_and_a_page_whose_turn_is_too_far_fails_at_once(web, monkeypatch):
+    monkeypatch.setattr("ods_agent.sources.web.robots._next_turns", {})  # a later test may get the same port
+    web.route("/robots.txt", b"User-agent: *\nCrawl-delay: 15")
+    assert fetch(web.route("/old", status=301, headers={"Location": "/ferry"})).success
+    began = time.monotonic()
+    late = fetch(web.url + "/lighthouse")
+    assert (late.error, "15 s between pages" in late.message, web.seen("/lighthouse")) == ("throttled", True, [])
+    assert time.monotonic() - began < 1
+
+
+def test_a_page_is_asked_for_in_the_questions_script_and_cached_by_it(web):
+    texts = {"zh-CN": "这个数据库于1995年发布。", "zh-TW": "這個數據庫於1995年發佈。"}
+    web.route("/wiki", lambda request: article("SQL", texts[request.headers["Accept-Language"][:5]]))
+    web.route("/old", status=301, headers={"Location": "/wiki"})
+    web.rank = lambda query: ["/old"]
+    for question, script in [("这个数据库何时发布？", "zh-CN"), ("這個數據庫何時發佈？", "zh-TW")]:
+        assert texts[script] in Agent().ask(question).answer
+
+
+def test_the_contact_goes_with_wikipedias_pages_and_no_others(web, monkeypatch):
+    monkeypatch.setenv("ODS_SEARCH__CONTACT", "jo@port.test")
+    with Server() as other:
+        elsewhere = other.route("/tides", article("Tides", "The tide turns every six hours."))
+        assert fetch(web.route("/en/wiki/Tides", status=302, headers={"Location": elsewhere})).success
+    assert [request.headers["User-Agent"].endswith("(jo@port.test)") for request in web.requests] == [True, True]
+    assert ["port.test" in request.headers["User-Agent"] for request in other.requests] == [False, False]
+
+
+@pytest.mark.parametrize("apostrophe", "’'")
+def test_fastlys_challenge_is_a_wall(web, apostrophe):
+    notice = (
+        f"A required part of this site couldn{apostrophe}t load. This may be due to a browser extension, network "
+        "issues, or browser settings. Please check your connection, disable any ad blockers."
+    )
+    page = (
+        f"<title>Client Challenge</title><noscript>Please enable JavaScript to proceed.</noscript><div>{notice}</div>"
+    )
+    assert fetch(web.route("/paper", page)).error == "blocked"

@@ -20,12 +20,12 @@ def search(providers, query="Larkspur lighthouse", **arguments):
 
 @pytest.fixture
 def ddgs(monkeypatch):
-    """ddgs cannot be pointed at loopback, so its class is replaced."""
+    """A scripted class in the place of ddgs. test_ddgs_engines.py has the real one."""
 
     class Scripted:
         outcome, calls, proxies = [], [], []
 
-        def __init__(self, proxy):
+        def __init__(self, proxy, verify):
             self.proxies.append(proxy)
 
         def text(self, query, **options):

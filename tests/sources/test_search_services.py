@@ -49,8 +49,7 @@ def sent(web):
 @pytest.mark.parametrize("query", ["is it so " * 42 + "site:a.test", "桥" * 400])
 def test_hits_are_read_and_the_longest_query_is_accepted(name, query):
     [hit] = search(name, query, exclude_sites=[f"host-{n}.test" for n in range(200)]).unwrap()["hits"]
-    published = None if name == "tavily" else "2025-06-01"
-    assert hit == hit | {"url": PAGE, "title": "Larkspur", "snippet": "A tower & lamp", "published": published}
+    assert hit == hit | {"url": PAGE, "title": "Larkspur", "snippet": "A tower & lamp", "published": "2025-06-01"}
 
 
 @pytest.mark.parametrize(
@@ -80,6 +79,7 @@ def test_a_typed_operator_becomes_a_list_where_the_service_wants_one(web):
     assert sent(web) == {
         "query": "lamps",
         "max_results": 15,
+        "include_published_date": True,
         "include_domains": ["a.test"],
         "exclude_domains": ["b.test"],
     }
@@ -152,6 +152,14 @@ def test_a_customary_key_is_for_the_services_own_address_alone(web, monkeypatch,
 
     monkeypatch.delenv(f"ODS_SEARCH__{name.upper()}_URL")
     assert load_provider(name, load_settings()).key == KEY  # made, but never asked anything
+
+
+@pytest.mark.parametrize("url", ["https://api.bocha.cn", "https://api.bochaai.com/"])
+def test_bochas_key_is_for_both_of_its_hosts(monkeypatch, url):
+    monkeypatch.delenv("ODS_SEARCH__BOCHA_API_KEY")
+    monkeypatch.setenv("BOCHA_API_KEY", KEY)
+    monkeypatch.setenv("ODS_SEARCH__BOCHA_URL", url)
+    assert load_provider("bocha", load_settings()).key == KEY  # made, but never asked anything
 
 
 def test_a_customary_key_is_redacted(monkeypatch):

@@ -120,7 +120,7 @@ class SearchSettings(SettingsGroup):
     tavily_api_key: Key | None = None
     brave_url: Address = "https://api.search.brave.com"
     brave_api_key: Key | None = None
-    bocha_url: Address = "https://api.bochaai.com"
+    bocha_url: Address = "https://api.bocha.cn"
     bocha_api_key: Key | None = None
     arxiv_url: Address = "https://export.arxiv.org"
     github_url: Address = "https://api.github.com"

@@ -9,6 +9,7 @@ from ods_agent.evidence.narrowing import narrowed
 from ods_agent.evidence.packing import as_markdown
 from ods_agent.evidence.ranking import rank
 from ods_agent.evidence.selection import select
+from ods_agent.language.detection import accepted_languages
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.web.pages import PageClient
@@ -37,7 +38,10 @@ class FetchPage(Skill):
 
     def run(self, args: FetchInput, context: Context) -> Page:
         is_named = args.url in context.settings.research.sources  # like a file, it is read as it is now
-        page = context.client(PageClient).read(args.url, context.settings.research.redact, fresh=args.fresh or is_named)
+        languages = accepted_languages(context.wiring.question or args.query or "")
+        page = context.client(PageClient).read(
+            args.url, context.settings.research.redact, fresh=args.fresh or is_named, languages=languages
+        )
         if not args.query:
             return narrowed(page, context.wiring.queries) if context.wiring.queries else page
         readings = [Reading(1, page)]

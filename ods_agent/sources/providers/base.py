@@ -4,6 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from datetime import date
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 from ods_agent.clients.http import HttpClient, Reply
@@ -27,6 +28,7 @@ class Provider(HttpClient, ABC):
 
     url = ""
     url_setting: str | None = None  # the key of [search] that gives `url`
+    former_url: str | None = None  # also the service's own, as older settings files have it
     key_setting: str | None = None  # the key of [search] that gives `key`
     key_variable: str | None = None  # the customary variable, read only for the service's own address
     needs_key = False
@@ -86,8 +88,8 @@ class Provider(HttpClient, ABC):
         """The key, and the variable that gave it or should."""
         if self.key_setting and (key := getattr(self.settings.search, self.key_setting)):
             return key.get_secret_value(), _variable(self.key_setting)
-        at_home = not self.url_setting or self.url == SearchSettings.model_fields[self.url_setting].default
-        if self.key_variable and at_home:
+        home = SearchSettings.model_fields[self.url_setting].default if self.url_setting else self.url
+        if self.key_variable and self.url in (home, self.former_url):
             return os.environ.get(self.key_variable, "").strip(), self.key_variable
         return "", _variable(self.key_setting) if self.key_setting else ""
 
@@ -99,6 +101,8 @@ def _variable(setting: str | None) -> str:
 def hit(url: Any, title: Any, snippet: Any, published: Any = None) -> Hit:
     """A hit from a service's fields, any of which may be missing."""
     day = None
+    with suppress(ValueError, OverflowError):
+        day = parsedate_to_datetime(str(published)).date()
     with suppress(ValueError):
         day = date.fromisoformat(str(published)[:10])
     return Hit(

@@ -10,6 +10,7 @@ from ods_agent.sources.providers.base import given
 
 class Bocha(Provider):
     url_setting = "bocha_url"
+    former_url = "https://api.bochaai.com"
     key_setting = "bocha_api_key"
     key_variable = "BOCHA_API_KEY"
     needs_key = True

@@ -1,18 +1,28 @@
 """Several search engines through the `ddgs` package. It needs no key."""
 
+import math
 import os
+import time
+from collections import defaultdict
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
 from typing import Any
 
 from requests.utils import get_environ_proxies, select_proxy
 
+from ods_agent.clients.http import own_certificates
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit
+from ods_agent.core.threads import start
 from ods_agent.sources.providers import Provider, Query, Rate, hit
 
-# Left to itself, ddgs puts encyclopedias first whatever the query.
-_ENGINES = "duckduckgo,brave,startpage,yahoo,mojeek"
+# Left to itself, ddgs puts encyclopedias first whatever the query. The second group is asked if the first gave too few.
+_ENGINES = (("duckduckgo", "brave", "startpage"), ("yahoo", "mojeek"))
+_PATIENCE_SECONDS = 1  # for the other engines, once one has hits
 _COMMON_WORD = "weather"
 _ENGINE_ADDRESS = "https://duckduckgo.com"
+
+_Found = list[dict[str, Any]]
 
 
 class Ddgs(Provider):
@@ -30,15 +40,44 @@ class Ddgs(Provider):
         return [hit(item.get("href"), item.get("title"), item.get("body")) for item in found]
 
 
-def _text(words: str, **options: Any) -> list[dict[str, Any]]:
+def _text(words: str, **options: Any) -> _Found:
+    """Each engine is asked apart. Given several, ddgs waits for the slowest, and reports one's error as that of all."""
+    asked: list[Future[_Found]] = []
+    items: dict[str, dict[str, Any]] = {}
+    scores: dict[str, float] = defaultdict(float)
+    for engines in _ENGINES:
+        group = [start(partial(_ask, engine, words, options)) for engine in engines]
+        asked += group
+        give_up = math.inf
+        while (waiting := [future for future in group if not future.done()]) and time.monotonic() < give_up:
+            if any(map(_hits_of, asked)):
+                give_up = min(give_up, time.monotonic() + _PATIENCE_SECONDS)
+            wait(waiting, 0.1, FIRST_COMPLETED)
+        for found in map(_hits_of, group):
+            for rank, item in enumerate(found):
+                items.setdefault(item["href"], item)
+                scores[item["href"]] += 1 / (10 + rank)
+        if len(items) >= options["max_results"]:
+            break
+    if not items and all(future.exception() for future in asked):
+        asked[0].result()  # raises
+    return sorted(items.values(), key=lambda item: -scores[item["href"]])
+
+
+def _hits_of(future: Future[_Found]) -> _Found:
+    return future.result() if future.done() and not future.exception() else []
+
+
+def _ask(engine: str, words: str, options: dict[str, Any]) -> _Found:
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException, TimeoutException
     from ddgs.results import TextResult
 
-    # It would unquote each address, which turns %20 into + and %23 into #.
-    TextResult._normalizers = {name: how for name, how in TextResult._normalizers.items() if name != "href"}
+    # It would unquote each address, which turns %20 into + and %23 into #. The name is private, and may go.
+    normalizers = getattr(TextResult, "_normalizers", {})
+    TextResult._normalizers = {name: how for name, how in normalizers.items() if name != "href"}
     try:
-        return DDGS(proxy=_proxy()).text(words, backend=_ENGINES, **options)
+        return DDGS(proxy=_proxy(), verify=own_certificates() or True).text(words, backend=engine, **options)
     except TimeoutException:
         raise TimeoutError from None
     except DDGSException as error:

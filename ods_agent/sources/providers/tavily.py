@@ -21,6 +21,7 @@ class Tavily(Provider):
         body = given(
             query=query.text[:399],
             max_results=query.count,
+            include_published_date=True,
             country=_COUNTRIES.get(query.country),
             start_date=query.since and query.since.isoformat(),
             include_domains=query.sites if len(query.sites) <= 300 else None,

@@ -2,8 +2,7 @@
 
 from urllib.parse import quote
 
-from ods_agent.clients.http import PRODUCT, Reply
-from ods_agent.core import __version__
+from ods_agent.clients.http import Reply
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit
@@ -21,10 +20,6 @@ class Wikipedia(Provider):
         super().__init__(settings)
         if settings.search.contact:
             self.rate = _IDENTIFIED
-
-    def headers(self) -> dict[str, str]:
-        contact = self.settings.search.contact
-        return {"User-Agent": f"{PRODUCT}/{__version__} ({contact})"} if contact else {}
 
     def error(self, kind: ErrorKind, reply: Reply) -> OdsError | None:
         error = super().error(kind, reply)

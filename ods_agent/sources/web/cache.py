@@ -35,33 +35,35 @@ class PageCache:
         self._on = bool(self._seconds and self._fetch.cache_bytes)
         self._path = user_folder("cache") / "pages.sqlite"
 
-    def get(self, url: str, level: Redact) -> Page | None:
+    def get(self, url: str, level: Redact, languages: str = "") -> Page | None:
         if self._on:
             with self._forgiving(), self._open() as database:
                 now = time.time()
                 query = "SELECT page FROM pages WHERE key = ? AND saved BETWEEN ? AND ?"
-                if row := database.execute(query, (self._key(url, level), now - self._seconds, now)).fetchone():
+                if row := database.execute(
+                    query, (self._key(url, level, languages), now - self._seconds, now)
+                ).fetchone():
                     return Page.model_validate_json(row[0])
         return None
 
-    def put(self, url: str, level: Redact, page: Page) -> None:
+    def put(self, url: str, level: Redact, page: Page, languages: str = "") -> None:
         if self._on:
             with self._forgiving(), self._open() as database:
                 saved = self._redactor.text(page.model_dump_json(exclude_defaults=True)).encode()
                 if len(saved) <= self._fetch.cache_bytes:
-                    row = (self._key(url, level), time.time(), len(saved), saved)
+                    row = (self._key(url, level, languages), time.time(), len(saved), saved)
                     database.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
                 database.execute(_EVICT, (time.time() - self._seconds, self._fetch.cache_bytes))
 
-    def forget(self, url: str, level: Redact) -> None:
+    def forget(self, url: str, level: Redact, languages: str = "") -> None:
         if self._on:
             with self._forgiving(), self._open() as database:
-                database.execute("DELETE FROM pages WHERE key = ?", (self._key(url, level),))
+                database.execute("DELETE FROM pages WHERE key = ?", (self._key(url, level, languages),))
 
-    def _key(self, url: str, level: Redact) -> str:
+    def _key(self, url: str, level: Redact, languages: str) -> str:
         """It holds whatever decides if a page may be read, so a page is never served under stricter settings."""
         guard = sorted(map(str, self._fetch.allow_networks)), sorted(getproxies().items()), self._fetch.max_bytes
-        return hashlib.sha256(ascii((__version__, url, level, guard)).encode()).hexdigest()
+        return hashlib.sha256(ascii((__version__, url, level, languages, guard)).encode()).hexdigest()
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from functools import partial
 from urllib.parse import urlsplit
 
+import requests
+
 from ods_agent.clients.guard import GuardedClient
 from ods_agent.clients.http import Reply
 from ods_agent.core.config import Settings
@@ -17,11 +19,13 @@ from ods_agent.evidence.secrets import redacted_page
 from ods_agent.sources.web.cache import PageCache
 from ods_agent.sources.web.onward import is_same_site
 from ods_agent.sources.web.page_requests import BLOCKING_STATUSES, PageRequests
-from ods_agent.sources.web.robots import Robots
+from ods_agent.sources.web.robots import Robots, wait_out
 from ods_agent.sources.web.services import paced, read_through_api
 
 _visitor: ContextVar[object] = ContextVar("visitor", default=None)
 _site: ContextVar[str | None] = ContextVar("site", default=None)
+_languages: ContextVar[str] = ContextVar("languages", default="")
+_waited_for: ContextVar[set[str]] = ContextVar("waited_for")
 
 
 class _Turns:
@@ -77,14 +81,15 @@ class PageClient(GuardedClient):
         self._cache = PageCache(settings)
         self._turns = _Turns(settings.fetch.per_host)
 
-    def read(self, url: str, level: Redact = "secrets", *, fresh: bool = False) -> Page:
+    def read(self, url: str, level: Redact = "secrets", *, fresh: bool = False, languages: str = "") -> Page:
+        """`languages` is sent as Accept-Language."""
         if fresh:
-            self._cache.forget(url, level)  # even if it can no longer be read
-        elif page := self._cache.get(url, level):
+            self._cache.forget(url, level, languages)  # even if it can no longer be read
+        elif page := self._cache.get(url, level, languages):
             return page
         from ods_agent.sources.web.article import TOO_SLOW, Article  # late, as the readers are
 
-        article = Article(self._get, partial(PageRequests, self.settings, self._robots))
+        article = Article(partial(self._get, languages), partial(PageRequests, self.settings, self._robots))
         try:
             with paced(url), self._turns.visit():
                 self._wait_for_turn(url)  # before the page's time starts, or pages that hang would use it up
@@ -94,7 +99,7 @@ class PageClient(GuardedClient):
             raise OdsError(ErrorKind.TIMEOUT, TOO_SLOW) from None
         page = redacted_page(page, level)
         if article.may_be_kept:
-            self._cache.put(url, level, page)
+            self._cache.put(url, level, page, languages)
         return page
 
     def failure(self, reply: Reply) -> OdsError | None:
@@ -108,20 +113,30 @@ class PageClient(GuardedClient):
         except ValueError:
             raise OdsError(ErrorKind.INVALID_INPUT, "That is not a valid address.") from None
 
-    def _get(self, url: str, site: str | None) -> Reply:
+    def _get(self, languages: str, url: str, site: str | None) -> Reply:
         """With `site`, an address on it, no redirect may lead elsewhere."""
-        token = _site.set(site)
+        site_token, languages_token = _site.set(site), _languages.set(languages)
         try:
             reply = self.request("GET", url)
         finally:
-            _site.reset(token)
+            _site.reset(site_token)
+            _languages.reset(languages_token)
         self._turns.step_out()
         stop_waiting()
         return reply
+
+    def _introduction(self, url: str) -> dict[str, str]:
+        return super()._introduction(url) | ({"Accept-Language": _languages.get()} if _languages.get() else {})
+
+    def _follow(self, request: requests.Request, opened: list[requests.Response]) -> Reply:
+        _waited_for.set(set())  # a request and its redirects take one turn at a site
+        return super()._follow(request, opened)
 
     def _admit(self, url: str) -> None:
         super()._admit(url)
         if (site := _site.get()) and not is_same_site(site, url):
             raise OdsError(ErrorKind.DENIED, "It leads to another site.")
         self._turns.go_to(url)
-        self._robots.check(url)
+        if (delay := self._robots.check(url)) and (host := urlsplit(url).netloc) not in _waited_for.get():
+            _waited_for.get().add(host)
+            wait_out(delay, host)

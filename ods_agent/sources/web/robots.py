@@ -1,4 +1,4 @@
-"""robots.txt, as RFC 9309 has it."""
+"""robots.txt, as RFC 9309 has it, and its Crawl-delay."""
 
 import threading
 import time
@@ -19,6 +19,27 @@ from ods_agent.core.threads import start, time_left
 _KEPT_SECONDS = 24 * 3600
 _MOST_ORIGINS = 1000
 _PARSED_BYTES = 512 * 1024
+_WAITING_SHARE = 0.8  # of a page's time; the rest is for reading it
+
+_turn_lock = threading.Lock()
+_next_turns: dict[str, float] = {}  # by site, for the whole process
+
+
+def wait_out(delay: float, site: str) -> None:
+    """Keep `delay` seconds between the pages of a site. One whose turn would come too late fails at once."""
+    with _turn_lock:
+        now = time.monotonic()
+        for past in [other for other, turn in _next_turns.items() if turn <= now]:
+            del _next_turns[past]
+        wait = _next_turns.get(site, now) - now
+        if wait > _WAITING_SHARE * time_left():
+            message = (
+                f"The robots.txt of {site} asks for {delay:g} s between pages (Crawl-delay), so this one's turn "
+                "would come too late. Ask again later, or raise ODS_FETCH__TIMEOUT."
+            )
+            raise OdsError(ErrorKind.THROTTLED, message, retry_after=max(wait, time_left()))
+        _next_turns[site] = now + wait + delay
+    time.sleep(wait)
 
 
 class Robots(GuardedClient):
@@ -29,12 +50,13 @@ class Robots(GuardedClient):
         self._lock = threading.Lock()
         self._known: dict[str, tuple[float, Future[Protego]]] = {}
 
-    def check(self, url: str) -> None:
-        """Raise unless the site lets us read `url`. If it cannot be asked, raise what stood in the way."""
+    def check(self, url: str) -> float:
+        """The site's Crawl-delay. Raises if it does not let us read `url`, or cannot be asked."""
         address = urlsplit(url)
         rules = self._rules(f"{address.scheme}://{address.netloc}").result(time_left())
         if not rules.can_fetch(url, PRODUCT):
             raise OdsError(ErrorKind.BLOCKED, f"The robots.txt of {address.netloc} does not allow reading this page.")
+        return rules.crawl_delay(PRODUCT) or 0
 
     def failure(self, reply: Reply) -> OdsError | None:
         if reply.status >= 500 and (failure := super().failure(reply)):
