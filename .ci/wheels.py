@@ -2,6 +2,7 @@
 
 pip takes the newest release of a package even if it has to build it, so an older wheel does not count. The dependencies
 are resolved once, and pip is then asked for those very versions of the compiled ones, as wheels for each system.
+Run it with the newest Python, which sees the newest releases.
 """
 
 import json
@@ -14,6 +15,7 @@ from itertools import product
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 GLIBC = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(5, 29))]  # up to RHEL 8's
@@ -48,8 +50,8 @@ def needed_somewhere(requirement: Requirement) -> bool:
     )
 
 
-def compiled(requirements: set[str]) -> list[str]:
-    """What the requirements bring in that is not pure Python, as NAME==VERSION."""
+def compiled(requirements: set[str]) -> list[dict[str, str]]:
+    """The metadata of what the requirements bring in that is not pure Python."""
     done = pip(*requirements)
     if done.returncode:
         sys.exit(done.stderr)
@@ -61,8 +63,13 @@ def compiled(requirements: set[str]) -> list[str]:
     }
     if elsewhere - requirements:
         return compiled(requirements | elsewhere)
-    impure = [p["metadata"] for p in packages if not p["download_info"]["url"].endswith("-none-any.whl")]
-    return sorted(f"{package['name']}=={package['version']}" for package in impure)
+    return [p["metadata"] for p in packages if not p["download_info"]["url"].endswith("-none-any.whl")]
+
+
+def pin(package: dict[str, str], python: str) -> str:
+    """Where a release has dropped that Python, pip takes an earlier one."""
+    supported = f"{python}.99" in SpecifierSet(package.get("requires_python", ""))
+    return f"{package['name']}{'==' if supported else '<'}{package['version']}"
 
 
 def without_wheels(pins: list[str], system: tuple[str, str], python: str) -> list[str]:
@@ -79,10 +86,11 @@ def without_wheels(pins: list[str], system: tuple[str, str], python: str) -> lis
 
 def main() -> int:
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
-    pins = compiled({*project["dependencies"], *sys.argv[1:]})
-    print("Compiled:", *pins)
+    packages = compiled({*project["dependencies"], *sys.argv[1:]})
+    pins = {python: [pin(package, python) for package in packages] for python in PYTHONS}
+    print("Compiled:", *pins[PYTHONS[-1]])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        found = list(pool.map(lambda target: without_wheels(pins, *target), TARGETS))
+        found = list(pool.map(lambda target: without_wheels(pins[target[1]], *target), TARGETS))
     for (system, python), missing in zip(TARGETS, found, strict=True):
         print(*system, python, f"has no wheel of {', '.join(missing)}" if missing else "ok")
     return any(found)
