@@ -39,6 +39,8 @@ _PATH = re.compile(
     r"|(?<![^\s<(（。，：])([^\s<>()（）。，：]+\.[a-z]{2,8})[>)）.。]*\s*$"
 )
 _ONLY_DOI = re.compile(rf"(?i)[\s<]*(?:doi[:：]?|\S*doi\.org/)? *{DOI.pattern}[>.\s]*")
+# After a paper's DOI, ods names the copy that it read.
+_UP_TO_COPY = re.compile(r"(?s)\A.*?https://doi\.org/[^\s<>]*+>?\)?[\s.,]*+(?=<http|`)")
 _SQL = re.compile(r"(?i) ?(?:select|with)\b.*\bfrom\b")
 # The number of a work is part of its citation, and not of the claim.
 _IDENTIFIER = re.compile(
@@ -223,6 +225,7 @@ def _address(target: str) -> str:
 
 
 def _address_in(entry: str) -> str:
+    entry = _UP_TO_COPY.sub("", entry)
     if found := re.search(rf"(?:\]\(|<)({_WEB.pattern[4:]})", entry, re.IGNORECASE):
         return _address(unescape(found[1]) if "&amp;" in found[1] else found[1])
     if found := _WEB.search(entry):

@@ -33,6 +33,7 @@ def ask(
     exclude_site: options.ExcludedSites = None,
     lang: options.Lang = None,
     style: options.Style = None,
+    cite: options.Cite = None,
     strict: options.Strict = False,
     no_review: options.NoReview = False,
     plan: Annotated[bool, Option("--plan", help="Show the plan, and let you edit it first.")] = False,
@@ -40,7 +41,7 @@ def ask(
     recall: options.Recall = False,
     output: Annotated[
         Path | None,
-        Option("-o", "--output", metavar="FILE", help="Write to .md .html .docx .pdf .json; tables: .xlsx .csv"),
+        Option("-o", "--output", metavar="FILE", help="Write to .md .html .docx .pdf .json .xlsx .csv .bib .ris"),
     ] = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,

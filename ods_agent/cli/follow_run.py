@@ -12,7 +12,7 @@ from ods_agent.cli.terminal_report import print_report
 from ods_agent.core.records import Result, Usage
 from ods_agent.core.text import command_line
 from ods_agent.orchestrator.save_result import Interrupted
-from ods_agent.report.exports import NoTableError
+from ods_agent.report.exports import NothingToSaveError
 from ods_agent.runs.journal import Listener
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "failed": 1, "no_evidence": 3, "withheld": 4}
@@ -37,7 +37,7 @@ def follow(
         ("output", output and output.path),
     ]
     flags = [f"--{flag}={path}" for flag, path in files if path]
-    printed = not as_json and (not output or output.holds_only_tables)
+    printed = not as_json and (not output or output.holds_only_a_part)
     show_result(result, printed=printed, output=output, quiet=quiet, resume_flags=flags)
     raise typer.Exit(INTERRUPTED if result.stop_reason == "interrupted" else EXIT_STATUS[result.status])
 
@@ -65,7 +65,7 @@ def show_result(
         try:
             output.save(result)
             saved = f"Wrote {output.path}. "
-        except NoTableError as error:
+        except NothingToSaveError as error:
             tell(str(error), "yellow")
     if not quiet:
         tell(f"\n{saved}{_closing_line(result)}", "dim")

@@ -53,6 +53,7 @@ Sites = Annotated[list[str] | None, Option(metavar="HOST", help="Use only this s
 ExcludedSites = Annotated[list[str] | None, Option(metavar="HOST", help="Never use this site. Repeatable.")]
 Lang = Annotated[str | None, Option(metavar="CODE", help="Write in this language, such as en or zh.")]
 Style = Annotated[str | None, Option(metavar="TEXT", help="Tell the model how to write.")]
+Cite = Annotated[str | None, Option(metavar="STYLE", help="References in apa, ieee, vancouver, gb-t-7714 or FILE.csl.")]
 Strict = Annotated[bool, Option("--strict", help="Remove unsupported sentences instead of marking them.")]
 NoReview = Annotated[bool, Option("--no-review", help="Skip the model's review of the report.")]
 Recall = Annotated[bool, Option("--recall", help="Start from what earlier runs found.")]
@@ -72,6 +73,7 @@ _VALUES = (
     "since",
     "lang",
     "style",
+    "cite",
 )
 
 

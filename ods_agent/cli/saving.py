@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from ods_agent.core.records import Result
     from ods_agent.runs.folder import RunFolder
 
-ENDINGS = ".md, .html, .docx, .pdf, .json, .xlsx or .csv"
-_TABLES = ("xlsx", "csv")
-_FORMATS = {f".{form}": form for form in ("md", "html", "docx", "pdf", "json", *_TABLES)}
+ENDINGS = ".md, .html, .docx, .pdf, .json, .xlsx, .csv, .bib or .ris"
+_TABLES, _REFERENCES = ("xlsx", "csv"), ("bib", "ris")
+_FORMATS = {f".{form}": form for form in ("md", "html", "docx", "pdf", "json", *_TABLES, *_REFERENCES)}
 _FORMATS |= {".htm": "html", ".markdown": "md"}
 # A program that opens such a file would find Markdown in it, and call it damaged.
 _NOT_WRITTEN = (
-    "tsv xls xlsm xlsb ods numbers parquet bib ris enw nbib ppt pptx odp key doc docm dot dotx odt rtf pages "
+    "tsv xls xlsm xlsb ods numbers parquet enw nbib ppt pptx odp key doc docm dot dotx odt rtf pages "
     "wps epub mobi tex xml xhtml mht mhtml yaml yml toml jsonl ndjson ipynb eml msg mbox ics sqlite db "
     "png jpg jpeg gif svg tif tiff webp zip gz tar 7z"
 ).split()
@@ -76,8 +76,8 @@ class Target:
         return target
 
     @property
-    def holds_only_tables(self) -> bool:
-        return self.form in _TABLES
+    def holds_only_a_part(self) -> bool:
+        return self.form in _TABLES + _REFERENCES
 
     def check(self) -> None:
         from ods_agent.sources.local.overwriting import check_writable
@@ -129,24 +129,29 @@ class Target:
         return None if form == self.form else f"holds a report as {form}, which would be replaced by {self.form}"
 
 
-def rendered(folder: "RunFolder", form: str) -> str | bytes:
+def rendered(folder: "RunFolder", form: str, cite: str | None = None) -> str | bytes:
+    """`cite` is a style of references, in place of the run's own."""
     from ods_agent.report.exports import saved_json, saved_markdown
 
     if form == "md":
-        return saved_markdown(folder)
+        return saved_markdown(folder, cite)
     if form == "json":
-        return saved_json(folder)
+        return saved_json(folder, cite)
     if form in _TABLES:
         from ods_agent.report.sheets.tables import tables_file
 
         return tables_file(folder, form, _warn)
+    if form in _REFERENCES:
+        from ods_agent.report.reference_files import references_file
+
+        return references_file(folder, form, _warn)
     if form == "html":
         from ods_agent.report.html.page import page_of
 
-        return page_of(folder, _warn)
+        return page_of(folder, _warn, cite)
     from ods_agent.report.documents.handout import handout_of
 
-    handout = handout_of(folder, _warn)
+    handout = handout_of(folder, _warn, cite)
     if form == "docx":
         from ods_agent.report.documents.word import word_file
 

@@ -116,6 +116,7 @@ class Report(Record):
     question: str = ""  # as it was understood, after a follow-up or a clarification
     language: str
     cite: str | None = None  # the style of its references
+    day: date | None = None  # on which its sources were read
     body: list[Block]  # empty if the sources do not answer the question
     gaps: list[str] = []
     notes: list[str] = []

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block, Report
 from ods_agent.language import label
 from ods_agent.language.detection import language_of
+from ods_agent.report.markdown import to_markdown
 from ods_agent.report.sharing import for_others
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import current_info
@@ -17,25 +19,31 @@ from ods_agent.runs.schema import RunInfo
 T = TypeVar("T")
 
 
-class NoTableError(OdsError):
-    def __init__(self, folder: RunFolder) -> None:
-        message = f"The report has no table, so no file was written. The report is in {folder.path / 'report.md'}"
+class NothingToSaveError(OdsError):
+    def __init__(self, folder: RunFolder, lack: str) -> None:
+        message = f"The report {lack}, so no file was written. The report is in {folder.path / 'report.md'}"
         super().__init__(ErrorKind.NOT_FOUND, message)
 
 
-def saved_markdown(folder: RunFolder) -> str:
+def saved_markdown(folder: RunFolder, cite: str | None = None) -> str:
+    if cite:
+        return to_markdown(_outline(folder, cite))
     return _read(folder, "report.md")
 
 
-def saved_json(folder: RunFolder) -> str:
+def saved_json(folder: RunFolder, cite: str | None = None) -> str:
     try:
         result = json.loads(_read(folder, "report.json")) | {"run_dir": str(folder.path)}
     except (ValueError, TypeError):
         raise OdsError(ErrorKind.UNREADABLE, f"{folder.path / 'report.json'} is damaged. Try --format md.") from None
+    if cite:
+        result["report"] = saved_markdown(folder, cite)
     return json.dumps(result, ensure_ascii=False, indent=2) + "\n"
 
 
-def readable_parts(folder: RunFolder, warn: Callable[[str], None]) -> tuple[RunInfo | None, Report]:
+def readable_parts(
+    folder: RunFolder, warn: Callable[[str], None], cite: str | None = None
+) -> tuple[RunInfo | None, Report]:
     """As much of the run as can be read, for a document that others will see. Its report.md alone is enough."""
 
     def if_readable(read: Callable[[], T]) -> T | None:
@@ -47,7 +55,7 @@ def readable_parts(folder: RunFolder, warn: Callable[[str], None]) -> tuple[RunI
             return None
 
     info = if_readable(lambda: current_info(folder))
-    report = if_readable(folder.outline) or _stand_in(folder, info.question if info else "")
+    report = if_readable(lambda: _outline(folder, cite)) or _stand_in(folder, info.question if info else "")
     for block in report.body:
         block.text = for_others(block.text, report.language)
     report.gaps = [for_others(gap, report.language) for gap in report.gaps]
@@ -55,6 +63,14 @@ def readable_parts(folder: RunFolder, warn: Callable[[str], None]) -> tuple[RunI
     for comparison in report.comparisons:
         comparison.notes = [for_others(note, report.language) for note in comparison.notes]
     return info, report
+
+
+def _outline(folder: RunFolder, cite: str | None) -> Report:
+    report = folder.outline()
+    report.cite = cite or report.cite
+    with suppress(OdsError):  # earlier releases did not note the day in the report
+        report.day = report.day or folder.info().started.astimezone().date()
+    return report
 
 
 def _stand_in(folder: RunFolder, question: str) -> Report:

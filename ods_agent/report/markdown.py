@@ -8,6 +8,7 @@ from textwrap import indent
 from urllib.parse import quote
 
 from ods_agent.citations.inline_markdown import escape
+from ods_agent.core.cite_styles import STYLED_BY_ODS
 from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Report, Sentence
 from ods_agent.core.text import columns, file_name, is_web_address, one_line, shorten
@@ -24,6 +25,7 @@ from ods_agent.report.attached import (
     shown_tables,
 )
 from ods_agent.report.quoter import LEAD_COLUMNS
+from ods_agent.report.references.entries import Piece, cautions_of, entries_of
 
 _STARTS_BLOCK = re.compile(r"^(\d*)([#+=-]|(?<=\d)[.)](?= |$))")
 _LONGEST_EDITS = 200  # characters
@@ -46,8 +48,10 @@ def to_markdown(report: Report) -> str:
     ]
     text = f"# {escape(report.title)}{''.join(parts)}\n"
     if cited := [source for source in report.marked_sources() if source.cited]:
-        facts = facts_of_sources(report)
-        text += f"\n## {say(language, 'sources')}\n\n" + "".join(f"{_source(s, facts[s.id])}\n" for s in cited)
+        facts, entries = facts_of_sources(report), entries_of(report)
+        text += f"\n{STYLED_BY_ODS}\n" if report.cite else ""
+        text += f"\n## {say(language, 'sources')}\n\n"
+        text += "".join(f"{_source(s, entries.get(s.id), facts[s.id], language)}\n" for s in cited)
     return text
 
 
@@ -179,17 +183,32 @@ def _edits(difference: ShownDifference, language: str) -> str:
     return listed if len(listed) < min(_LONGEST_EDITS, len(difference.old + difference.new)) else ""
 
 
-def _source(source: Source, facts: list[str]) -> str:
-    line = f"- [{source.id}] {escape(source.title)}"
+def _source(source: Source, entry: list[Piece] | None, facts: list[str], language: str) -> str:
+    line = f"- [{source.id}] " + f"**⚠ {say(language, 'retracted')}** " * source.retracted
+    line += "".join(_piece(piece, source) for piece in entry) if entry else escape(source.title)
     if source.query:
         sql = one_line(source.query.sql)
         fence = "`" * (1 + max(map(len, re.findall("`*", sql))))
         line += f", {fence} {sql} {fence}" if "`" in sql else f", `{sql}`"
-    elif is_web_address(source.url):
-        line += f", <{quote(source.url, safe='%/:?#[]@!$&()*+,;=')}>"
-    elif source.url:
-        line += f", `{one_line(source.url).replace('`', chr(39))}`"
+    elif source.url and not entry:
+        line += f", {_address(source.url)}"
     return f"{line} ({', '.join(map(escape, facts))})" if facts else line
+
+
+def _piece(piece: Piece, source: Source) -> str:
+    if piece.kind == "address":
+        return _address(source.url)
+    if piece.kind == "doi":
+        return _address(piece.link) if is_web_address(piece.text) else f"[{escape(piece.text)}]({piece.link})"
+    words = escape(piece.text)
+    words = f"*{words}*" if words and piece.kind == "italic" else words
+    return " " * piece.text.startswith(" ") + words + " " * bool(words and piece.text.endswith(" "))
+
+
+def _address(address: str) -> str:
+    if is_web_address(address):
+        return f"<{quote(address, safe='%/:?#[]@!$&()*+,;=')}>"
+    return f"`{one_line(address).replace('`', chr(39))}`"
 
 
 def facts_of_sources(report: Report) -> dict[int, list[str]]:
@@ -209,12 +228,11 @@ def _facts(source: Source, places: set[str], report: Report) -> list[str]:
     if source.query:
         over = source.query.over.items()
         facts = [say(report.language, "over_rows", rows, file_name(address)) for address, rows in over]
-    if source.published:
+    if source.published and not source.year:
         facts.append(str(source.published))
     if source.read_on:
         facts.append(say(report.language, "read_on", source.read_on))
-    if source.snippet_only:
-        facts.append(say(report.language, "snippet_only"))
+    facts += cautions_of(source, report.language)
     if left_out := left_out_in_words(source, report.language):
         facts.append(left_out)
     if source.copy_of:

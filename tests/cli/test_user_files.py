@@ -105,7 +105,7 @@ def test_what_is_stored_is_private_and_a_report_is_not(ods, tmp_path):
     assert [Path(name).stat().st_mode & 0o777 for name in ("out.csv", "report.md")] == [0o666, 0o666]
 
 
-@pytest.mark.parametrize("name", ["new.tsv", "new.XLS", "new.bib", "new.odt"])
+@pytest.mark.parametrize("name", ["new.tsv", "new.XLS", "new.enw", "new.odt"])
 def test_markdown_is_not_written_under_another_formats_name(ods, notes, name):
     assert ".docx, .pdf" in ods("ask", ASKED, "--source", "notes", "-o", name, status=2).stderr
     assert not Path(name).exists()

@@ -45,7 +45,7 @@ def _keep_the_report(tree: HtmlElement) -> None:
         listing.tag = "div"
         for item in list(listing):
             address = item.findtext(".//small/code") or item.findtext(".//small", "").partition(" · ")[0]
-            links = item.findall(".//a") or [builder.CODE(address)]
+            links = item.find_class("reference") or item.findall(".//a") or [builder.CODE(address)]
             listing.replace(item, builder.P(f"[{item.findtext('span')}] {item.findtext('div', '')} ", *links))
 
 

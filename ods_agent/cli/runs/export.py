@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ods_agent.cli.options import Config, Json, RunName
+from ods_agent.cli.options import Cite, Config, Json, RunName
 from ods_agent.cli.output import print_json, print_text, results, tell
 from ods_agent.cli.saving import ENDINGS, Target, format_of, rendered
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -29,6 +29,7 @@ def export(
     form: Annotated[
         Format | None, typer.Option("--format", help="By default that of FILE, or md on standard output.")
     ] = None,
+    cite: Cite = None,
     as_json: Json = False,
     config: Config = None,
 ) -> None:
@@ -36,24 +37,26 @@ def export(
     Examples:
       ods runs export last -o report.docx
       ods runs export last -o report.html
-      ods runs export last --format md
+      ods runs export last --format md --cite apa
+      ods runs export last -o refs.bib
 
     Write a run's report as a Word file, a PDF, one self-contained page, Markdown or JSON,
-    or its tables as XLSX or CSV.
+    its tables as XLSX or CSV, or its cited sources as BibTeX or RIS.
     """
     from ods_agent.core.config import load_settings
     from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
+    cite = cite and load_settings(config, cite=cite).research.cite
     if not output:
         if as_json and form not in (None, Format.JSON):
             raise OdsError(ErrorKind.INVALID_INPUT, f"--json and --format {form} cannot both be printed. Add -o FILE.")
-        print_text(printable(str(rendered(folder, form or (Format.JSON if as_json else Format.MD)))), end="")
+        print_text(printable(str(rendered(folder, form or (Format.JSON if as_json else Format.MD), cite))), end="")
         return
     if not (chosen := form or format_of(output)):
         message = f"Cannot tell a format from the name {output}. End it in {ENDINGS}, or give --format."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
-    Target.checked(output, config, runs=[run], form=chosen).write(rendered(folder, chosen), folder)
+    Target.checked(output, config, runs=[run], form=chosen).write(rendered(folder, chosen, cite), folder)
     if as_json:
         print_json({"run_id": folder.id, "path": output, "format": chosen})
     tell(f"Wrote {output}.")

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, SecretStr
 
+from ods_agent.core.cite_styles import style_named
 from ods_agent.core.keys import Redactor, secrets_in
 from ods_agent.core.records import Redact
 from ods_agent.core.text import is_web_address
@@ -164,6 +165,7 @@ class ResearchSettings(SettingsGroup):
     follow_links: bool = False
     lang: Annotated[str, Lower, Field(pattern=r"^[a-z]{2,3}([-_][a-z]{2,4})?$")] | None = None
     style: Annotated[str, Field(max_length=1000)] | None = None
+    cite: Annotated[str, AfterValidator(style_named)] | None = None
     since: Annotated[int | date, BeforeValidator(_days_or_date), PlainSerializer(_span_or_date)] | None = None
     sites: Hosts = []
     exclude_sites: Hosts = []

@@ -18,6 +18,7 @@ from ods_agent.report.exports import readable_parts
 from ods_agent.report.html.layout import INLINE, Node, nested
 from ods_agent.report.html.panels import link_to
 from ods_agent.report.markdown import facts_of_sources, legend, sign_of
+from ods_agent.report.references.entries import entries_of
 from ods_agent.report.results import NO_CHARACTER, origin_of, shown_result
 from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
 from ods_agent.report.states import claims_by_state, is_mostly_unchecked
@@ -72,8 +73,8 @@ class Handout:
     landscape: bool
 
 
-def handout_of(folder: RunFolder, warn: Callable[[str], None]) -> Handout:
-    info, report = readable_parts(folder, warn)
+def handout_of(folder: RunFolder, warn: Callable[[str], None], cite: str | None = None) -> Handout:
+    info, report = readable_parts(folder, warn, cite)
     has_results = any(source.query for source in report.sources)
     guarded = has_results and is_guarded(info, report, folder.steps() if info else [])
     language = report.language
@@ -108,7 +109,7 @@ class _HandoutBuilder:
     def __init__(self, report: Report, folders: list[str], *, guarded: bool) -> None:
         self._report, self._folders, self._guarded = report, folders, guarded
         self._colon = say(report.language, "colon")
-        self._facts = facts_of_sources(report)
+        self._facts, self._entries = facts_of_sources(report), entries_of(report)
         self.cited = {source.id: source for source in report.marked_sources() if source.cited}
 
     def pathless(self, text: str) -> str:
@@ -156,9 +157,16 @@ class _HandoutBuilder:
 
     def source(self, source: Source) -> Part:
         link, address = link_to(source), origin_of(source, self._folders, guarded=self._guarded)
-        spans = [StyledText(f"[{source.id}] \t"), StyledText(one_line(self.pathless(source.title)), link=link)]
-        if address:
-            spans += [StyledText(" \n"), StyledText(address, "quiet" if is_web_address(address) else "code", link=link)]
+        origin = StyledText(address, "quiet" if is_web_address(address) else "code", link=link)
+        spans = [StyledText(f"[{source.id}] \t")]
+        if source.retracted:
+            spans += [StyledText(f"⚠\xa0{say(self._report.language, 'retracted')}", "flag", True), StyledText(" ")]
+        for piece in self._entries.get(source.id, []):
+            words = StyledText(self.pathless(piece.text), italic=piece.kind == "italic", link=piece.link)
+            spans.append(origin if piece.kind == "address" else words)
+        if source.id not in self._entries:
+            spans.append(StyledText(one_line(self.pathless(source.title)), link=link))
+            spans += [StyledText(" \n"), origin] if address else []
         if facts := self._facts[source.id]:
             spans.append(StyledText(f" ({one_line(self.pathless(scrubbed(', '.join(facts))))})", "quiet"))
         return Part("source", spans, anchor=f"{SOURCE_ANCHOR}{source.id}")

@@ -21,6 +21,7 @@ from ods_agent.report.html.panels import link_to, panel_for, panel_of_cell
 from ods_agent.report.html.step_summaries import name_of, summary_of, why_it_stopped
 from ods_agent.report.html.surroundings import Surroundings
 from ods_agent.report.markdown import facts_of_sources, legend, sign_of
+from ods_agent.report.references.entries import cautions_of, entries_of
 from ods_agent.report.results import origin_of, shown_result
 from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
 from ods_agent.report.states import claims_by_state, is_mostly_unchecked
@@ -28,9 +29,9 @@ from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.timeline import folded, timeline, without_words
 
 
-def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
+def page_of(folder: RunFolder, warn: Callable[[str], None], cite: str | None = None) -> str:
     """As much of the run as can be read. Its report.md alone is enough."""
-    info, report = readable_parts(folder, warn)
+    info, report = readable_parts(folder, warn, cite)
     steps = folder.steps() if info else []
     guarded = is_guarded(info, report, steps)
     stages = timeline(folder, steps) if info else []
@@ -70,6 +71,8 @@ def page_of(folder: RunFolder, warn: Callable[[str], None]) -> str:
         "origin_of": partial(origin_of, folders=folders, guarded=guarded),
         "shown_result": partial(shown_result, folders=folders, language=language),
         "facts_of": facts_of_sources(report),
+        "entries": entries_of(report),
+        "cautions_of": partial(cautions_of, language=language),
         "sign_of": sign_of,
         "say": partial(say, language),
         "say_place": partial(say_place, language),

@@ -14,7 +14,7 @@ from ods_agent.evidence.places import say_place
 from ods_agent.language import label, say
 from ods_agent.report.attached import ShownTable, shown_comparisons, shown_tables
 from ods_agent.report.documents.handout import styled
-from ods_agent.report.exports import NoTableError, readable_parts
+from ods_agent.report.exports import NothingToSaveError, readable_parts
 from ods_agent.report.html.panels import link_to
 from ods_agent.report.results import origin_of
 from ods_agent.report.sharing import folders_of, is_guarded, without_folders
@@ -33,7 +33,7 @@ def tables_file(folder: RunFolder, form: str, warn: Callable[[str], None]) -> by
     guarded = is_guarded(info, report, folder.steps() if info else [])
     builder = _GridBuilder(report, folders_of(info.settings if info else {}, report), guarded=guarded)
     if not (grids := list(builder.grids())):
-        raise NoTableError(folder)
+        raise NothingToSaveError(folder, "has no table")
     if form == "csv":
         return _csv(grids)
     from ods_agent.report.sheets.workbook import workbook_of

@@ -8,6 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
+from ods_agent.core.cite_styles import STYLED_BY_ODS
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.safe_files import private_folder, write_whole
 from ods_agent.language import in_any_language
@@ -64,6 +65,8 @@ def _has_our_marks(body: bytes) -> bool:
         with suppress(Exception), ZipFile(BytesIO(body)) as archive:
             return _is_own_archive(archive)
         return False
+    if f"\n{STYLED_BY_ODS}\n\n## ".encode() in body:
+        return True
     first_line = body[:_HEAD].partition(b"\r\n" if body.startswith(BOM_UTF8) else b"\n")[0]  # a CSV's may be wrapped
     return bool(_OWN_EXPORT.search(body[:200]) or _BATCH_COLUMNS.search(first_line) or _OWN_REPORT.search(body))
 

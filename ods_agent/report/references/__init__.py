@@ -1,0 +1,1 @@
+"""Sources as references: in a source list, plain or in a style."""
