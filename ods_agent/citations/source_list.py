@@ -15,6 +15,7 @@ from ods_agent.citations.footnotes import has_prose, is_prose
 from ods_agent.citations.inline_markdown import CODE_SPAN
 from ods_agent.citations.read_markdown import INVENTED, REFERENCES, DraftPart, lines_of, read_parts
 from ods_agent.citations.written_dois import WrittenDoi, dois_in, mended, refuse_too_many
+from ods_agent.core.cite_styles import STYLED_BY_ODS
 from ods_agent.core.doi import DOI, doi_url
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block
@@ -40,7 +41,7 @@ _PATH = re.compile(
 )
 _ONLY_DOI = re.compile(rf"(?i)[\s<]*(?:doi[:：]?|\S*doi\.org/)? *{DOI.pattern}[>.\s]*")
 # After a paper's DOI, ods names the copy that it read.
-_UP_TO_COPY = re.compile(r"(?s)\A.*?https://doi\.org/[^\s<>]*+>?\)?[\s.,]*+(?=<http|`)")
+_UP_TO_COPY = re.compile(r"(?s)\A.*?https://doi\.org/[^\s<>]{1,600}+>?\)?[\s.,]*+(?=<http|`)")
 _SQL = re.compile(r"(?i) ?(?:select|with)\b.*\bfrom\b")
 # The number of a work is part of its citation, and not of the claim.
 _IDENTIFIER = re.compile(
@@ -86,7 +87,7 @@ def read_report(markdown: str, earlier: Cited | None = None) -> Cited:
     """Sources keep the numbers that they had in an `earlier` form of the report."""
     markdown = re.sub(r"(?s)\A---\r?\n\w+:.*?\n---\r?\n", lambda found: "\n" * found[0].count("\n"), markdown)
     if _OWN_SOURCE.search(markdown):  # there, an escaped mark is part of a quotation
-        markdown = _OWN_NOTE.sub("", _OWN_LABEL.sub("", _ESCAPED_MARK.sub("", markdown)))
+        markdown = _OWN_NOTE.sub("", _OWN_LABEL.sub("", _ESCAPED_MARK.sub("", markdown.replace(STYLED_BY_ODS, ""))))
     body, entries = _split(OWN_FLAG.sub("", markdown))
     if not re.search(r"[\[【][\^\d]", body):
         body = _BARE_MARK.sub(lambda mark: _bracketed(mark[0], entries), body)

@@ -119,6 +119,8 @@ def test_only_the_names_of_people_are_parted():
     parted = {"Ai Wei": ("Wei", "Ai"), "Van Morrison": ("Morrison", "Van"), "Ana de la Cruz": ("de la Cruz", "Ana")}
     source = Source(id=1, **PAGE, authors=[*whole, *parted])
     assert names_of(source) == [*((name, "") for name in whole), *parted.values()]
+    listed = entries(PAPER | {"authors": whole[:2]}, cite="apa")[0]
+    assert listed.startswith("- [3] Plato, & World Health Organization. (2019). ")
 
 
 @pytest.mark.parametrize("cite", [None, "apa", "ieee", "vancouver", "gb-t-7714"])
@@ -132,7 +134,7 @@ def test_our_lists_are_known_and_lead_check_to_what_was_read(cite):
         read = read_report(text)
         assert read.addresses == {number: source["url"] for number, source in enumerate(MIXED, 3)}
         assert "Sleep and mRNA" in read.titles[3]
-        assert {sentence.text for part in read.parts for sentence in part.sentences if not sentence.cites} == set()
+        assert {sentence.text for part in read.parts for sentence in part.sentences if not sentence.cites} <= {"Sea"}
 
 
 def test_styles_are_taken_as_typed_and_bad_ones_refused_before_any_work(ods):

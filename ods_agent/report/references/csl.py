@@ -59,7 +59,7 @@ def _item(source: Source, day: date | None, url: str, doi: str) -> dict[str, Any
         "id": "1",
         "type": _TYPES[kind],
         "title": one_line(source.title),
-        "author": [{"family": family, "given": _spaced(given)} for family, given in names_of(source)],
+        "author": [_name(*parts) for parts in names_of(source)],
         "issued": _date(source.published) if kind == "page" and source.published else year and {"date-parts": [[year]]},
         "publisher" if kind == "preprint" else "container-title": one_line(source.venue),
         "volume": source.volume,
@@ -72,9 +72,11 @@ def _item(source: Source, day: date | None, url: str, doi: str) -> dict[str, Any
     return {name: value for name, value in item.items() if value or name == "title"}
 
 
-def _spaced(given: str) -> str:
-    """Initials that are written together would be taken for one name."""
-    return " ".join(given) if re.fullmatch("[A-Z]{2,3}", given) else given
+def _name(family: str, given: str) -> dict[str, str]:
+    if not given[:1].isupper():  # it has no initial
+        return {"literal": f"{given} {family}".strip()}
+    # Initials that are written together would be taken for one name.
+    return {"family": family, "given": " ".join(given) if re.fullmatch("[A-Z]{2,3}", given) else given}
 
 
 def _date(day: date | None) -> dict[str, Any] | None:
