@@ -184,7 +184,7 @@ def _call(agent: Agent, name: str, arguments: Mapping[str, Any], job: _Job) -> A
     if name == "check_report":
         found = agent.check(CheckReportInput.model_validate(arguments).markdown, caller=_CALLER)
         found.claims = [claim.model_copy(update={"passages": []}) for claim in found.claims]
-        return found.model_dump_json(), found, not found.checked
+        return found.model_dump_json(), found, bool(found.nothing_checked)
     if not _is_offered(registry_of(context).get(name), context):
         raise OdsError(ErrorKind.DENIED, f"The skill {name} is not served. See the permissions in the settings.")
     envelope = context.run_skill(name, arguments)

@@ -123,7 +123,7 @@ def test_the_model_decides_where_no_rule_is_firm(model):
         f"Here is the plan:\n```json\n{PLAN}\n```\nGood luck!",
         f'<think>Perhaps {{"lane": "direct"}}?</think>{PLAN}',
         "{'lane': 'Research', 'queries': ['Larkspur lighthouse height',],}",
-        PLAN.removesuffix("]}"),
+        PLAN.removesuffix("}"),
         '["Larkspur lighthouse height"]',
     ],
 )

@@ -184,3 +184,8 @@ def test_references_are_saved_beside_the_printed_report_if_there_are_any(ods):
     assert f"urldate = {{{date.today()}}}" in Path("refs.bib").read_text()
     assert "cites no source" in ods("ask", "hello", "-o", "none.ris").stderr
     assert not Path("none.ris").exists()
+
+
+def test_a_question_is_answered_in_the_style_asked_for(ods):
+    assert "[Online]. Available: <http" in ods("ask", QUESTION, "--cite", "ieee").stdout
+    assert "apa" in ods("ask", QUESTION, "--cite", "harvard", status=2).stderr

@@ -48,6 +48,7 @@ def test_the_entries_of_a_form_stand_beside_their_labels():
 def test_a_hyphen_at_the_margin_stays_only_if_the_word_needs_it():
     text = text_of("The light-\nhouse has a well-\nknown lamp, a baro-\nmeter and a zor-\nblat. A zor-blat hums.")
     assert text.endswith("The lighthouse has a well-known lamp, a barometer and a zor-blat. A zor-blat hums.")
+    assert text_of("It is told in doi:10.5555/light-\nhouse at length.").endswith("10.5555/light-house at length.")
 
 
 def test_radicals_become_the_characters_that_they_look_like():

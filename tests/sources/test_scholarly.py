@@ -75,7 +75,7 @@ def test_openalex_gives_the_facts_and_the_abstract(web, monkeypatch):
         "other_dois": [PREPRINT, "10.48550/arxiv.2401.00001"],
         "retracted": True,
         "text": f"# Lamps at sea\n\n{ABSTRACT}",
-        "full_text": ["https://arxiv.org/html/2401.00001v2", "https://arxiv.org/pdf/2401.00001v2"],
+        "full_text": ["https://arxiv.org/pdf/2401.00001v2"],
     }
     [request] = web.seen(ALEX)
     assert request.params["filter"] == "from_publication_date:2024-01-01"
@@ -171,7 +171,7 @@ def test_the_open_text_is_read_through_the_api_once_and_without_its_references(w
     assert web.fetched == [PMC, "/europepmc/PMC5/fullTextXML"]
 
 
-def test_arxiv_is_read_as_html_or_else_as_pdf_and_a_copys_retraction_holds(web):
+def test_arxiv_is_read_as_pdf_and_a_copys_retraction_holds(web):
     entry = f"""<entry><id>{web.url}/abs/2401.00001v2</id><title>Lamps</title><summary>Lamps help.</summary>
     <published>2024-01-01T08:00:00Z</published><author><name>Ines Voss</name></author>
     <doi xmlns="http://arxiv.org/schemas/atom">{DOI}</doi></entry>"""
@@ -181,7 +181,7 @@ def test_arxiv_is_read_as_html_or_else_as_pdf_and_a_copys_retraction_holds(web):
     assert hit == hit | {"url": "https://doi.org/10.48550/arxiv.2401.00001", "other_dois": [DOI], "preprint": True}
     page = read(hit)
     assert "41%" in page["text"] and page == page | {"title": "Lamps", "authors": ["Ines Voss"], "retracted": True}
-    assert web.fetched[1:] == ["/html/2401.00001v2", "/pdf/2401.00001v2"]
+    assert web.fetched[1:] == ["/pdf/2401.00001v2"]
 
 
 def test_a_site_with_a_pace_is_not_asked_faster(web, monkeypatch):

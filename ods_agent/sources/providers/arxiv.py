@@ -45,5 +45,6 @@ def _hit(query: Query, entry: ElementTree.Element) -> Hit:
     facts.retracted = is_retracted("", [entry.findtext(f"{_ARXIV}comment", "")], is_paper=True)
     links = (link.get("href", "") for link in entry.iterfind(f"{_ATOM}link[@title='pdf']"))
     pdf = next(links, home.replace("/abs/", "/pdf/")).replace("http://arxiv.org/", "https://arxiv.org/")
-    copies = [pdf.replace("/pdf/", "/html/"), pdf] if pdf != home else []
+    # Not every paper has a form in HTML, and arXiv's Crawl-delay leaves time for only one try.
+    copies = [pdf] if pdf != home else []
     return paper(query, facts, title, abstract, day, home=home, copies=copies)

@@ -31,7 +31,7 @@ class Openalex(Provider):
         since = query.since and f"from_publication_date:{query.since}"
         params = given(search=" ".join(words), per_page=query.count, select=_FIELDS, filter=since)
         found = self.get_json(f"{self.url}/works", params)["results"]
-        return [self._hit(query, item) for item in rows(found) if item.get("title") or item.get("display_name")]
+        return [self.hit_of(query, item) for item in rows(found) if item.get("title") or item.get("display_name")]
 
     def failure(self, reply: Reply) -> OdsError | None:
         is_spent = re.fullmatch(r"0[.0]*", reply.headers.get("X-RateLimit-Remaining", ""))
@@ -42,7 +42,7 @@ class Openalex(Provider):
             return OdsError(ErrorKind.NO_CREDIT, message, retry_after=seconds)
         return self.error(ErrorKind.BAD_KEY, reply) if reply.status == 403 and self.key else super().failure(reply)
 
-    def _hit(self, query: Query, item: dict[str, Any]) -> Hit:
+    def hit_of(self, query: Query, item: dict[str, Any]) -> Hit:
         best, places = item.get("best_oa_location"), rows(item, "locations")
         homes = [field(place, "landing_page_url") for place in (best, *places)]
         arxiv = next((found for found in map(on_arxiv, homes) if found[0]), ("", []))

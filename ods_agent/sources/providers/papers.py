@@ -49,7 +49,7 @@ def paper(query: Query, facts: Work, title: Any, abstract: Any, day: Any, *, hom
 def on_arxiv(url: Any) -> tuple[str, list[str]]:
     """The DOI and the copies of the paper at this address, if that is arXiv's."""
     if found := _ON_ARXIV.fullmatch(str(url)):
-        return arxiv_doi(found[1]), [f"https://arxiv.org/{form}/{found[1]}" for form in ("html", "pdf")]
+        return arxiv_doi(found[1]), [f"https://arxiv.org/pdf/{found[1]}"]
     return "", []
 
 

@@ -96,7 +96,7 @@ class _OpenAlex(_Register):
             return None
         if not ((item := reply.json()).get("id") or item.get("doi") or item.get("title")):
             raise ValueError("no work")
-        return _page(self._provider._hit(Query(""), item))
+        return _page(self._provider.hit_of(Query(""), item))
 
 
 class _Crossref(_Register):

@@ -17,7 +17,7 @@ _POST = re.compile(
 )
 _PACES = {
     _POST: Rate(4, 1),
-    re.compile(r"https?://(?:\w+\.)?arxiv\.org/(?:html|pdf)/.*"): Rate(4, 15),  # two papers, each tried in both forms
+    re.compile(r"https?://(?:\w+\.)?arxiv\.org/(?:html|pdf)/.*"): Rate(2, 15),  # even where robots.txt is not heeded
 }
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from spellchecker import SpellChecker
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
+_IN_A_DOI = re.compile(r"10\.\d{4,9}/\S*$")
 _LAST_WORD = re.compile(r"(?<![\w-])[\w-]*\w(?=[-‐]$)")
 
 
@@ -35,7 +36,8 @@ class Joiner:
             if line.endswith("\xad"):
                 parts.append(line[:-1])
             elif start and rest:
-                parts.append(line if self._keeps_hyphen(start[0], rest[0]) else line[:-1])
+                is_kept = _IN_A_DOI.search(line[-200:]) or self._keeps_hyphen(start[0], rest[0])
+                parts.append(line if is_kept else line[:-1])
             else:
                 parts.append(f"{line}\n")
         return one_line("".join(parts + lines[-1:]))
