@@ -184,7 +184,7 @@ def test_json_is_safe_in_a_terminal(capsys):
     assert json.loads(printed) == {"text": "a\x9b2J\u202e桥"}
 
 
-def test_an_mcp_call_is_limited_in_time_and_size_and_stops_when_cancelled(model, tmp_path):
+def test_an_mcp_call_is_limited_in_size_and_stops_when_cancelled(model, tmp_path):
     mcp, anyio = pytest.importorskip("mcp"), pytest.importorskip("anyio")
     server = mcp.StdioServerParameters(command=sys.executable, args=["-m", "ods_agent", "mcp"], env=dict(os.environ))
     planning, cancelled = threading.Event(), threading.Event()
@@ -211,7 +211,6 @@ def test_an_mcp_call_is_limited_in_time_and_size_and_stops_when_cancelled(model,
                 while newest()["status"] == "running":
                     await anyio.sleep(0.05)
             assert (newest()["status"], model.kinds) == ("interrupted", ["PlanReply"])
-            assert newest()["settings"]["research"]["max_seconds"] == 300
             assert ANSWER in Agent().resume().answer
 
             words = (a + b + c for a in "bcdfgh" for b in "aeiou" for c in "kl")

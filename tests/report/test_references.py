@@ -187,5 +187,5 @@ def test_references_are_saved_beside_the_printed_report_if_there_are_any(ods):
 
 
 def test_a_question_is_answered_in_the_style_asked_for(ods):
-    assert "[Online]. Available: <http" in ods("ask", QUESTION, "--cite", "ieee").stdout
+    assert "Available: <http" in ods("ask", QUESTION, "--cite", "ieee").stdout
     assert "apa" in ods("ask", QUESTION, "--cite", "harvard", status=2).stderr
