@@ -1,6 +1,5 @@
 """The SQLite side of the index: each file's text, and its parts in FTS5."""
 
-import math
 import os
 import sqlite3
 import time
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from ods_agent.core.records import Page
 from ods_agent.core.safe_files import private_file, private_folder
+from ods_agent.evidence import bm25
 
 FILE_NAME = "files-1.sqlite"  # it is only a cache: when the tables change, take the next name
 _SCHEMA = """
@@ -28,7 +28,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab(parts, instance);
 _PATIENCE_SECONDS = 60
 # A part's rowid packs its file's id, its number and its length, so that scoring needs no further look-up.
 _FILE_SHIFT, _PART_SHIFT, _LONGEST_PART = 30, 8, 255
-_K1, _B, _USUAL_LENGTH, _LABEL_WEIGHT = 1.2, 0.75, 60, 2
+_USUAL_LENGTH, _LABEL_WEIGHT = 60, 2
 
 
 class IndexedFile(NamedTuple):
@@ -95,10 +95,10 @@ class Store:
         by_part: dict[int, float] = {}
         for term in terms:
             found = [row for row in self._db.execute(sql, [term]) if row[0] >> _FILE_SHIFT in sizes]
-            rarity = math.log(1 + (total - len(found) + 0.5) / (len(found) + 0.5))
+            rarity = bm25.rarity(len(found), total)
             for part, count in found:
-                damping = _K1 * (1 - _B + _B * (part & _LONGEST_PART) / _USUAL_LENGTH)
-                by_part[part] = by_part.get(part, 0) + rarity * count / (count + damping)
+                length = (part & _LONGEST_PART) / _USUAL_LENGTH
+                by_part[part] = by_part.get(part, 0) + rarity * bm25.saturation(count, length)
         best: dict[int, float] = {}
         for part, score in by_part.items():
             best[part >> _FILE_SHIFT] = max(score, best.get(part >> _FILE_SHIFT, 0))
