@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ods_agent.cli import completion
-from ods_agent.cli.options import Json, group
-from ods_agent.cli.output import print_json, print_table, print_text, tell
+from ods_agent.cli.options import Json, Limit, group
+from ods_agent.cli.output import print_json, print_table, print_text, tell, warn
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
 if TYPE_CHECKING:
-    from ods_agent.runs.memory import Memory, RememberedRun
-    from ods_agent.runs.search import RunSearch
-
-Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="How many to show; 0 for all.")]
+    from ods_agent.core.config import Settings
+    from ods_agent.runs.memory import RememberedRun
+    from ods_agent.runs.store import RunStore
 
 app = group(
     """\b
@@ -38,7 +37,7 @@ def search(words: list[str], limit: Limit = 10, as_json: Json = False) -> None:
 
     Find remembered runs by their words, best first.
     """
-    _show(_memory().search(" ".join(words), limit or None), as_json)
+    _show(_store().search(" ".join(words), limit or None), as_json)
 
 
 @app.command("list")
@@ -49,7 +48,7 @@ def list_entries(limit: Limit = 20, as_json: Json = False) -> None:
 
     List the remembered runs, newest first.
     """
-    _show(_memory().entries(limit), as_json)
+    _show(_store().entries(limit), as_json)
 
 
 @app.command()
@@ -69,28 +68,18 @@ def forget(
     Forget a run, or every run that has all of the given words. `ods runs search` no longer finds it. The run's own
     folder stays; see `ods runs prune`.
     """
-    from ods_agent.runs.index import RunIndex
-
-    memory, named = _memory(), " ".join(what or []).strip()
+    store, named = _store(), " ".join(what or []).strip()
     if everything == bool(named):
         raise OdsError(ErrorKind.INVALID_INPUT, "Say what to forget: a run, some words, or --all.")
-    runs = _run_search()
-    questions: dict[str, str] = {}
     if everything:
-        with suppress(OdsError, ValueError):  # a damaged memory cannot be listed, but must go all the same
-            questions = _questions(memory.entries())
-        memory.discard()
+        questions = _forget_all(store)
     else:
-        questions = _fitting(named, memory, runs)
+        questions = _fitting(named, store)
         if not questions:
             raise OdsError(ErrorKind.NOT_FOUND, f"Nothing remembered fits {named}. See: ods memory list")
         if len(questions) > 1 and not yes:
             _confirm(questions)
-        memory.forget(list(questions))
-    try:
-        RunIndex(patience=30).forget([*questions, *(runs.ids() if everything else [])])
-    except OdsError as error:
-        _warn(f"{error} `ods runs search` may still find what the memory has forgotten. Mend that, and forget again.")
+        store.forget(list(questions))
     count = len(questions)
     if as_json:
         print_json({"forgotten": list(questions)})
@@ -98,21 +87,41 @@ def forget(
         print_text(f"Forgot {count} run{'s' if count > 1 else ''}." if count else "The memory is empty now.")
 
 
-def _fitting(named: str, memory: "Memory", runs: "RunSearch") -> dict[str, str]:
+def _forget_all(store: "RunStore") -> dict[str, str]:
+    """Also the runs whose words have not been read yet. A damaged store cannot be listed, but must go all the same."""
+    from ods_agent.runs.history import runs_in
+    from ods_agent.runs.store import DamagedStoreError
+
+    folders = [_settings().runs_dir]
+    try:
+        folders += store.folders()
+        questions = _questions(store.entries())
+        store.forget(list(runs_in(folders)), and_all_others=True)
+    except DamagedStoreError:
+        questions = {}
+        store.discard()
+        store.forget(list(runs_in(folders + store.folders())), and_all_others=True)
+    return questions
+
+
+def _fitting(named: str, store: "RunStore") -> dict[str, str]:
     """Ids and questions, also of runs that a search finds though they left nothing to remember."""
+    from ods_agent.runs.search import RunSearch
+    from ods_agent.runs.store import EVERY_WORD
+
     if named == "last":
-        return _questions(memory.entries(1))
-    questions = {}
+        return _questions(store.entries(1))
+    runs, questions = RunSearch(_settings(), warn), {}
     if re.fullmatch(r"\d{8}[-\da-f]*", named):
-        questions = _questions(memory.entries(prefix=named))
+        questions = _questions(store.entries(prefix=named))
         for run_id in runs.ids():
             if run_id.startswith(named) and run_id not in questions:
                 with suppress(OdsError):
                     questions[run_id] = runs.describe(run_id, set()).question
     if questions:
         return questions
-    found = {match.run_id: match.question for match in runs.matches(named, every_word=True)}
-    return _questions(memory.search(named, None, every_word=True)) | found
+    found = {match.run_id: match.question for match in runs.matches(named, EVERY_WORD)}
+    return _questions(store.search(named, None, EVERY_WORD)) | found
 
 
 def _questions(entries: list["RememberedRun"]) -> dict[str, str]:
@@ -126,25 +135,19 @@ def _confirm(questions: dict[str, str]) -> None:
         raise OdsError(ErrorKind.INVALID_INPUT, f"Nothing was forgotten. To forget these {len(questions)}, add --yes.")
 
 
-def _run_search() -> "RunSearch":
+def _settings() -> "Settings":
     from ods_agent.core.config import Settings, load_settings
-    from ods_agent.runs.search import RunSearch
 
     try:
-        settings = load_settings()
+        return load_settings()
     except OdsError:  # a slip in the settings must not stand in the way of forgetting
-        settings = Settings()
-    return RunSearch(settings, _warn)
+        return Settings()
 
 
-def _warn(message: str) -> None:
-    tell(f"warning: {message}", "yellow")
+def _store() -> "RunStore":
+    from ods_agent.runs.store import RunStore
 
-
-def _memory() -> "Memory":
-    from ods_agent.runs.memory import Memory
-
-    return Memory()
+    return RunStore()
 
 
 def _show(entries: list["RememberedRun"], as_json: bool) -> None:

@@ -10,10 +10,11 @@ from typer import Option
 from typer.core import TyperCommand
 
 from ods_agent.cli import completion
-from ods_agent.cli.output import reserve_stdout, tell
+from ods_agent.cli.output import reserve_stdout, warn
 from ods_agent.core.errors import ErrorKind, OdsError
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Limit = Annotated[int, Option("--limit", "-n", min=0, help="How many to show; 0 for all.")]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress or warnings: only the result, or an error.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Read settings from this file.")]
 Question = Annotated[list[str], typer.Argument(metavar="QUESTION", help="In any language.", show_default=False)]
@@ -101,7 +102,7 @@ def with_wildcards_expanded(sources: list[str]) -> list[str]:
     """A shell on Windows leaves a `*` as it is, and so does any shell within quotes."""
     from ods_agent.sources.local.wildcards import expanded
 
-    return [name for source in sources for name in expanded(source, lambda said: tell(f"warning: {said}", "yellow"))]
+    return [name for source in sources for name in expanded(source, warn)]
 
 
 class _Command(TyperCommand):

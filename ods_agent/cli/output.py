@@ -82,6 +82,10 @@ def tell(message: str, style: str = "") -> None:
     console(stderr=True).print(printable(message), style=style, soft_wrap=True)
 
 
+def warn(message: str) -> None:
+    tell(f"warning: {message}", "yellow")
+
+
 def complain(message: str) -> None:
     tell(f"Error: {message}", "red")
 

@@ -2,7 +2,7 @@
 
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.options import Config, Json, ModelName, NoModel, Question, SkillsDirs, Sources
-from ods_agent.cli.output import print_json, print_text, tell
+from ods_agent.cli.output import print_json, print_text, warn
 from ods_agent.core.text import printable
 
 
@@ -28,7 +28,7 @@ def route(
         " ".join(question)
     )
     for warning in found.warnings:
-        tell(f"warning: {warning}", "yellow")
+        warn(warning)
     if as_json:
         print_json(found)
         return

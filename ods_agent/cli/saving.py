@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ods_agent.cli.output import print_text, tell
+from ods_agent.cli.output import print_text, warn
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import command_line
 
@@ -140,18 +140,18 @@ def rendered(folder: "RunFolder", form: str, cite: str | None = None) -> str | b
     if form in _TABLES:
         from ods_agent.report.sheets.tables import tables_file
 
-        return tables_file(folder, form, _warn)
+        return tables_file(folder, form, warn)
     if form in _REFERENCES:
         from ods_agent.report.reference_files import references_file
 
-        return references_file(folder, form, _warn)
+        return references_file(folder, form, warn)
     if form == "html":
         from ods_agent.report.html.page import page_of
 
-        return page_of(folder, _warn, cite)
+        return page_of(folder, warn, cite)
     from ods_agent.report.documents.handout import handout_of
 
-    handout = handout_of(folder, _warn, cite)
+    handout = handout_of(folder, warn, cite)
     if form == "docx":
         from ods_agent.report.documents.word import word_file
 
@@ -164,7 +164,3 @@ def rendered(folder: "RunFolder", form: str, cite: str | None = None) -> str | b
         again = command_line(["ods", "runs", "export", str(folder.path), "-o", "report.pdf"])
         message = f"{error}\nThe report is kept in {folder.path / 'report.md'}. To try again: {again}"
         raise OdsError(error.kind, message) from None
-
-
-def _warn(message: str) -> None:
-    tell(f"warning: {message}", "yellow")

@@ -10,9 +10,10 @@ from ods_agent.orchestrator.run import Run
 from ods_agent.report.markdown import lead_of, to_markdown
 from ods_agent.report.stand_ins import notice
 from ods_agent.runs.folder import FolderError
-from ods_agent.runs.memory import Memory, entry_for
+from ods_agent.runs.memory import entry_for
 from ods_agent.runs.replay import Replay
 from ods_agent.runs.search import register
+from ods_agent.runs.store import RunStore
 
 
 class Interrupted(KeyboardInterrupt):
@@ -36,7 +37,7 @@ def conclude(run: Run) -> Result:
     )
     if entry and settings.memory.enabled:
         try:
-            Memory().remember(entry)
+            RunStore().remember(entry)
         except OdsError as error:  # the report matters more
             run.journal.warn(f"The run was not remembered. {error}")
             result.warnings = run.journal.warnings

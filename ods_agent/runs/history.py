@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.runs.folder import RunFolder
-from ods_agent.runs.index import RunIndex, Standing
 from ods_agent.runs.schema import RunInfo
+from ods_agent.runs.store import RunStore
 
 RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 
@@ -34,13 +34,11 @@ def runs_in(runs_dirs: Iterable[Path]) -> dict[str, Path]:
 
 
 def runs_elsewhere(*, listed_only: bool = False) -> dict[str, Path]:
-    """Those in every folder that the index knows. `listed_only` leaves out the private and the forgotten."""
-    index = RunIndex()
-    homes = runs_in(index.folders())
-    if not (homes and listed_only):
-        return homes
-    standings, unlisted = index.standings(), (Standing.PRIVATE, Standing.FORGOTTEN)
-    return {run_id: home for run_id, home in homes.items() if standings.get(run_id) not in unlisted}
+    """Those in every folder that the store knows. `listed_only` leaves out the private and the forgotten."""
+    store = RunStore(patience=5)
+    homes = runs_in(store.folders())
+    hidden = store.hidden() if listed_only else set()
+    return {run_id: home for run_id, home in homes.items() if run_id not in hidden}
 
 
 def find_run(runs_dir: Path, wanted: str) -> RunFolder:

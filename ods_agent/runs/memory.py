@@ -1,22 +1,16 @@
-"""What finished runs found, in one SQLite file that several processes may share."""
+"""What is worth remembering of a run, and how it is handed to a later one."""
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 from ods_agent.core.base import Record
-from ods_agent.core.config.settings import user_folder
 from ods_agent.core.records import Page, Passage, Result
 from ods_agent.core.text import is_file, is_skill_result, is_web_address, one_line
-from ods_agent.evidence.question import analyse
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language.words import terms
-from ods_agent.runs.word_store import WordStore, erase_words, match_of, words_table
 
-SCHEMA_VERSION = 1
-_RELATED = 0.5  # the share of a query's terms that an entry must exceed
-_WORTH_RECALLING = 0.33  # ranking will judge the passages anyway
-_WEIGHED = 200
+_RESTATED = 0.5  # the share of their terms that two quotations have in common
 
 
 class Fact(Record):
@@ -38,10 +32,6 @@ class RememberedRun(Record):
     day: date
     question: str
     facts: list[Fact]
-
-    def indexed(self) -> tuple[str, str]:
-        said = (" ".join([fact.text, fact.quote, fact.title, *fact.labels]) for fact in self.facts)
-        return " ".join(terms(self.question)), " ".join(terms(" ".join(said)))
 
 
 def entry_for(result: Result, question: str, passages: Sequence[Passage], working_dir: Path) -> RememberedRun | None:
@@ -66,64 +56,16 @@ def entry_for(result: Result, question: str, passages: Sequence[Passage], workin
     return RememberedRun(run_id=result.run_id, day=date.today(), question=question, facts=facts) if keep else None
 
 
-class Memory(WordStore):
-    version = SCHEMA_VERSION
-    schema = (
-        "CREATE TABLE runs (id INTEGER PRIMARY KEY, run_id TEXT UNIQUE NOT NULL, entry TEXT NOT NULL)",
-        words_table("facts"),
-    )
-
-    def __init__(self) -> None:
-        super().__init__(user_folder("data") / "memory.sqlite", patience=30)
-
-    def remember(self, entry: RememberedRun) -> None:
-        with self._open(writing=True) as db:
-            db.execute("INSERT OR IGNORE INTO runs (run_id, entry) VALUES (?, '')", [entry.run_id])
-            [(row,)] = db.execute("SELECT id FROM runs WHERE run_id = ?", [entry.run_id])
-            db.execute("UPDATE runs SET entry = ? WHERE id = ?", [entry.model_dump_json(), row])
-            db.execute(
-                "INSERT OR REPLACE INTO words (rowid, question, facts) VALUES (?, ?, ?)", [row, *entry.indexed()]
-            )
-
-    def entries(self, limit: int | None = None, prefix: str = "") -> list[RememberedRun]:
-        """Newest first."""
-        with self._open() as db:
-            sql = "SELECT entry FROM runs WHERE instr(run_id, ?) = 1 ORDER BY run_id DESC LIMIT ?"
-            return [RememberedRun.model_validate_json(entry) for (entry,) in db.execute(sql, [prefix, limit or -1])]
-
-    def search(
-        self, query: str, limit: int | None = 10, *, every_word: bool = False, share: float = _RELATED
-    ) -> list[RememberedRun]:
-        """Best first."""
-        wanted = set(analyse(query).terms[:200])
-        match = match_of(wanted, every_word=every_word)
-        sql = """SELECT entry, question || ' ' || facts FROM words JOIN runs ON runs.id = words.rowid
-                 WHERE words MATCH ? ORDER BY bm25(words, 2, 1), run_id DESC LIMIT ?"""
-        with self._open() as db:
-            rows = db.execute(sql, [match, -1 if every_word else _WEIGHED]).fetchall() if wanted else []
-        related = [entry for entry, words in rows if len(wanted.intersection(words.split())) > share * len(wanted)]
-        return [RememberedRun.model_validate_json(entry) for entry in related[:limit]]
-
-    def recall(self, query: str) -> list[Page]:
-        """The passages of related runs, as pages of their original sources. Of two readings, the later holds."""
-        by_url: dict[str, list[Fact]] = {}
-        for entry in sorted(
-            self.search(query, 5, share=_WORTH_RECALLING), key=lambda entry: entry.run_id, reverse=True
-        ):
-            later = {url: list(facts) for url, facts in by_url.items()}
-            for fact in entry.facts:
-                is_restated = any(_restates(newer, fact) for newer in later.get(fact.url, []))
-                if not (is_restated or _has_changed(fact.url, entry.run_id)):
-                    by_url.setdefault(fact.url, []).append(fact)
-        return [_as_page(facts) for facts in by_url.values()]
-
-    def forget(self, run_ids: Sequence[str]) -> None:
-        with self._open(writing=True) as db:
-            erase_words(db, run_ids)
-            db.executemany("DELETE FROM runs WHERE run_id = ?", [[run_id] for run_id in run_ids])
-
-    def _trouble(self, error: Exception) -> str:
-        return f"Cannot use the memory in {self.path}: {error}. If it is damaged: ods memory forget --all"
+def as_pages(entries: Sequence[RememberedRun]) -> list[Page]:
+    """Their passages, as pages of the original sources. Of two readings, the later holds."""
+    by_url: dict[str, list[Fact]] = {}
+    for entry in sorted(entries, key=lambda entry: entry.run_id, reverse=True):
+        later = {url: list(facts) for url, facts in by_url.items()}
+        for fact in entry.facts:
+            is_restated = any(_restates(newer, fact) for newer in later.get(fact.url, []))
+            if not (is_restated or _has_changed(fact.url, entry.run_id)):
+                by_url.setdefault(fact.url, []).append(fact)
+    return [_as_page(facts) for facts in by_url.values()]
 
 
 def _has_changed(address: str, run_id: str) -> bool:
@@ -142,7 +84,7 @@ def _has_changed(address: str, run_id: str) -> bool:
 
 def _restates(newer: Fact, older: Fact) -> bool:
     now, then = set(terms(newer.quote)), set(terms(older.quote))
-    return newer.labels == older.labels and len(now & then) >= _RELATED * len(now | then)
+    return newer.labels == older.labels and len(now & then) >= _RESTATED * len(now | then)
 
 
 def _as_page(facts: list[Fact]) -> Page:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import run_ids
-from ods_agent.runs.index import RunIndex
+from ods_agent.runs.store import RunStore
 
 
 def prunable(runs_dir: Path, older_than: timedelta | None, keep: int) -> list[RunFolder]:
@@ -34,7 +34,7 @@ def remove(run: RunFolder) -> None:
 def unlist(removed: list[str]) -> None:
     with suppress(OdsError):  # the next search will do it
         if removed:
-            RunIndex().drop(removed)
+            RunStore().unlist(removed)
 
 
 def _is_run(path: Path) -> bool:

@@ -9,16 +9,13 @@ from ods_agent.core.base import Record
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import OdsError
 from ods_agent.core.text import one_line, shorten
-from ods_agent.evidence.question import analyse
 from ods_agent.language.words import WORD, terms
 from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import RUN_ID, current_info, run_ids, runs_in
-from ods_agent.runs.index import RunIndex, Standing
-from ods_agent.runs.memory import Memory
 from ods_agent.runs.schema import RunInfo
+from ods_agent.runs.store import MOST_WORDS, KnownRun, RunStore, best_first, wanted_terms, words_of
 
-_PATIENCE = 0.3  # seconds that a run waits for the index; the next search makes up for what it missed
-_AT_ONCE = 200  # runs indexed in one transaction, so that nobody waits long
+_PATIENCE = 0.3  # seconds that a run waits for the store; the next search makes up for what it missed
 _SNIPPET_COLUMNS, _LEAD_IN = 200, 40
 
 
@@ -35,46 +32,40 @@ def register(folder: RunFolder, info: RunInfo, *, private: bool) -> None:
     """As a run starts and as it ends. No failure here may cost it."""
     if RUN_ID.fullmatch(folder.id):
         with suppress(OdsError):
-            words = _words_of(folder, info) if info.finished and not private else None
-            RunIndex(_PATIENCE).register(folder.path, private=private, words=words)
+            words = {folder.id: _words_of(folder, info)} if info.finished and not private else {}
+            RunStore(_PATIENCE).take_in(folder.path.parent, words, private=[folder.id] if private else [])
 
 
 class RunSearch:
-    """With an index that cannot be used, it warns and searches the current runs folder alone."""
+    """With a store that cannot be used, it warns and searches the current runs folder alone."""
 
     def __init__(self, settings: Settings, warn: Callable[[str], None]) -> None:
-        self._settings, self._warn, self._index = settings, warn, RunIndex()
+        self._settings, self._warn, self._store = settings, warn, RunStore(patience=5)
         self._here = set(run_ids(settings.runs_dir))
-        self._standings: dict[str, str] = {}
+        self._known: dict[str, KnownRun] = {}
         self._folders: list[Path] = []
-        self._readable = self._writable = True
+        self._is_usable = True
         try:
-            self._standings, self._folders = self._index.standings(), self._index.folders()
+            self._known, self._folders = self._store.runs(), self._store.folders()
         except OdsError as error:
-            self._readable = self._writable = False
+            self._is_usable = False
             warn(f"{error} Only {settings.runs_dir} was searched.")
         self._homes = runs_in([*self._folders, settings.runs_dir.resolve()])
 
     def ids(self) -> list[str]:
         """Of the runs that have a folder and are not forgotten."""
-        return [run_id for run_id in self._homes if self._standings.get(run_id) != Standing.FORGOTTEN]
+        return [run_id for run_id in self._homes if self._known.get(run_id, KnownRun()).hidden != "forgotten"]
 
-    def matches(self, text: str, *, every_word: bool = False) -> Iterator[Match]:
-        """Those with the most of the words first, then those with the most in their question, then the newest."""
-        wanted = set((analyse(text).terms or terms(text))[:200])
-        ranks: dict[str, tuple[int, int, str]] = {}
-        for run_id, question, report in self._candidates(wanted) if wanted else ():
-            asked = wanted.intersection(question.split())
-            found = len(asked | wanted.intersection(report.split()))
-            if found == len(wanted) or (found > len(wanted) / 2 and not every_word):
-                ranks[run_id] = (found, len(asked), run_id)
-        for *_, run_id in sorted(ranks.values(), reverse=True):
-            with suppress(OdsError, ValueError):  # it was damaged or removed since it was indexed
+    def matches(self, text: str, share: float = MOST_WORDS) -> Iterator[Match]:
+        """By their questions and reports, best first."""
+        wanted = wanted_terms(text)
+        for run_id in best_first(self._words(), wanted, share):
+            with suppress(OdsError, ValueError):  # it was damaged or removed since its words were read
                 yield self.describe(run_id, wanted)
 
     def describe(self, run_id: str, wanted: set[str]) -> Match:
         if run_id not in self._homes:
-            [entry] = Memory().entries(1, prefix=run_id)
+            [entry] = self._store.entries(1, prefix=run_id)
             snippet = _snippet([said for fact in entry.facts for said in (fact.text, fact.quote)], wanted)
             return Match(
                 run_id=run_id,
@@ -95,57 +86,42 @@ class RunSearch:
             snippet=_snippet(_report_lines(folder, info), wanted),
         )
 
-    def _candidates(self, wanted: set[str]) -> Iterator[tuple[str, str, str]]:
-        if self._here and self._settings.runs_dir.resolve() not in self._folders:
-            self._write(lambda: self._index.add_folder(self._settings.runs_dir))
-        indexed = {run_id for run_id, standing in self._standings.items() if standing == Standing.INDEXED}
-        if gone := list(indexed - self._homes.keys()):
-            self._write(lambda: self._index.drop(gone))
-        if self._readable:
-            yield from (row for row in self._matching(self._index, wanted) if row[0] in self._homes)
-            known = self._homes.keys() | self._standings.keys()
-            yield from (row for row in self._matching(Memory(), wanted) if row[0] not in known)
-        unread = [run_id for run_id in self.ids() if run_id not in indexed]
-        for start in range(0, len(unread), _AT_ONCE):
-            yield from self._read(unread[start : start + _AT_ONCE])
-
-    def _read(self, unread: list[str]) -> Iterator[tuple[str, str, str]]:
-        """From their folders. What may be kept goes into the index for next time."""
-        kept: dict[str, tuple[str, str]] = {}
-        for run_id in unread:
-            private = self._standings.get(run_id) == Standing.PRIVATE
-            if private and run_id not in self._here:
+    def _words(self) -> dict[str, str]:
+        """Of each run that may be found. What the store lacks is read from the folders, and kept for next time."""
+        words = {run_id: run.fact_words for run_id, run in self._known.items() if run.fact_words}
+        to_keep: dict[str, str] = {}
+        for run_id in self.ids():
+            known = self._known.get(run_id, KnownRun())
+            if known.report_words:
+                words[run_id] = known.report_words
                 continue
             with suppress(OdsError):
                 folder = RunFolder(self._homes[run_id] / run_id)
                 info = folder.info()
-                private = private or not info.settings.get("memory", {}).get("enabled", True)
-                words = _words_of(folder, info)
+                private = known.hidden or not info.settings.get("memory", {}).get("enabled", True)
+                if run_id in self._here or not private:
+                    words[run_id] = _words_of(folder, info)
                 if info.finished and not private and self._settings.memory.enabled:
-                    kept[run_id] = words
-                if not private or run_id in self._here:
-                    yield run_id, *words
-        if kept:
-            self._write(lambda: self._index.add_words(kept))
+                    to_keep[run_id] = words[run_id]
+        if self._is_usable:
+            self._update_store(to_keep)
+        return words
 
-    def _matching(self, store: RunIndex | Memory, wanted: set[str]) -> Iterator[tuple[str, str, str]]:
+    def _update_store(self, words: dict[str, str]) -> None:
+        runs_dir = self._settings.runs_dir.resolve()
+        new_folder = runs_dir if self._here and runs_dir not in self._folders else None
+        gone = [run_id for run_id, run in self._known.items() if run.report_words and run_id not in self._homes]
         try:
-            yield from store.matching(wanted)
+            if new_folder or words:
+                self._store.take_in(new_folder, words)
+            if gone:
+                self._store.unlist(gone)
         except OdsError as error:
             self._warn(error.message)
 
-    def _write(self, change: Callable[[], None]) -> None:
-        try:
-            if self._writable:
-                change()
-        except OdsError as error:
-            self._writable = False
-            self._warn(error.message)
 
-
-def _words_of(folder: RunFolder, info: RunInfo) -> tuple[str, str]:
-    question, report = terms(info.question), terms("\n".join(_report_lines(folder, info)))
-    return " ".join(dict.fromkeys(question)), " ".join(dict.fromkeys(report))
+def _words_of(folder: RunFolder, info: RunInfo) -> str:
+    return words_of(info.question, _report_lines(folder, info))
 
 
 def _report_lines(folder: RunFolder, info: RunInfo) -> list[str]:

@@ -1,7 +1,11 @@
-"""What is known of the runs that earlier versions stored. It is applied as a folder is read."""
+"""All that is known of what earlier versions stored. It is applied as a run's folder or the store of runs is read."""
 
+import os
 import re
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from ods_agent.runs.schema import RunInfo, Step, digest_of
@@ -49,3 +53,59 @@ def job_of(step: Step) -> tuple[str, ...] | None:
     if step.kind != "model" or step.name not in _KNOWN_BY_THEIR_JOB:
         return None
     return step.name, *_JOB.findall(step.input["messages"][-1]["content"])
+
+
+@contextmanager
+def keeping_memory(db: sqlite3.Connection, version: int) -> Iterator[None]:
+    """Around the making of today's tables. Format 1 had the facts alone, and their words in a full-text table."""
+    if version != 1:
+        yield
+        return
+    db.execute("ALTER TABLE runs RENAME TO old_runs")
+    yield
+    db.execute("""INSERT INTO runs (run_id, had_folder, fact_words, entry)
+                  SELECT run_id, 0, question || char(10) || facts, entry
+                  FROM old_runs LEFT JOIN words ON words.rowid = old_runs.id""")
+    db.execute("DROP TABLE words")
+    db.execute("DROP TABLE old_runs")
+
+
+def history_beside(store: Path) -> Path | None:
+    """The folders, the words of reports and the forgotten ids once had a file of their own."""
+    path = store.with_name("history.sqlite")
+    return path if os.path.isfile(path) else None  # noqa: PTH113 (never raises)
+
+
+def take_in_history(db: sqlite3.Connection, store: Path) -> None:
+    """The file is removed only once its content is committed. After a kill in between, it is taken in again."""
+    if not history_beside(store):
+        return
+    with db:
+        db.execute("BEGIN IMMEDIATE")  # so that only one process at a time touches the file
+        if history := history_beside(store):
+            _copy_history(db, history)
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if history:
+            history.with_name(f"{history.name}-journal").unlink(missing_ok=True)
+            history.unlink(missing_ok=True)
+
+
+def _copy_history(db: sqlite3.Connection, history: Path) -> None:
+    try:
+        with closing(sqlite3.connect(history)) as old:
+            folders = old.execute("SELECT path FROM folders ORDER BY rowid").fetchall()
+            runs = old.execute("""SELECT run_id, standing, question || char(10) || report
+                                  FROM runs LEFT JOIN words ON words.rowid = runs.id""").fetchall()
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+            return  # damaged or empty: the version that wrote it would have started afresh too
+        raise OSError(f"{history}: {error}") from None
+    db.executemany("INSERT OR IGNORE INTO folders VALUES (?)", folders)
+    for run_id, standing, words in runs:
+        if standing == "forgotten":
+            db.execute("REPLACE INTO runs (run_id, hidden) VALUES (?, 'forgotten')", [run_id])
+        else:
+            db.execute("INSERT OR IGNORE INTO runs (run_id) VALUES (?)", [run_id])
+            sql = "UPDATE runs SET had_folder = 1, hidden = ?, report_words = ? WHERE run_id = ? AND hidden IS NULL"
+            db.execute(sql, ["private" if standing == "private" else None, words, run_id])

@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import date
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from servers import refusal
 
 from ods_agent import Agent, OdsError, ask
 from ods_agent.core.config import load_settings
-from ods_agent.runs.index import RunIndex
 from ods_agent.runs.search import RunSearch
+from ods_agent.runs.store import RunStore
 
 RELEASE = Path(__file__).parents[1] / "fixtures" / "release-0.1"
 RELEASED_RUN = "20261226-233931-7dce"
@@ -39,7 +39,11 @@ def found(text, warn=pytest.fail):
 
 
 def indexed():
-    return RunIndex().path.read_bytes().lower()
+    return RunStore().path.read_bytes().lower()
+
+
+def with_words():
+    return [run_id for run_id, run in RunStore().runs().items() if run.report_words]
 
 
 def test_runs_are_found_and_opened_from_another_folder(ods, go, tmp_path):
@@ -98,9 +102,9 @@ def test_a_withheld_report_is_not_indexed_and_a_replay_registers_nothing(model):
     run = ask(QUESTION)
     assert [(match.status, match.snippet) for match in matches("lighthouse")] == [("withheld", "")]
     assert (b"metr" in indexed(), b"quagmir" in indexed()) == (False, False)
-    RunIndex().discard()
+    RunStore().discard()
     Agent().replay(run.run_id)
-    assert not RunIndex().path.exists()
+    assert not RunStore().path.exists()
 
 
 def test_runs_of_the_release_become_findable(go, tmp_path):
@@ -119,10 +123,11 @@ def test_pruned_deleted_and_moved_runs_give_no_dead_ids(ods, go, tmp_path):
     ask(QUESTION_ZH)
     moved = ask(QUESTION)
     ods("runs", "prune", "--keep", 1, "--yes")
-    assert "大桥".encode() not in indexed()
+    assert with_words() == [moved.run_id]
     go("second")
     (tmp_path / "first" / "runs").rename(tmp_path / "moved")
-    assert (found("大桥"), found("lighthouse"), b"larkspur" in indexed()) == ([], [], False)
+    assert (found("大桥"), found("lighthouse"), with_words()) == ([], [], [])
+    assert len(RunStore().entries()) == 2
     (tmp_path / "moved").rename("runs")
     assert found("lighthouse") == [moved.run_id]
 
@@ -150,19 +155,23 @@ def test_a_forgotten_run_is_never_indexed_again(ods, web):
 
 
 @pytest.mark.parametrize("trouble", ["damaged", "a folder"])
-def test_a_broken_index_costs_neither_a_run_nor_a_search(trouble):
-    path, warnings = RunIndex().path, []
+def test_a_broken_store_costs_neither_a_run_nor_a_search(trouble):
+    path, warnings = RunStore().path, []
     path.parent.mkdir()
     path.write_text("no database " * 99) if trouble == "damaged" else path.mkdir()
     run = ask(QUESTION)
-    assert (run.status, run.warnings, found("lighthouse", warnings.append)) == ("answered", [], [run.run_id])
-    assert len(warnings) == (trouble == "a folder")  # a damaged one has started afresh
+    assert (run.status, found("lighthouse", warnings.append)) == ("answered", [run.run_id])
+    [warning] = warnings
+    assert ("forget --all" in warning) == (trouble == "damaged")
 
 
-def test_a_search_makes_up_for_what_a_locked_index_missed(go):
-    ask("hello")
-    with closing(sqlite3.connect(RunIndex().path)) as other:
-        other.execute("BEGIN EXCLUSIVE")
-        run = ask(QUESTION)
+def test_a_search_makes_up_for_what_a_locked_store_missed(go):
+    with ExitStack() as held:
+
+        def lock_it_once_the_run_is_remembered(event):
+            if event["event"] == "run_finished":
+                held.enter_context(closing(sqlite3.connect(RunStore().path))).execute("BEGIN EXCLUSIVE")
+
+        run = ask(QUESTION, on_event=lock_it_once_the_run_is_remembered)
     go("second")
-    assert found("47 metres") == [run.run_id]
+    assert (with_words(), found("47 metres"), with_words()) == ([], [run.run_id], [run.run_id])

@@ -1,14 +1,17 @@
 """Long-term memory."""
 
+import random
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 
 import pytest
 from pages import ANSWER, QUESTION, QUESTION_ZH
+from servers import refusal
 
-from ods_agent import OdsError, ask
-from ods_agent.runs.memory import Memory
+from ods_agent import Agent, OdsError, ask
+from ods_agent.runs.store import RunStore
 
 
 def test_memory_feeds_a_run_only_with_recall(web):
@@ -42,52 +45,74 @@ def test_unsupported_claims_and_withheld_reports_are_never_remembered(model):
     kept = ask(QUESTION)
     model.queue({"problems": [{"kind": "harmful", "reason": "no"}]}, kind="ReviewReply")
     assert ask(QUESTION_ZH).status == "withheld"
-    assert [entry.run_id for entry in Memory().entries()] == [kept.run_id]
-    assert b"windows" not in Memory().path.read_bytes()
+    assert [entry.run_id for entry in RunStore().entries()] == [kept.run_id]
+    assert (RunStore().search("windows"), b"900 windows" in RunStore().path.read_bytes()) == ([], False)
 
 
 def test_a_setting_turns_it_off(monkeypatch):
     monkeypatch.setenv("ODS_MEMORY__ENABLED", "false")
     ask(QUESTION)
-    assert Memory().entries() == []
+    assert RunStore().entries() == []
 
 
 def test_search_list_and_forget_in_both_languages(ods):
     english, chinese = ask(QUESTION), ask(QUESTION_ZH)
     assert [entry["run_id"] for entry in ods("memory", "list", "--json").json] == [chinese.run_id, english.run_id]
     assert chinese.run_id in ods("memory", "search", "大桥").stdout
-    assert [entry.run_id for entry in Memory().search("lighthouses")] == [english.run_id]
+    assert [entry.run_id for entry in RunStore().search("lighthouses")] == [english.run_id]
     assert ods("memory", "forget", "青岚大桥", "--json").json == {"forgotten": [chinese.run_id]}
-    assert Memory().search("大桥") == []
-    assert "大桥".encode() not in Memory().path.read_bytes()
+    assert RunStore().search("大桥") == []
+    assert "大桥".encode() not in RunStore().path.read_bytes()
     ods("memory", "forget", english.run_id)
-    assert b"arkspur" not in Memory().path.read_bytes()
+    assert b"arkspur" not in RunStore().path.read_bytes()
 
 
 def test_words_that_fit_several_runs_need_a_yes(ods):
     ask(QUESTION), ask(QUESTION)
     assert "--yes" in ods("memory", "forget", "lighthouse", status=2).stderr
-    assert len(Memory().entries()) == 2
+    assert len(RunStore().entries()) == 2
 
 
 def test_several_processes_share_it(ods):
-    for process in [ods.start("ask", QUESTION) for _ in range(4)]:
-        assert "not remembered" not in ods.finish(process).stderr
-    assert len(Memory().entries()) == 4
+    with ThreadPoolExecutor(4) as pool:
+        assert not any("not remembered" in done.stderr for done in pool.map(ods, ["ask"] * 4, [QUESTION] * 4))
+    assert len(RunStore().entries()) == 4
+
+
+def test_no_copy_of_a_forgotten_run_stays_where_its_row_once_was():
+    """Rows that grow in no order are moved between pages. With this seed, SQLite leaves a copy of one behind."""
+    store, luck = RunStore(), random.Random(4)
+    ids = [f"20250101-000000-{number:04x}" for number in range(200)]
+    for size in (5, 40):
+        order = list(enumerate(ids))
+        luck.shuffle(order)
+        store.take_in(None, {run: f"secret{n % 2}\n" + f"secret{n % 2} " * luck.randrange(size) for n, run in order})
+    store.forget(ids[::2])
+    assert (b"secret0" in store.path.read_bytes(), b"secret1" in store.path.read_bytes()) == (False, True)
+
+
+def test_a_forgotten_run_is_not_remembered_when_it_is_resumed(ods, model):
+    model.queue(refusal(401), kind="text")
+    stopped = ask(QUESTION)
+    ods("memory", "forget", stopped.run_id)
+    assert Agent().resume().status == "answered"
+    assert b"arkspur" not in RunStore().path.read_bytes()
 
 
 def test_a_broken_store_costs_a_warning_not_the_report():
-    Memory().path.parent.mkdir(parents=True, exist_ok=True)
-    Memory().path.write_text("not a database, but long enough to be taken for a damaged one " * 9)
+    RunStore().path.parent.mkdir(parents=True, exist_ok=True)
+    RunStore().path.write_text("not a database, but long enough to be taken for a damaged one " * 9)
     result = ask(QUESTION)
     assert (result.status, "not remembered" in result.warnings[-1]) == ("answered", True)
     assert Path(result.run_dir, "report.md").exists()
 
 
-def test_a_newer_store_is_left_alone():
+def test_a_newer_store_is_left_alone(ods):
     ask(QUESTION)
-    db = sqlite3.connect(Memory().path)
+    db = sqlite3.connect(RunStore().path)
     db.execute("PRAGMA user_version = 99")
     db.close()
     with pytest.raises(OdsError, match="newer"):
-        Memory().entries()
+        RunStore().entries()
+    assert "newer" in ods("memory", "forget", "--all", status=1).stderr
+    assert b"Larkspur" in RunStore().path.read_bytes()

@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import pytest
 from pages import ANSWER_ZH, QUESTION_ZH
 
 from ods_agent import ask
+from ods_agent.runs.store import RunStore
 
 RELEASE = Path(__file__).parents[1] / "fixtures" / "release-df7cdba"
 OLD_WEB, OLD_PROJECT = "http://127.0.0.1:58017", "/home/user/project"
@@ -87,6 +89,52 @@ def test_the_history_finds_finished_and_killed_runs_of_another_folder(ods, elsew
 def test_a_forgotten_run_stays_forgotten_and_still_opens_by_its_id(ods, elsewhere):
     assert ods("runs", "search", "云栖绿茶", "--json").json == []
     assert "80度" in ods("runs", "replay", IDS["run-forgotten"]).stdout
+
+
+def stored_bytes(home):
+    return b"".join(path.read_bytes() for path in home.glob("*.sqlite*")).lower()
+
+
+def test_several_processes_take_in_both_files_at_once(ods, home, elsewhere):
+    with closing(sqlite3.connect(home / "memory.sqlite")) as db:
+        entries = [json.loads(entry) for (entry,) in db.execute("SELECT entry FROM runs ORDER BY run_id DESC")]
+    commands = [["memory", "list"], ["runs", "search", "whale"]] * 3
+    with ThreadPoolExecutor(len(commands)) as pool:
+        finished = list(pool.map(lambda command: ods(*command, "--json"), commands))
+    assert [done.json for done in finished[::2]] == [entries] * 3
+    assert [run_ids(done) for done in finished[1::2]] == [{IDS["run-deep"], IDS["run-chat-2"]}] * 3
+    assert ({done.stderr for done in finished}, [path.name for path in home.glob("*.sqlite*")]) == (
+        {""},
+        ["memory.sqlite"],
+    )
+
+
+def test_a_history_that_outlived_its_migration_brings_nothing_back(ods, home, elsewhere):
+    history = (home / "history.sqlite").read_bytes()
+    ods("memory", "forget", "zorp", "--yes")
+    assert b"zorp" not in stored_bytes(home)
+    (home / "history.sqlite").write_bytes(history)
+    assert (ods("runs", "search", "zorp", "--json").json, b"zorp" in stored_bytes(home)) == ([], False)
+
+
+def test_private_and_pruned_runs_stay_out_of_a_search(ods, home, elsewhere, tmp_path):
+    with closing(sqlite3.connect(home / "history.sqlite")) as db, db:
+        db.execute("INSERT INTO runs (run_id, standing) VALUES (?, 'private')", [IDS["run-killed-files"]])
+    shutil.rmtree(tmp_path / "project" / "runs" / IDS["run-files"])
+    assert ods("runs", "search", "zorp", "--json").json == []
+    assert run_ids(ods("memory", "search", "zorp", "--json")) == {IDS["run-files"]}
+
+
+def test_a_history_is_taken_in_with_no_memory_beside_it(home):
+    (home / "memory.sqlite").unlink()
+    assert (RunStore().hidden(), RunStore().folders()) == ({IDS["run-forgotten"]}, [Path(OLD_PROJECT, "runs")])
+
+
+@pytest.mark.parametrize("content", [b"", b"no database " * 99])
+def test_a_damaged_history_does_not_cost_the_memory(home, content):
+    (home / "history.sqlite").write_bytes(content)
+    assert {entry.run_id for entry in RunStore().entries()} == REMEMBERED
+    assert not (home / "history.sqlite").exists()
 
 
 def test_the_index_of_files_opens_and_gives_way_to_a_changed_file(home, tmp_path):

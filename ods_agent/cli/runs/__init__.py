@@ -1,7 +1,7 @@
 """ods runs"""
 
 from ods_agent.cli.options import group
-from ods_agent.cli.runs import again, export, listing, prune, search, show
+from ods_agent.cli.runs import again, export, listing, prune, show
 
 app = group(
     """\b
@@ -15,7 +15,7 @@ app = group(
     """
 )
 app.command("list")(listing.list_runs)
-app.command()(search.search)
+app.command()(listing.search)
 app.command()(show.show)
 app.command()(export.view)
 app.command()(export.export)
