@@ -71,7 +71,7 @@ class _Event(Record):
 
 def timeline(folder: RunFolder, steps: list[Step]) -> list[Stage]:
     events = list(_events(folder))
-    opened = {next(iter(step.input.values()), None) for step in steps if step.name in READS}
+    opened = {_subject(step) for step in steps if step.name in READS}
     entries = [_entry(step, opened) for step in steps] + list(_unrecorded(events, steps))
     ordered = _nested(sorted(entries, key=lambda entry: (entry.number, entry.started)))
     stages = [Stage(state=state, steps=list(group)) for state, group in groupby(ordered, lambda entry: entry.state)]
@@ -133,10 +133,16 @@ def _as_one(items: list[StepSummary], inside: list[StepSummary]) -> StepSummary:
     )
 
 
-def _entry(step: Step, opened: set[Any]) -> StepSummary:
+def _subject(step: Step) -> str:
+    """The query or the address. A paper is read by its whole hit."""
+    first = next(iter(step.input.values()), "")
+    return str(first.get("url") if isinstance(first, dict) else first)
+
+
+def _entry(step: Step, opened: set[str]) -> StepSummary:
     entry = StepSummary(**step.model_dump(include=set(StepSummary.model_fields) - {"error"}))
     if step.name in SEARCHES + READS:
-        entry.subject = str(next(iter(step.input.values()), ""))
+        entry.subject = _subject(step)
     elif step.kind == "decision":
         entry.subject = step.input.get("section", "")
     if step.error:

@@ -1,6 +1,7 @@
 """A scholarly question, from the plan to the report."""
 
 import re
+from pathlib import Path
 
 import pytest
 from scholarly_services import DOI, PREPRINT, alex_work, openalex
@@ -65,3 +66,12 @@ def test_the_words_of_a_question_count_only_if_the_model_does_not_say(web, model
     model.defaults["PlanReply"] = {"lane": "research", "queries": ["lamp studies"], **reply}
     ask(question)
     assert bool(web.seen("/openalex/works")) == scholarly
+
+
+def test_a_run_that_read_papers_can_be_shown_and_saved_as_a_page(ods, publish):
+    publish(alex_work())
+    ods("ask", QUESTION, "--cite", "apa", "-o", "report.html")
+    assert "Voss, I., &amp; Lin, B. (2024)" in Path("report.html").read_text("utf-8")
+    steps = ods("runs", "show", "--json").json["steps"]
+    assert {step["subject"] for step in steps if step["name"] == "read_hit"} == {f"https://doi.org/{DOI}"}
+    assert not any(step["unread"] for step in steps)
