@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ods_agent.batch.loop import Summary
 
 
+@options.of_ask(without="cite plan after quiet")
 def batch(
     file: Annotated[
         Path, Argument(metavar="FILE|FOLDER", help="XLSX, CSV, JSON Lines, one question a line; or a folder.")
@@ -38,29 +39,7 @@ def batch(
     encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as gbk.")] = None,
     max_cost: Annotated[float | None, Option(metavar="USD", help="One cap for the whole batch, reruns too.")] = None,
     cluster: Annotated[bool, Option("--cluster", help="Have the machines that run `ods worker` answer.")] = False,
-    source: options.Sources = None,
-    include: options.Included = None,
-    exclude: options.Excluded = None,
-    web: options.Web = False,
-    follow_links: options.FollowLinks = False,
-    search: options.Search = None,
-    model: options.ModelName = None,
-    no_model: options.NoModel = False,
-    depth: options.Depth = None,
-    max_rounds: options.MaxRounds = None,
-    max_seconds: options.MaxSeconds = None,
-    max_tokens: options.MaxTokens = None,
-    since: options.Since = None,
-    site: options.Sites = None,
-    exclude_site: options.ExcludedSites = None,
-    lang: options.Lang = None,
-    style: options.Style = None,
-    strict: options.Strict = False,
-    no_review: options.NoReview = False,
-    recall: options.Recall = False,
-    as_json: options.Json = False,
-    skills_dir: options.SkillsDirs = None,
-    config: options.Config = None,
+    **flags: Any,
 ) -> None:
     """\b
     Examples:
@@ -72,7 +51,6 @@ def batch(
     Answer a file of questions, or fill a table. Run the same command again to do what is unfinished. Every limit but
     --max-cost is for each question.
     """
-    flags = options.for_agent(locals())
     from ods_agent.agent import Agent
     from ods_agent.batch.cluster import ClusterRunner
     from ods_agent.batch.fields import parse_fields
@@ -83,26 +61,27 @@ def batch(
     from ods_agent.core.config import load_settings, with_options
     from ods_agent.sources.local.overwriting import what_is_read
 
+    config, research = flags["config"], options.for_agent(flags)
     if column and (field or len(column) > 1):
         message = "--column names the one column of questions: give it once, or else use --field NAME=QUESTION."
         raise OdsError(ErrorKind.INVALID_INPUT, message)
     fields = parse_fields(field or [])
-    hint_at_unused_files(config, skills_dir)
+    hint_at_unused_files(config, flags["skills_dir"])
     if is_folder := file.is_dir():
-        if source:
+        if flags["source"]:
             raise OdsError(
                 ErrorKind.INVALID_INPUT, "Each row of a folder is read from its own file. Leave out --source."
             )
-        flags["source"] = [str(file)]
-    settings = load_settings(config, **flags)
+        research["source"] = [str(file)]
+    settings = load_settings(config, **research)
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
     rows: Iterable[InputRow]
     if is_folder:
         rows = rows_of_folder(file, fields, settings, _warn, shared=cluster)
-        sent = {name: value for name, value in flags.items() if name not in ("source", "include", "exclude")}
+        sent = {name: value for name, value in research.items() if name not in ("source", "include", "exclude")}
     else:
-        rows, sent = read_rows(file, column[0] if column else None, encoding, _warn, fields), flags
-    runner = ClusterRunner(settings, sent) if cluster else ThreadRunner(Agent(config, **flags), settings)
+        rows, sent = read_rows(file, column[0] if column else None, encoding, _warn, fields), research
+    runner = ClusterRunner(settings, sent) if cluster else ThreadRunner(Agent(config, **research), settings)
     with open_batch(file, rows, output, what_is_read(config, settings), settings) as work:
         if work.reopened:
             tell(f"Answers to be redone, since their files have changed: {work.reopened:,}.", "yellow")
@@ -113,7 +92,7 @@ def batch(
             tell("Waiting for the workers. If there are none yet, start one: ods worker", "dim")
         with _progress(work.ledger.waiting()) as on_outcome:
             summary = work.run(runner, jobs or (256 if cluster else 16 if is_folder else 4), max_cost, on_outcome)
-    if as_json:
+    if flags["as_json"]:
         print_json(summary)
     raise typer.Exit(_sum_up(summary))
 

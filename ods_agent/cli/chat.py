@@ -1,17 +1,16 @@
 """ods chat"""
 
-import inspect
 import sys
 from typing import Any
 
 import typer
 
 from ods_agent.cli import options
-from ods_agent.cli.ask import ask
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.core.errors import ErrorKind, OdsError
 
 
+@options.of_ask()
 def chat(**flags: Any) -> None:
     """\b
     Examples:
@@ -30,13 +29,7 @@ def chat(**flags: Any) -> None:
         raise OdsError(ErrorKind.INVALID_INPUT, "chat reads its questions from standard input. Give --source a file.")
     hint_at_unused_files(flags["config"], flags["skills_dir"])
     flags["source"] = flags["source"] and options.with_wildcards_expanded(flags["source"])
-    agent = Agent(flags["config"], ask_user=user_prompt(), max_cost=flags["max_cost"], **options.for_agent(flags))
+    agent = Agent(flags["config"], ask_user=user_prompt(), **options.for_agent(flags))
     in_terminal = bool(sys.stdin and sys.stdin.isatty())
     conversation = Conversation(agent, flags, in_terminal=in_terminal)
     raise typer.Exit(conversation.hold(typed_lines(flags["config"]) if in_terminal else piped_lines()))
-
-
-# It takes every option of `ask`, and typer learns a command's options from these two.
-_OPTIONS = [parameter for name, parameter in inspect.signature(ask).parameters.items() if name != "question"]
-chat.__signature__ = inspect.Signature(_OPTIONS)  # type: ignore[attr-defined]
-chat.__annotations__ = {parameter.name: parameter.annotation for parameter in _OPTIONS}

@@ -1,9 +1,10 @@
 """What several commands share."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 from typer import Option
@@ -22,70 +23,102 @@ SkillsDirs = Annotated[list[Path] | None, Option(metavar="DIR", help="Load the s
 RunName = Annotated[
     str, typer.Argument(metavar="RUN", help="An id, the start of one, or 'last'.", autocompletion=completion.runs)
 ]
-After = Annotated[
-    str | None,
-    Option(metavar="RUN", help="Follow up on this run, reusing what it read.", autocompletion=completion.runs),
-]
 ModelName = Annotated[str | None, Option("--model", metavar="NAME", help="Use this model.")]
 NoModel = Annotated[bool, Option("--no-model", help="Use no model: plan by rule, and quote the sources.")]
 Sources = Annotated[
     list[str] | None,
     Option(metavar="PATH|URL", help="A file, folder or page, or - for standard input. Repeatable."),
 ]
-Included = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, read only these files. Repeatable.")]
-Excluded = Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, leave these out. Repeatable.")]
-Web = Annotated[bool, Option("--web", help="Search the web as well as the given sources.")]
-FollowLinks = Annotated[bool, Option("--follow-links", help="Follow links from a given page, within its site.")]
-Search = Annotated[
-    list[str] | None,
-    Option(metavar="PROVIDER", help="Search with this. Repeatable.", autocompletion=completion.providers),
-]
-Depth = Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")]
-MaxRounds = Annotated[
-    int | None, Option(metavar="N", help="Search at most this many times over. By default 6, or 2 with no model.")
-]
 MaxSeconds = Annotated[float | None, Option(metavar="N", help="Report what there is after this long.")]
 MaxTokens = Annotated[
     int | None, Option(metavar="N", help="Spend at most this many model tokens. By default 1,000,000.")
 ]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Spend at most this much on the model.")]
-Since = Annotated[str | None, Option(metavar="7d|DATE", help="Leave out pages known to be older.")]
-Sites = Annotated[list[str] | None, Option(metavar="HOST", help="Use only this site. Repeatable.")]
-ExcludedSites = Annotated[list[str] | None, Option(metavar="HOST", help="Never use this site. Repeatable.")]
-Lang = Annotated[str | None, Option(metavar="CODE", help="Write in this language, such as en or zh.")]
-Style = Annotated[str | None, Option(metavar="TEXT", help="Tell the model how to write.")]
 Cite = Annotated[str | None, Option(metavar="STYLE", help="References in apa, ieee, vancouver, gb-t-7714 or FILE.csl.")]
-Strict = Annotated[bool, Option("--strict", help="Remove unsupported sentences instead of marking them.")]
-NoReview = Annotated[bool, Option("--no-review", help="Skip the model's review of the report.")]
-Recall = Annotated[bool, Option("--recall", help="Start from what earlier runs found.")]
 
-_LISTS = ("search", "site", "exclude_site")
-_SWITCHES = ("web", "follow_links", "no_model", "strict", "no_review", "recall")
-_VALUES = (
-    "source",
-    "include",
-    "exclude",
-    "model",
-    "skills_dir",
-    "depth",
-    "max_rounds",
-    "max_seconds",
-    "max_tokens",
-    "since",
-    "lang",
-    "style",
-    "cite",
-)
+_Function = TypeVar("_Function", bound=Callable[..., None])
 
 
-def for_agent(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The research flags that were given, out of a command's arguments. The settings decide the rest."""
-    flags = {name: arguments[name] for name in _VALUES if arguments.get(name) is not None}
-    flags |= {name: True for name in _SWITCHES if arguments.get(name)}
-    if "-" in flags.get("source", []):
-        piped = _standard_input(arguments["config"])
-        flags["source"] = [piped if source == "-" else source for source in flags["source"]]
-    return flags | {name: ",".join(arguments[name]) for name in _LISTS if arguments.get(name)}
+def _switch(name: str, help: str) -> Any:
+    return Annotated[bool, Option(name, help=help)]
+
+
+def _value(metavar: str, help: str, kind: Any = str, **more: Any) -> Any:
+    return Annotated[kind | None, Option(metavar=metavar, help=help, **more)]
+
+
+def _values(metavar: str, help: str, **more: Any) -> Any:
+    return _value(metavar, f"{help} Repeatable.", list[str], **more)
+
+
+# The options of `ask` that an `Agent` takes under the same names.
+_RESEARCH: dict[str, Any] = {
+    "source": Sources,
+    "include": _values("GLOB", "In folders, read only these files."),
+    "exclude": _values("GLOB", "In folders, leave these out."),
+    "web": _switch("--web", "Search the web as well as the given sources."),
+    "follow_links": _switch("--follow-links", "Follow links from a given page, within its site."),
+    "search": _values("PROVIDER", "Search with this.", autocompletion=completion.providers),
+    "model": ModelName,
+    "no_model": NoModel,
+    "skills_dir": SkillsDirs,
+    "depth": _value("quick|standard|deep", "How far to go."),
+    "max_rounds": _value("N", "Search at most this many times over. By default 6, or 2 with no model.", int),
+    "max_seconds": MaxSeconds,
+    "max_tokens": MaxTokens,
+    "max_cost": MaxCost,
+    "since": _value("7d|DATE", "Leave out pages known to be older."),
+    "site": _values("HOST", "Use only this site."),
+    "exclude_site": _values("HOST", "Never use this site."),
+    "lang": _value("CODE", "Write in this language, such as en or zh."),
+    "style": _value("TEXT", "Tell the model how to write."),
+    "cite": Cite,
+    "strict": _switch("--strict", "Remove unsupported sentences instead of marking them."),
+    "no_review": _switch("--no-review", "Skip the model's review of the report."),
+    "recall": _switch("--recall", "Start from what earlier runs found."),
+}
+_JOINED = ("search", "site", "exclude_site")  # which it takes with commas between their values
+_OF_ASK: dict[str, Any] = {
+    **_RESEARCH,
+    "plan": _switch("--plan", "Show the plan, and let you edit it first."),
+    "after": _value("RUN", "Follow up on this run, reusing what it read.", autocompletion=completion.runs),
+    "output": Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="FILE", help="Write to .md .html .docx .pdf .json .xlsx .csv .bib .ris"),
+    ],
+    "as_json": Json,
+    "quiet": Quiet,
+    "config": Config,
+}
+
+
+def of_ask(*, only: str = "", without: str = "") -> Callable[[_Function], _Function]:
+    """Gives a command the options of `ask`, after its own, in `**flags`. `only` and `without` are lists of names."""
+
+    def add_to(command: _Function) -> _Function:
+        own = {name: each for name, each in signature(command).parameters.items() if name != "flags"}
+        parameters = list(own.values())
+        for name in only.split() or _OF_ASK:
+            if name not in own and name not in without.split():
+                default = False if get_args(_OF_ASK[name])[0] is bool else None
+                parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=_OF_ASK[name]))
+        # typer learns a command's options from these two.
+        command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return add_to
+
+
+def for_agent(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The research flags that were given. The settings decide the rest."""
+    # A batch's ledger knows them in this order: values, then switches, then those that are joined.
+    given = {name: flags[name] for name in _RESEARCH if flags.get(name) is not None and flags[name] is not False}
+    given = dict(sorted(given.items(), key=lambda flag: (flag[0] in _JOINED, flag[1] is True)))
+    if "-" in given.get("source", []):
+        piped = _standard_input(flags["config"])
+        given["source"] = [piped if source == "-" else source for source in given["source"]]
+    return given | {name: ",".join(given[name]) for name in _JOINED if name in given}
 
 
 def _standard_input(config: Path | None) -> str:
