@@ -19,6 +19,10 @@ class Shown(str):
         shown.value, shown.number_format = value, number_format
         return shown
 
+    def __bool__(self) -> bool:
+        """The cell is not empty, even if it shows nothing."""
+        return True
+
 
 def in_full(cell: Any) -> Any:
     """For a file that has no formats: a number with all its digits and leading zeros, and a date as in ISO 8601."""

@@ -13,7 +13,6 @@ from w3lib.encoding import resolve_encoding
 from ods_agent.batch import exact_json
 from ods_agent.batch.fields import Ask, BatchField, check_free
 from ods_agent.batch.header import Header, Wanted, headers_in, named_header, plain, unnamed_header
-from ods_agent.batch.shown import Shown
 from ods_agent.batch.workbook_in import Placed, origin_of, sheets_in
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.text import printable, shorten
@@ -153,16 +152,16 @@ def _workbook(body: bytes, wanted: Wanted, warn: _Warn) -> _Found:
     """The first visible sheet that has the header."""
     if not (sheets := sheets_in(body)):
         return
-    headed = ((grid, part, header) for grid, part in sheets if (header := named_header(grid, wanted)))
-    grid, part, found = next(headed, None) or (*sheets[0], unnamed_header(sheets[0][0], wanted))
+    headed = ((grid, header) for grid in sheets if (header := named_header(grid, wanted)))
+    grid, found = next(headed, None) or (sheets[0], unnamed_header(sheets[0], wanted))
     lines, names = found or ([0], ["question"] + [""] * (len(grid.columns) - 1))
     if len(sheets) > 1:
         warn(f"Of {len(sheets)} sheets, only {grid.name} is read.")
     rows = {line: cells for line, cells in grid.rows.items() if line >= lines[0]}
     # Not the columns of a title alone.
-    used = [any(cell or isinstance(cell, Shown) for cell in column) for column in zip(*rows.values(), strict=True)]
+    used = [any(column) for column in zip(*rows.values(), strict=True)]
     records = ((line, list(compress(cells, used))) for line, cells in rows.items())
-    origin, header = origin_of(body, part, grid, lines[-1]), Header(lines, list(compress(names, used)))
+    origin, header = origin_of(body, grid, lines[-1]), Header(lines, list(compress(names, used)))
     for line, question, cells in _table(grid, header, records, wanted, warn):
         if origin:
             cells = placed = Placed(cells)

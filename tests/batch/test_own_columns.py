@@ -11,6 +11,8 @@ from zipfile import ZipFile
 
 import openpyxl
 import pytest
+import workbook_files
+from workbook_files import Cell, Sheet
 
 from ods_agent.batch.fields import parse_fields
 from ods_agent.batch.jobs import JobResult
@@ -140,6 +142,25 @@ def test_an_open_document_gives_its_values_and_not_its_hidden_sheet():
         book.writestr("content.xml", f"<office:document-content {spaces}>{content}</office:document-content>")
     (row,) = convert("in.ods", "out.jsonl")
     assert (row["question"], row["share"], row["day"]) == ("Why?", 0.1249, "2024-03-05")
+
+
+@pytest.mark.parametrize("write", [workbook_files.xlsx, workbook_files.xls, workbook_files.ods])
+def test_what_a_source_would_leave_out_comes_back(write):
+    cells = [Cell("old", font="struck"), Cell("m", font="symbol"), Cell([("10", "plain"), ("3", "raised")]), " a  b "]
+    sheet = Sheet(
+        "Own", [["question", "own"], *(["Why?", cell] for cell in cells)], hidden_rows=[2], hidden_columns=[2]
+    )
+    Path("in").write_bytes(write(sheet))
+    assert [row["own"] for row in convert("in", "out.csv")] == ["old", "m", "10^3", " a  b "]
+
+
+def test_a_formula_that_was_filled_down_is_written_out():
+    workbook([["question", "own"], ["Why?", "=1"], ["How?", "=2"]])
+    parts, name = workbook_files.unzipped(Path("in.xlsx").read_bytes()), "xl/worksheets/sheet1.xml"
+    parts[name] = parts[name].replace("<f>1</f>", '<f t="shared" si="0" ref="B2:B3">A2&amp;$A$1</f>')
+    parts[name] = parts[name].replace("<f>2</f>", '<f t="shared" si="0"/>')
+    Path("in.xlsx").write_bytes(workbook_files.zipped(parts))
+    assert [row["own"] for row in convert("in.xlsx", "out.jsonl")] == ["=A2&$A$1", "=A3&$A$1"]
 
 
 def test_a_hidden_sheet_is_not_used():

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ods_agent.core.records import Omission
-from ods_agent.sources.formats.sheets.grid import LEFT_OUT
+from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Cell, Extras, Grid, grid_of
 from ods_agent.sources.formats.sheets.numbers import in_full, shown, shown_text
 from ods_agent.sources.formats.signs import LOWERED, RAISED, UNKNOWN, drawn, spelled
 
@@ -31,7 +31,10 @@ Run = tuple[str, Look]
 
 @dataclass
 class Cells:
-    """Writes the cells of one workbook, and counts what it leaves out."""
+    """Writes the cells of one workbook as they are to be quoted, and counts what it leaves out.
+
+    The readers make every cell through it, so a subclass can keep what is stored instead.
+    """
 
     from_1904: bool = False
     in_full: bool = False  # numbers with all their digits, and dates in ISO form
@@ -61,6 +64,16 @@ class Cells:
             else:
                 text += "".join(_SHIFTS[look.shift].format(self.value(t, Look(signs=look.signs))) for t, look in group)
         return LEFT_OUT if dropped and not text.strip() else self.value(spelled(text), Look(code))
+
+    def typed(self, text: str, kind: str, stored: str) -> str:
+        """A cell whose file holds its text beside its value. `kind` is one of ODS, such as float or date."""
+        return text
+
+    def unsaved(self, formula: str) -> str:
+        return self.omit("formula")
+
+    def grid(self, name: str, cells: Iterable[Cell], extras: Extras) -> Grid:
+        return grid_of(name, cells, extras)
 
     def omit(self, kind: Omission) -> str:
         self.left_out[kind] += 1

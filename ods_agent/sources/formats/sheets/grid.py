@@ -28,6 +28,7 @@ class Extras:
     boxes: list[tuple[int, str]] = field(default_factory=list)  # texts that float over the sheet, each at a row
     margins: list[tuple[str, str]] = field(default_factory=list)  # "header" or "footer", and what is printed there
     covered: int = 0  # values that lie under a merged cell, where nobody sees them
+    formulas_in: str = ""  # the sheet's name within an XLSX file, if it has formulas
 
 
 @dataclass(frozen=True)

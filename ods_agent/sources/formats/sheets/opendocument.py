@@ -7,13 +7,15 @@ from zipfile import ZipFile
 
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run
-from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Cell, Extras, Grid, check_size, grid_of
+from ods_agent.sources.formats.sheets.grid import LEFT_OUT, Cell, Extras, Grid, check_size
 from ods_agent.sources.formats.sheets.markup import Element, attributes, is_zero, name_of, streamed
 from ods_agent.sources.formats.sheets.numbers import signed, written_in_full
 from ods_agent.sources.formats.signs import sign_font
 
 _PLAIN = Look()
 _LINES = ("p", "h", "list")
+_BLANKS = {"s": " ", "tab": "\t", "line-break": "\n", "p": " "}
+_MOST_SPACES = 1000
 _FIELDS = ("sheet-name", "title", "date", "time", "file-name")
 _OBJECTS: dict[str, Omission] = {
     "object": "chart",
@@ -21,6 +23,7 @@ _OBJECTS: dict[str, Omission] = {
     "plugin": "recording",
     "image": "picture",
 }
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"  # LibreOffice adds another of this name
 _VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 
@@ -99,7 +102,7 @@ class _OpenDocumentBook:
                 self.cells.left_out["hidden_sheet"] += element is table
             elif element is table:
                 extras.margins += self.margins.get(style.get("master-page-name", ""), [])
-                yield grid_of(own.get("name", ""), found, extras)
+                yield self.cells.grid(own.get("name", ""), found, extras)
                 found, extras, row, self.column_styles = [], Extras(), 1, []
             elif name == "shapes":
                 for shape in element:
@@ -136,6 +139,9 @@ class _OpenDocumentBook:
                 elif name != "detective":
                     self.add_shape(child, rows.start, extras)
             if text := self.cell_text(lines, own, look):
+                kind = cell.get(_VALUE_TYPE, "")
+                if stored := own.get(f"{kind}-value") or own.get("value"):
+                    text = self.cells.typed(text, kind, stored)
                 check_size(len(found) + len(rows) * (end - column))
                 found += [(down, across, text) for down in rows for across in range(column, end)]
                 if not look.bold:
@@ -155,7 +161,7 @@ class _OpenDocumentBook:
             return signed(text, -1) if own.get("value", "").startswith("-") else text
         value = next((own[name] for name in _VALUES if name in own), None)
         if value is None:
-            return self.cells.omit("formula") if "formula" in own and not lines else ""
+            return self.cells.unsaved(own["formula"].removeprefix("of:")) if "formula" in own and not lines else ""
         if lines and not text and value.strip("0."):  # its format shows nothing
             look = Look(";;;")
         return self.cells.value(value, look)
@@ -170,8 +176,8 @@ class _OpenDocumentBook:
         yield element.text or "", look
         for child in element:
             inner = self.look(attributes(child).get("style-name", ""), look)
-            if name_of(child) in ("s", "tab", "line-break", "p"):
-                yield " ", look
+            if blank := _BLANKS.get(name_of(child)):
+                yield blank * min(int(attributes(child).get("c", 1)), _MOST_SPACES), look
             if inner.code != look.code:
                 self.cells.omit("hidden_text")
             elif name_of(child) not in skipped:

@@ -10,7 +10,7 @@ import xlrd
 
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.sheets.cells import Cells, Look, margin_texts
-from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, grid_of
+from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid
 from ods_agent.sources.formats.sheets.numbers import LOCAL_FORMATS
 from ods_agent.sources.formats.signs import sign_font
 
@@ -73,7 +73,7 @@ def xls_grids(body: bytes, cells: Cells) -> Iterator[Grid]:
         )
         if book.biff_version >= 80:
             _read_skipped_records(book.mem, book._sh_abs_posn[at], cells, extras)
-        yield grid_of(sheet.name, sheet_cells(sheet, extras), extras)
+        yield cells.grid(sheet.name, sheet_cells(sheet, extras), extras)
         book.unload_sheet(at)
 
 

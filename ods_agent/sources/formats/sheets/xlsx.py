@@ -7,13 +7,15 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from zipfile import ZipFile
 
+from openpyxl.formula.tokenizer import TokenizerError
+from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from ods_agent.core.records import Omission
 from ods_agent.sources.formats.sheets.cells import Cells, Look, margin_texts
-from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, Merge, grid_of
+from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, Merge
 from ods_agent.sources.formats.sheets.markup import Element, attributes, is_on, is_zero, name_of, streamed
 from ods_agent.sources.formats.sheets.numbers import LOCAL_FORMATS
 from ods_agent.sources.formats.signs import sign_font
@@ -49,6 +51,8 @@ class _Workbook:
         self.strings: list[_Text] = []
         self.looks: dict[str, Look] = {}
         self.is_uncalculated = False
+        self.has_formulas = False  # of the sheet that is being read
+        self.shared_formulas: dict[str | None, tuple[str, str | None]] = {}  # each with the cell that it is written for
 
     def grids(self) -> Iterator[Grid]:
         book = next(part for kind, part in self.links("").values() if kind == "officeDocument")
@@ -69,7 +73,7 @@ class _Workbook:
             elif (link := links[sheet["id"]]).kind not in _UNREAD_PARTS:
                 extras = Extras()
                 self.read_attached(link.part, extras)
-                yield grid_of(unescape(sheet["name"]), self.sheet_cells(link.part, extras), extras)
+                yield self.cells.grid(unescape(sheet["name"]), self.sheet_cells(link.part, extras), extras)
 
     def read(self, part: str, *names: str) -> Iterator[Element]:
         with self.archive.open(self.parts[part]) as source:
@@ -103,7 +107,7 @@ class _Workbook:
                     self.looks[str(at)] = fonts.get(style.get("fontId", "0"), _PLAIN)._replace(code=code)
 
     def sheet_cells(self, part: str, extras: Extras) -> Iterator[Cell]:
-        row = 0
+        row, self.has_formulas = 0, False
         for element in self.read(part, "row", "col", "mergeCell", "dataValidation", *_MARGINS):
             name = name_of(element)
             if name == "row" and name_of(element.getparent()) == "sheetData":  # type: ignore[arg-type]
@@ -118,6 +122,8 @@ class _Workbook:
                 extras.comments.append((down.start, across.start, unescape(prompt)))
             elif name in _MARGINS:
                 extras.margins += [(name[-6:].lower(), text) for text in margin_texts(element.text or "")]
+        if self.has_formulas:
+            extras.formulas_in = self.parts[part]
 
     def row_cells(self, element: Element, row: int, extras: Extras) -> Iterator[Cell]:
         column = 0
@@ -133,25 +139,44 @@ class _Workbook:
             extras.hidden_rows.add(row)
 
     def cell_text(self, cell: Element, look: Look) -> str:
-        kind, value, is_formula = cell.get("t"), None, False
+        kind, value, formula = cell.get("t"), None, None
         for child in cell:
             name = name_of(child)
             if name == "is":
                 return self.written(_text(child), look)
-            is_formula |= name == "f"
-            value = child.text or "" if name == "v" else value
-        # A program that cannot calculate saves nothing or 0, and asks for the sums to be done on opening.
-        if is_formula and (value in (None, "", "0") if self.is_uncalculated else _is_unsaved(value, kind)):
-            return self.cells.omit("formula")
+            if name == "f":
+                formula, self.has_formulas = child, True
+            elif name == "v":
+                value = child.text or ""
+        if formula is not None:
+            if formula.text and formula.get("t") == "shared":
+                self.shared_formulas[formula.get("si")] = f"={formula.text}", cell.get("r")
+            # A program that cannot calculate saves nothing or 0, and asks for the sums to be done on opening.
+            if value in (None, "", "0") if self.is_uncalculated else _is_unsaved(value, kind):
+                return self.cells.unsaved(self.formula_text(formula, cell.get("r")))
         if not value:
             return ""
         if kind == "s":
             return self.written(self.strings[int(value)], look)
         if kind == "e" and cell.get("vm"):
             return self.cells.omit("picture")
-        if kind in ("str", "e", "d", "inlineStr"):
-            return self.cells.value(unescape(value.removesuffix("T00:00:00") if kind == "d" else value), look)
-        return self.cells.value(is_on(value) if kind == "b" else float(value), look)
+        if kind == "d":
+            return self.cells.typed(self.cells.value(value.removesuffix("T00:00:00"), look), "date", value)
+        if kind in ("str", "e", "inlineStr"):
+            return self.cells.value(unescape(value), look)
+        if kind == "b":
+            return self.cells.value(is_on(value), look)
+        return self.cells.value(int(value) if value.removeprefix("-").isdecimal() else float(value), look)
+
+    def formula_text(self, formula: Element, address: str | None) -> str:
+        """One that was filled down or across is written out only in its first cell."""
+        text, origin = self.shared_formulas.get(formula.get("si"), ("", None))
+        if formula.text or not (origin and address):
+            return f"={formula.text or ''}"
+        try:
+            return str(Translator(text, origin).translate_formula(address))
+        except (TokenizerError, TranslatorError):
+            return text
 
     def written(self, text: _Text, look: Look = _PLAIN) -> str:
         if isinstance(text, str):
