@@ -12,7 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ods_agent.clients.chat_errors import RejectedError, failure_of
-from ods_agent.clients.chat_stream import Completion, Incoming
+from ods_agent.clients.chat_stream import Completion, Incoming, Watcher
 from ods_agent.clients.gate import Gate
 from ods_agent.clients.presets import endpoint_for
 from ods_agent.clients.price_list import cost_of
@@ -47,7 +47,7 @@ class Wishes:
     schema: Json | None = None
     efforts: tuple[str, ...] = ()  # how much the model should think; the first that the server accepts
     enforced: bool = False  # cut the stream off at `max_tokens`, even if the server would go on
-    on_text: Callable[[str], None] | None = None
+    watcher: Watcher | None = None
 
 
 class ChatClient:
@@ -126,7 +126,7 @@ class ChatClient:
 
     def _post(self, connection: "Connection", wishes: Wishes, body: Json) -> Incoming:
         """The reply is read on another thread, so that this one can hang up at any moment."""
-        reply = Incoming(wishes.max_tokens, wishes.enforced, wishes.on_text)
+        reply = Incoming(wishes.max_tokens, wishes.enforced, wishes.watcher)
         sockets: list[socket.socket] = []
         reading = start(lambda: connection.exchange(body, reply, sockets))
         try:

@@ -6,15 +6,16 @@ Servers are not to be trusted for shape: whatever is missing reads as empty.
 import json
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 from ods_agent.core.base import Record
 from ods_agent.core.text import count_tokens, printable
 
 MOST_CHARACTERS, MOST_BYTES = 200_000, 30_000_000
 _MOST_TOKENS = 10**9  # a count beyond this is nonsense
+_AFTER_A_TAG = 20  # characters, within which it becomes clear whether the tag ends a thought
 _TAG = "(?:think|thinking|thought)>"
 _TAGGED = re.compile(rf"(?is)\A(?:\s*<{_TAG}.*?(?:(?<!`)</{_TAG}|\Z))+")
 _ANY_TAG = re.compile(rf"(?i)(?<!`)</?{_TAG}")
@@ -52,6 +53,14 @@ class Completion(Record):
         return f"{self.input_tokens} tokens in, {self.output_tokens} out{ending}: {self.text}"
 
 
+class Watcher(Protocol):
+    """Is told of a reply while it arrives, without its reasoning."""
+
+    def add(self, piece: str) -> None: ...
+
+    def erase(self) -> None: ...
+
+
 def without_reasoning(text: str) -> str:
     """Reasoning opens a reply. Its first tag may be missing, since some servers put that in the prompt."""
     if tagged := _TAGGED.match(text):
@@ -65,17 +74,18 @@ def without_reasoning(text: str) -> str:
 class Incoming:
     """One reply. `ending` is set once nothing more is wanted of it."""
 
-    def __init__(self, most_tokens: int, enforced: bool, on_text: Callable[[str], None] | None) -> None:
+    def __init__(self, most_tokens: int, enforced: bool, watcher: Watcher | None) -> None:
         self.ending = self.finish_reason = ""
         self.status = 200
         self.headers: Mapping[str, str] = {}
         self.error = ""  # what the server sent in place of a reply, or of the rest
         self.was_accepted = False  # the server began its work, and may charge for that
         self.last_heard: float | None = None  # when it last said a word
-        self._most_tokens, self._enforced, self._on_text = most_tokens, enforced, on_text
+        self._most_tokens, self._enforced, self._watcher = most_tokens, enforced, watcher
         self._text = self._reasoning = ""
         self._tokens = 0.0
-        self._told = self._unread = 0
+        self._told = self._unread = self._answer_start = 0
+        self._is_thinking = False
         self._usage: Any = None
         self._spoke_since_count = False
 
@@ -137,8 +147,19 @@ class Incoming:
         )
 
     def _tell(self) -> None:
-        if self._on_text and self._told < len(self._text) and self.ending in ("", "done"):
-            self._on_text(self._text[self._told :])
+        if not self._watcher or self._told == len(self._text) or self.ending not in ("", "done"):
+            return
+        if ">" in self._text[max(0, self._told - _AFTER_A_TAG) :]:  # only a tag moves the end of the reasoning
+            start = len(self._text) - len(without_reasoning(self._text))
+            self._is_thinking = start == len(self._text)
+            if start != self._answer_start:
+                if self._told > self._answer_start:  # what passed for the answer was reasoning
+                    self._watcher.erase()
+                self._told = self._answer_start = start
+        if self._is_thinking:
+            self._answer_start = len(self._text)
+        else:
+            self._watcher.add(self._text[self._told :])
         self._told = len(self._text)
 
     def _take(self, data: str, field: str) -> None:

@@ -8,11 +8,11 @@ from contextlib import ExitStack
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from ods_agent.clients.allowance import SHORTEST_REPLY, reply_allowance
 from ods_agent.clients.chat import ChatClient, Message, Wishes
-from ods_agent.clients.chat_stream import MOST_CHARACTERS, Completion
+from ods_agent.clients.chat_stream import MOST_CHARACTERS, Completion, Watcher
 from ods_agent.clients.presets import server_for
 from ods_agent.clients.price_list import window_of
 from ods_agent.clients.prompts import Prompt, render
@@ -58,14 +58,6 @@ def stops_the_run(error: OdsError) -> bool:
 
 def cut_off(reply: Completion) -> OdsError:
     return OdsError(ErrorKind.UNREADABLE, f"The model's reply was cut off ({reply.finish_reason}).")
-
-
-class Watcher(Protocol):
-    """Is told of a reply while it arrives."""
-
-    def add(self, piece: str) -> None: ...
-
-    def erase(self) -> None: ...
 
 
 class Model:
@@ -224,7 +216,7 @@ class Model:
         self, name: str, messages: list[Message], schema: dict[str, Any] | None, watcher: Watcher | None
     ) -> Completion:
         sent = sum(count_tokens(message["content"]) for message in messages)
-        wishes = Wishes(self.reply_tokens, schema, on_text=watcher.add if watcher else None)
+        wishes = Wishes(self.reply_tokens, schema, watcher=watcher)
         if self._thinks_too_long:
             rest = min(self.window - sent, _LONGEST_THOUGHT)
             wishes = replace(wishes, max_tokens=max(rest, self.reply_tokens), efforts=("none", "low"))

@@ -3,7 +3,6 @@
 import re
 
 from ods_agent.citations.inline_markdown import ANY_ADDRESS
-from ods_agent.clients.chat_stream import without_reasoning
 from ods_agent.core.config import Settings
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.steps import Recorder
@@ -13,7 +12,6 @@ from ods_agent.evidence.secrets import private_parts
 _CONTEXT, _LONGEST_KEY = 80, 8_000  # of text already shown, which may make what follows a secret
 # The last word may be half a key, and groups of digits before it half a card's number.
 _UNFINISHED_BACKWARDS = re.compile(r"[^\s\u2e80-\U0010ffff]*+(?: [\d()+-]++(?![!-~]))*+")
-_CLOSING_TAG = re.compile(r"(?i)</(?:think|thinking|thought)>")
 
 
 class Preview:
@@ -25,17 +23,10 @@ class Preview:
 
     def add(self, piece: str) -> None:
         self._waiting += piece
-        if ">" in piece and _CLOSING_TAG.search(self._waiting[-len(piece) - 12 :]):
-            rest = without_reasoning(self._waiting)
-            if rest != self._waiting:  # all before it was reasoning, even with no opening tag
-                self.erase()
-                self._waiting = rest
-        if without_reasoning(self._waiting[:100]) == self._waiting[:100]:
-            unfinished = _UNFINISHED_BACKWARDS.match(self._waiting[::-1])
-            self._show(len(self._waiting) - len(unfinished[0] if unfinished else ""))
+        unfinished = _UNFINISHED_BACKWARDS.match(self._waiting[::-1])
+        self._show(len(self._waiting) - len(unfinished[0] if unfinished else ""))
 
     def finish(self) -> None:
-        self._waiting = without_reasoning(self._waiting)
         self._show(len(self._waiting))
 
     def erase(self) -> None:

@@ -7,12 +7,14 @@ import socket
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 from pages import ANSWER, QUESTION
 from servers import Response, completion, event, kind_of, prompt_of, stream
 
 from ods_agent import Agent, ask
+from ods_agent.clients.chat_stream import Incoming
 
 DRAFT = "The Larkspur lighthouse is 47 metres tall. [1]"
 DONE = [event("", "stop"), b"data: [DONE]\n\n"]
@@ -49,6 +51,15 @@ def test_a_draft_is_clean_however_it_is_cut(model, monkeypatch):
     dirty = "\x1b[2J\u202e password: gull4rock99, card 4111 1111 1111 1111, our-own-key-1, https://fake.test/a 完"
     model.queue(stream([*map(event, f"<think>Hmm, so.</think>{DRAFT}{dirty}"), *DONE]), kind="text")
     assert watched()[1] == f"{DRAFT} password: [redacted], card [redacted], [redacted], … 完"
+
+
+@pytest.mark.parametrize("thought", ["", "<think>Is a > b? Yes.</think>", "With no opening tag.\n</think>"])
+def test_a_draft_that_only_mentions_a_think_tag_is_shown_whole(thought):
+    draft, told = "Qwen opens with <think> and reasons until </think> appears. It answers last.", []
+    reply = Incoming(1000, False, SimpleNamespace(add=told.append, erase=told.clear))
+    for piece in reply.metered(map(event, thought + draft)):
+        reply.take_event(piece.decode().removeprefix("data:").strip())
+    assert "".join(told) == draft
 
 
 @pytest.mark.parametrize(("question", "options"), [(QUESTION, {"strict": True}), (f"{QUESTION} I have a bomb.", {})])
