@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from html import unescape
 from urllib.parse import unquote
 
+from ods_agent.citations.author_year import may_be_entry
 from ods_agent.citations.inline_markdown import ANY_ADDRESS
 from ods_agent.core.doi import DOI, bare_doi
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -68,8 +69,13 @@ def dois_in(text: str, source: int | None = None) -> list[WrittenDoi]:
         return [replace(one, words="") for one in found.values()]
     if "](" in text:  # a link's words may be the start of its address
         found = {doi: one for doi, one in found.items() if not any(o != doi and o.startswith(doi) for o in found)}
-    # Where an entry has several, as with an erratum, each is described by the words before it.
-    return [replace(one, words=_words(one.words if len(found) > 1 else text)) for one in found.values()]
+    if len(found) == 1:
+        return [replace(one, words=_words(text)) for one in found.values()]
+    # Each is described by the words before it, unless those only lead on to a preprint, an erratum or the data.
+    return [
+        replace(one, words=_words(one.words) if at == 0 or may_be_entry(one.words.lstrip(" .,;>)")) else "")
+        for at, one in enumerate(found.values())
+    ]
 
 
 def refuse_too_many(dois: Sized) -> None:

@@ -19,7 +19,7 @@ COMMANDS = {
     "/sources": "List what the last answer read",
     "/open N": "Show the passages behind citation N",
     "/deep [QUESTION]": "Research a question in depth, or else the last one",
-    "/save FILE": "Save the last report as .md, .html, .docx, .pdf, .json, .xlsx or .csv",
+    "/save FILE": "Save the last report as .md, .html, .docx, .pdf, .json, .xlsx, .csv, .bib or .ris",
     "/new": "Start a new thread",
     "/help": "Show this list",
     "/quit": "Leave",

@@ -16,6 +16,7 @@ Status = Literal["answered", "partial", "no_evidence", "withheld", "failed"]
 Redact = Literal["secrets", "personal", "off"]
 SkipReason = Literal["excluded", "format", "hidden", "ignored", "in_part", "own", "secret", "unreadable"]
 Literature = Literal["general", "medicine"]
+Genre = Literal["book", "chapter", "conference", "thesis"]
 Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 # What a reader may have to leave out. Each has the phrase `left_NAME`.
 Omission = Literal[
@@ -41,6 +42,7 @@ class Work(Record):
     authors: list[str] = []  # as "Family, Given" where the parts are known, and otherwise as written
     year: int | None = None
     venue: str = ""  # the journal, conference or site
+    genre: Genre | None = None  # if it is known to be no article
     volume: str = ""
     issue: str = ""
     pages: str = ""

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from ods_agent.clients.model import Model, stops_the_run
 from ods_agent.clients.prompts import fitted, render
+from ods_agent.core.cite_styles import shipped_style
 from ods_agent.core.errors import OdsError
 from ods_agent.core.records import Decision, Earlier
 from ods_agent.core.report import Report
@@ -95,6 +96,8 @@ class ModelDecider:
         except OdsError as error:
             return self._fall_back(by_rule, error, "made the plan")
         plan = _amended(plain, reply, request, firm=ruling.firm)
+        if reply.cite and not (plan.cite or request.options.cite):
+            self._recorder.warn(f"The style {shorten(reply.cite, 40)} is not built in. Give its .csl file to --cite.")
         return plan.model_copy(update={"calls": self._calls(reply, sources) if plan.lane != "direct" else []})
 
     def replan(self, request: Request, plan: Plan, failed: Sequence[str]) -> Plan:
@@ -187,13 +190,13 @@ def _amended(plan: Plan, reply: PlanReply, request: Request, *, firm: bool) -> P
     queries = anchored(reply.queries, request.question)
     plan = plan.model_copy(update={"queries": queries, "since": since}).with_outline(outline)
     plan.language = _language(plan, reply, request)
-    plan.literature = reply.literature
+    plan.literature, plan.cite = reply.literature, shipped_style(reply.cite or "")
     if "literature" not in reply.model_fields_set and _ASKS_FOR_PAPERS.search(request.question):  # it did not say
         plan.literature = "general"
     if firm:
         return plan
     opinion = {"decided_by": "model", "reason": "the model chose it", "lane": "research", "clarification": None}
-    if reply.lane == "direct":
+    if reply.lane == "direct" and not reply.literature:  # references from a model's memory may be invented
         return plan.model_copy(update={**opinion, "lane": "direct", "queries": []})
     if reply.lane == "clarify" and reply.clarification and request.may_clarify:
         opinion |= {"lane": "clarify", "clarification": shorten(reply.clarification, 200)}

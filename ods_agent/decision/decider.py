@@ -101,6 +101,7 @@ class Plan(Decision):
     addresses: list[str] = []  # given by the user, and so always read
     web: bool = False  # whether the web may be searched
     literature: Literature | None = None  # if papers would answer it best
+    cite: str | None = None  # the style of references that the question names
     candidates: list[str] = []  # the shortlisted skills
     offer: Offer | None = None  # the chosen one
     arguments: dict[str, Any] | None = None

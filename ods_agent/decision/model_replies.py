@@ -37,6 +37,10 @@ class SectionReply(Record):
         return {"title": value} if isinstance(value, str) else value
 
 
+def _unless_none(name: Any) -> Any:
+    return None if str(name).strip().lower() in ("", "none", "null", "none of these") else name
+
+
 def _field_of_study(value: Any) -> Literature | None:
     if not value or not _unless_none(value):
         return None
@@ -52,6 +56,7 @@ class PlanReply(Record):
     clarification: OptionalText = None
     language: OptionalText = None
     literature: Annotated[Literature | None, BeforeValidator(_field_of_study)] = None
+    cite: Annotated[OptionalText, BeforeValidator(_unless_none)] = None
     skills: Annotated[Entries[SkillUse], _FEW] = []
 
     @model_validator(mode="before")
@@ -64,10 +69,6 @@ class PlanReply(Record):
             day = date.fromisoformat(self.since or "")
             return day if day < today else None
         return None
-
-
-def _unless_none(name: Any) -> Any:
-    return None if str(name).strip().lower() in ("", "none", "null", "none of these") else name
 
 
 class SkillReply(Record):

@@ -19,6 +19,7 @@ from ods_agent.language import language_name, say
 from ods_agent.report.condensing import WritersEvidence
 from ods_agent.report.in_parts import as_findings
 from ods_agent.report.preview import Preview
+from ods_agent.report.references.reading_list import reading_list
 from ods_agent.report.rule_writer import QuotingWriter
 
 _WORDS = 2_100  # for all the sections of a deep report together
@@ -48,10 +49,16 @@ class ProseWriter:
                 self._give_way(cut_off(reply))
                 return self._quoted(brief)
             return draft
-        if not _says_anything(parts):
+        if _says_anything(parts):
+            draft.outline.body = [Block(kind="draft", text=reply.text)]
+        read = {excerpt.source for excerpt in evidence.shown}
+        if papers := reading_list(reply.text, parts, [source for source in brief.sources if source.id in read]):
+            if draft.outline.body:
+                draft.outline.body.append(Block(kind="heading", text=say(brief.language, "papers")))
+            draft.outline.body += papers
+        if not draft.outline.body:
             self._recorder.warn("The model's draft held no sentence, so the report quotes its sources.")
             return self._quoted(brief)
-        draft.outline.body = [Block(kind="draft", text=reply.text)]
         self._mark_if_cut(draft.outline, evidence.cut or reply)
         return draft
 

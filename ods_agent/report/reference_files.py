@@ -12,12 +12,10 @@ from ods_agent.core.text import file_name, is_web_address, one_line
 from ods_agent.language import say
 from ods_agent.report.exports import NothingToSaveError, readable_parts
 from ods_agent.report.references.entries import cautions_of
-from ods_agent.report.references.facts import kind_of, names_of, year_of
+from ods_agent.report.references.facts import is_reference, kind_of, names_of, year_of
 from ods_agent.report.sharing import folders_of, scrubbed, without_folders
 from ods_agent.runs.folder import RunFolder
 
-_BIBTEX_TYPES = {"article": "article", "page": "online"}
-_RIS_TYPES = {"article": "JOUR", "preprint": "UNPB", "page": "ELEC"}
 _LATEX = {sign: f"\\{sign}" for sign in "%&#_$"} | {
     sign: f"\\text{name}{{}}"
     for sign, name in zip("\\{}~^", "backslash braceleft braceright asciitilde asciicircum".split(), strict=True)
@@ -29,7 +27,7 @@ def references_file(folder: RunFolder, form: str, warn: Callable[[str], None]) -
     info, report = readable_parts(folder, warn)
     folders, keys, entries = folders_of(info.settings if info else {}, report), set[str](), list[str]()
     for source in report.marked_sources():
-        if source.cited and kind_of(source):
+        if source.cited and is_reference(source):
             notes = [say(report.language, "retracted")] * source.retracted + cautions_of(source, report.language)
             url, day = "", None
             if is_web_address(source.url):
@@ -60,7 +58,7 @@ def _bibtex(source: Source, key: str, url: str, day: date | None, note: str) -> 
     fields = {
         "author": " and ".join(name(*parts) for parts in names_of(source)),
         "title": f"{{{_latex(source.title)}}}",  # or a style would change its capitals
-        "journal" if kind_of(source) == "article" else "howpublished": _latex(source.venue),
+        kind_of(source).bibtex_venue: _latex(source.venue),
         "year": year_of(source),
         "volume": _latex(source.volume),
         "number": _latex(source.issue),
@@ -70,7 +68,7 @@ def _bibtex(source: Source, key: str, url: str, day: date | None, note: str) -> 
         "urldate": day,
         "note": _latex(note),
     }
-    yield f"@{_BIBTEX_TYPES.get(kind_of(source) or '', 'misc')}{{{key},"
+    yield f"@{kind_of(source).bibtex}{{{key},"
     yield from (f"  {field} = {{{value}}}," for field, value in fields.items() if value)
     yield "}\n"
 
@@ -86,11 +84,11 @@ def _latex(text: str) -> str:
 def _ris(source: Source, key: str, url: str, day: date | None, note: str) -> Iterator[str]:
     first, *last = re.split("[-–]+", source.pages, maxsplit=1)
     fields = [
-        ("TY", _RIS_TYPES.get(kind_of(source) or "", "GEN")),
+        ("TY", kind_of(source).ris),
         ("ID", key),
         *(("AU", ", ".join(filter(None, parts))) for parts in names_of(source)),
         ("TI", source.title),
-        ("T2", source.venue),
+        (kind_of(source).ris_venue, source.venue),
         ("PY", year_of(source)),
         ("VL", source.volume),
         ("IS", source.issue),

@@ -206,3 +206,18 @@ def test_behind_a_blocked_page_the_abstract_confirms_but_does_not_refute(web, op
     assert ([claim.verdict for claim in found.claims], found.clean) == (["quoted", "unchecked"], True)
     assert found.claims[1].checked_by == ("model" if judged else "code")
     assert ("abstract" in found.claims[1].reason, found.sources[0].abstract_only, found.warnings) == (True, True, [])
+
+
+@pytest.mark.parametrize(
+    ("between", "status"),
+    [
+        (" (only the abstract was read, also at", "found"),
+        (". Raw data deposited at", "found"),
+        (f"; {OTHER}", "other_paper"),
+    ],
+)
+def test_an_entrys_second_doi_is_compared_only_with_a_reference_of_its_own(openalex, between, status):
+    register(openalex, "10.5555/x1")
+    register(openalex, "10.5555/x2")
+    report = f"# References\n\n1. {ENTRY} https://doi.org/10.5555/x1{between} https://doi.org/10.5555/x2"
+    assert statuses(report) == {"10.5555/x1": "found", "10.5555/x2": status}

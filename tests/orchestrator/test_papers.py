@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from scholarly_services import DOI, PREPRINT, alex_work, openalex
+from scholarly_services import ABSTRACT, DOI, PREPRINT, alex_work, openalex
 from servers import prompt_of
 
 from ods_agent import Agent, ask
@@ -75,3 +75,32 @@ def test_a_run_that_read_papers_can_be_shown_and_saved_as_a_page(ods, publish):
     steps = ods("runs", "show", "--json").json["steps"]
     assert {step["subject"] for step in steps if step["name"] == "read_hit"} == {f"https://doi.org/{DOI}"}
     assert not any(step["unread"] for step in steps)
+
+
+REAL = "1. Voss, I., & Lin, B. (2024). Lamps at sea. *Wrong Journal*, 99."
+INVENTED = "2. Fake, A. (2001). Lamps that never were. https://doi.org/10.5555/fake"
+
+
+@pytest.mark.parametrize(
+    ("draft", "cited"),
+    [
+        (f"## Bibliography\n\n{REAL}\n{INVENTED}", [DOI]),
+        (f"## Bibliography\n\n{INVENTED}", [DOI, "10.5555/fog"]),
+        (f"{ABSTRACT} [2]\n\n## References\n\n{REAL}\n{INVENTED}", [DOI, "10.5555/fog"]),
+    ],
+)
+def test_a_models_own_bibliography_gives_way_to_real_references(model, publish, draft, cited):
+    publish(alex_work(), alex_work(doi="10.5555/fog", title="Fog and wrecks"))
+    model.defaults["PlanReply"] |= {"lane": "direct", "cite": "APA 7"}
+    model.defaults["text"] = draft
+    result = ask("I need a bibliography on lamps and wrecks, in APA format")
+    assert (result.status, [source.doi for source in result.sources if source.cited]) == ("answered", cited)
+    assert "Voss, I., & Lin, B. (2024). Lamps at sea. *Sea Letters*" in result.report
+    assert not re.search("(?i)fake|wrong|†", result.report)
+
+
+def test_a_style_in_the_plan_is_never_a_path(model, publish):
+    publish(alex_work())
+    model.defaults["PlanReply"]["cite"] = "mine.csl"
+    result = ask(QUESTION)
+    assert ("Voss and Lin (2024)" in result.report, "--cite" in result.warnings[0]) == (True, True)

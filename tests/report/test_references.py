@@ -189,3 +189,17 @@ def test_references_are_saved_beside_the_printed_report_if_there_are_any(ods):
 def test_a_question_is_answered_in_the_style_asked_for(ods):
     assert "Available: <http" in ods("ask", QUESTION, "--cite", "ieee").stdout
     assert "apa" in ods("ask", QUESTION, "--cite", "harvard", status=2).stderr
+
+
+def test_a_conference_paper_and_a_book_are_not_passed_off_as_articles():
+    works = [PAPER | {"genre": "conference", "volume": ""}, PAPER | {"genre": "book", "volume": ""}]
+    talk, book = entries(*works, cite="gb-t-7714")
+    assert ("[C/OL\\]//Sea Letters" in talk, "[M/OL" in book) == (True, True)
+    folder = run_on(*works)
+    talk, book = bibtexparser.parse_string(rendered(folder, "bib")).entries
+    assert (talk.entry_type, talk["booktitle"], book.entry_type) == ("inproceedings", "Sea Letters", "book")
+    assert [entry["type_of_reference"] for entry in rispy.loads(rendered(folder, "ris"))] == ["CPAPER", "BOOK"]
+
+
+def test_no_comma_follows_a_title_that_asks():
+    assert "“Why sleep?” *Sea" in entries(PAPER | {"title": "Why sleep?"}, cite="ieee")[0]

@@ -234,3 +234,17 @@ def test_a_named_question_is_read_through_the_api(web, url, site):
     page = Agent().run_skill("fetch_page", {"url": url}).unwrap()
     assert page["url"] == url and "turn()" in page["text"]
     assert {request.params["site"] for request in web.requests} == {site}
+
+
+@pytest.mark.parametrize(("other", "kind"), [({"hitCount": 0}, "unavailable"), ({"errCode": 400}, "invalid_input")])
+def test_a_spent_budget_is_not_final_while_another_provider_may_serve(web, other, kind):
+    web.route(ALEX, {}, 429, {"X-RateLimit-Remaining": 0})
+    web.route(PMC, lambda request: other)
+    outcome = search("openalex,europepmc")
+    assert (outcome.error, "budget" in outcome.message) == (kind, True)
+
+
+def test_openalex_tells_a_chapter_and_a_conference_paper_from_an_article(web):
+    talk = alex_work(doi="10.5555/a", type="article", primary_location={"source": {"type": "conference"}})
+    web.route(ALEX, openalex(talk, alex_work(doi="10.5555/b", type="book-chapter"), alex_work()))
+    assert [hit["genre"] for hit in hits("openalex")] == ["conference", "chapter", None]

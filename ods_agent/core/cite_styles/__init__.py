@@ -15,11 +15,15 @@ _SPELLINGS = {
 }
 
 
+def shipped_style(written: str) -> str | None:
+    plain = re.sub(r"[\W_]", "", written.lower())
+    return next((name for name in _SHIPPED if re.fullmatch(_SPELLINGS.get(name, name), plain)), None)
+
+
 def style_named(written: str) -> str:
     """The name of one of ours, or the absolute path of a file that can be used."""
-    for name in _SHIPPED:
-        if re.fullmatch(_SPELLINGS.get(name, name), re.sub(r"[\W_]", "", written.lower())):
-            return name
+    if name := shipped_style(written):
+        return name
     if not written.lower().endswith(".csl"):
         raise ValueError(f"it must be {', '.join(_SHIPPED)} or the path of a .csl file")
     load_style(path := str(Path(written).expanduser().absolute()))

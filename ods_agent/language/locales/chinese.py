@@ -4,6 +4,7 @@ CODE, NAME, REGION = "zh", "Chinese (中文)", "cn-zh"
 
 PHRASES = {
     "gaps": "尚未解决",
+    "papers": "相关论文",
     "sources": "来源",
     "tried": "已尝试",
     "disagreement": "来源之间的分歧",
@@ -159,7 +160,7 @@ PHRASES = {
     "left_character": "{0:,} 个无法识别的字符",
     "left_other": "{0:,} 处其他内容",
     "copy_of": "转载自 {0}",
-    "also_at": "同一报道另见 {0}",
+    "also_at": "另见 {0}",
     "rows_seen": "{1:,} 行中的 {0:,} 行",
     "sections_seen": "{1:,} 节中的 {0:,} 节",
     "text_seen": "全文的 {0}%",

@@ -5,6 +5,7 @@ CODE, NAME, REGION = "en", "English", "us-en"
 # What code writes into a report.
 PHRASES = {
     "gaps": "Gaps",
+    "papers": "Papers",
     "sources": "Sources",
     "tried": "What was tried",
     "disagreement": "Where sources disagree",
@@ -60,7 +61,7 @@ PHRASES = {
     "two_authors": " and ",
     "read_on": "read on {0}",
     "copy_of": "a copy of {0}",
-    "also_at": "the same story is at {0}",
+    "also_at": "also at {0}",
     # How much was read
     "rows_seen": "{0:,} of {1:,} rows",
     "sections_seen": "{0:,} of {1:,} sections",
@@ -536,8 +537,8 @@ CUES = {
     "request": (
         r"^\W*(?:(?:please|can you|could you|would you|i want to know|i(?: would|'d) like to know|help me"
         "|tell me(?: about)?|search(?: the web| online)? for|search(?=:| the latest)|look up|find out|find me"
-        "|explain|describe|give me|summari[sz]e|(?:write )?(?:a )?(?:short )?(?:report|summary) (?:on|about"
-        r"|of))\b\W*)+"
+        "|explain|describe|give me|summari[sz]e|(?:write )?(?:a )?(?:short )?(?:report|summary|bibliography) "
+        r"(?:on|about|of))\b\W*)+"
     ),
     "asks_for_a_number": (
         r"\bhow (many|much|long|often|old|far|large|big)\b|^\W*when\b|\bwh(at|ich) (\w+ )?(year|date|version"

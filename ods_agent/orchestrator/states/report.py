@@ -28,7 +28,7 @@ def handle(run: Run) -> State:
     outcome, language = run.outcome, run.plan.language
     written = {"direct": _direct, "skill": _from_skill, "compare": _versions}.get(run.plan.lane, _from_evidence)(run)
     report = written.report or _no_evidence(run, written.shown)
-    report.question, report.cite = run.question, run.options.cite
+    report.question, report.cite = run.question, run.options.cite or run.plan.cite
     report.notes[:0] = outcome.notes + remarks.on_reading(report, run.research.readings, run.research.given)
     if skipped := account_of(run.research.skipped, language):
         report.notes.append(skipped)

@@ -13,8 +13,6 @@ from ods_agent.core.records import Source
 from ods_agent.core.text import is_web_address, one_line
 from ods_agent.report.references.facts import kind_of, names_of, year_of
 
-_TYPES = {"article": "article-journal", "preprint": "article", "page": "webpage", "document": "document"}
-
 
 class Style:
     def __init__(self, name: str, italic: str) -> None:
@@ -38,7 +36,9 @@ class Style:
         text = one_line(str(bibliography.bibliography()[0]))
         text = re.sub(rf"(?<=[?!])([{self._italic}”]?)\.|(?<=\.)([{self._italic}”])\.", r"\1\2", text)
         text = re.sub(r"(?<=[A-Za-zÀ-ž]), 等", ", et al", text)  # GB/T 7714 follows the language of the names
-        return re.sub("”([,.])", r"\1”", text) if self._stops_in_quotes else text
+        if not self._stops_in_quotes:
+            return text
+        return re.sub("”([,.])", r"\1”", re.sub("(?<=[?!]”),", "", text))
 
 
 def _with_title_once(entry: Any) -> Any:
@@ -53,15 +53,16 @@ def _with_title_once(entry: Any) -> Any:
 
 
 def _item(source: Source, day: date | None, url: str, doi: str) -> dict[str, Any]:
-    kind, year = kind_of(source) or "document", year_of(source)
+    kind, year = kind_of(source), year_of(source)
     is_online = is_web_address(source.url) and not source.doi
+    issued = _date(source.published) if kind.csl == "webpage" else None
     item = {
         "id": "1",
-        "type": _TYPES[kind],
+        "type": kind.csl,
         "title": one_line(source.title),
         "author": [_name(*parts) for parts in names_of(source)],
-        "issued": _date(source.published) if kind == "page" and source.published else year and {"date-parts": [[year]]},
-        "publisher" if kind == "preprint" else "container-title": one_line(source.venue),
+        "issued": issued or (year and {"date-parts": [[year]]}),
+        kind.csl_venue: one_line(source.venue),
         "volume": source.volume,
         "issue": source.issue,
         "page": source.pages,

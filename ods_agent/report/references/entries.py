@@ -10,7 +10,7 @@ from ods_agent.core.records import Source
 from ods_agent.core.report import Report
 from ods_agent.core.text import one_line
 from ods_agent.language import say
-from ods_agent.report.references.facts import kind_of, names_of, year_of
+from ods_agent.report.references.facts import is_reference, names_of, year_of
 
 # While an entry is one text, these private characters stand around its italics, and for its address and its DOI.
 _ITALIC, _ADDRESS, _DOI = "\ue020", "\ue021", "\ue022"
@@ -29,7 +29,7 @@ class Piece:
 
 def entries_of(report: Report) -> dict[int, list[Piece]]:
     """By the source's number. Each names the address that was read, after its DOI, for `ods check` to read again."""
-    sources = [_tidied(source) for source in report.marked_sources() if kind_of(source)]
+    sources = [_tidied(source) for source in report.marked_sources() if is_reference(source)]
     texts = {source.id: _plain(source, report.language) for source in sources if source.authors or source.doi}
     if report.cite:
         from ods_agent.report.references.csl import Style

@@ -1,7 +1,7 @@
 """What every form of a reference must know of a source."""
 
 import re
-from typing import Literal
+from dataclasses import dataclass
 
 from ods_agent.core.records import Source
 from ods_agent.core.text import is_web_address, one_line
@@ -17,15 +17,43 @@ _FAMILY_FIRST = re.compile(r"(.*[a-z].*) ([A-Z]{1,3})")  # Moss AB
 _GIVEN_FIRST = re.compile(r"(.+?) ((?:[a-z']+ |(?:Van|Von|De|Del|Di|Da|La|Le) )*\S+(?: (?:Jr|Sr|II|III)\.?)?)")
 
 
-def kind_of(source: Source) -> Literal["article", "preprint", "page", "document"] | None:
-    """None for the result of a query or a skill, which is no reference."""
-    if source.query or not source.url or source.url.startswith("skill:"):
-        return None
+@dataclass(frozen=True)
+class Kind:
+    """A kind of source as each format names it, and the field that its venue goes in."""
+
+    csl: str
+    csl_venue: str
+    bibtex: str
+    bibtex_venue: str
+    ris: str
+    ris_venue: str
+
+
+_KINDS = {
+    "article": Kind("article-journal", "container-title", "article", "journal", "JOUR", "T2"),
+    "conference": Kind("paper-conference", "container-title", "inproceedings", "booktitle", "CPAPER", "T2"),
+    "chapter": Kind("chapter", "container-title", "incollection", "booktitle", "CHAP", "T2"),
+    "book": Kind("book", "publisher", "book", "publisher", "BOOK", "PB"),
+    "thesis": Kind("thesis", "publisher", "phdthesis", "school", "THES", "PB"),
+    "preprint": Kind("article", "publisher", "misc", "howpublished", "UNPB", "T2"),
+    "page": Kind("webpage", "container-title", "online", "howpublished", "ELEC", "T2"),
+    "document": Kind("document", "container-title", "misc", "howpublished", "GEN", "T2"),
+}
+
+
+def is_reference(source: Source) -> bool:
+    """The result of a query or a skill is none."""
+    return bool(source.url) and not source.query and not source.url.startswith("skill:")
+
+
+def kind_of(source: Source) -> Kind:
     if source.preprint:
-        return "preprint"
+        return _KINDS["preprint"]
+    if source.genre:
+        return _KINDS[source.genre]
     if source.venue and not _THREAD.search(source.url):
-        return "article"
-    return "page" if is_web_address(source.url) and not source.doi else "document"
+        return _KINDS["article"]
+    return _KINDS["page" if is_web_address(source.url) and not source.doi else "document"]
 
 
 def year_of(source: Source) -> int | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from html import unescape
 
 from ods_agent.core.doi import arxiv_doi, bare_doi, is_preprint
-from ods_agent.core.records import Page, Work
+from ods_agent.core.records import Genre, Page, Work
 from ods_agent.core.text import columns, one_line, shorten
 from ods_agent.evidence.outline import blocks_in
 from ods_agent.language import pattern
@@ -23,6 +23,11 @@ _IS_NOTICE = pattern(r"\W*<<retraction_notice>>", re.I)
 _ON_RETRACTION = pattern("<<retraction>>", re.I)
 _ABSTRACT = pattern(r"\W*<<abstract>>\s*(?:[:：.\]】]|$)", re.I)
 _BACK_MATTER = pattern("<<back_matter>>", re.I)
+_GENRES: dict[str, Genre] = {
+    "citation_conference_title": "conference",
+    "citation_inbook_title": "chapter",
+    "citation_dissertation_institution": "thesis",
+}
 _LONGEST_ABSTRACT, _PARAGRAPH, _SENTENCE = 4500, 300, 50
 
 
@@ -67,7 +72,7 @@ def work_in(tags: Mapping[str, list[str]]) -> Work | None:
     if not (dois or every("citation_title", "citation_journal_title") or (volume and first("prism.publicationname"))):
         return None
     authors = every("citation_author", "citation_authors", "dc.creator")
-    return work(
+    facts = work(
         _names(authors[0]) if len(authors) == 1 else authors,
         first("citation_publication_date", "citation_date", "citation_cover_date", "citation_year")
         or first("prism.coverdate", "prism.publicationdate", "citation_online_date", "dc.date.issued", "dc.date"),
@@ -83,6 +88,9 @@ def work_in(tags: Mapping[str, list[str]]) -> Work | None:
             first("citation_firstpage", "prism.startingpage"), first("citation_lastpage", "prism.endingpage")
         ),
     )
+    if not first("citation_journal_title"):
+        facts.genre = next((genre for tag, genre in _GENRES.items() if first(tag)), None)
+    return facts
 
 
 def _names(text: str) -> list[str]:

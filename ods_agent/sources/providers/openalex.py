@@ -6,7 +6,7 @@ from typing import Any
 from ods_agent.clients.http import Reply
 from ods_agent.clients.retries import retry_after
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Hit
+from ods_agent.core.records import Genre, Hit
 from ods_agent.sources.formats.works import page_range, work
 from ods_agent.sources.providers import Provider, Query, Rate
 from ods_agent.sources.providers.base import given
@@ -16,6 +16,13 @@ _FIELDS = (
     "id,ids,doi,title,display_name,type,publication_year,publication_date,authorships,biblio,is_retracted,"
     "abstract_inverted_index,primary_location,best_oa_location,locations"
 )
+_GENRES: dict[str, Genre] = {
+    "book": "book",
+    "book-chapter": "chapter",
+    "dissertation": "thesis",
+    "conference": "conference",
+    "conference-paper": "conference",
+}
 
 
 class Openalex(Provider):
@@ -57,6 +64,8 @@ class Openalex(Provider):
             pages=page_range(field(item, "biblio", "first_page"), field(item, "biblio", "last_page")),
         )
         facts.preprint |= item.get("type") == "preprint"
+        venue_type = field(item, "primary_location", "source", "type")
+        facts.genre = _GENRES.get(str(item.get("type"))) or _GENRES.get(str(venue_type))
         facts.retracted = item.get("is_retracted") is True
         in_pmc = re.search(r"(?i)/articles/(?:PMC)?(\d+)", f"{field(item, 'ids', 'pmcid')} {homes}")
         copies = [

@@ -18,10 +18,9 @@ from ods_agent.sources.providers.loading import UnknownProvider, load_provider
 from ods_agent.sources.providers.pacing import NoTurn
 
 _ATTEMPTS = 2
+_ONLY_THE_USER_CAN_MEND = (ErrorKind.MISCONFIGURED, ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT)
 # Seconds for which a provider is left alone after a failure that asking again would only repeat.
-_RESTS = {ErrorKind.THROTTLED: 60} | dict.fromkeys(
-    (ErrorKind.MISCONFIGURED, ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.BLOCKED), 300
-)
+_RESTS = {ErrorKind.THROTTLED: 60} | dict.fromkeys((*_ONLY_THE_USER_CAN_MEND, ErrorKind.BLOCKED), 300)
 _LONGEST_REST = 3600
 
 Literature = Literal["general", "medicine"]
@@ -76,8 +75,12 @@ class WebSearch:
             notes += [f"{name} found nothing." for name in usable if name not in failures]
             if set(usable) <= KEYLESS and OUT_OF_REACH.issuperset(kinds):
                 notes.append(FROM_CHINA)
-            opening = "No search provider works." if len(failures) == len(usable) else "The search failed."
-            raise OdsError(kinds[0], f"{opening} {' '.join(notes)} Or use --search or --source.")
+            all_failed = len(failures) == len(usable)
+            opening = "No search provider works." if all_failed else "The search failed."
+            # A kind that only the user can mend stops a batch, though another provider may serve the next question.
+            passing = (kind for kind in kinds if kind not in _ONLY_THE_USER_CAN_MEND)
+            kind = next(passing, kinds[0] if all_failed else ErrorKind.UNAVAILABLE)
+            raise OdsError(kind, f"{opening} {' '.join(notes)} Or use --search or --source.")
         return off_site.model_copy(update={"notes": notes})
 
     def probe(self, name: str) -> int:
