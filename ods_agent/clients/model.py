@@ -20,7 +20,7 @@ from ods_agent.clients.structured import Shape, response_schema, salvage
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.errors import OUTAGES, ErrorKind, OdsError
-from ods_agent.core.steps import Recorder
+from ods_agent.core.steps import MODEL_OUTAGE, Recorder
 from ods_agent.core.text import HAN, count_tokens, shorten
 from ods_agent.core.threads import time_left
 
@@ -198,7 +198,7 @@ class Model:
         except OdsError as error:
             self._given_up = error if error.kind is ErrorKind.TIMEOUT else None
             if error.kind in OUTAGES:
-                self._recorder.model_was_out = True
+                self._recorder.add_setback(MODEL_OUTAGE)
             raise
 
     def _problem_with(self, reply: Completion) -> OdsError | None:

@@ -13,6 +13,8 @@ T = TypeVar("T")
 # An observation is anything else that could differ next time, such as today's date.
 StepKind = Literal["decision", "model", "skill", "observation"]
 
+MODEL_OUTAGE = "model_outage"  # a call failed for a reason that may pass
+
 
 def usage_of(replies: Sequence[Mapping[str, Any]], seconds: float = 0) -> Usage:
     costs = [reply["cost_usd"] for reply in replies]
@@ -31,7 +33,7 @@ class Recorder:
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
-        self.model_was_out = False  # a call failed for a reason that may pass
+        self.setbacks: set[str] = set()  # the limits that have cut something short, and MODEL_OUTAGE
         self._replies: list[Any] = []
         # The most that each model call now under way may spend, in tokens and dollars.
         self.promised: list[tuple[int, float]] = []
@@ -62,6 +64,10 @@ class Recorder:
         """Say that the work goes on, but less well than it might have."""
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def add_setback(self, name: str) -> None:
+        """Unlike a warning, this bears on how the run goes on and ends."""
+        self.setbacks.add(name)
 
     def usage(self) -> Usage:
         """What has been spent so far."""

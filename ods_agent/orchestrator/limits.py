@@ -73,9 +73,9 @@ def limit_reached(run: Run) -> str:
     """The name of a limit that has cut something short, or that leaves no time to go on; or nothing."""
     if run.research.limit:
         return run.research.limit
-    for failure in run.journal.failures:
-        if failure.limit:
-            return failure.limit
+    for limit in LIMITS:
+        if limit in run.journal.setbacks:
+            return limit
     if run.options.max_seconds and run.observe("out_of_time", bool, lambda: not time_left(), round=run.research.rounds):
         return "max_seconds"
     return ""

@@ -58,7 +58,6 @@ class Journal(Recorder):
         self._last_number = max((step.number for step in self._steps.values()), default=0)
         self._asked: Counter[str] = Counter()
         self._failed_in_state: list[Step] = []
-        self.failures: list[Failure] = []
         self._inside: ContextVar[tuple[Step, ...]] = ContextVar("inside", default=())
         self._lock = threading.RLock()
         self._began = time.monotonic() - info.usage.seconds
@@ -81,7 +80,8 @@ class Journal(Recorder):
         step = self._settle(step, known, perform, pure=pure)
         if step.error:
             self._failed_in_state.append(step)
-            self.failures.append(step.error)
+            if step.error.limit:
+                self.add_setback(step.error.limit)
             raise OdsError(step.error.kind, step.error.message, limit=step.error.limit)
         # Even a fresh result is read back from its record, so a first run sees just what a second one will.
         return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
@@ -105,6 +105,12 @@ class Journal(Recorder):
             if message not in self.warnings:
                 self.warnings.append(message)
                 self.note("warning", message=message)
+
+    def add_setback(self, name: str) -> None:
+        with self._lock:
+            self.setbacks.add(name)
+            for step in self._inside.get():
+                step.setbacks = sorted({*step.setbacks, name})
 
     def note(self, event: str, **details: Any) -> None:
         entry = self._event(event, details)
@@ -182,6 +188,8 @@ class Journal(Recorder):
         if known and known.finished and not pure:
             for warning in known.warnings:
                 self.warn(warning)
+            for setback in known.setbacks:
+                self.add_setback(setback)
             return known
         self._perform(step, perform)
         return step

@@ -46,6 +46,7 @@ class Step(Record):
     summary: str = ""
     error: Failure | None = None
     warnings: list[str] = []
+    setbacks: list[str] = []  # of the steps inside it, which a resume or a replay does not come to
     input: dict[str, Any]
     output: Any = None
 

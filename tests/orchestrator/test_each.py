@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from servers import prompt_of, refusal
+from servers import completion, prompt_of, refusal
 
 from ods_agent import Agent, ask
 
@@ -77,6 +77,15 @@ def test_the_kinds_of_missing_are_told_apart(model):
     states = ["found", "not_stated", "not_reached", "unconfirmed", "unreadable"]
     assert (result.status, cells(result)) == ("partial", list(zip(states, ["30", "", "", "", ""], strict=True)))
     assert "3 of 5 files; 1 could not be read; 1 not reached; cells where the source does not say: 1" in result.report
+
+
+@pytest.mark.parametrize("reply", [refusal(429), completion("{", "length", prompt_tokens=50_000)])
+def test_an_outage_or_a_limit_inside_an_item_is_not_forgotten(model, reply):
+    contracts(model, 30, 60)
+    model.defaults["ValuesReply"] = reply
+    result = ask(QUESTION, source="contracts", max_tokens=50_000)
+    assert result.degraded or result.stop_reason == "max_tokens"
+    assert Agent().replay().report == result.report
 
 
 def test_a_file_that_is_too_long_gives_its_best_parts(model, monkeypatch):

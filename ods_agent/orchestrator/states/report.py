@@ -6,6 +6,7 @@ from ods_agent.citations.changes import Changes, compare
 from ods_agent.core.errors import OUTAGES, ErrorKind
 from ods_agent.core.records import Earlier, Excerpt
 from ods_agent.core.report import Block, Report, title_for
+from ods_agent.core.steps import MODEL_OUTAGE
 from ods_agent.core.text import command_line, is_item_table, is_web_address
 from ods_agent.decision.decider import Review, Screening
 from ods_agent.decision.review.reviewer import review
@@ -57,7 +58,8 @@ def handle(run: Run) -> State:
         again = ["ods", "ask", run.question, "--after", run.journal.folder.id, *run.research.flags_needed]
         report.notes.append(say(language, "each_go_on", unreached, command_line(again)))
     # What the run's own deadline cut short is no outage.
-    outcome.degraded = run.journal.model_was_out or (outcome.stop_reason != "max_seconds" and _web_was_out(run))
+    web_was_out = outcome.stop_reason != "max_seconds" and _web_was_out(run)
+    outcome.degraded = web_was_out or MODEL_OUTAGE in run.journal.setbacks
     if outcome.degraded:
         report.notes += remarks.on_outage(language)
     outcome.report = report
