@@ -1,4 +1,4 @@
-"""The faults of the soak: a web, three search services and a model that misbehave by seed.
+"""The faults of the soak: a web, four search services and a model that misbehave by seed.
 
 Every address here leads to the run's own servers or cannot be parsed.
 """
@@ -9,7 +9,9 @@ import itertools
 import json
 import os
 import random
+import re
 import sys
+import threading
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from urllib.parse import urlsplit
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from pages import PAGES
+from scholarly_services import alex_work
 from servers import Model, Response, Web, article, completion, event, kind_of, prompt_of, stream, streamed
 
 from ods_agent.core.text import count_tokens
@@ -53,6 +56,22 @@ COMPLAINTS = [
     *("maximum context length is 4096 tokens", "response_format is not supported", "insufficient_quota"),
     *("data_inspection_failed", "Unsupported parameter: 'max_tokens'", "model not found", "Request too large"),
     *(f"Incorrect API key provided: {ECHO}", "x " * 135 + ECHO),
+]
+
+# The faults that the table of steps counts, by family.
+FAMILIES = {
+    "cut reply": ("cut off", "cut off for good", "cut off in silence", "long-winded", "cut"),
+    "broken stream": ("broken stream", "stalled stream", "error in a stream", "endless stream"),
+    "throttling": ("throttled", "crowded", "outage"),
+}
+# One more try gets past each of these, so they must not change a report.
+PASSING = {"model": ["throttled", "cut off", "broken stream", "error in a stream"], "search": ["throttled"]}
+_CHARGED_IN_PART = ("cut off", "cut off for good", "cut off in silence", *FAMILIES["broken stream"][:3])
+SLOW_DOWN = Response({"error": {"message": "Slow down"}}, 429, {"Retry-After": "0"})
+_OTHER_SERVICES = ("OPENALEX", "EUROPEPMC", "ARXIV", "CROSSREF", "DOI", "WIKIPEDIA", "STACKEXCHANGE")
+_SQL = [
+    *("DROP TABLE orders", "SELECT * FROM nowhere", "SELECT 'It is 71 metres'", "SELECT zeroblob(1e9) FROM orders"),
+    *("SELECT 1e999, x'ff', NULL FROM files", "SELECT * FROM orders a, orders b", "SELECT sum(region) FROM orders"),
 ]
 
 
@@ -168,7 +187,7 @@ def search_faults(dice, server, request, hits, shape):
 
 
 def model_faults(dice, server, request, content):
-    text = content if isinstance(content, str) else json.dumps(content)
+    text = as_text(content)
     odd, bait = dice.choice(TEXTS), f"{server.url}/bait"
     drafts = [
         *(f"{text} It is 71 metres tall [5][0][1, 2]【2】[1-99999999999][{'9' * 5000}].", f"```\n{text}", "[1]"),
@@ -189,7 +208,14 @@ def model_faults(dice, server, request, content):
         {"id": n, "verdict": dice.choice(verdicts), "quote": dice.choice(quotes), "reason": odd} for n in range(4)
     ]
     opinions["JudgeReply"] = {"claims": rulings}
-    half = event(text[: len(text) // 2 + 1])
+    opinions["RevisionReply"] = {"revisions": [{"id": n, "text": dice.choice([odd, *drafts])} for n in range(3)]}
+    values = [{"name": name, "value": odd, "quote": dice.choice(quotes)} for name in ("notice", "licence", odd)]
+    opinions["ValuesReply"] = {"values": values, "known_as": odd}
+    each = {"items": dice.choice([None, [], [odd, "Wren"]]), "fields": [{"name": odd, "question": odd}]}
+    steps = {"open": [0, 1, 1, 99, odd], "sql": [odd, *dice.sample(_SQL, 2)], "each": each}
+    opinions["AssessmentReply"] |= dict(dice.sample(list(steps.items()), 2))
+    part = text[: int(len(text) * dice.uniform(0.5, 0.98))]
+    half = event(part)
     opinion = opinions.get(kind_of(request).removeprefix("Deep"), dice.choice(drafts))
     thought = dice.choice(['<think>{"lane": "direct"}</think>%s', "Hmm.</think>%s", "<think>%s", "```json\n%s\n```"])
     return {
@@ -199,7 +225,11 @@ def model_faults(dice, server, request, content):
         "wayward": lambda: completion(opinion),
         "wayward, escaped": lambda: completion(opinion if text == content else json.dumps(opinion)),
         "reasoning": lambda: completion(thought % text),
-        "cut off": lambda: completion(text[: len(text) // 2], dice.choice(["length", "content_filter"])),
+        "cut off": lambda: reply_to(request, part, "length"),
+        "cut off for good": lambda: reply_to(request, part, dice.choice(["content_filter", "preempted"])),
+        # Only data shows by itself that it is not whole.
+        "cut off in silence": lambda: reply_to(request, part, "length" if text == content else "stop"),
+        "long-winded": lambda: reply_to(request, part + " and on" * longest_reply(request)),
         "broken stream": lambda: stream([half]),
         "stalled stream": lambda: stream(itertools.chain([half], iter(lambda: server.closing.wait() and None, None))),
         "endless stream": lambda: stream(itertools.repeat(event("la " * 100))),
@@ -215,73 +245,145 @@ def as_bocha(hits):
     return {"code": 200, "data": {"webPages": {"value": pages}}}
 
 
-class Faults:
-    """Sets `web` and `model` to misbehave. `rates` is each one's chance a request; `dealt` counts what they did."""
+def as_openalex(hits):
+    works = [
+        alex_work(doi=f"10.5555/lamp.{at}", title=hit["title"], best_oa_location={"pdf_url": hit["url"]})
+        for at, hit in enumerate(hits[:50])
+    ]
+    return {"meta": {"count": len(works)}, "results": works}
 
-    def __init__(self, seed: int, rates: dict[str, float], web: Web, model: Model) -> None:
-        self.seed, self.rates, self.web, self.model = seed, rates, web, model
-        self.down: set[str] = set()  # the parties that answer every request with 429
-        self.dealt: Counter[str] = Counter()
+
+def as_text(content):
+    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+
+
+def prompt_tokens(request):
+    return sum(count_tokens(message["content"]) for message in request.json["messages"])
+
+
+def longest_reply(request):
+    return request.json.get("max_tokens") or request.json.get("max_completion_tokens") or 8000
+
+
+def reply_to(request, text, finish_reason="stop"):
+    """As an honest server gives it: within the request's limit, and with true counts."""
+    most = longest_reply(request)
+    if count_tokens(text) > most:
+        text, finish_reason = text[: len(text) * most // count_tokens(text)], "length"
+    body = completion(text, finish_reason, prompt_tokens(request)).body
+    body["usage"]["completion_tokens"] = min(count_tokens(text), most)
+    # `streamed` makes an event of every few characters, which is slow for a long reply.
+    return streamed(body) if request.json.get("stream") and len(text) < 2000 else Response(body)
+
+
+@dataclass
+class Call:
+    """A request as its server saw it. The tokens are the least that it would be charged."""
+
+    party: str
+    step: str
+    asked: str
+    fault: str | None
+    process: int  # of those that worked on the run, from 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Faults:
+    """Has `web` and `model` serve a job, and misbehave. `calls` is their own record of what they were asked."""
+
+    def __init__(self, seed: int, job, web: Web, model: Model) -> None:
+        self.seed, self.job, self.web, self.model = seed, job, web, model
+        self.calls: list[Call] = []
+        self.process = 0
+        self.mend()
         self._asked: Counter[str] = Counter()
-        for path, (title, *paragraphs) in PAGES.items():
-            for start in range(len(paragraphs)):  # several pages on each subject, so a run meets several faults
-                web.page(address := path + "/more" * start, title, *paragraphs[start:], f"Edition {start + 1}.")
-                web.route(address, self._page)
+        self._slots = threading.Semaphore(2)
+        for path in web.pages:
+            web.route(path, self._page)
         web.route("/robots.txt", self._robots)
         web.route("/search", lambda request: self._search(request, lambda hits: {"results": hits}))
         web.route("/v1/web-search", lambda request: self._search(request, as_bocha))
+        web.route("/openalex/works", lambda request: self._search(request, as_openalex))
         model.route("/v1/chat/completions", self._complete)
-        model.defaults |= {
-            "DeepPlanReply": model.defaults["PlanReply"],
-            "SkillReply": {"skill": None},
-            "QuestionReply": {"question": "When was the Larkspur lighthouse first lit?"},
-        }
+
+    def mend(self):
+        self.rates: dict[str, float] = {}  # a request's chance of a fault, by its step or else by its party
+        self.down: set[str] = set()  # the parties and steps that answer every request with 429
+        self.only_passing = False
+        self.crowded = False  # the model takes two calls at once, and throttles the others
+
+    def forget(self):
+        """So that every request is a first try again."""
+        self._asked.clear()
 
     @property
     def environment(self) -> dict[str, str]:
         addresses = {f"ODS_SEARCH__{name}_URL": self.web.url for name in ("SEARXNG", "TAVILY", "BOCHA")}
+        addresses |= {f"ODS_SEARCH__{name}_URL": f"{self.web.url}/{name.lower()}" for name in _OTHER_SERVICES}
         return KEYS | addresses | {"ODS_MODEL__BASE_URL": self.model.base_url}
 
     def _page(self, request):
         title, paragraphs = self.web.pages[request.path]
         good = article(title, *paragraphs)
-        return self._deal("pages", request.path, self.web, request, good, page_faults, good)
+        call = self._note("pages", "page", request.path)
+        return self._deal(call, self.web, request, good, page_faults, good) or good
 
     def _robots(self, request):
         if random.Random(f"{self.seed} robots").random() < 0.7:  # or it would hide most faults of the pages
             return Response(status=404)
         good = "User-agent: *\nDisallow: /orchard\n"
-        return self._deal("pages", request.path, self.web, request, good, page_faults, good)
+        return self._deal(self._note("pages", "page", request.path), self.web, request, good, page_faults, good) or good
 
     def _search(self, request, shape):
-        query = request.json["query"] if request.body else request.params.get("q", "")
+        query = request.json["query"] if request.body else request.params.get("q") or request.params.get("search", "")
         found = [(path, *self.web.pages[path]) for path in self.web.rank(query)]
         hits = [{"url": self.web.url + path, "title": title, "content": text[0]} for path, title, text in found]
-        return self._deal("search", query, self.web, request, shape(hits), search_faults, hits, shape)
+        step = "papers" if shape is as_openalex else "search"
+        call = self._note("search", step, f"{request.method} {request.path} {request.params} {request.body}")
+        return self._deal(call, self.web, request, shape(hits), search_faults, hits, shape) or shape(hits)
 
     def _complete(self, request):
         if request.method != "POST":  # after a redirect
             return Response(status=405)
-        content = self.model.defaults.get(kind_of(request), {})
-        content = content(request) if callable(content) else content
-        if kind_of(request) == "text":
-            content += " People talk about that a good deal. [1]"  # something for the judge
-        good = completion(content, prompt_tokens=count_tokens(prompt_of(request))).body
-        return self._deal("model", kind_of(request), self.model, request, good, model_faults, content)
+        step, content = self.job.reply(request)
+        text = as_text(content)
+        call = self._note("model", step, prompt_of(request))
+        if self.crowded:
+            if not self._slots.acquire(blocking=False):
+                call.fault = "crowded"
+                return SLOW_DOWN
+            time.sleep(0.02)
+            self._slots.release()
+        good = completion(text, prompt_tokens=prompt_tokens(request)).body
+        reply = self._deal(call, self.model, request, good, model_faults, content)
+        if call.fault in (None, "long-winded", *_CHARGED_IN_PART):
+            said = {None: count_tokens(text), "long-winded": 10**9}.get(call.fault, count_tokens(text) // 3)
+            call.input_tokens, call.output_tokens = prompt_tokens(request), min(said, longest_reply(request))
+        return reply or reply_to(request, text)
 
-    def _deal(self, party, about, server, request, good, own_faults, *details):
-        """The dice depend on what is asked and how often, so the order of threads does not matter."""
+    def _note(self, party, step, asked):
+        call = Call(party, step, asked, None, self.process)
+        self.calls.append(call)
+        return call
+
+    def _deal(self, call, server, request, good, own_faults, *details):
+        """A faulty reply, or None. The dice go by what is asked and how often, and not by the order of threads."""
+        about = re.sub(r"127\.0\.0\.1\S*|\d{4}-\d\d-\d\d", "", call.asked)  # these differ from one soak to the next
         self._asked[about] += 1
-        dice = random.Random(f"{self.seed} {party} {about!a} {self._asked[about]}")
-        if party in self.down:
-            self.dealt[f"{party}: outage"] += 1
-            return Response({"error": {"message": "Slow down"}}, 429, {"Retry-After": "0"})
-        if dice.random() >= self.rates.get(party, 0):
-            return streamed(good) if party == "model" and request.json.get("stream") else Response(good)
-        if dice.random() < 0.35:
-            faults = wire_faults(dice, server, request, good)
-        else:
-            faults = own_faults(dice, server, request, *details)
-        name = dice.choice(list(faults))
-        self.dealt[f"{party}: {name}"] += 1
-        return faults[name]()
+        dice = random.Random(f"{self.seed} {about!a} {self._asked[about]}")
+        if self.down & {call.party, call.step}:
+            call.fault = "outage"
+            return SLOW_DOWN
+        if dice.random() >= self.rates.get(call.step, self.rates.get(call.party, 0)):
+            return None
+        wire, own = wire_faults(dice, server, request, good), own_faults(dice, server, request, *details)
+        if self.only_passing:
+            is_second_try = self._asked[about] > 1 or b'"assistant"' in request.body
+            if is_second_try or call.party not in PASSING:
+                return None
+            call.fault = dice.choice(PASSING[call.party])
+            return SLOW_DOWN if call.fault == "throttled" else own[call.fault]()
+        common = [name for names in FAMILIES.values() for name in names if name in wire | own]
+        call.fault = dice.choice(dice.choice([list(wire), list(own), common if call.party == "model" else list(own)]))
+        return (wire | own)[call.fault]()
