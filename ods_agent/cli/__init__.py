@@ -15,6 +15,7 @@ from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams, print_text
 from ods_agent.core import __version__
 from ods_agent.core.errors import OdsError
+from ods_agent.core.processes import workers
 
 _EXIT_SECONDS = 1
 
@@ -75,6 +76,7 @@ def main() -> None:
     except SystemExit as leaving:
         if leaving.code == INTERRUPTED:  # libraries' own threads must not hold up Ctrl-C
             sys.stdout.flush()
+            workers.close()
             os._exit(INTERRUPTED)
         sys.stdout.flush()
         # Nor may a library's thread that still waits for a server keep a finished command alive.

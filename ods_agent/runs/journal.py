@@ -122,8 +122,9 @@ class Journal(Recorder):
     def show(self, event: str, **details: Any) -> None:
         self._stop_if_cancelled()  # a draft is one long step
         with self._lock:
-            if not self._closed:
-                self._tell(self._event(event, details))
+            if self._closed:  # so that a long step which outlives the run stops too
+                raise FolderError("The run has ended.")
+            self._tell(self._event(event, details))
 
     def _stop_if_cancelled(self) -> None:
         if self.cancel.is_set():

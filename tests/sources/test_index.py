@@ -4,9 +4,7 @@ import errno
 import io
 import os
 import shutil
-import signal
 import sqlite3
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from ods_agent import Agent
 from ods_agent.cli import progress
 from ods_agent.core.config import load_settings
 from ods_agent.core.steps import Recorder
-from ods_agent.sources.local import index
+from ods_agent.sources.local import contents, index
 from ods_agent.sources.local.files import GivenFiles
 from ods_agent.sources.local.index_store import FILE_NAME
 
@@ -47,8 +45,8 @@ def rows(table):
 @pytest.fixture
 def opened(monkeypatch):
     """The files whose bytes are read."""
-    names, bytes_of = [], index.bytes_of
-    monkeypatch.setattr(index, "bytes_of", lambda file: names.append(Path(file.name).stem) or bytes_of(file))
+    names, bytes_of = [], contents.bytes_of
+    monkeypatch.setattr(contents, "bytes_of", lambda file: names.append(Path(file.name).stem) or bytes_of(file))
     return names
 
 
@@ -82,7 +80,7 @@ def test_only_what_changed_is_read_again(opened):
         ["moved"],
         ["added"],
     ]
-    assert opened == ["added", "edited", "moved"]
+    assert sorted(opened) == ["added", "edited", "moved"]
     assert [rows(table) for table in ("files", "pages", "parts")] == [4, 4, 4]
 
 
@@ -161,32 +159,30 @@ def test_a_cache_that_cannot_be_written_is_a_clear_error():
     assert ods_agent.ask(QUESTION, source="d/a.txt").answer == FACT
 
 
-def test_indexing_stops_at_the_time_limit_and_goes_on_next_time(monkeypatch, opened):
-    write(a="Apples.", b="Pears.", c=FACT)
-    with monkeypatch.context() as patch:
-        patch.setattr(index, "time_left", lambda: 0 if opened else 1)
-        assert "2 files not yet indexed" in ods_agent.ask(QUESTION, source="d").warnings[0]
-    assert (search("lighthouse"), opened) == (["c"], ["a", "b", "c"])
+def test_a_named_file_is_read_once_until_it_or_the_level_of_redaction_changes(opened, monkeypatch):
+    def read(**options):
+        return Agent(source="d/a.txt", **options).run_skill("read_file", {"path": "d/a.txt"}).unwrap()["text"]
+
+    filler = "Boats leave the quay at dawn. " * 25_000
+    write(a=f"Write to keeper@skerry.no.\n\n{filler}")
+    assert [read()[:25], read()[:25], opened] == [*["Write to keeper@skerry.no"] * 2, ["a"]]
+
+    # Some file systems keep times too coarse to show an edit.
+    status, stat = Path("d/a.txt").stat(), os.stat
+    monkeypatch.setattr(os, "stat", lambda path, **how: status if str(path).endswith("a.txt") else stat(path, **how))
+    write(a=f"Write to warden@skerry.no.\n\n{filler}")
+    assert read().startswith("Write to warden@skerry.no.")
+    assert read(redact="personal").startswith("Write to [redacted].")
+    assert (rows("pages"), rows("parts")) == (1, 0)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
-def test_ctrl_c_keeps_the_work_and_two_processes_can_finish_it(ods):
-    filler = "Boats leave the quay at dawn and come back with the tide.\n\n" * 60
-    write(z=FACT, **{f"n{number}": filler for number in range(150)})
-    process = ods.start("ask", QUESTION, "--source", "d")
-    next(line for line in process.stderr if "0 of 151 files indexed" in line)
-    while not rows("files") and process.poll() is None:
-        time.sleep(0.005)
-    process.send_signal(signal.SIGINT)
-    ods.finish(process, status=130)
-    kept = rows("files")
-    assert 0 < kept < 151
-
+def test_two_processes_can_index_one_folder(ods):
+    filler = "Boats leave the quay at dawn and come back with the tide.\n\n" * 200
+    write(z=FACT, **{f"n{number}": filler for number in range(50)})
     both = [ods.start("ask", QUESTION, "--source", "d", "--json") for _ in range(2)]
     for finished in map(ods.finish, both):
         assert (finished.json["answer"], finished.json["warnings"]) == (FACT, [])
-        assert "of 151 files" not in finished.stderr
-    assert (rows("files"), rows("pages")) == (151, 151)
+    assert (rows("files"), rows("pages")) == (51, 51)
 
 
 def show_counting(last):

@@ -144,6 +144,7 @@ class SearchSettings(SettingsGroup):
 class FetchSettings(SettingsGroup):
     timeout: Seconds = 15
     max_bytes: Count = 25_000_000
+    reader_seconds: Seconds = 60
     allow_networks: Annotated[list[Network], Commas] = []
     per_host: Count = 4
     cache_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 6

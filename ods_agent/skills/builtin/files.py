@@ -39,6 +39,7 @@ class ListFiles(Skill):
         left_out = tally(item for item in skipped if not item.problem)
         if not args.with_texts:
             return Hits(hits=[Hit(url=name) for name in names], skipped=left_out)
+        context.client(FileIndex).update(files, context.recorder)
         texts = {name: text for name in names if (text := _text_info(name, context))}
         return Hits(hits=[Hit(url=name) for name in texts], skipped=left_out, texts=list(texts.values()))
 
@@ -100,6 +101,6 @@ def read_whole(path: str, context: Context, *, in_full: bool = False) -> Page:
     try:
         if in_full:
             return before_deadline(lambda: page_of(file, bytes_of(file), in_full=True))
-        return before_deadline(lambda: context.client(FileIndex).read(file))
+        return before_deadline(lambda: context.client(FileIndex).read(file, context.settings))
     except TimeoutError:
         raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was read. Raise --max-seconds.") from None

@@ -79,6 +79,13 @@ def reader_version(name: str) -> str:
     return plugin_version(suffix) + (" ocr" if may_hold_scans and ocr_installed() else "")
 
 
+def may_crash(name: str) -> bool:
+    """Whether its reader is a large native library, or another package's, which an odd file could crash or hang."""
+    suffix = detection.suffix_of(name)
+    is_scan = suffix in detection.IMAGE_SUFFIXES and ocr_installed()
+    return suffix == ".pdf" or is_scan or suffix in plugins()
+
+
 def has_reader(name: str) -> bool:
     """Whether a file in a folder is worth opening, going by its name."""
     suffix = detection.suffix_of(name)

@@ -9,9 +9,9 @@ from zipfile import BadZipFile, ZipFile
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import is_web_address
 
-DOCUMENT_SUFFIXES = frozenset(
-    """.pdf .docx .docm .doc .odt .rtf .epub .pptx .xlsx .xlsm .xls .ods .msg
-    .png .jpg .jpeg .tif .tiff .webp""".split()
+IMAGE_SUFFIXES = frozenset(".png .jpg .jpeg .tif .tiff .webp".split())
+DOCUMENT_SUFFIXES = IMAGE_SUFFIXES.union(
+    ".pdf .docx .docm .doc .odt .rtf .epub .pptx .xlsx .xlsm .xls .ods .msg".split()
 )
 TEXT_SUFFIXES = {
     **dict.fromkeys((".txt", ".text", ""), "text"),

@@ -32,11 +32,12 @@ class File:
     in_folder: bool  # as against named by the user
     size: int
     redact: Redact
+    is_alone: bool  # it is the only file given
 
 
 class GivenFiles:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self.redactor = settings, settings.redactor
+        self.settings = settings
         roots = [_spelt(PurePath(source).as_posix()) for source in settings.research.local_sources]
         self._choice = Choice.of(settings.research.include, settings.research.exclude)
         paths = {root: self.resolve(root) for root in roots}
@@ -49,7 +50,7 @@ class GivenFiles:
 
     def check(self, *, may_be_gone: bool = False) -> None:
         """A source that an earlier run had `may_be_gone`. Then the report says so, and the others are read."""
-        if self._settings.research.local_sources and not self._roots:
+        if self.settings.research.local_sources and not self._roots:
             raise OdsError(ErrorKind.INVALID_INPUT, "--exclude leaves none of the sources. Give a narrower glob.")
         for root, path in self._roots.items():
             if not os.path.lexists(path) and piped_path(root):
@@ -104,7 +105,7 @@ class GivenFiles:
         return True
 
     def resolve(self, name: str) -> str:
-        path = piped_path(name) or self._settings.working_dir / os.path.expanduser(name)  # noqa: PTH111 (never raises)
+        path = piped_path(name) or self.settings.working_dir / os.path.expanduser(name)  # noqa: PTH111 (never raises)
         raw = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), str(path))
         return os.path.realpath(path if os.path.lexists(path) else raw)
 
@@ -116,13 +117,13 @@ class GivenFiles:
             status = os.stat(path)  # noqa: PTH116 (a Path for each file would double the time of a scan)
         if not stat.S_ISREG(status.st_mode):  # reading a pipe or a device might never end
             raise OdsError(ErrorKind.UNREADABLE, "It is not a regular file. Save its text to one.")
-        if status.st_size > (limit := self._settings.fetch.max_bytes):
+        if status.st_size > (limit := self.settings.fetch.max_bytes):
             raise OdsError(ErrorKind.TOO_LARGE, f"It is over the limit of {limit:,} bytes (ODS_FETCH__MAX_BYTES).")
         in_folder = path not in self._roots.values()
         # The change time also moves with permissions, and when a tool sets the modification time back.
-        level = self._settings.research.redact
+        level = self.settings.research.redact
         stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder} {level}"
-        return File(name, path, stamp, in_folder, status.st_size, level)
+        return File(name, path, stamp, in_folder, status.st_size, level, not in_folder and len(self._roots) == 1)
 
     def _under(self, root: str) -> Iterator[File | Skipped]:
         waiting = [(root, self._roots[root], "", self._choice)]

@@ -6,41 +6,33 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import accumulate, groupby, islice
-from pathlib import Path
+from hashlib import sha256
+from itertools import accumulate, islice
 from weakref import WeakKeyDictionary
 
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.keys import Redactor
 from ods_agent.core.records import Hit, Hits, Page, SkipReason
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import count_tokens
-from ods_agent.core.threads import time_left
 from ods_agent.evidence.copies import are_alike, words_of_file
-from ods_agent.evidence.narrowing import LARGEST_PAGE
-from ods_agent.evidence.outline import blocks_in
 from ods_agent.evidence.question import analyse
-from ods_agent.language.words import terms
 from ods_agent.sources.formats import reader_version
-from ods_agent.sources.local.files import OWN_OUTPUT, File, GivenFiles, bytes_of, page_of
-from ods_agent.sources.local.index_store import IndexedFile, Store, discard_store, is_damage, open_store
+from ods_agent.sources.local.contents import code_checksum, contents_of, contents_of_all, is_searched
+from ods_agent.sources.local.files import OWN_OUTPUT, File, GivenFiles, bytes_of
+from ods_agent.sources.local.index_store import Contents, IndexedFile, Store, discard_store, is_damage, open_store
 from ods_agent.sources.local.skipped import Skipped, tally, warnings_about
 
-_PART_TERMS, _OVERLAP = 150, 20
-_PIECE = 20_000  # characters at a time; the terms of a whole large file would fill the memory
 _MOST_QUERY_TERMS = 100
-_SECONDS_BETWEEN_NOTES = 0.5
+_SECONDS_BETWEEN_NOTES = 0.3
 _NAME_TOKENS, _SHARE_TOKENS = 30, 300  # of a file in a prompt: its name, and that with one excerpt
 _WELL = 0.5  # of the best file's score
 _FEW_FILES, _SMALL_FOLDER = 20, 100
-_EVIDENCE_MODULES = ("outline", "secrets", "secret_columns", "secret_names")
-_MOST_HELD = 4  # large files
 _MOST_PARTS = 6_000  # about a million words
+_STORE_ERRORS = (sqlite3.Error, OSError, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -61,12 +53,28 @@ class _Survey:
     skipped: list[Skipped] = field(default_factory=list)
 
 
+class _Stamp:
+    """All that a file's text depends on. It is taken before the file is read, so that no change goes unseen."""
+
+    def __init__(self, file: File, settings: Settings) -> None:
+        # An edit can leave the times and the size as they were. Named files are few enough to be sure of.
+        digest = "" if file.in_folder else sha256(bytes_of(file)).hexdigest()
+        self._path = file.path
+        self._whole = f"{file.stamp} {digest} {code_checksum()} {reader_version(file.name)}"
+        self._cut_short = f"{self._whole} {settings.fetch.reader_seconds} {settings.research.max_seconds}"
+
+    def current(self, store: Store) -> IndexedFile | None:
+        entry = store.entry(self._path)
+        return entry if entry and entry.stamp in (self._whole, self._cut_short) else None
+
+    def keep(self, store: Store, contents: Contents) -> IndexedFile:
+        return store.put(self._path, self._cut_short if contents.is_cut_short else self._whole, contents)
+
+
 class FileIndex:
     def __init__(self, settings: Settings) -> None:
         self._folder = user_folder("cache") / "index"
         self._surveys: WeakKeyDictionary[Recorder, _Survey] = WeakKeyDictionary()
-        # A run keeps only a part of a large file, and comes back once for the whole of its tables.
-        self._large: dict[File, Page] = {}
 
     def search(self, files: GivenFiles, query: FileQuery, recorder: Recorder) -> Hits:
         """The files whose best part matches best."""
@@ -88,24 +96,27 @@ class FileIndex:
                 )
                 raise OdsError(ErrorKind.MISCONFIGURED, message) from None
 
-    def read(self, file: File) -> Page:
-        """The text that was kept, if the file is unchanged. Reading works without an index, too."""
-        if held := self._large.pop(file, None):
-            return held
-        page = self._stored(file) or page_of(file, bytes_of(file))
-        if len(page.text) > LARGEST_PAGE:
-            self._large[file] = page.model_copy()
-            for oldest in list(self._large)[:-_MOST_HELD]:
-                self._large.pop(oldest, None)
-        return page
+    def update(self, files: GivenFiles, recorder: Recorder) -> None:
+        """Read ahead, on every core, for a caller that will want every file."""
+        survey = self._surveys.setdefault(recorder, _Survey())
+        with survey.lock, suppress(*_STORE_ERRORS), open_store(self._folder) as store:
+            if survey.entries is None:
+                survey.entries = _update(store, files, recorder, survey)
 
-    def _stored(self, file: File) -> Page | None:
-        with suppress(sqlite3.Error, OSError, zlib.error):
-            if self._folder.is_dir():
-                with open_store(self._folder) as store:
-                    if page := store.page(file.path, _stamp(file)):
-                        return page.model_copy(update={"url": file.name})
-        return None
+    def read(self, file: File, settings: Settings) -> Page:
+        """The text that was kept, if the file is unchanged. Reading works without an index, too."""
+        stamp, page, problem = _Stamp(file, settings), None, None
+        with suppress(*_STORE_ERRORS), open_store(self._folder) as store:
+            if entry := stamp.current(store):
+                page, problem = store.page(entry), entry.problem
+        if page is None:
+            contents = contents_of(file, settings)
+            page, problem = contents.page, contents.problem
+            with suppress(*_STORE_ERRORS), open_store(self._folder) as store:
+                stamp.keep(store, contents)
+        if not page.text:
+            raise OdsError(ErrorKind.UNREADABLE, problem or "It has no text.")
+        return page.model_copy(update={"url": file.name})
 
     def _search(self, files: GivenFiles, query: FileQuery, recorder: Recorder, survey: _Survey) -> Hits:
         with open_store(self._folder) as store:
@@ -156,93 +167,61 @@ def _update(store: Store, given: GivenFiles, recorder: Recorder, survey: _Survey
     for path in store.paths() - {file.path for file in files}:
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
             store.forget(path)
-    # A file that the user named is read in any case, so a large one is not worth indexing.
-    scanned, files = (
-        [file.name for file in files],
-        [file for file in files if file.in_folder or file.size <= LARGEST_PAGE],
-    )
-    known = {file: _current(store, file) for file in files}
-    stale = [file for file in files if not known[file]]
-    for done, file in enumerate(_with_progress(stale, recorder)):
-        if not time_left():
-            survey.notes.append(f"Time ran out with {len(stale) - done:,} files not yet indexed. Ask again to go on.")
-            break
-        try:
-            # Another process may have got there first.
-            known[file] = _current(store, file) or _add(store, file, given.redactor)
-        except OdsError as error:
-            store.forget(file.path)
-            skipped.append(Skipped(file.name, "unreadable", error.message))
+    stamps: dict[File, _Stamp] = {}
+    for file in filter(is_searched, files):
+        with suppress(OdsError):  # a named file, whose problem is reported when it is read
+            stamps[file] = _Stamp(file, given.settings)
+    known = {file: stamp.current(store) for file, stamp in stamps.items()}
+    if stale := {file: stamps[file] for file, entry in known.items() if not entry}:
+        added, failed = _add(store, stale, given.settings, recorder)
+        known |= added
+        skipped += failed
+        if left := len(stale) - len(added) - len(failed):
+            survey.notes.append(f"Time ran out with {left:,} files not yet indexed. Ask again to go on.")
     for file, entry in known.items():
         if entry and entry.problem:
             reason: SkipReason = "in_part" if entry.parts else "own" if entry.problem == OWN_OUTPUT else "unreadable"
             skipped.append(Skipped(file.name, reason, entry.problem))
     named = given.named()  # these are read in any case, and their problems are reported then
     unreadable = {item.name for item in skipped if item.reason != "in_part"}
-    survey.readable = len({*named, *(name for name in scanned if name not in unreadable)})
+    survey.readable = len({*named, *(file.name for file in files if file.name not in unreadable)})
     survey.skipped = [item for item in skipped if item.name not in named]
     survey.notes += warnings_about(survey.skipped)
     return {file.name: entry for file, entry in known.items() if entry}
 
 
-def _with_progress(files: list[File], recorder: Recorder) -> Iterator[File]:
-    due = 0.0
-    for done, file in enumerate(files):
-        if time.monotonic() >= due:
-            recorder.note("progress", done=done, total=len(files), what="files indexed")
-            due = time.monotonic() + _SECONDS_BETWEEN_NOTES
-        yield file
-    if files:
-        recorder.note("progress", done=len(files), total=len(files), what="files indexed")
+def _add(
+    store: Store, stale: dict[File, _Stamp], settings: Settings, recorder: Recorder
+) -> tuple[dict[File, IndexedFile], list[Skipped]]:
+    """As many as there is time for, and those that failed in a way that is not remembered."""
+    added: dict[File, IndexedFile] = {}
+    failed: list[Skipped] = []
 
+    def unread() -> Iterator[File]:
+        # The largest come first, so that no core is left alone with one at the end.
+        for file in sorted(stale, key=lambda file: -file.size):
+            if entry := stale[file].current(store):  # another process has got there first
+                added[file] = entry
+            else:
+                yield file
 
-def _current(store: Store, file: File) -> IndexedFile | None:
-    entry = store.entry(file.path)
-    return entry if entry and entry.stamp == _stamp(file) else None
+    def show_progress() -> float:
+        """It raises if the run has been stopped."""
+        recorder.show("progress", done=len(added) + len(failed), total=len(stale), what="files indexed")
+        return time.monotonic()
 
-
-def _add(store: Store, file: File, redactor: Redactor) -> IndexedFile | None:
-    """Only a problem with the bytes themselves is remembered. Any other may be cured while the file stays the same."""
-    body = bytes_of(file)
-    try:
-        page = page_of(file, body)
-        problem = " ".join(page.unread) or None
-    except OdsError as error:
-        if error.kind != ErrorKind.UNREADABLE:
-            raise
-        page, problem = Page(url=file.name, title="", text=""), error.message
-    page = Page(**redactor.data(page.model_dump(), by_name=False))  # the user's notes may hold their keys
-    store.put(file.path, _stamp(file), page, _parts(page), problem)
-    return store.entry(file.path)
-
-
-def _parts(page: Page) -> Iterator[tuple[str, list[str]]]:
-    """A long page is indexed in parts, so that one paragraph on the subject can outrank a page that drifts past it."""
-    about = f"{page.title} {page.url.rpartition('/')[2].rpartition('.')[0]}"
-    for labels, blocks in groupby(blocks_in(page.text), key=lambda block: block.labels):
-        heading = " ".join(dict.fromkeys(terms(" ".join([about, *labels]))))
-        pieces = (block.text[at : at + _PIECE] for block in blocks for at in range(0, len(block.text), _PIECE))
-        body: list[str] = []
-        for piece in pieces:
-            if len(page.text) > LARGEST_PAGE and not time_left():
-                raise OdsError(ErrorKind.TIMEOUT, "Time ran out before it was indexed. Ask again with more.")
-            body += terms(piece)
-            while len(body) >= _PART_TERMS + _OVERLAP:
-                yield heading, body[: _PART_TERMS + _OVERLAP]
-                del body[:_PART_TERMS]
-        if body:
-            yield heading, body
-
-
-def _stamp(file: File) -> str:
-    return f"{file.stamp} {_code_checksum()} {reader_version(file.name)}"
-
-
-@cache
-def _code_checksum() -> int:
-    """Of the code that turns bytes into terms. After an upgrade that changes it, files are read again."""
-    package = Path(__file__).parents[2]
-    modules = [Path(__file__), *(package / "evidence" / f"{name}.py" for name in _EVIDENCE_MODULES)]
-    for folder in (package / "sources" / "formats", package / "language"):
-        modules += [folder / "__init__.py", *sorted(folder.rglob("*.py"))]
-    return zlib.crc32(b"".join(path.read_bytes() for path in modules))  # a file that has moved raises
+    shown = show_progress()
+    with closing(contents_of_all(unread(), settings, sum(file.size for file in stale))) as results:
+        for finished in results:
+            for file, future in finished.items():
+                try:
+                    added[file] = stale[file].keep(store, future.result())
+                except TimeoutError:
+                    continue
+                except OdsError as error:
+                    store.forget(file.path)
+                    failed.append(Skipped(file.name, "unreadable", error.message))
+            if time.monotonic() - shown > _SECONDS_BETWEEN_NOTES:
+                shown = show_progress()
+    show_progress()
+    return added, failed

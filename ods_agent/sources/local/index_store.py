@@ -6,7 +6,6 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,11 +30,21 @@ _FILE_SHIFT, _PART_SHIFT, _LONGEST_PART = 30, 8, 255
 _USUAL_LENGTH, _LABEL_WEIGHT = 60, 2
 
 
+Part = tuple[str, str, int]  # the terms of its headings, its own terms, and how many those are
+
+
+class Contents(NamedTuple):
+    page: Page  # with no text if the file is unreadable
+    parts: list[Part]
+    problem: str | None  # why it, or a part of it, could not be read
+    is_cut_short: bool = False  # more time might give more
+
+
 class IndexedFile(NamedTuple):
     id: int
     stamp: str
     title: str
-    problem: str | None  # why it, or a part of it, could not be read
+    problem: str | None
     parts: int
 
 
@@ -51,33 +60,33 @@ class Store:
     def paths(self) -> set[str]:
         return {os.fsdecode(path) for (path,) in self._db.execute("SELECT path FROM files")}
 
-    def page(self, path: str, stamp: str) -> Page | None:
-        sql = "SELECT page FROM files JOIN pages USING (id) WHERE path = ? AND stamp = ? AND parts > 0"
-        row = self._db.execute(sql, [os.fsencode(path), stamp]).fetchone()
+    def page(self, file: IndexedFile) -> Page | None:
+        """None if another process has since forgotten it, or read it anew."""
+        sql = "SELECT page FROM files JOIN pages USING (id) WHERE id = ? AND stamp = ?"
+        row = self._db.execute(sql, [file.id, file.stamp]).fetchone()
         return Page.model_validate_json(zlib.decompress(row[0])) if row else None
 
     def text(self, file: IndexedFile) -> str:
         row = self._db.execute("SELECT page FROM pages WHERE id = ?", [file.id]).fetchone()
         return Page.model_validate_json(zlib.decompress(row[0])).text if row else ""
 
-    def put(
-        self, path: str, stamp: str, page: Page, parts: Iterable[tuple[str, list[str]]], problem: str | None
-    ) -> None:
-        """Each file is a transaction, so an interruption loses one file's work at most."""
-        rows = [(labels, len(body), " ".join(body)) for labels, body in islice(parts, 1 << (_FILE_SHIFT - _PART_SHIFT))]
+    def put(self, path: str, stamp: str, contents: Contents) -> IndexedFile:
+        """Each file is a transaction, so an interruption loses only the files that were being read."""
+        page, rows = contents.page, contents.parts[: 1 << (_FILE_SHIFT - _PART_SHIFT)]
         packed = zlib.compress(page.model_dump_json().encode(), 1)
         with self._writing():
             number = self._delete(path)  # the id stays, since another process may be searching by it
-            row = [number, os.fsencode(path), stamp, page.title, problem, len(rows)]
+            row = [number, os.fsencode(path), stamp, page.title, contents.problem, len(rows)]
             number = self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid or 0
             self._db.execute("INSERT INTO pages VALUES (?, ?)", [number, packed])
             self._db.executemany(
                 "INSERT INTO parts (rowid, labels, body) VALUES (?, ?, ?)",
                 (
                     (number << _FILE_SHIFT | at << _PART_SHIFT | min(length, _LONGEST_PART), labels, body)
-                    for at, (labels, length, body) in enumerate(rows)
+                    for at, (labels, body, length) in enumerate(rows)
                 ),
             )
+        return IndexedFile(number, stamp, page.title, contents.problem, len(rows))
 
     def forget(self, path: str) -> None:
         with self._writing():

@@ -10,6 +10,7 @@ from importlib.resources import files
 from statistics import median
 from typing import Any
 
+from ods_agent.core.processes import sign_of_life
 from ods_agent.core.threads import time_left
 from ods_agent.sources.formats.layout.lines import Line
 from ods_agent.sources.formats.ocr import MAX_PAGES
@@ -30,6 +31,7 @@ def recognise(numbers: list[int], picture_of: Callable[[int], Any]) -> Iterator[
         with _lock:
             if time_left() <= 2 * slowest:  # what has been read must still be handed in
                 return
+            sign_of_life()
             engine = _engine()
             started = time.monotonic()
             lines = _lines(engine(_on_paper(picture_of(number))))

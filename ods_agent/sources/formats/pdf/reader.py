@@ -13,6 +13,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.processes import sign_of_life
 from ods_agent.core.records import Omission, Page
 from ods_agent.core.threads import time_left
 from ods_agent.sources.formats.layout.lines import Line
@@ -74,6 +75,7 @@ def _pages(
     for number in range(1, len(document) + 1):
         if not time_left():  # nobody waits for this one any more, and others wait for the lock
             raise TimeoutError
+        sign_of_life()
         with closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
             if (room := room - layer.count_chars()) < 0:
                 raise OdsError(ErrorKind.TOO_LARGE, f"The PDF has over {MAX_CHARACTERS:,} characters. Split it.")

@@ -1,0 +1,130 @@
+"""Files are read in worker processes. These tests use a format plug-in that does what its file says."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import ods_agent
+from ods_agent.sources.formats.plugins import plugins
+
+QUESTION = "When was the Skerry lighthouse first lit?"
+FACT = "The Skerry lighthouse was first lit in 1871."
+READER = """
+import os, re, time
+from pathlib import Path
+from ods_agent.core.processes import sign_of_life
+
+def read(body):
+    with open("read.log", "a") as log:
+        print(os.getpid(), body.decode().split()[0], file=log)
+    print("A word from the reader.")
+    if body == b"crash":
+        os.abort()
+    if body == b"hang" and not Path("mended").exists():
+        re.match("(a+)+b", "a" * 99)  # which lets no other thread run
+    for _ in range(6 if body == b"slow" else 0):
+        time.sleep(0.25)
+        sign_of_life()
+    return body.decode()
+"""
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
+
+
+@pytest.fixture(autouse=True)
+def plugin(isolation, tmp_path, monkeypatch):
+    info = tmp_path / "site/odd-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: odd\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[ods_agent.formats]\nodd = odd:read\n")
+    (info.parent / "odd.py").write_text(READER)
+    monkeypatch.setenv("PYTHONPATH", str(info.parent), prepend=os.pathsep)
+    monkeypatch.syspath_prepend(info.parent)
+    plugins.cache_clear()
+    write(fact=FACT)
+    yield
+    plugins.cache_clear()
+
+
+def write(**texts):
+    Path("d").mkdir(exist_ok=True)
+    for name, text in texts.items():
+        Path("d", f"{name}.odd").write_text(text)
+
+
+def log():
+    """Each reading so far: the process, and the file's first word."""
+    lines = Path("read.log").read_text().splitlines() if Path("read.log").exists() else []
+    return [(int(line.split()[0]), line.split()[1]) for line in lines]
+
+
+def times_read(word):
+    return [first for _, first in log()].count(word)
+
+
+def assert_no_worker_is_left():
+    for pid, _ in log() if os.name == "posix" else ():
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
+
+
+def test_a_hang_or_a_crash_costs_only_its_file(ods, monkeypatch):
+    write(hangs="hang", crashes="crash", slow="slow")
+    monkeypatch.setenv("ODS_FETCH__READER_SECONDS", "1")
+    result = ods.finish(ods.start("ask", QUESTION, "--source", "d", "--json")).json
+    assert result["answer"] == FACT
+    assert [warning.partition(". ")[0] for warning in result["warnings"]] == [
+        "Skipped d/crashes.odd: Its reader crashed",
+        "Skipped d/hangs.odd: Its reader hung for 1 s",
+    ]
+    assert "2 unreadable" in result["report"]
+    assert_no_worker_is_left()
+
+    # A hang is too costly to repeat, until the user allows more time.
+    Path("d/crashes.odd").unlink()
+    Path("mended").touch()
+    assert "hung" in ods_agent.ask(QUESTION, source="d").warnings[0]
+    monkeypatch.setenv("ODS_FETCH__READER_SECONDS", "30")
+    assert (ods_agent.ask(QUESTION, source="d").warnings, times_read("hang"), times_read("The")) == ([], 2, 1)
+
+
+def test_a_time_limit_keeps_the_work_and_ends_the_workers(monkeypatch):
+    ods_agent.ask(QUESTION, source="d")
+    write(**{f"slow{number}": "slow" for number in range(4 * os.cpu_count() + 4)})
+    assert "files not yet indexed" in ods_agent.ask(QUESTION, source="d", max_seconds=2).warnings[0]
+    assert times_read("The") == 1
+
+
+@posix_only
+def test_ctrl_c_keeps_the_work_and_leaves_no_worker(ods):
+    write(hangs="hang")
+    process = ods.start("ask", QUESTION, "--source", "d")
+    next(line for line in process.stderr if "1 of 2 files indexed" in line)
+    while not times_read("hang"):
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    ods.finish(process, status=130)
+    assert_no_worker_is_left()
+    Path("mended").touch()
+    assert (ods_agent.ask(QUESTION, source="d").answer, times_read("The")) == (FACT, 1)
+
+
+def test_a_program_needs_no_main_guard_and_its_folder_is_not_searched_for_modules():
+    Path("pickle.py").write_text("raise SystemExit")
+    Path("bin").mkdir()
+    Path("bin/program.py").write_text(
+        f"import json, os, ods_agent\nprint(json.dumps([os.getpid(), ods_agent.ask({QUESTION!r}, source='d').answer]))"
+    )
+    pid, answer = json.loads(subprocess.run([sys.executable, "bin/program.py"], capture_output=True).stdout)
+    assert (answer, len(log()), log()[0][0] == pid) == (FACT, 1, False)
+    assert_no_worker_is_left()
+
+
+def test_files_are_read_even_where_no_worker_can_start(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "no-such-python")
+    assert (ods_agent.ask(QUESTION, source="d").answer, log()) == (FACT, [(os.getpid(), "The")])
