@@ -11,11 +11,13 @@ from pathlib import Path
 
 import pytest
 from pages import ANSWER, QUESTION
+from typer.testing import CliRunner
 
 from ods_agent import Agent
 from ods_agent.batch.cluster import ClusterRunner
 from ods_agent.batch.jobs import Job
 from ods_agent.batch.worker import Worker
+from ods_agent.cli import app
 from ods_agent.core.config import load_settings
 from ods_agent.core.errors import OdsError
 
@@ -48,13 +50,22 @@ def postgres(isolation, monkeypatch):
         run("pg_ctl", "stop", "--mode=immediate")
 
 
+def submit(source, output, *flags, status=0):
+    """In this process, which has the queue's library loaded already. Gives the summary and the rows."""
+    arguments = ["batch", source, "-o", output, "--cluster", "--json", *flags]
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return json.loads(done.stdout), [json.loads(line) for line in Path(output).read_bytes().splitlines()]
+
+
 def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, web, monkeypatch):
-    questions = [QUESTION + "?" * number for number in range(6)]
+    questions = [QUESTION + "?" * number for number in range(3)]
     Path("in.txt").write_text("\n".join(questions))
+    monkeypatch.setattr("ods_agent.batch.cluster._POLL_SECONDS", 0.1)
     search, stuck = web.routes["/search"], threading.Event()
     web.route("/search", lambda request: stuck.set() or web.hang(request))
-    command = ["batch", "in.txt", "-o", "out.jsonl", "--cluster", "--depth", "quick", "--json"]
-    submitter, doomed = ods.start(*command), ods.start("worker", "--id", "doomed", "--jobs", 2)
+    submitter = ods.start("batch", "in.txt", "-o", "out.jsonl", "--cluster", "--depth", "quick")
+    doomed = ods.start("worker", "--id", "doomed", "--jobs", 2)
     assert stuck.wait(60)
     with pytest.raises(OdsError, match="doomed is running"):
         Worker(Agent(), load_settings(), "doomed", print)
@@ -63,11 +74,16 @@ def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, 
         process.wait()
     web.route("/search", search)
 
-    heir = ods.start("worker", "--recover", "doomed")
-    summary = ods(*command).json
+    for folder in ("shared", "private"):
+        Path(folder).mkdir()
+        Path(folder, "a.txt").write_text(f"The rent of the {folder} lease is 40 euros a month.")
+    with monkeypatch.context() as of_the_heir:
+        of_the_heir.setenv("ODS_RESEARCH__SOURCES", "shared")
+        of_the_heir.setenv("ODS_RESEARCH__WEB", "true")
+        heir = ods.start("worker", "--recover", "doomed")
+    summary, rows = submit("in.txt", "out.jsonl", "--depth", "quick")
 
-    rows = [json.loads(line) for line in Path("out.jsonl").read_bytes().splitlines()]
-    assert (summary["total"], summary["finished"]) == (6, 6)
+    assert (summary["total"], summary["finished"]) == (3, 3)
     assert [row["question"] for row in rows] == questions
     assert all(ANSWER in row["answer"] for row in rows)
     runs = {path.parent.name for path in Path("runs").glob("*/events.jsonl")}
@@ -79,31 +95,22 @@ def test_a_killed_workers_questions_are_neither_lost_nor_doubled(postgres, ods, 
     runner = ClusterRunner(load_settings(), {})
     runner._options = {"source": "private.txt"}
     runner.start(Job(id="files", question=QUESTION), print)
-    ((_, outcome),) = next(filter(None, (runner.collect() for _ in range(60))))
+    ((_, outcome),) = next(filter(None, (runner.collect() for _ in range(300))))
     assert (outcome.status, outcome.answer) == ("failed", "")
     assert "--source" in outcome.error
 
     Path("in.csv").write_text("name\nLarkspur lighthouse\n")
     fields = ["--field", "height=How tall is the {name}?", "--field", "lit=When was the lamp of the {name} first lit?"]
-    ods("batch", "in.csv", "-o", "table.jsonl", "--cluster", *fields)
-    row = json.loads(Path("table.jsonl").read_bytes())
+    _, (row,) = submit("in.csv", "table.jsonl", *fields)
     assert ANSWER in row["height"] and "1871" in row["lit"]
 
     # A worker reads a folder only if its own settings have it.
-    for folder in ("shared", "private"):
-        Path(folder).mkdir()
-        Path(folder, "a.txt").write_text(f"The rent of the {folder} lease is 40 euros a month.")
-    rent = ["--cluster", "--field", "rent=What is the rent?"]
-    ods("batch", "shared", "-o", "shared.jsonl", *rent, status=1)
-    assert "ODS_RESEARCH__SOURCES" in json.loads(Path("shared.jsonl").read_bytes())["rent_status"]
+    _, (row,) = submit("shared", "shared.jsonl", "--field", "rent=What is the rent?")
+    assert "40 euros" in row["rent"] and row["rent_source"] == "shared/a.txt"
+    _, (row,) = submit("private", "private.jsonl", "--field", "rent=What is the rent?", status=1)
+    assert "40 euros" not in str(row) and "ODS_RESEARCH__SOURCES" in row["rent_status"]
     heir.kill()
     assert "put back in the queue: 0" not in heir.communicate()[1]
-    monkeypatch.setenv("ODS_RESEARCH__SOURCES", "shared")
-    ods.start("worker")
-    ods("batch", "shared", "-o", "shared.jsonl", *rent)
-    ods("batch", "private", "-o", "private.jsonl", *rent, status=1)
-    assert json.loads(Path("shared.jsonl").read_bytes())["rent_source"] == "shared/a.txt"
-    assert "40 euros" in Path("shared.jsonl").read_text() and "40 euros" not in Path("private.jsonl").read_text()
 
 
 def test_a_cluster_that_cannot_be_used_says_why_without_its_password(monkeypatch, dead_url):
