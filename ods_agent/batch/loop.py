@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from ods_agent.batch.cap import Cap
 from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, Runner, outcomes_of
 from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.seen_files import has_changed
@@ -22,6 +21,7 @@ _WOULD_FAIL_THEM_ALL = (ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCON
 _CAP_REACHED = ("max_cost", "What is left of --max-cost would not pay for another question. Raise it to go on.")
 _FAILURES_IN_A_ROW = 20
 _SAVE_SECONDS = 2
+_HEADROOM = 4  # a run must have room for a long reply before it calls the model, though most replies are short
 
 
 class Summary(Record):
@@ -60,12 +60,52 @@ def open_batch(
         yield Batch(ledger, sheet, reopened)
 
 
+class _Cap:
+    """One cost cap for jobs that run side by side: each holds a share while it runs, and gives back what it left."""
+
+    def __init__(self, limit: float, spent: float, held: float, dearest: float | None) -> None:
+        self._free = limit - spent - held
+        self._dearest = dearest
+        self._enough = _HEADROOM * (dearest or 0)
+        self._all_in: str | None = None  # the last job that was given all there was
+
+    def reserve(self, job: Job, running: int, slots: int) -> float | None:
+        """The job's share, or None if there is too little, at least until others give theirs back.
+
+        Until a question's cost is known, and again near the end, one job runs alone with all that is left.
+        """
+        if job.share is not None:  # held since an earlier process, though the cap may be lower now
+            share = max(0.0, job.share + min(0.0, self._free))
+            self._free += job.share
+        elif self._dearest is not None and self._free >= self._enough:
+            share = max(self._enough, self._free / slots)
+        elif running or (self._dearest and self._free < self._dearest):
+            return None
+        else:
+            share = max(0.0, self._free)
+        if job.share is None and not running and share >= self._free:
+            self._all_in = job.id
+        self._free -= share
+        return share
+
+    def settle(self, job: Job, cost: float, *, finished: bool) -> None:
+        self._free += (job.share or 0) - cost
+        if finished:
+            self._dearest = max(self._dearest or 0, cost)
+            self._enough = max(self._enough, _HEADROOM * cost)
+
+    def can_offer_more(self, job: Job) -> bool:
+        """After a share proved too small: whether a larger one is to be had. Later shares will be larger."""
+        self._enough = max(self._enough, _HEADROOM * (job.share or 0), 1e-6)
+        return job.id != self._all_in
+
+
 class Batch:
     def __init__(self, ledger: Ledger, sheet: Sheet, reopened: int) -> None:
         ledger.admit()
         self.reopened = reopened  # questions that were finished, but whose files have changed
         self.ledger, self._sheet = ledger, sheet
-        self._cap: Cap | None = None
+        self._cap: _Cap | None = None
         self._stop: tuple[str, str] | None = None
         self._running = self._ran = self._failures = 0
         self._save_at = 0.0
@@ -79,7 +119,7 @@ class Batch:
     ) -> Summary:
         began = time.monotonic()
         self._save_at = began + _SAVE_SECONDS
-        self._cap = None if max_cost is None else Cap(max_cost, *self.ledger.money())
+        self._cap = None if max_cost is None else _Cap(max_cost, *self.ledger.money())
         try:
             while self._supply(runner, jobs):
                 for job, outcome in (ended := runner.collect()):

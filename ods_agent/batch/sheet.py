@@ -1,16 +1,17 @@
 """Writing the results as CSV, TSV, JSON Lines or XLSX, and never over a file that is not this batch's."""
 
-import csv
+import math
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from ods_agent.batch import exact_json
 from ods_agent.batch.ledger import Ledger
-from ods_agent.batch.lines import added_columns, columns_of, lines_of
+from ods_agent.batch.lines import OutputLine, added_columns, columns_of, lines_of
 from ods_agent.batch.shown import Shown, in_full
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import replacing
-from ods_agent.report.sheets.plain_text import never_a_formula
+from ods_agent.report.sheets.grid import Formatted, Grid, GridRow, number_in, write_csv
 from ods_agent.sources.local.overwriting import Reads, check_writable
 from ods_agent.sources.local.own_reports import digest_of
 
@@ -65,9 +66,8 @@ class Sheet:
         if suffix == ".xlsx":
             draft.write_bytes(self._workbook())
         elif delimiter := _DELIMITERS[suffix]:
-            # Excel takes a file for UTF-8 only if it starts with the mark.
-            with draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-                self._fill_table(file, delimiter)
+            with draft.open("wb") as table:
+                write_csv(table, self._texts(), delimiter)
         else:
             with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 for line in lines_of(self._ledger):
@@ -76,27 +76,40 @@ class Sheet:
 
     def _workbook(self) -> bytes:
         from ods_agent.batch.workbook_copy import with_answers
-        from ods_agent.batch.workbook_out import new_workbook
+        from ods_agent.report.sheets.workbook import workbook_of
 
         ledger = self._ledger
         lines = lines_of(ledger, in_a_table=True)
         if not ledger.origin:
-            return new_workbook(columns_of(ledger), lines)
+            widths = columns_of(ledger)
+            return workbook_of([Grid("Results", list(widths.items()), (_row(line, list(widths)) for line in lines))])
         added, taken = added_columns(ledger), {name.strip().lower() for name in ledger.columns}
         header = [f"ods_{name}" if name in taken else name for name in added]  # formulas may go by the user's names
         return with_answers(ledger.origin, added, header, zip(ledger.origin_rows, lines, strict=True))
 
-    def _fill_table(self, file: TextIO, delimiter: str) -> None:
-        header, writer = columns_of(self._ledger), csv.writer(file, delimiter=delimiter)
-        writer.writerow(map(_cell, header))
+    def _texts(self) -> Iterator[list[str]]:
+        yield (header := list(columns_of(self._ledger)))
         for line in lines_of(self._ledger, in_a_table=True):
             if not self._ledger.fields and (cost := line.values["cost_usd"]):
                 line.values["cost_usd"] = f"{cost:.6f}"
-            writer.writerow(_cell(line.values.get(name)) for name in header)
+            yield [_text(line.values.get(name)) for name in header]
 
 
-def _cell(value: Any) -> str:
+def _text(value: Any) -> str:
     if isinstance(value, Shown):
         value = str(value) if isinstance(value.value, bool) else in_full(value)
-    text = value if isinstance(value, str) else "" if value is None else exact_json.dumps(value)
-    return never_a_formula(text)
+    return value if isinstance(value, str) else "" if value is None else exact_json.dumps(value)
+
+
+def _row(line: OutputLine, names: list[str]) -> GridRow:
+    links = {names.index(name): address for name, address in line.links.items()}
+    return GridRow([_value(line.values.get(name)) for name in names], links, list(map(names.index, line.doubtful)))
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, Shown):
+        return Formatted(value.value, value.number_format)
+    if isinstance(value, exact_json.JsonNumber):
+        return number_in(value.text)
+    is_plain = math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int | None)
+    return value if is_plain else exact_json.dumps(value)

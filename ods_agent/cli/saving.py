@@ -138,7 +138,7 @@ def rendered(folder: "RunFolder", form: str, cite: str | None = None) -> str | b
     if form == "json":
         return saved_json(folder, cite)
     if form in _TABLES:
-        from ods_agent.report.sheets.tables import tables_file
+        from ods_agent.report.table_files import tables_file
 
         return tables_file(folder, form, warn)
     if form in _REFERENCES:

@@ -1,6 +1,5 @@
 """A chart as Word's own, with the workbook that "Edit Data" opens."""
 
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,11 @@ from docx.shared import Mm
 from docx.text.paragraph import Paragraph
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
-from openpyxl import Workbook
 
-from ods_agent.core.records import Value
 from ods_agent.core.text import columns
 from ods_agent.report.charts import COLOURS, Chart
+from ods_agent.report.sheets.grid import Grid, GridRow
+from ods_agent.report.sheets.workbook import workbook_of
 
 _DRAWING = Markup(
     f'<w:drawing {nsdecls("w", "wp", "a", "c", "r")}><wp:inline><wp:extent cx="{{width}}" cy="{{height}}"/>'
@@ -45,13 +44,6 @@ def add_chart(paragraph: Paragraph, chart: Chart, number: int) -> None:
 
 
 def _workbook(chart: Chart) -> bytes:
-    book = Workbook()
-    sheet = book.worksheets[0]
-    table: list[list[Value]] = [[chart.axis, *chart.labels], *([name, *values] for name, values in chart.series)]
-    for across, column in enumerate(table, 1):
-        for down, value in enumerate(column, 1):
-            cell = sheet.cell(down, across, value)
-            if isinstance(value, str):
-                cell.data_type = "s"  # or one that starts with = would be a formula
-    book.save(file := BytesIO())
-    return file.getvalue()
+    header = [(chart.axis, 30), *((name, 16) for name, _ in chart.series)]
+    rows = zip(chart.labels, *(values for _, values in chart.series), strict=True)
+    return workbook_of([Grid("Sheet", header, map(GridRow, rows))])

@@ -1,11 +1,17 @@
-"""A table on its way into a spreadsheet."""
+"""A table on its way into a spreadsheet, and as CSV."""
 
+import codecs
+import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
 MOST_DIGITS = 15  # that Excel keeps of a number
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")  # 007 is a code
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+# A signed amount, as in -1,200.50, +5% or -$3, has nothing to work out. Nor has a dash that stands for no value.
+_HARMLESS = re.compile(r" *([+-][$€£¥]?[.,]?\d[\d.,' \xa0\u202f]*([eE][+-]?\d+)?[%$€£¥]?|-+|\+) *")
 
 
 @dataclass(frozen=True)
@@ -38,3 +44,14 @@ def number_in(text: str) -> Formatted | str:
     if not found or sum(map(str.isdigit, text)) > MOST_DIGITS:
         return text
     return Formatted(float(text), f"0.{'0' * len(found[1])}") if found[1] else Formatted(int(text), "0")
+
+
+def write_csv(file: BinaryIO, rows: Iterable[Iterable[str]], delimiter: str = ",") -> None:
+    """Excel takes a file for UTF-8 only if it starts with the mark."""
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"), delimiter=delimiter)
+    writer.writerows(map(_never_a_formula, row) for row in rows)
+
+
+def _never_a_formula(text: str) -> str:
+    """Or a spreadsheet would run it."""
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text

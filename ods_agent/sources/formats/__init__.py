@@ -6,7 +6,7 @@ from importlib import import_module
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
-from ods_agent.core.text import is_web_address, printable, shorten
+from ods_agent.core.text import file_name, is_web_address, printable, shorten
 from ods_agent.sources.formats import detection
 from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.decoding import decode, is_binary
@@ -60,7 +60,7 @@ def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = 
     if is_web_address(url):  # a document's name says what it is, but a page's, such as index.html, does not
         suffix = detection.suffix_of(url)
         is_document = suffix in detection.DOCUMENT_SUFFIXES or detection.TEXT_SUFFIXES.get(suffix) in ("csv", "mbox")
-        name = printable(detection.file_name(url)) if is_document else url
+        name = printable(file_name(url)) if is_document else url
     is_paper = bool(page.doi or page.authors)
     page.retracted = page.retracted or opens_with_retraction(page, is_paper=is_paper)
     page.title = shorten(page.title, LONGEST_TITLE if is_paper else 160) or shorten(name, 160)

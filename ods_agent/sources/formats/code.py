@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ods_agent.core.records import Page
-from ods_agent.core.text import printable, shorten
+from ods_agent.core.text import file_name, printable, shorten
 from ods_agent.evidence.places import place_mark, without_marks
 from ods_agent.language.sentences import LONGEST_SENTENCE
 from ods_agent.sources.formats import writing
-from ods_agent.sources.formats.detection import JSON_START, code_language, file_name, suffix_of
+from ods_agent.sources.formats.detection import JSON_START, code_language, suffix_of
 
 _WHOLE, _RUN, _PIECE = 1_800, 700, 240  # characters of a definition, of a run of lines, and of a part of a long line
 _DEEPEST = 12

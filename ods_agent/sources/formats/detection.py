@@ -53,13 +53,14 @@ _ZIP_TYPES = {b"opendocument.text": "odt", b"opendocument.spreadsheet": "ods", b
 _OLD_OFFICE_STREAMS = {"WordDocument": "doc", "Workbook": "xls"}
 
 
-def file_name(url: str) -> str:
+def _last_segment(url: str) -> str:
+    """Empty for a site or a folder, whose name says nothing of a format, as in docs.rs or node.js/."""
     return unquote(urlsplit(url).path if is_web_address(url) else url).rpartition("/")[2]
 
 
 def suffix_of(url: str) -> str:
     """In lower case, and without the number or date of a rotated log, as in app.log.1."""
-    found = re.search(r"(?<=.)\.[^.]+$", re.sub(r"[.-]\d[\d-]*$", "", file_name(url)))
+    found = re.search(r"(?<=.)\.[^.]+$", re.sub(r"[.-]\d[\d-]*$", "", _last_segment(url)))
     return found[0].lower() if found else ""
 
 
@@ -77,7 +78,7 @@ def binary_format(body: bytes) -> str | None:
 
 def text_format(url: str, text: str, content_type: str) -> str:
     media_type, suffix = content_type.partition(";")[0].strip().lower(), suffix_of(url)
-    suffix = ".rst" if file_name(url).endswith(".rst.txt") else suffix  # as Sphinx publishes its sources
+    suffix = ".rst" if _last_segment(url).endswith(".rst.txt") else suffix  # as Sphinx publishes its sources
     named = TEXT_SUFFIXES.get(suffix) or ("code" if code_language(url) else "text")
     if _SPREADSHEET_XML.match(text[:2048]):
         return "spreadsheet_xml"
@@ -104,7 +105,7 @@ def is_named_for_office(url: str, content_type: str) -> bool:
 def code_language(url: str) -> str:
     """The name of its language if it is source code or data, as Pygments knows them by their files' names."""
     languages = _code_languages()
-    return languages.get(file_name(url)) or languages.get(f"*{suffix_of(url)}", "")
+    return languages.get(_last_segment(url)) or languages.get(f"*{suffix_of(url)}", "")
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
-from ods_agent.sources.formats.detection import file_name
+from ods_agent.core.text import file_name
 from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.drawings import drawn_line, graphic_blocks

@@ -1,9 +1,8 @@
 """A report's tables, each value with its source and quotation. The columns that code adds have fixed names."""
 
-import csv
 from collections.abc import Callable, Iterator
 from functools import partial
-from io import StringIO
+from io import BytesIO
 
 from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Source, TableQuery
@@ -18,8 +17,7 @@ from ods_agent.report.exports import NothingToSaveError, readable_parts
 from ods_agent.report.html.panels import link_to
 from ods_agent.report.results import origin_of
 from ods_agent.report.sharing import folders_of, is_guarded, without_folders
-from ods_agent.report.sheets.grid import Grid, GridRow, number_in
-from ods_agent.report.sheets.plain_text import never_a_formula
+from ods_agent.report.sheets.grid import Grid, GridRow, number_in, write_csv
 from ods_agent.runs.folder import RunFolder
 
 _NARROW, _MIDDLE, _WIDE = 16, 30, 56
@@ -35,20 +33,19 @@ def tables_file(folder: RunFolder, form: str, warn: Callable[[str], None]) -> by
     if not (grids := list(builder.grids())):
         raise NothingToSaveError(folder, "has no table")
     if form == "csv":
-        return _csv(grids)
+        write_csv(file := BytesIO(), _one_below_another(grids))
+        return file.getvalue()
     from ods_agent.report.sheets.workbook import workbook_of
 
     return workbook_of([*grids, *builder.notes()])
 
 
-def _csv(grids: list[Grid]) -> bytes:
-    writer = csv.writer(text := StringIO())
+def _one_below_another(grids: list[Grid]) -> Iterator[list[str]]:
     for grid in grids:
-        if text.tell():
-            writer.writerow([])
+        if grid is not grids[0]:
+            yield []
         for values in ([name for name, _ in grid.columns], *(row.values for row in grid.rows)):
-            writer.writerow("" if value is None else never_a_formula(printable(str(value))) for value in values)
-    return text.getvalue().encode("utf-8-sig", "replace")  # Excel takes it for UTF-8 only if it starts with the mark
+            yield ["" if value is None else printable(str(value)) for value in values]
 
 
 class _GridBuilder:
