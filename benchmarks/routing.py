@@ -90,7 +90,7 @@ def measure(data: Path, scratch: Path) -> None:
     neural = among_five(tools, queries, Encoder(load_settings(None))) if installed() else "not installed"
     show("The same with `neural`", neural, "80%")
     accuracy = f"{balanced_accuracy(lanes):.1%} ({balanced_accuracy(lanes[::3]):.1%})"
-    show("Search or no search by rules, balanced accuracy", accuracy, "93%")
+    show("Search or no search by rules, balanced accuracy", accuracy, "none")
 
     skills = scratch / "skills"
     skills.mkdir()

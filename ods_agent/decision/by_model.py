@@ -26,6 +26,7 @@ from ods_agent.decision.decider import (
 )
 from ods_agent.decision.model_replies import DeepPlanReply, PlanReply, QuestionReply
 from ods_agent.decision.planning.follow_up import subject_after
+from ods_agent.decision.planning.lanes import is_greeting
 from ods_agent.decision.planning.outline import outline_from, with_queries
 from ods_agent.decision.planning.queries import anchored, vetted
 from ods_agent.decision.planning.recency import speaks_of_time
@@ -41,7 +42,6 @@ from ods_agent.evidence.question import analyse
 from ods_agent.evidence.scope import Scope
 from ods_agent.language import pattern
 from ods_agent.language.detection import is_plainly_english
-from ods_agent.language.small_talk import is_greeting
 from ods_agent.language.words import terms
 
 _MOST_CALLS = 4

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from ods_agent.core.records import Earlier, Page
+from ods_agent.decision.planning.lanes import is_greeting
 from ods_agent.evidence.question import analyse
 from ods_agent.language import pattern
-from ods_agent.language.small_talk import is_greeting
 from ods_agent.language.words import is_han, terms
 
 _ELLIPSIS = pattern(r"(?i)\W*(?:<<opens_a_follow_up>>)+(.+?)[\s呢?？.。]*|(.+?)呢\W*")

@@ -1,12 +1,12 @@
 """The keyword rules that pick a lane."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from ods_agent.core.records import Lane
 from ods_agent.evidence.question import REQUEST, analyse
 from ods_agent.language import pattern
-from ods_agent.language.small_talk import is_greeting, kind_of_chat
 
 _SEARCH = pattern("<<asks_to_search>>", re.IGNORECASE)
 _ONLY_A_VERB = pattern(r"(?i)\W*(<<search_verb>>)\W*")
@@ -16,6 +16,8 @@ _ASKS, _ASKS_HOW = pattern("(?i)<<opens_a_question>>"), pattern("(?i)<<asks_how_
 _POLITE = pattern("(?i)<<polite_request>>")
 _FEW_WORDS = 3  # as in "read these files and"
 _SAYS_LITTLE = pattern("(?i)<<says_little>>")
+_GREETING = pattern("<<greeting>>")
+_AFTER_GREETING = re.compile(r"\b(?:there|ods|again|today|later|soon|then|a lot|(?:so|very) much)\b|[吗呀啊啦\W]")
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,14 @@ def rule_on(question: str, *, has_sources: bool, may_clarify: bool = True) -> La
         return LaneRuling("research", f"it says “{keyword[0]}”", looks_up=True)
     if may_clarify and _is_vague(question):
         return LaneRuling("clarify", "it does not say what it is about", firm=False)
-    if kind := kind_of_chat(question):
-        return LaneRuling("direct", f"it looks like {kind}", firm=False)
     return LaneRuling("research", "no rule says otherwise", firm=False)
+
+
+def is_greeting(message: str) -> bool:
+    """Whether it is a greeting, thanks or a farewell and nothing else. Other chat is for a model to tell."""
+    plain = re.sub("['’]", "", unicodedata.normalize("NFKC", message).casefold())
+    rest, greetings = _GREETING.subn(" ", plain)
+    return bool(greetings) and not _AFTER_GREETING.sub("", rest)
 
 
 def _is_the_request(question: str, at: int) -> bool:

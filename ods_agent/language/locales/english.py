@@ -562,17 +562,6 @@ CUES = {
         r"\b(?:(?:can|could|would|will) you(?: please)? (?:tell|show|give|explain|describe|find|list|say)"
         r"|do you (?:happen to )?know|(?:do|would) you (?:think|recommend|suggest)|have you heard)\b"
     ),
-    "asks_for_a_joke": (
-        r"(?:\b(?:tell|give|hear|know|got|have|share|say|want|need|like)(?: me| us)?|^)(?: ?\b(?:an?|any|some"
-        r"|another|one|more|your))*(?: (?!about|the|why|who|what)\w+){0,2} ?\b(?:jokes?|puns?|riddles?)(?: please"
-        r"| (?:about|on|for|from you|involving)\b.*)?$|\b(?:something|anything) funny\b|\bmake me laugh\b"
-    ),
-    "asks_about_jokes": "^(?:who|why|when|where|which|how (?!about))",
-    "arithmetic": (
-        r"\b(?:plus|minus|times|add(?:ed)?|subtract(?:ed)?|multipl(?:y|ied)|divided?|sum|product|average|mean of"
-        "|root|sqrt|squared|cubed|power|percent|half|factorial|log|sine?|cos(?:ine)?|tan(?:gent)?|mod(?:ulo)?"
-        r"|calculate|compute)\b|[+*×÷^=√%]|(?<=\d )[-/x](?= \d)"
-    ),
     "negation": (
         r"(?i:\b(?:not(?! only| just)|no(?![.,] ?\w)|never|cannot|neither|nor|none|nothing|without|unable)\b"
         r"|n['’]t\b)"
