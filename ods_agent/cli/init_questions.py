@@ -12,9 +12,8 @@ from ods_agent.cli.output import complain
 from ods_agent.clients.chat import ChatClient
 from ods_agent.clients.presets import PRESETS, server_for
 from ods_agent.core.config import Settings
-from ods_agent.core.config.loading import settings_from, variable_for
+from ods_agent.core.config.loading import settings_from, unquoted, variable_for
 from ods_agent.core.config.settings import split_commas
-from ods_agent.core.config.typos import unquoted
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line
 from ods_agent.sources.providers.loading import BUILT_IN, UnknownProvider, load_provider

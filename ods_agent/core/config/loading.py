@@ -1,9 +1,11 @@
 """Where settings come from: options, then the environment, then one file."""
 
+import json
 import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,6 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ods_agent.core.config.settings import Settings, SettingsGroup, split_commas, user_folder
-from ods_agent.core.config.typos import NOT_UTF8, WINDOWS_PATH, is_mangled_path, syntax_advice, unquoted, variable_value
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 
 Tree = dict[str, Any]
@@ -22,6 +23,7 @@ _OPTIONS |= {"skills_dir": "skills_dirs", "site": "research.sites", "exclude_sit
 _LIST_KEYS = {"research.sources", "skills_dirs"}  # one path may hold a comma
 _PATH_KEYS = {*_LIST_KEYS, "runs_dir", "working_dir", "neural.embedding_model", "neural.reranker_model"}
 _NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
+_WINDOWS_PATH = "A backslash in \"double quotes\" starts an escape. Write a Windows path in 'single quotes'."
 
 
 def setting_names() -> Iterator[str]:
@@ -65,13 +67,14 @@ def settings_from(tree: Tree, origin: str) -> Settings:
 def _read_file(path: Path) -> Tree:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        tree = _respelled(tomllib.loads(text))
+        tree = _normalised(tomllib.loads(text))
     except OSError as error:
         problem = f"{error.strerror}. Check --config and ODS_CONFIG, or write one with: ods init"
     except UnicodeError:
-        problem = NOT_UTF8
+        problem = "It is not UTF-8 text. Save it as UTF-8."
     except tomllib.TOMLDecodeError as error:
-        problem = f"{error}. {syntax_advice(text, str(error))}"
+        advice = _WINDOWS_PATH if re.search(r'"[^"\n]*\\', text) else 'Write each setting as key = "value".'
+        problem = f"{error}. {advice}"
     except ValueError as error:
         problem = str(error)
     else:
@@ -82,28 +85,43 @@ def _read_file(path: Path) -> Tree:
     raise OdsError(ErrorKind.MISCONFIGURED, f"Cannot read the settings file {path}: {problem}")
 
 
-def _respelled(tree: Tree, prefix: str = "") -> Tree:
-    """Our own keys in any letter case and with dashes. Names that belong to skills and servers stay as they are."""
-    names = list(setting_names())
+def _normalised(tree: Tree, prefix: str = "") -> Tree:
+    """Our own keys may have capitals and dashes, and a blank one is unset. Those of skills stay as written."""
     tidy: Tree = {}
     for written, value in tree.items():
         key = written.lower().replace("-", "_")
         if key in tidy:
             raise ValueError(f"{prefix}{key} is given twice. Keep one.")
-        if prefix + key in _PATH_KEYS and is_mangled_path(value):
-            raise ValueError(f"{prefix}{key} holds a control character. {WINDOWS_PATH}")
-        if isinstance(value, dict) and any(name.startswith(f"{prefix}{key}.") for name in names):
-            value = _respelled(value, f"{prefix}{key}.")
-        if value != "":  # left blank, so unset
+        # "C:\temp\new" is valid TOML, but what it holds is a tab and a line break.
+        paths = value if isinstance(value, list) else [value]
+        if prefix + key in _PATH_KEYS and any(re.search(r"[\b\t\n\f\r]", str(path)) for path in paths):
+            raise ValueError(f"{prefix}{key} holds a control character. {_WINDOWS_PATH}")
+        if isinstance(value, dict) and any(name.startswith(f"{prefix}{key}.") for name in setting_names()):
+            value = _normalised(value, f"{key}.")
+        if value != "":
             tidy[key] = value
     return tidy
+
+
+def unquoted(value: str) -> str:
+    """cmd.exe and `docker --env-file` leave the quotes in a variable's value."""
+    inside = re.fullmatch(r""""([^"]*)"|'([^']*)'|[“‘]([^“”‘’]*)[”’]""", value := value.strip())
+    return inside[inside.lastindex or 0].strip() if inside else value
+
+
+def _variable_value(value: str) -> str | list[Any]:
+    """A list may also be written as it is in the file."""
+    if (value := unquoted(value)).startswith("["):
+        with suppress(ValueError):
+            return list(json.loads(value))
+    return value
 
 
 def _read_environment() -> Tree:
     known = [*map(variable_for, setting_names()), *_NOT_SETTINGS]
     tree: Tree = {}
     for written, text in os.environ.items():
-        name, value = written.upper().strip(), variable_value(text)
+        name, value = written.upper().strip(), _variable_value(text)
         if not name.startswith("ODS_") or name in _NOT_SETTINGS or value == "":
             continue
         if "__" in name or name in known:
