@@ -106,7 +106,7 @@ def test_text_is_coerced_by_the_schema(trip):
         ("scores", {"a": "1"}, {"a": 1}),
         ("anything", {"a": "1"}, {"a": "1"}),
         ("open", {"size": "1", "more": "2"}, {"size": 1, "more": "2"}),
-        ("pet", {"kind": "cat", "tag": "5"}, {"kind": "cat", "tag": 5}),
+        ("pet", {"kind": "cat", "tag": 5, "lives": "7"}, {"kind": "cat", "tag": 5, "lives": 7}),
         ("pet", {"kind": "dog", "tag": "5"}, {"kind": "dog", "tag": "5"}),
         ("day", date(2026, 1, 2), "2026-01-02"),
         ("moment", "2026-01-02T03:04:05Z", "2026-01-02T03:04:05Z"),
@@ -128,14 +128,24 @@ def test_errors_name_the_path(trip):
         ({"stops": [{"city": "Oslo", "nights": "x"}]}, "stops.0.nights: must"),
         ({"cuont": 1}, "cuont: unknown field. Did you mean count?"),
         ({"stops": [{"city": "Oslo", "beds": 1}]}, "stops.0.beds: unknown field"),
-        ({"pet": {"kind": "dog", "tag": "a", "lives": 1}}, "pet.lives: unknown field"),
         ({"day": "2026-02-30"}, "day: must"),
         ({"moment": "noon"}, "moment: must"),
-        ({"mail": "a b@"}, "mail: must have the format email"),
-        ({"link": "no address"}, "link: must have the format uri"),
         ({"code": "osl"}, "code: must have the format upper"),
     ]:
         assert named in refusal(trip, arguments)
+
+
+def test_a_schemas_usual_formats_are_checked():
+    skill = echo(Trip.model_json_schema())
+    assert "mail: must have the format email" in refusal(skill, {"mail": "a b@"})
+    assert "link: must have the format uri" in refusal(skill, {"link": "no address"})
+
+
+def test_a_field_of_another_member_of_a_union_is_not_dropped():
+    class Owner(BaseModel):
+        pet: Cat | Dog
+
+    assert "pet.lives: unknown field" in refusal(echo(Owner), {"pet": {"kind": "dog", "tag": "a", "lives": 1}})
 
 
 def test_nesting_has_a_limit(trip):
@@ -186,7 +196,7 @@ def test_the_draft_is_07_unless_another_is_named():
 def test_a_remote_reference_is_never_fetched(web):
     url = web.route("/n.json", '{"type": "integer"}')
     for schema in ({"properties": {"n": {"$ref": url}}}, {"$id": web.url, "properties": {"n": {"$ref": "n.json"}}}):
-        assert "n.json is remote, and is never fetched" in refusal(echo(schema), {"n": 1}, "misconfigured")
+        assert "n.json is not in it, and nothing is ever fetched" in refusal(echo(schema), {"n": 1}, "misconfigured")
     assert web.requests == []
 
 
@@ -194,12 +204,13 @@ def test_an_unusable_schema_is_explained():
     for schema, named in [
         ({"properties": {"n": {"type": "whole"}}}, "properties.n.type"),
         ({"properties": {"n": {"pattern": "("}}}, "properties.n.pattern"),
-        ({"properties": {"n": {"$ref": "#/definitions/n"}}}, "points at nothing"),
+        ({"properties": {"n": {"$ref": "#/definitions/n"}}}, "/definitions/n is not in it"),
+        ({"properties": {"n": {"$ref": "#/$defs/n"}}, "$defs": {"n": {"anyOf": 1}}}, "is unusable"),
         ({"allOf": [{"$ref": "#"}]}, "leads back to itself"),
         ({"$schema": "draft-99"}, "draft-99"),
         ({"type": "string"}, '"object"'),
     ]:
-        assert named in refusal(echo(schema), {}, "misconfigured")
+        assert named in refusal(echo(schema), {"n": 1}, "misconfigured")
 
 
 def test_a_computed_schema_is_compiled_once_for_each_content():

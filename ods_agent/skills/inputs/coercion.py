@@ -1,4 +1,4 @@
-"""One walk over the arguments, led by the schema: text becomes what its field wants, and unknown fields are named."""
+"""Text becomes a value of its field's own type, and unknown fields are named."""
 
 import json
 import math
@@ -14,7 +14,7 @@ MAX_DEPTH = 32  # levels of objects and lists, counting the arguments themselves
 
 Place = tuple[str | int, ...]
 Problem = tuple[Place, str]
-CheckText = Callable[[str, Shape], str | None]
+Formats = Mapping[str, Callable[[str], bool]]
 
 _BOOLEANS = dict.fromkeys("true yes y on 1 是".split(), True) | dict.fromkeys("false no n off 0 否".split(), False)
 _INTEGER = re.compile(r"([+-]?\d{1,4000})(\.0*)?")
@@ -32,7 +32,7 @@ def check_depth(value: Any, room: int = MAX_DEPTH) -> None:
             check_depth(item, room - 1)
 
 
-def coerce(arguments: Mapping[str, Any], shape: Shape, check_text: CheckText | None) -> tuple[Node, list[Problem]]:
+def coerce(arguments: Mapping[str, Any], shape: Shape, formats: Formats) -> tuple[Node, list[Problem]]:
     """A copy without the unknown fields. Text that cannot be converted is left for the validator to refuse."""
     problems: list[Problem] = []
 
@@ -40,23 +40,20 @@ def coerce(arguments: Mapping[str, Any], shape: Shape, check_text: CheckText | N
         if isinstance(value, str):
             value = _from_text(value, shape)
         if isinstance(value, str):
-            if check_text and (problem := check_text(value, shape)):
-                problems.append((place, problem))
+            if (name := _format_of(shape)) in formats and not _conforms(value, formats[name]):
+                problems.append((place, f"must have the format {name}"))
             return value
-        if not isinstance(value, dict | list | tuple):
-            return value
-        if len(place) >= MAX_DEPTH:
-            raise too_deep()
+        check_depth(value, MAX_DEPTH - len(place))  # text may have become JSON
         if isinstance(value, dict) and "object" in shape.types:
             return fields(value, shape, place)
-        if "array" not in shape.types or (isinstance(value, dict) and not _is_numbered(value)):
-            check_depth(value, MAX_DEPTH - len(place))
-            return value
-        items = [value[str(index)] for index in range(len(value))] if isinstance(value, dict) else value
-        return [walk(item, shape.item(index), (*place, index)) for index, item in enumerate(items)]
+        if isinstance(value, dict) and "array" in shape.types and _is_numbered(value):
+            value = [value[str(index)] for index in range(len(value))]
+        if isinstance(value, list | tuple) and "array" in shape.types:
+            return [walk(item, shape.item(index), (*place, index)) for index, item in enumerate(value)]
+        return value
 
     def fields(value: Mapping[str, Any], shape: Shape, place: Place) -> Node:
-        shape, kept = shape.narrowed(dict(value)), {}
+        kept = {}
         for name, item in value.items():
             if field := shape.field(str(name)):
                 kept[name] = walk(item, field, (*place, name))
@@ -74,7 +71,7 @@ def _is_numbered(value: Node) -> bool:
 
 
 def _from_text(text: str, shape: Shape) -> Any:
-    if shape.types == ["string"] or text in shape.choices or any(_takes(part, text) for part in shape.parts):
+    if shape.types == ["string"] or text in shape.choices or any(map(_is_free_text, shape.parts)):
         return text
     for name, convert in _CONVERSIONS.items():
         if name in shape.types:
@@ -83,12 +80,20 @@ def _from_text(text: str, shape: Shape) -> Any:
     return text
 
 
-def _takes(node: Node, text: str) -> bool:
-    """Where the field may be this text as it stands, it stays text."""
-    plain = "string" in types_of(node) and not choices_of(node) and node.get("format") not in ("date", "date-time")
-    with suppress(re.error):  # Pydantic's patterns are not all Python's
-        return plain and bool(re.search(node.get("pattern", ""), text))
-    return plain
+def _is_free_text(node: Node) -> bool:
+    return "string" in types_of(node) and not choices_of(node) and node.get("format") not in ("date", "date-time")
+
+
+def _format_of(shape: Shape) -> str:
+    """Nothing if the field takes several kinds of text."""
+    return shape.first("format", "") if sum("string" in types_of(part) for part in shape.parts) == 1 else ""
+
+
+def _conforms(text: str, check: Callable[[str], bool]) -> bool:
+    try:
+        return check(text)
+    except ValueError:
+        return False
 
 
 def _integer(text: str) -> int:

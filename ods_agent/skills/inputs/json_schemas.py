@@ -3,8 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
-from graphlib import CycleError, TopologicalSorter
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from jsonschema import Draft7Validator, Draft202012Validator, FormatChecker, SchemaError, ValidationError
@@ -14,7 +13,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
 from ods_agent.skills.inputs.coercion import Problem
-from ods_agent.skills.inputs.shapes import Node, Shape, in_place
+from ods_agent.skills.inputs.shapes import Node, Shape
 
 Formats = tuple[tuple[str, Callable[[str], Any]], ...]
 
@@ -47,8 +46,7 @@ _DEMANDS = {
 }
 
 
-@lru_cache(maxsize=1024)
-def format_checker(own: Formats) -> FormatChecker:
+def _format_checker(own: Formats) -> FormatChecker:
     checker = FormatChecker(())
     checker.checkers.update(Draft202012Validator.FORMAT_CHECKER.checkers)
     for name, check in (*_FORMATS, *own):
@@ -69,15 +67,34 @@ class Compiled:
             raise ValueError("it must be a JSON object")
         named = "$schema" in self.schema
         draft: Any = _draft(str(self.schema["$schema"])) if named else Draft7Validator
-        targets = _references(self.schema, draft)
-        self.shape = Shape([self.schema], lambda node: targets.get(id(node)))
+        try:
+            draft.check_schema(self.schema)
+        except SchemaError as error:
+            raise ValueError(f"at {'.'.join(map(str, error.path)) or 'its top'}, {error.message}") from None
+        # A registry of our own has no way to retrieve anything. The default one would download.
+        self._validator = draft(self.schema, format_checker=_format_checker(formats), registry=Registry())
+        root = specification_with(draft.ID_OF(draft.META_SCHEMA)).create_resource(self.schema)
+        self._resolver = Registry().resolver_with_root(root)
+        self.shape = Shape([self.schema], cache(self._target_of))
         if "object" not in (self.shape.types or ["object"]):
             raise ValueError('its type must be "object", since arguments have names')
-        # A registry of our own has no way to retrieve anything. The default one would download.
-        self._validator = draft(self.schema, format_checker=format_checker(formats), registry=Registry())
+
+    def _target_of(self, reference: str) -> Any:
+        """None if it is missing or no schema, which the validator will report."""
+        try:
+            target = self._resolver.lookup(reference).contents
+            self._validator.check_schema(target)
+        except (Unresolvable, SchemaError):
+            return None
+        return target
 
     def problems(self, arguments: Node) -> list[Problem]:
-        return [problem for error in self._validator.iter_errors(arguments) for problem in _explained(error)]
+        try:
+            return [problem for error in self._validator.iter_errors(arguments) for problem in _explained(error)]
+        except Unresolvable as error:
+            raise ValueError(f"the $ref {error.ref} is not in it, and nothing is ever fetched") from None
+        except RecursionError:
+            raise ValueError("a $ref leads back to itself without passing through a field") from None
 
 
 compiled = lru_cache(maxsize=1024)(Compiled)
@@ -89,56 +106,6 @@ def _draft(address: str) -> Any:
         if "draft-03" not in address and (draft := validator_for(spelled, default=None)):  # type: ignore[arg-type]
             return draft
     raise ValueError(f"its $schema, {address}, is none of draft-04, draft-06, draft-07, 2019-09 and 2020-12")
-
-
-def _references(schema: Node, draft: Any) -> dict[int, Any]:
-    """What each `$ref` refers to, by the id of the node that holds it. Checks every schema that it comes to."""
-    dialect = specification_with(draft.ID_OF(draft.META_SCHEMA))
-    targets: dict[int, Any] = {}
-    seen: dict[int, Node] = {}
-    _check(schema, draft)
-    waiting = [(schema, Registry().resolver_with_root(dialect.create_resource(schema)), True)]
-    while waiting:
-        node, resolver, checked = waiting.pop()
-        if not isinstance(node, dict) or id(node) in seen:
-            continue
-        seen[id(node)] = node
-        if not checked:
-            _check(node, draft)
-        if "$ref" in node:
-            try:
-                target = resolver.lookup(node["$ref"])
-            except Unresolvable:
-                local = node["$ref"].startswith("#")
-                why = "points at nothing" if local else "is remote, and is never fetched; copy it into the schema"
-                raise ValueError(f"the $ref {node['$ref']} {why}") from None
-            targets[id(node)] = target.contents
-            waiting.insert(0, (target.contents, target.resolver, False))
-        for child in dialect.subresources_of(node):
-            if isinstance(child, dict):
-                waiting.append((child, resolver.in_subresource(dialect.create_resource(child)), True))
-    _refuse_circles(seen, targets)
-    return targets
-
-
-def _check(schema: Node, draft: Any) -> None:
-    try:
-        draft.check_schema(schema)
-    except SchemaError as error:
-        raise ValueError(f"at {'.'.join(map(str, error.path)) or 'its top'}, {error.message}") from None
-
-
-def _refuse_circles(nodes: dict[int, Node], targets: dict[int, Any]) -> None:
-    """A schema may hold itself in a field. One that just is itself would be checked for ever."""
-    order: TopologicalSorter[int] = TopologicalSorter()
-    for key, node in nodes.items():
-        always, alternatives, conditional = in_place(node, lambda node: targets[id(node)])
-        others = [*always, *conditional, node.get("not"), *(one for some in alternatives for one in some)]
-        order.add(key, *map(id, others))
-    try:
-        order.prepare()
-    except CycleError:
-        raise ValueError("a $ref leads back to itself without passing through a field") from None
 
 
 def _explained(error: ValidationError) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core import ErrorDetails, core_schema, to_jsonable_python
+from pydantic_core import ErrorDetails, to_jsonable_python
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.keys import REDACTED, is_secret_name, secrets_in
@@ -17,10 +17,9 @@ from ods_agent.core.text import shorten
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.inputs.coercion import Place, Problem, coerce
-from ods_agent.skills.inputs.shapes import Node, Shape, types_of
+from ods_agent.skills.inputs.shapes import Node, Shape
 
 _MOST_PROBLEMS = 10
-_PLAIN_TEXT = "x-plain-text"
 
 
 def dotted(place: Place) -> str:
@@ -41,11 +40,7 @@ class BadInputError(OdsError):
 
 class Input(ABC):
     shape: Shape
-
-    @property
-    @abstractmethod
-    def schema(self) -> dict[str, Any]:
-        """Shared between calls, so not to be changed."""
+    schema: Node  # shared between calls, so not to be changed
 
     @abstractmethod
     def parse(self, arguments: Mapping[str, Any]) -> Any:
@@ -57,9 +52,13 @@ def input_of(skill: Skill, context: Context) -> Input:
     try:
         return _ModelInput(skill, skill.input_model) if skill.input_model else _SchemaInput(skill, schema)
     except Exception as error:
-        reason = "it is nested too deeply" if isinstance(error, RecursionError) else shorten(str(error), 300)
-        message = f"The input schema of {skill.name} is unusable: {reason.rstrip('.')}. Correct it in the skill."
-        raise OdsError(ErrorKind.MISCONFIGURED, message) from None
+        raise _unusable(skill.name, error) from None
+
+
+def _unusable(skill: str, error: Exception) -> OdsError:
+    reason = "it is nested too deeply" if isinstance(error, RecursionError) else shorten(str(error), 300)
+    message = f"The input schema of {skill} is unusable: {reason.rstrip('.')}. Correct it in the skill."
+    return OdsError(ErrorKind.MISCONFIGURED, message)
 
 
 class _SchemaInput(Input):
@@ -68,17 +67,16 @@ class _SchemaInput(Input):
 
         self._name = skill.name
         self._compiled = compiled(json.dumps(schema, default=_as_json), tuple(skill.formats.items()))
-        self.shape = self._compiled.shape
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        schema: Node = self._compiled.schema
-        return schema
+        self.schema, self.shape = self._compiled.schema, self._compiled.shape
 
     def parse(self, arguments: Mapping[str, Any]) -> Any:
-        values, problems = coerce(arguments, self.shape, None)
+        values, problems = coerce(arguments, self.shape, {})  # the validator checks formats
         values = to_jsonable_python(values, fallback=lambda value: value)  # another skill may pass a date or a path
-        if problems := problems + self._compiled.problems(values):
+        try:
+            problems += self._compiled.problems(values)
+        except Exception as error:
+            raise _unusable(self._name, error) from None
+        if problems:
             raise BadInputError(self._name, problems)
         return values
 
@@ -90,14 +88,13 @@ def _as_json(value: Any) -> Any:
 class _ModelInput(Input):
     def __init__(self, skill: Skill, model: type[BaseModel]) -> None:
         self._skill, self._model = skill, model
-        self.shape, self._closed = _shape_of(model)
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        return _schema_of(self._model)
+        self.schema = _schema_of(model)
+        models = self.schema.get("$defs", {})
+        self.shape = Shape([self.schema], lambda reference: models.get(reference.rpartition("/")[2]))
+        self._closed = not any(node.get("additionalProperties") for node in (self.schema, *models.values()))
 
     def parse(self, arguments: Mapping[str, Any]) -> Any:
-        values, problems = coerce(arguments, self.shape, self._check_format)
+        values, problems = coerce(arguments, self.shape, self._skill.formats)
         try:
             # The walk cannot tell which member of a union Pydantic will take, and so which fields that would drop.
             parsed = self._model.model_validate(values, extra="forbid" if self._closed else None)
@@ -107,41 +104,15 @@ class _ModelInput(Input):
             raise BadInputError(self._skill.name, problems)
         return parsed
 
-    def _check_format(self, text: str, shape: Shape) -> str | None:
-        """Pydantic checks its own types, such as `date`, but not a `format` that is declared on a `str`."""
-        formats = [part.get(_PLAIN_TEXT) and part.get("format") for part in shape.parts if "string" in types_of(part)]
-        declared = next((part["format"] for part in shape.parts if "anyOf" in part and "format" in part), None)
-        names = [name or declared or "" for name in formats]
-        if not names or not all(names):
-            return None
-        from ods_agent.skills.inputs.json_schemas import format_checker
-
-        checker = format_checker(tuple(self._skill.formats.items()))
-        return None if any(checker.conforms(text, name) for name in names) else f"must have the format {names[0]}"
-
 
 class _Lenient(GenerateJsonSchema):
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Node:
         return {}  # a Python class that only another skill can pass
 
 
-class _Marking(_Lenient):
-    def str_schema(self, schema: core_schema.StringSchema) -> Node:
-        return super().str_schema(schema) | {_PLAIN_TEXT: True}
-
-
 @lru_cache(maxsize=1024)
 def _schema_of(model: type[BaseModel]) -> Node:
     return model.model_json_schema(schema_generator=_Lenient)
-
-
-@lru_cache(maxsize=1024)
-def _shape_of(model: type[BaseModel]) -> tuple[Shape, bool]:
-    """The shape, and whether no model within it allows extra fields."""
-    schema = model.model_json_schema(schema_generator=_Marking)
-    models = schema.get("$defs", {})
-    closed = not any(node.get("additionalProperties") for node in (schema, *models.values()))
-    return Shape([schema], lambda node: models.get(node["$ref"].rpartition("/")[2])), closed
 
 
 def _explained(errors: list[ErrorDetails], values: Node) -> list[Problem]:
