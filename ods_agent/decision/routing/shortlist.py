@@ -1,6 +1,7 @@
 """Narrowing all skills to the few that a question may want: by words, and by meaning if there is an encoder."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,14 +9,12 @@ from operator import mul
 from typing import Protocol
 
 from ods_agent.core.errors import OdsError
-from ods_agent.core.records import Page
-from ods_agent.core.text import ADDRESS, one_line
-from ods_agent.evidence.indexed_page import Reading
-from ods_agent.evidence.ranking import rank
+from ods_agent.core.text import ADDRESS
+from ods_agent.evidence.bm25 import rarity, saturation
 from ods_agent.language import pattern
 from ods_agent.language.words import terms, words
 
-_MEANING_WEIGHT = 4.0  # for a cosine of 1, where the best match by words scores 1
+_MEANING_WEIGHT = 27.0  # BM25 points for a cosine of 1
 _LONGEST = 2_000  # what follows is material for the skill, not the request
 
 _FILLER = frozenset(
@@ -40,7 +39,7 @@ class Candidate:
 
 class Shortlist:
     def __init__(self, descriptions: Mapping[str, str], encoder: Embedder | None = None) -> None:
-        self._texts = {name: one_line(f"{_title(name)}: {text}") for name, text in descriptions.items()}
+        self._texts = {name: f"{_title(name)}: {text}" for name, text in descriptions.items()}
         self._encoder = encoder
 
     def rank(self, question: str, warn: Callable[[str], None] = lambda message: None) -> list[Candidate]:
@@ -48,25 +47,35 @@ class Shortlist:
         if not self._texts:
             return []
         question = question.strip()[:_LONGEST]
-        by_words = [0.0] * len(self._texts)
-        for excerpt in rank(" ".join(_telling_words(question)), self._readings).excerpts:
-            by_words[excerpt.source - 1] = max(by_words[excerpt.source - 1], excerpt.score)
+        by_words = self._scores(question)
         request = _MATERIAL.sub(" ", ADDRESS.sub(" ", _LOOK_UP.sub(" ", question)))
-        asked = [] if _WANTS_KNOWLEDGE.search(request) else _telling_words(request)
+        wants_action = not _WANTS_KNOWLEDGE.search(request)
         scored = [
-            (score > 0 and self._is_asked_for(name, asked), score + _MEANING_WEIGHT * likeness, name)
+            (wants_action and score > 0 and self._is_asked_for(name, request), score + _MEANING_WEIGHT * likeness, name)
             for name, score, likeness in zip(self._texts, by_words, self._likeness(question, warn), strict=True)
         ]
         scored.sort(key=lambda row: row[:2], reverse=True)
         return [Candidate(name, strong) for strong, _, name in scored]
 
-    def _is_asked_for(self, name: str, asked: Sequence[str]) -> bool:
+    def _scores(self, question: str) -> list[float]:
+        bags = self._bags
+        usual_length = sum(bag.total() for bag in bags) / len(bags)
+        scores = [0.0] * len(bags)
+        for term in dict.fromkeys(_telling_terms(question)):
+            holding = [at for at, bag in enumerate(bags) if term in bag]
+            for at in holding:
+                weight = saturation(bags[at][term], bags[at].total() / usual_length)
+                scores[at] += rarity(len(holding), len(bags)) * weight
+        return scores
+
+    def _is_asked_for(self, name: str, request: str) -> bool:
         """The request has every word of the skill's name, and is not mostly about something else."""
         title = set(terms(_title(name)))
-        if not title or not title.issubset(terms(" ".join(asked))):
+        if not title or not title.issubset(terms(request)):
             return False
         own = set(terms(self._texts[name]))
-        plain = [word for word in asked if word.islower()]  # names and numbers could be its arguments
+        # Names and numbers could be its arguments.
+        plain = [word for word in words(request) if word.islower() and _telling_terms(word)]
         return 2 * sum(own.isdisjoint(terms(word)) for word in plain) <= max(len(plain), 2)
 
     def _likeness(self, question: str, warn: Callable[[str], None]) -> list[float]:
@@ -83,15 +92,13 @@ class Shortlist:
         return self._encoder.embed(list(self._texts.values())) if self._encoder else []
 
     @cached_property
-    def _readings(self) -> list[Reading]:
-        """Each skill as a page of one paragraph."""
-        pages = (Page(url="skill:", title="", text=text) for text in self._texts.values())
-        return [Reading(number, page) for number, page in enumerate(pages, 1)]
+    def _bags(self) -> list[Counter[str]]:
+        return [Counter(_telling_terms(text)) for text in self._texts.values()]
 
 
 def _title(name: str) -> str:
     return _NAME_JOINTS.sub(" ", name)
 
 
-def _telling_words(text: str) -> list[str]:
-    return [word for word in words(text) if not _FILLER.issuperset(terms(word))]
+def _telling_terms(text: str) -> list[str]:
+    return [term for term in terms(text) if term not in _FILLER]
