@@ -63,12 +63,9 @@ def skills(context: Context, incomplete: str) -> Iterator[tuple[str, str]]:
 
 @_for_the_shell
 def providers(context: Context, incomplete: str) -> Iterator[tuple[str, str]]:
-    from importlib.metadata import entry_points
+    from ods_agent.sources.providers.loading import known_providers
 
-    from ods_agent.sources.providers.loading import BUILT_IN, ENTRY_POINTS
-
-    offered = [point.name.lower() for point in entry_points(group=ENTRY_POINTS)]
-    return ((name, "") for name in dict.fromkeys([*BUILT_IN, *offered]))
+    return ((name, "") for name in known_providers())
 
 
 def _settings(context: Context) -> "Settings":

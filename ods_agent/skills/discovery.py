@@ -10,7 +10,6 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
-from importlib.metadata import entry_points
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -21,10 +20,10 @@ from pydantic import BaseModel
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import McpServer
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.core.plugins import plugins_for
 from ods_agent.skills import builtin
 from ods_agent.skills.contract import PERMISSIONS, Skill
 
-ENTRY_POINTS = "ods_agent.skills"
 NAME = re.compile(r"\w[\w.&-]{0,63}")
 _DECLARATIONS = {"permissions", "requires_skills", "requires_settings", "needs_context"}
 _NEARLY = 0.85
@@ -61,7 +60,7 @@ def built_in() -> list[Skill]:
 
 def _origins(settings: Settings) -> Iterator[Origin]:
     yield "a built-in skill", built_in
-    for point in entry_points(group=ENTRY_POINTS):
+    for point in plugins_for("skills"):
         yield f"the entry point {point.value}", point.load
     for folder in dict.fromkeys((settings.working_dir / folder).resolve() for folder in settings.skills_dirs):
         if not folder.is_dir():

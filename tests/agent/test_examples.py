@@ -11,7 +11,6 @@ import pytest
 
 from ods_agent import Agent, ErrorKind
 from ods_agent.core.config import load_settings
-from ods_agent.skills.discovery import ENTRY_POINTS
 
 ROOT = Path(__file__).resolve().parents[2]
 SKILLS = ROOT / "skills"
@@ -157,7 +156,7 @@ def test_the_guides_commands_print_what_it_shows(scripts, model, ods, block):
 
 def test_the_guides_settings_load_and_it_names_every_error_kind():
     [package] = [block for block in blocks("toml") if block.startswith("# pyproject.toml")]
-    assert list(tomllib.loads(package)["project"]["entry-points"]) == [ENTRY_POINTS]
+    assert list(tomllib.loads(package)["project"]["entry-points"]) == ["ods_agent.skills"]
     Path("guide.toml").write_text("".join(block for block in blocks("toml") if block != package))
     assert load_settings("guide.toml").mcp_servers["notes"].command == "notes-server"
     assert [kind for kind in ErrorKind if f"`{kind}`" not in GUIDE] == []
