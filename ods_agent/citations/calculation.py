@@ -9,7 +9,7 @@ from typing import Any
 
 from ods_agent.language import pattern
 from ods_agent.language.detection import writes_decimal_commas
-from ods_agent.language.numbers import Number, numbers_in, with_decimal_points
+from ods_agent.language.numbers import SCALES, Number, numbers_in, with_decimal_points
 
 _LONGEST = 4_000  # characters
 _OPERATORS: dict[type, Any] = {
@@ -22,8 +22,7 @@ _OPERATORS: dict[type, Any] = {
     ast.UAdd: operator.pos,
 }
 _AS_PYTHON = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "（": "(", "）": ")"} | dict.fromkeys("$€£¥"))
-_SCALES = {"thousand": 10**3, "万": 10**4, "million": 10**6, "亿": 10**8, "billion": 10**9}
-_SCALE = re.compile(rf"(?i){'|'.join(_SCALES)}|\b(?:bn|mn|000s)\b|\d[km]\b")
+_SCALE = re.compile(r"(?i)thousand|[mb]illion|[万亿]|\b(?:bn|mn|000s)\b|\d[km]\b")
 _WITH_A_WORD = re.compile(r"([\d.]+) ?(%|(?![eE]\d)[^\W\d]+)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -63,7 +62,7 @@ def calculations_in(text: str) -> list[Calculation] | None:
 
 def _as_figure(found: re.Match[str]) -> str:
     """A word after a number is its scale, or only its unit."""
-    return f"({found[1]}/100)" if found[2] == "%" else f"({found[1]}*{_SCALES.get(found[2].lower(), 1)})"
+    return f"({found[1]}/100)" if found[2] == "%" else f"({found[1]}*{10 ** SCALES.get(found[2].lower(), 0)})"
 
 
 def _value(node: ast.expr) -> Any:
@@ -95,7 +94,7 @@ def rest_on(calculations: Sequence[Calculation], texts: Iterable[str]) -> bool:
 def refuting(calculations: Sequence[Calculation], claim: str, quoted: str, texts: Iterable[str]) -> Calculation | None:
     """One whose result the claim lacks, while it has a number that nothing else accounts for."""
     # A source may count in thousands or millions.
-    scales = [1, *_SCALES.values()] if any(map(_SCALE.search, texts)) else [1]
+    scales = [1, 10**3, 10**4, 10**6, 10**8, 10**9] if any(map(_SCALE.search, texts)) else [1]
 
     def gives(one: Calculation, number: Number) -> bool:
         return any(_rounds_to(one.result * scale, number, claim) for scale in ([1, 100] if number.percent else scales))

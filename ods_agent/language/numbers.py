@@ -17,8 +17,9 @@ _ENGLISH = {
     **{word: 1 + index for index, word in enumerate(_ORDINALS)},
 }
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5}
-_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "bn": 9, "k": 3}
-_SCALES |= {"十": 1, "百": 2, "千": 3, "万": 4, "亿": 8, "百万": 6, "千万": 7, "万亿": 12}
+# The power of ten that each scale word stands for.
+SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "mn": 6, "mio": 6, "bn": 9, "mrd": 9}
+SCALES |= {"十": 1, "百": 2, "千": 3, "万": 4, "亿": 8, "百万": 6, "千万": 7, "万亿": 12}
 _DIGITS = dict(zip("零〇一二两三四五六七八九", [0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9], strict=True))
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 MONTH = (
@@ -147,8 +148,8 @@ def _english(text: str) -> int:
     for word in re.split("[- ]", text.casefold()):
         if word == "hundred":
             group = (group or 1) * 100
-        elif word in _SCALES:
-            total, group = total + (group or 1) * 10 ** _SCALES[word], 0
+        elif word in SCALES:
+            total, group = total + (group or 1) * 10 ** SCALES[word], 0
         else:
             group += _ENGLISH.get(word, 0)
     return total + group
@@ -158,7 +159,8 @@ def _scaled(digits: str, scale: str | None) -> str:
     if digits.count(".") > 1 or len(digits) > 20:
         return digits
     if scale:
-        return _plain(Decimal(digits).scaleb(_SCALES.get(scale.strip(" -").lower(), 0)))
+        power = 3 if scale == "k" else SCALES.get(scale.strip(" -").lower(), 0)
+        return _plain(Decimal(digits).scaleb(power))
     return re.sub(r"^0+(?=\d)|\.0+$", "", digits)  # other trailing zeros stay: version 3.10 is not 3.1
 
 
@@ -175,10 +177,10 @@ def _chinese(text: str) -> Decimal:
         for char in whole:
             if char in _DIGITS:
                 digit = _DIGITS[char]
-            elif _SCALES[char] < 4:
-                group, digit = group + (digit or 1) * 10 ** _SCALES[char], 0
+            elif SCALES[char] < 4:
+                group, digit = group + (digit or 1) * 10 ** SCALES[char], 0
             else:
-                scale = 10 ** _SCALES[char]
+                scale = 10 ** SCALES[char]
                 total = total + (group + digit) * scale if total > scale else (total + group + digit) * scale
                 group = digit = 0
         total += group + digit

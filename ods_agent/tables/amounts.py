@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ods_agent.language.numbers import SCALES
+
 _MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|[A-Z]{3}(?= ))"
-_SCALES = {"千": 3, "万": 4, "百万": 6, "千万": 7, "亿": 8, "万亿": 12}
-_SCALES |= {"thousand": 3, "million": 6, "mn": 6, "mio": 6, "billion": 9, "bn": 9, "mrd": 9, "trillion": 12}
 _MONEY_SCALES = {"k": 3, "m": 6, "b": 9}  # without a currency, m is a metre
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "CNY": "¥", "RMB": "¥", "元": "¥"}
 _IN_PARTS = re.compile(r"(\d+)(亿|万)(\d{1,4})(万|千)?(?=元?$)")  # as 1亿2000万
@@ -52,7 +52,7 @@ def amount_in(cell: str) -> Amount | None:
     sign, money, inner, digits, power, closed, scale, unit, end = found.groups("")
     if ("(" in sign + inner) != (")" in closed + end):
         return None
-    exponent = int(power[1:] or 0) + _SCALES.get(scale.lower(), 0) - {"%": 2, "‰": 3}.get(unit, 0)
+    exponent = int(power[1:] or 0) + SCALES.get(scale.lower(), 0) - {"%": 2, "‰": 3}.get(unit, 0)
     if money and unit.lower() in _MONEY_SCALES:
         exponent, unit = exponent + _MONEY_SCALES[unit.lower()], ""
     units = dict.fromkeys(_SIGNS.get(one.upper(), one) for one in (money, unit) if one and one not in _ORDINAL)
@@ -62,7 +62,7 @@ def amount_in(cell: str) -> Amount | None:
 def _in_one(found: re.Match[str]) -> str:
     if not found[4] and len(found[3]) < 4:  # 3万5 is 35,000
         return found[0]
-    return str(int(found[1]) * 10 ** _SCALES[found[2]] + int(found[3]) * 10 ** _SCALES.get(found[4], 0))
+    return str(int(found[1]) * 10 ** SCALES[found[2]] + int(found[3]) * 10 ** SCALES.get(found[4], 0))
 
 
 def decimal_mark(amounts: Iterable[Amount]) -> str:

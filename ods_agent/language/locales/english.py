@@ -472,7 +472,6 @@ CUES = {
     "total": r"\b(?:grand |sub-? ?)?totals?\b|^\W*(?:sum|summe|gesamt|overall)\W*$",
     "mean": "average|avg|mean|median|min(?:imum)?|max(?:imum)?|count",
     "yes": "y|yes",
-    "no": "no",
     "asks_to_search": r"\b(search|look up|latest|news|recent(ly)?)\b",
     "asks_for_a_summary": r"\b(summari[sz]e|sum up|summary of|tl;?dr|write a report)\b",
     "points_at_nothing": r"^(?=\W*(wh|how|is|does|can|tell|explain|compare)).*\b(it|this|that|them|one|best)\b",
