@@ -31,10 +31,7 @@ from ods_agent.runs.upgrade import keep_its_rules
 from ods_agent.skills.context import AskUser, Caller, Context
 from ods_agent.skills.contract import Skill
 from ods_agent.skills.discovery import built_in, discover
-from ods_agent.skills.hooks import Hook
-from ods_agent.skills.hooks.audit import AuditTrail
-from ods_agent.skills.hooks.metrics import Metrics
-from ods_agent.skills.hooks.permissions import Permissions
+from ods_agent.skills.hooks import AuditTrail, Hook, Metrics, Permissions
 from ods_agent.skills.registry import Registry
 from ods_agent.sources.local.files import GivenFiles
 from ods_agent.wiring import Parts

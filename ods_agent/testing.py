@@ -14,7 +14,7 @@ from ods_agent.core.records import Envelope
 from ods_agent.core.steps import Recorder
 from ods_agent.skills.context import Clients, connect
 from ods_agent.skills.contract import Skill
-from ods_agent.skills.hooks.permissions import Permissions
+from ods_agent.skills.hooks import Permissions
 from ods_agent.skills.registry import Registry
 
 __all__ = ["FakeHttp", "SentRequest", "try_skill"]

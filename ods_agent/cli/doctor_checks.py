@@ -17,8 +17,7 @@ from ods_agent.core.steps import Recorder
 from ods_agent.core.text import one_line
 from ods_agent.core.threads import before_deadline, side_by_side, time_left, time_limit
 from ods_agent.skills.discovery import discover
-from ods_agent.skills.registry import Registry
-from ods_agent.skills.requirements import check_settings
+from ods_agent.skills.registry import Registry, check_settings
 from ods_agent.sources.web.search import FROM_CHINA, KEYLESS, OUT_OF_REACH, WebSearch
 
 Check = Callable[[], str]

@@ -5,7 +5,7 @@ from functools import partial
 from ods_agent.core.threads import side_by_side
 from ods_agent.core.versions import Comparison
 from ods_agent.decision.decider import Plan, SkillCall
-from ods_agent.decision.routing.recovery import Recovery, recover
+from ods_agent.decision.routing.skill_choice import Recovery, recover
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.orchestrator.querying import add_result
 from ods_agent.orchestrator.run import Run

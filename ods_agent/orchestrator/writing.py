@@ -11,8 +11,8 @@ from ods_agent.core.records import Excerpt
 from ods_agent.core.report import Draft, Material, Report
 from ods_agent.core.threads import share_of_time, side_by_side
 from ods_agent.decision.decider import Screening
-from ods_agent.decision.planning.risk import is_risky
 from ods_agent.decision.research.writers_share import excerpts_for_writer, gaps_of
+from ods_agent.decision.review.rules import is_risky
 from ods_agent.orchestrator.limits import tokens_for_each_writer
 from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run

@@ -10,7 +10,7 @@ from skill_files import all_written, audit_log, calls, write_skill
 from ods_agent import Agent, Hook, OdsError
 from ods_agent.core.config import load_settings
 from ods_agent.skills.discovery import discover
-from ods_agent.skills.hooks.metrics import Metrics
+from ods_agent.skills.hooks import Metrics
 
 KEY = "key-0123456789"
 

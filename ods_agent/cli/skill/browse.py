@@ -70,7 +70,7 @@ def stats(as_json: Json = False, skills_dir: SkillsDirs = None, config: Config =
 
     Show how often each skill was called, how often it succeeded, and percentiles of how long it took.
     """
-    from ods_agent.skills.hooks.metrics import Metrics
+    from ods_agent.skills.hooks import Metrics
 
     load_skills(config, skills_dir)
     found = Metrics().stats()

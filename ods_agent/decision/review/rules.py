@@ -12,7 +12,7 @@ from ods_agent.core.report import Report
 from ods_agent.decision.decider import Request, Review
 from ods_agent.decision.research.source_quality import newest_if_stale
 from ods_agent.evidence.secrets import private_parts, replacing
-from ods_agent.language import say
+from ods_agent.language import pattern, say
 from ods_agent.report.markdown import to_markdown
 
 _OLD = timedelta(days=5 * 365)  # for a question that does not ask for anything recent
@@ -22,6 +22,8 @@ _TEXT_FIELDS = "question title text was label markup cells quote calculation rea
 _TEXT_FIELDS += "sql columns rows context".split()  # of a query
 _TEXT_FIELDS += "name item other_names value place".split()  # of a table of items
 _TEXT_FIELDS += "old new moved old_place new_place".split()  # of a comparison
+# A false alarm costs only the preview, so these are wide.
+_RISKY = pattern("(?i)<<risky_subject>>")
 
 
 def review_by_rule(report: Report, request: Request, since: date | None) -> Review:
@@ -87,3 +89,8 @@ def _with_texts(value: Any, change: Callable[[str], str], field: str = "") -> An
     if isinstance(value, list):
         return [_with_texts(item, change, field) for item in value]
     return change(value) if isinstance(value, str) and field in _TEXT_FIELDS else value
+
+
+def is_risky(question: str) -> bool:
+    """Whether the review may well withhold or redact its report. Nobody sees such a draft before the review has."""
+    return bool(_RISKY.search(question) or private_parts(question, "secrets"))

@@ -1,15 +1,26 @@
-"""A model picks a skill and fills its arguments."""
+"""A model picks a skill and fills its arguments. If the skill fails, the kind of its error says what follows."""
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from ods_agent.clients.model import Model
 from ods_agent.clients.prompts import fitted
+from ods_agent.core.errors import OUTAGES, ErrorKind
+from ods_agent.core.records import Decision
 from ods_agent.core.text import count_tokens
 from ods_agent.decision.decider import Offer, Request
 from ods_agent.decision.model_replies import SkillReply
 from ods_agent.decision.routing.catalog import SHORT_LIST, WIDE_LIST, Catalog
+
+_FOR_THE_USER = {
+    ErrorKind.DENIED,
+    ErrorKind.MISCONFIGURED,
+    ErrorKind.BAD_KEY,
+    ErrorKind.NO_CREDIT,
+    ErrorKind.OVER_BUDGET,
+}
+_MOST_SKILLS = 2
 
 
 def pick_skill(
@@ -58,3 +69,20 @@ def _untitled(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
     return {key: _untitled(value) for key, value in schema.items() if key != "title" or not isinstance(value, str)}
+
+
+class Recovery(Decision):
+    action: Literal["retry", "another", "stop"]
+
+
+def recover(kind: ErrorKind, failed: list[str], *, side_effects: bool) -> Recovery:
+    """`failed` names the skill of each failed call so far."""
+    if kind in _FOR_THE_USER:
+        return Recovery(action="stop", reason=f"stop: only the user can mend {kind}")
+    if side_effects:
+        return Recovery(action="stop", reason=f"stop: after {kind}, its side effect may already have happened")
+    if kind in OUTAGES and failed.count(failed[-1]) == 1:
+        return Recovery(action="retry", reason=f"retry: {kind} may pass")
+    if len(set(failed)) < _MOST_SKILLS:
+        return Recovery(action="another", reason=f"try another skill after {kind}")
+    return Recovery(action="stop", reason="stop: two skills have failed")
