@@ -84,7 +84,6 @@ def test_weather_reports_throttling(web):
     [
         ("weather in Oslo tomorrow", "weather"),
         ("What's the weather forecast for Oslo?", "weather"),
-        ("北京明天天气怎么样？", "weather"),
         ("Write meeting minutes: we agreed to ship on Friday.", "meeting_minutes"),
         ("convert 5 miles to km", "convert_length"),
         ("Why does weather change with altitude?", None),

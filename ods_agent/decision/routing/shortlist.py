@@ -69,14 +69,15 @@ class Shortlist:
         return scores
 
     def _is_asked_for(self, name: str, request: str) -> bool:
-        """The request has every word of the skill's name, and is not mostly about something else."""
-        title = set(terms(_title(name)))
-        if not title or not title.issubset(terms(request)):
-            return False
-        own = set(terms(self._texts[name]))
+        """It has the skill's whole name and mostly its words, or a part of the name and only its words."""
+        title, own = set(terms(_title(name))), set(terms(self._texts[name]))
+        named = title.intersection(terms(request))
         # Names and numbers could be its arguments.
         plain = [word for word in words(request) if word.islower() and _telling_terms(word)]
-        return 2 * sum(own.isdisjoint(terms(word)) for word in plain) <= max(len(plain), 2)
+        strays = sum(own.isdisjoint(terms(word)) for word in plain)
+        if named and named == title:
+            return strays <= max(1, len(plain) / 2)
+        return bool(named) and len(plain) > 1 and not strays
 
     def _likeness(self, question: str, warn: Callable[[str], None]) -> list[float]:
         if self._encoder:
