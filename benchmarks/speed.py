@@ -1,8 +1,8 @@
 """Time whole `ods` commands against a web and a scripted model on loopback.
 
-    python benchmarks/speed.py FOLDER_OF_HTML...
+    python benchmarks/speed.py FOLDER_OF_HTML... [--beside PYTHON]
 
-Give it the HTML manuals of Python and SQLite. A search or page takes 0.3 s and a model call 1.0 s. It needs `os.wait4`.
+Give it the HTML manuals of Python and SQLite. A search or page takes 0.3 s and a model call 1.0 s. It needs Linux.
 """
 
 import argparse
@@ -13,14 +13,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
+import peer
 from web import Web, existing
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from servers import Model
+from servers import Model, prompt_of
 
-# Each question, with three queries for the first round and two for the second.
+HOSTS, LATENCY, MODEL_LATENCY = 8, 0.3, 1
+# Each question, with the queries that a model would think of.
 QUESTIONS = {
     "How do SQLite's write-ahead log and rollback journal differ, and when is the log checkpointed?": [
         *("SQLite write-ahead log readers writers", "SQLite rollback journal commit", "SQLite checkpoint threshold"),
@@ -35,59 +40,109 @@ QUESTIONS = {
         *("SQLite mutex serialized", "SQLite database is locked busy"),
     ],
 }
-MODES = {"standard": [], "quick": ["--depth", "quick"], "no model": ["--no-model"]}
-# A child inherits its parent's peak memory, so a small process stands between this one and ods.
+ASPECTS = ["", *"defaults speed pitfalls settings design versions testing recovery tuning debugging".split()]
+MODES = {
+    "two rounds": ["--max-rounds", "2"],
+    "quick": ["--depth", "quick"],
+    "deep": ["--depth", "deep"],
+    "no model": ["--no-model"],
+}
+PEER_MODES = {"gpt-researcher": "research_report", "gpt-researcher, deep": "deep"}
+COMPARED = {"two rounds": "gpt-researcher", "quick": "gpt-researcher", "deep": "gpt-researcher, deep"}
+# A child inherits its parent's peak memory, so a small process stands between this one and the command.
 LAUNCHER = """import json, os, subprocess, sys, time
 began = time.monotonic()
-_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0)
-peak = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-print(json.dumps([status, time.monotonic() - began, used.ru_utime + used.ru_stime, peak]))"""
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(json.dumps([status, time.monotonic() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]))"""
+
+Figures = list[float]  # wall seconds, CPU seconds and peak megabytes come first
+
+
+def variations(queries: list[str]) -> Iterator[str]:
+    return iter([f"{query} {aspect}".strip() for aspect in ASPECTS for query in queries])
+
+
+def slowly(reply: Callable[[object], object]) -> Callable[[object], object]:
+    return lambda request: time.sleep(MODEL_LATENCY) or reply(request)
 
 
 def script(model: Model, queries: list[str]) -> None:
-    """Plan, always ask for a second round, write thirty sentences to be checked, and find nothing to object to."""
+    """Plan, always ask for another round, write thirty sentences to be checked, and find nothing to object to."""
+    unused = variations(queries)
+
+    def outline(_: object) -> dict:
+        sections = [{"title": query, "queries": [query]} for query in islice(unused, 3)]
+        return {"lane": "research", "sections": sections}
+
     replies = {
-        "PlanReply": {"lane": "research", "queries": queries[:3]},
-        "AssessmentReply": {"sufficient": False, "gaps": ["details"], "queries": queries[3:]},
-        "ReviewReply": {"problems": []},
-        "JudgeReply": {"claims": []},
-        "text": " ".join(f"The manual explains case {n} of this behaviour. [{n % 3 + 1}]" for n in range(30)),
+        "PlanReply": lambda _: {"lane": "research", "queries": list(islice(unused, 3))},
+        "DeepPlanReply": outline,
+        "AssessmentReply": lambda _: {"sufficient": False, "gaps": ["details"], "queries": list(islice(unused, 2))},
+        "ReviewReply": lambda _: {"problems": []},
+        "JudgeReply": lambda _: {"claims": []},
+        "text": lambda _: " ".join(f"The manual explains case {n} of this behaviour. [{n % 3 + 1}]" for n in range(30)),
     }
-    model.defaults = {kind: lambda request, reply=reply: time.sleep(1) or reply for kind, reply in replies.items()}
+    model.defaults = {kind: slowly(reply) for kind, reply in replies.items()}
 
 
-def measure(arguments: list[str], environment: dict[str, str]) -> list[float]:
-    """Wall seconds, CPU seconds and peak megabytes, with an empty cache."""
+def measure(arguments: list[str], environment: dict[str, str]) -> Figures:
+    return measure_command([str(Path(sys.executable).with_name("ods")), *arguments], environment)
+
+
+def measure_command(command: list[str], environment: dict[str, str]) -> Figures:
+    """With an empty cache."""
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-S", "-c", LAUNCHER, str(Path(sys.executable).with_name("ods")), *arguments]
-        variables = {"PATH": os.defpath, "ODS_HOME": home, "ODS_NEURAL__ENABLED": "false", **environment}
-        status, *figures = json.loads(subprocess.check_output(command, cwd=home, env=variables))
+        variables = {"PATH": os.defpath, "HOME": home, "ODS_HOME": home, "ODS_NEURAL__ENABLED": "false", **environment}
+        launched = [sys.executable, "-S", "-c", LAUNCHER, *command]
+        finished = subprocess.run(launched, cwd=home, env=variables, capture_output=True, text=True, check=True)
+    status, *figures = json.loads(finished.stdout)
     if status:
-        sys.exit(f"ods {' '.join(arguments)} failed")
+        sys.exit(f"{' '.join(command)} failed:\n{finished.stderr[-2000:]}")
     return figures
+
+
+def medians(rows: Iterable[Figures]) -> Figures:
+    return [statistics.median(column) for column in zip(*rows, strict=True)]
+
+
+def measure_question(question: str, web: Web, beside: str | None) -> Iterator[tuple[str, Figures]]:
+    for mode, flags in MODES.items():
+        with Model() as model:
+            script(model, QUESTIONS[question])
+            environment = web.environment | {"ODS_MODEL__NAME": "scripted", "ODS_MODEL__BASE_URL": model.base_url}
+            yield mode, measure(["ask", question, *flags], environment) + calls_to(model)
+    for mode, report_type in PEER_MODES.items() if beside else ():
+        with Model() as model:
+            model.defaults = {"text": slowly(peer.replies(question, variations(QUESTIONS[question])))}
+            model.route("/v1/embeddings", peer.embeddings)
+            command = [beside, "-c", peer.PROGRAM, question, report_type]
+            yield mode, measure_command(command, peer.environment(web, model.base_url)) + calls_to(model)
+
+
+def calls_to(model: Model) -> Figures:
+    """How many, and the characters of their prompts."""
+    calls = model.seen("/v1/chat/completions")
+    return [len(calls), sum(len(prompt_of(call)) for call in calls)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=existing)
+    parser.add_argument("--beside", type=os.path.abspath, metavar="PYTHON", help="one that has gpt-researcher 0.16.1")
+    arguments = parser.parse_args()
+    rows = defaultdict(list)
+    with Web(arguments.folders, search_latency=LATENCY, page_latency=LATENCY, hosts=HOSTS) as web:
+        for question in QUESTIONS:
+            for mode, figures in measure_question(question, web, arguments.beside):
+                rows[mode].append(figures)
+
     print("| Medians | Wall s | CPU s | Peak MB | Model calls | Prompt characters |\n|---|---|---|---|---|---|")
-    with Web(parser.parse_args().folders, search_latency=0.3, page_latency=0.3) as web, Model() as model:
-        # All pages are on one host here, where a real search spreads them over several.
-        environment = web.environment | {"ODS_FETCH__PER_HOST": "8"}
-        environment |= {"ODS_MODEL__NAME": "scripted", "ODS_MODEL__BASE_URL": model.base_url}
-        for mode, flags in MODES.items():
-            rows = []
-            for question, queries in QUESTIONS.items():
-                script(model, queries)
-                model.requests.clear()
-                figures = measure(["ask", question, *flags], environment)
-                rows.append([*figures, len(model.requests), sum(map(len, model.prompts()))])
-            print("| {} | {:.2f} | {:.2f} | {:.0f} | {:.0f} | {:,.0f} |".format(mode, *medians(rows)))
-    print("| --help | {:.2f} | {:.2f} | {:.0f} | | |".format(*medians([measure(["--help"], {}) for _ in range(9)])))
-
-
-def medians(rows: list[list[float]]) -> list[float]:
-    return [statistics.median(column) for column in zip(*rows, strict=True)]
+    for mode in rows:
+        print("| {} | {:.2f} | {:.2f} | {:.0f} | {:.0f} | {:,.0f} |".format(mode, *medians(rows[mode])))
+    print("| --help | {:.2f} | {:.2f} | {:.0f} | | |".format(*medians(measure(["--help"], {}) for _ in range(9))))
+    for mode, other in COMPARED.items() if arguments.beside else ():
+        ratios = (ours / theirs for ours, theirs in zip(medians(rows[mode]), medians(rows[other]), strict=True))
+        print("| {} beside {} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} |".format(mode, other, *ratios))
 
 
 if __name__ == "__main__":

@@ -12,11 +12,13 @@ import re
 import sqlite3
 import threading
 import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 HITS, SNIPPET = 10, 160
@@ -71,13 +73,15 @@ def excerpt(text: str, wanted: list[str]) -> str:
     return " ".join(text[best : best + SNIPPET].split())
 
 
-class Web(ThreadingHTTPServer):
-    """`with Web(sources) as web:` serves until the block ends. Latencies are in seconds."""
+class Web:
+    """`with Web(sources) as web:` serves until the block ends. Latencies are in seconds.
 
-    request_queue_size = 128
+    `ods` reads only a few pages of one host at a time, so for timing they are spread over several `hosts`, as on the
+    real web. That needs Linux, where 127.0.0.2 and what follows are loopback too.
+    """
 
     def __init__(
-        self, sources: Iterable[Path], port: int = 0, search_latency: float = 0, page_latency: float = 0
+        self, sources: Iterable[Path], port: int = 0, search_latency: float = 0, page_latency: float = 0, hosts: int = 1
     ) -> None:
         self.documents = {document.id: document for source in sources for document in documents(source)}
         self.search_latency, self.page_latency = search_latency, page_latency
@@ -86,16 +90,18 @@ class Web(ThreadingHTTPServer):
         self._index.execute("CREATE VIRTUAL TABLE pages USING fts5(title, text, id UNINDEXED)")
         rows = ((" ".join(tokens(d.title)), " ".join(tokens(d.text)), d.id) for d in self.documents.values())
         self._index.executemany("INSERT INTO pages VALUES (?, ?, ?)", rows)
-        super().__init__(("127.0.0.1", port), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self._hosts = [Host(f"127.0.0.{number + 1}", port, self) for number in range(hosts)]
+        self.url = self._hosts[0].url
 
     def __enter__(self) -> "Web":
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        for host in self._hosts:
+            threading.Thread(target=host.serve_forever, args=(0.05,), daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
+        for host in self._hosts:
+            host.shutdown()
+            host.server_close()
         self._index.close()
 
     @property
@@ -107,8 +113,12 @@ class Web(ThreadingHTTPServer):
             "ODS_FETCH__ALLOW_NETWORKS": "127.0.0.0/8",
             # Manuals link to the real web. Such requests come here too, and get nothing.
             **dict.fromkeys(("http_proxy", "https_proxy"), self.url),
-            "no_proxy": "127.0.0.1",
+            "no_proxy": ",".join(host.server_address[0] for host in self._hosts),
         }
+
+    def url_of(self, document: Document) -> str:
+        host = self._hosts[zlib.crc32(document.id.encode()) % len(self._hosts)]
+        return f"{host.url}/pages/{quote(document.id)}"
 
     def id_of(self, url: str) -> str:
         return unquote(urlsplit(url).path).removeprefix("/pages/")
@@ -122,19 +132,28 @@ class Web(ThreadingHTTPServer):
                 (" OR ".join(f'"{token}"' for token in wanted) or '""', HITS),
             ).fetchall()
         return [
-            {"url": f"{self.url}/pages/{quote(found.id)}", "title": found.title, "content": excerpt(found.text, wanted)}
+            {"url": self.url_of(found), "title": found.title, "content": excerpt(found.text, wanted)}
             for found in (self.documents[row[0]] for row in rows)
         ]
 
 
+class Host(ThreadingTCPServer):
+    allow_reuse_address, daemon_threads, request_queue_size = True, True, 128
+
+    def __init__(self, address: str, port: int, web: Web) -> None:
+        super().__init__((address, port), Handler)
+        self.url, self.web = f"http://{address}:{self.server_address[1]}", web
+
+
 class Handler(BaseHTTPRequestHandler):
-    server: Web
+    server: Host
 
     def do_GET(self) -> None:
-        web, address = self.server, urlsplit(self.path)
+        web, address = self.server.web, urlsplit(self.path)
         if address.path == "/search":
-            time.sleep(web.search_latency)
+            due = time.monotonic() + web.search_latency
             results = web.search(parse_qs(address.query).get("q", [""])[0])
+            time.sleep(max(0, due - time.monotonic()))
             self.reply(200, "application/json", json.dumps({"results": results}).encode())
         elif document := web.documents.get(web.id_of(self.path)):
             time.sleep(web.page_latency)
