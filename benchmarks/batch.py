@@ -13,7 +13,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from speed import HOSTS, LATENCY, Figures, measure_command, medians
+from speed import HOSTS, LATENCY, Figures, measure_command
 from web import Web, existing, read_rows
 
 JOBS = 16
@@ -46,14 +46,12 @@ def main() -> None:
                 # Numbered, since a repeated question is asked only once.
                 numbered = [f"{text} ({number})" for number, text in enumerate(islice(cycle(questions), count))]
                 measure(sys.executable, numbered, web.environment | CHEAP)
-        elif arguments.beside:
-            pythons = sys.executable, arguments.beside
-            turns = [[measure(python, questions[:100], web.environment) for python in pythons] for _ in range(3)]
-            ours, theirs = map(medians, zip(*turns, strict=True))
+            return
+        ours = measure(sys.executable, questions[:100], web.environment)
+        if arguments.beside:
+            theirs = measure(arguments.beside, questions[:100], web.environment)
             ratios = (one / other for one, other in zip(ours, theirs, strict=True))
-            print("Ratios of the medians: wall {:.2f}, CPU {:.2f}, peak memory {:.2f}".format(*ratios))
-        else:
-            measure(sys.executable, questions[:100], web.environment)
+            print("Ratios: wall {:.2f}, CPU {:.2f}, peak memory {:.2f}".format(*ratios))
 
 
 if __name__ == "__main__":

@@ -44,11 +44,11 @@ ASPECTS = ["", *"defaults speed pitfalls settings design versions testing recove
 MODES = {
     "two rounds": ["--max-rounds", "2"],
     "quick": ["--depth", "quick"],
-    "deep": ["--depth", "deep"],
+    "deep, two rounds": ["--depth", "deep", "--max-rounds", "2"],  # as many as gpt-researcher's deep mode has
+    "deep, six rounds": ["--depth", "deep"],
     "no model": ["--no-model"],
 }
 PEER_MODES = {"gpt-researcher": "research_report", "gpt-researcher, deep": "deep"}
-COMPARED = {"two rounds": "gpt-researcher", "quick": "gpt-researcher", "deep": "gpt-researcher, deep"}
 # A child inherits its parent's peak memory, so a small process stands between this one and the command.
 LAUNCHER = """import json, os, subprocess, sys, time
 began = time.monotonic()
@@ -140,7 +140,8 @@ def main() -> None:
     for mode in rows:
         print("| {} | {:.2f} | {:.2f} | {:.0f} | {:.0f} | {:,.0f} |".format(mode, *medians(rows[mode])))
     print("| --help | {:.2f} | {:.2f} | {:.0f} | | |".format(*medians(measure(["--help"], {}) for _ in range(9))))
-    for mode, other in COMPARED.items() if arguments.beside else ():
+    for mode in MODES if arguments.beside else ():
+        other = "gpt-researcher, deep" if "deep" in mode else "gpt-researcher"
         ratios = (ours / theirs for ours, theirs in zip(medians(rows[mode]), medians(rows[other]), strict=True))
         print("| {} beside {} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} |".format(mode, other, *ratios))
 
