@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 REDACTED = "[redacted]"
@@ -13,6 +14,7 @@ _SECRET_NAME = re.compile(
 _JSON_FIELD = re.compile(r'("([\w -]{1,64})"\s*:\s*)"(?:[^"\\]|\\.)+"')
 
 
+@lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 _creating = threading.Lock()
@@ -56,8 +57,9 @@ def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
             with draft.open("ab") as written:  # some disks say only now that they are full
                 os.fsync(written.fileno())
         _replace(draft, path)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
 
 
 def write_whole(path: Path, content: str | bytes, *, private: bool = True) -> None:
@@ -76,7 +78,11 @@ def _replace(draft: Path, path: Path) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_whole(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+    try:
+        content = to_json(value, indent=2)  # many times faster than `json`, which indents in Python
+    except ValueError:  # half of a surrogate pair, or very deep nesting
+        content = as_bytes(json.dumps(value, ensure_ascii=False, indent=2))
+    write_whole(path, content + b"\n")
 
 
 class Log:
@@ -84,11 +90,15 @@ class Log:
 
     def __init__(self, path: Path, max_bytes: int = 5_000_000) -> None:
         self._path, self._older, self._max_bytes = path, path.with_suffix(".old.jsonl"), max_bytes
+        self._is_private = False
 
     def add(self, entry: Any) -> None:
-        private_folder(self._path.parent)
-        make_private(self._older)
-        with private_file(self._path).open("ab", buffering=0) as log:  # one write, so that lines do not interleave
+        if not (self._is_private and self._path.exists()):
+            private_folder(self._path.parent)
+            make_private(self._older)
+            private_file(self._path)
+            self._is_private = True
+        with self._path.open("ab", buffering=0) as log:  # one write, so that lines do not interleave
             log.write(json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n")
             full = log.tell() > self._max_bytes
         if full:

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 HAN = "\u3400-\u9fff\uf900-\ufaff"
 _WIDE = f"{HAN}\u3000-\u303f\uff00-\uffef"
+_MAY_BE_WIDE = re.compile("[^\x00-\u10ff]")
 _ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
 INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _UNPRINTABLE = re.compile(f"{_ESCAPES}|{INVISIBLE.pattern}")
@@ -21,7 +22,9 @@ ADDRESS = re.compile(
 
 def printable(text: str) -> str:
     """`text` without terminal escapes, control characters and direction overrides. Newlines and tabs stay."""
-    return text if text.isprintable() else _UNPRINTABLE.sub("", text)
+    if text.isprintable() or not INVISIBLE.search(text):
+        return text
+    return _UNPRINTABLE.sub("", text)
 
 
 def one_line(text: str) -> str:
@@ -31,7 +34,9 @@ def one_line(text: str) -> str:
 
 def columns(text: str) -> int:
     """How wide `text` is in a terminal, where a Chinese character takes two columns."""
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(char) in "WF") for char in text)
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(east_asian_width(char) in "WF" for char in _MAY_BE_WIDE.findall(text))
 
 
 def shorten(text: str, width: int) -> str:

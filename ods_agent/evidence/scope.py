@@ -29,7 +29,7 @@ class Scope:
         """Why a page is out of scope, or nothing. One with no date may be recent, and so passes."""
         if published and self.since and published < self.since:
             return f"It is from {published}, before --since."
-        if not is_web_address(url):
+        if not (is_web_address(url) and (self.options.sites or self.options.exclude_sites)):
             return ""
         host = ""
         with suppress(ValueError):

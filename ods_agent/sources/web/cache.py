@@ -16,7 +16,6 @@ from ods_agent.core.safe_files import private_file, private_folder
 _BUSY_SECONDS = 2
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
-PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS pages (key TEXT PRIMARY KEY, saved REAL, size INTEGER, page BLOB);
 """
 _EVICT = """
@@ -70,7 +69,9 @@ class PageCache:
         """A connection for each use, so that threads need no more care than processes do."""
         private_folder(self._path.parent)
         with closing(sqlite3.connect(private_file(self._path), timeout=_BUSY_SECONDS)) as database, database:
-            database.executescript(_SCHEMA)
+            database.execute("PRAGMA synchronous = OFF")
+            if database.execute("PRAGMA schema_version").fetchone() == (0,):  # or every reader would write
+                database.executescript(_SCHEMA)
             yield database
 
     @contextmanager
