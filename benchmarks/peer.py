@@ -35,7 +35,9 @@ def replies(question: str, unused: Iterator[str]) -> Callable[[object], object]:
         if "extract key learnings" in prompt:
             learnings = [{"insight": f"The manual explains this at {url}", "sourceUrl": url} for url in pages]
             return {"learnings": learnings, "followUpQuestions": [question]}
-        if wanted := re.search(r"(?:Write|generate) (\d+) (search queries|unique search queries|unique questions)", prompt):
+        if wanted := re.search(
+            r"(?:Write|generate) (\d+) (search queries|unique search queries|unique questions)", prompt
+        ):
             queries = list(islice(unused, int(wanted[1])))
             return {
                 "search queries": queries,

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from ods_agent.evidence.question import analyse
 from ods_agent.language.words import terms
 
-_BETWEEN_SENTENCES = re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])")
+_SENTENCE_ENDS = (". ", "! ", "? ", "。", "！", "？")
 _DATELINE = re.compile(r"^[^.。]{0,50}[)）] ?[-–—]+ ?|^[A-Z][A-Z ,]{3,30} ?[-–—]+ ")
 _ALIKE, _SAMPLE = 0.4, 8_000  # of the words of two files, in so many characters of each
 _SHARED = 0.7  # of a copy's text; each site adds a headline, a credit or a notice of its own
@@ -14,8 +14,15 @@ _SHARED = 0.7  # of a copy's text; each site adds a headline, a credit or a noti
 
 def sentences_in(text: str) -> frozenset[str]:
     """Roughly cut, since both sides are cut alike. Headings are left out."""
-    pieces = (_DATELINE.sub("", piece.strip()) for piece in _BETWEEN_SENTENCES.split(text))
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, f"{end}\n")
+    pieces = (_without_dateline(piece.strip()) for piece in text.split("\n"))
     return frozenset(piece for piece in pieces if piece and not piece.startswith(("#", "<!--")))
+
+
+def _without_dateline(sentence: str) -> str:
+    dateline = _DATELINE.match(sentence)
+    return sentence[dateline.end() :] if dateline else sentence
 
 
 def is_copy(sentences: Collection[str], original: frozenset[str], question: str) -> bool:

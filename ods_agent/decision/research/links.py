@@ -90,6 +90,8 @@ def ranked_links(progress: Progress, missing: Sequence[str] = ()) -> list[tuple[
 
 def _share(weights: dict[str, float], inside: set[str], beside: set[str], in_links: Counter[str]) -> float:
     """A link has few words, so those that no link has count half against it."""
+    if inside.isdisjoint(weights) and beside.isdisjoint(weights):
+        return 0.0
     found = math.fsum(weight * max(term in inside, _AROUND * (term in beside)) for term, weight in weights.items())
     return found / math.fsum(weight if in_links[term] else weight / 2 for term, weight in weights.items())
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
@@ -45,10 +46,21 @@ _TEXT_READERS = {
 _BETWEEN_WORDS = re.compile(r"[\x00-\x07\x0b\x0c\x1c-\x1f\x85](?<=\w.)(?=\w)")
 
 
-def read_page(url: str, body: bytes, content_type: str = "", *, quickly: bool = False, in_full: bool = False) -> Page:
-    """`quickly` is for a folder of many files. `in_full` gives a workbook's values in place of their look."""
+def read_page(
+    url: str,
+    body: bytes,
+    content_type: str = "",
+    *,
+    quickly: bool = False,
+    in_full: bool = False,
+    on_tree: Callable[[Any], None] | None = None,
+) -> Page:
+    """`quickly` is for a folder of many files. `in_full` gives a workbook's values in place of their look.
+
+    If it is HTML, `on_tree` is shown its tree before the reader changes that.
+    """
     try:
-        page = _read(url, body, content_type, quickly, in_full)
+        page = _read(url, body, content_type, quickly, in_full, on_tree)
     except (OdsError, TimeoutError):
         raise
     except Exception as error:  # every parser fails in ways of its own, and one file must not stop the rest
@@ -93,7 +105,7 @@ def has_reader(name: str) -> bool:
     return known or bool(detection.code_language(name))
 
 
-def _read(url: str, body: bytes, content_type: str, quickly: bool, in_full: bool) -> Page:
+def _read(url: str, body: bytes, content_type: str, quickly: bool, in_full: bool, on_tree: object) -> Page:
     if plugin := plugins().get(detection.suffix_of(url)):
         return Page(url=url, title="", text=read_with(plugin, body))
     if kind := detection.binary_format(body):
@@ -114,7 +126,8 @@ def _read(url: str, body: bytes, content_type: str, quickly: bool, in_full: bool
         text = text if is_html else decode(body, as_html)
         is_export = detection.is_named_for_office(url, content_type)  # all of which is content
         is_sheet = is_export and detection.suffix_of(url) != ".doc"
-        return _reader("html.reader.read_html")(url, text, quickly=quickly or is_export, is_sheet=is_sheet)
+        read_html = _reader("html.reader.read_html")
+        return read_html(url, text, quickly=quickly or is_export, is_sheet=is_sheet, on_tree=on_tree)
     if kind in _BINARY_READERS:  # text that says its own encoding, as mail does
         return _reader(_BINARY_READERS[kind])(url, body)
     text = _BETWEEN_WORDS.sub(" ", text).replace("\0", "")

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from itertools import dropwhile
 
-from lxml.html import HtmlElement
-
 from ods_agent.clients.http import Reply
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page
@@ -13,17 +11,15 @@ from ods_agent.core.threads import before_deadline, share_of_time, turn_to_compu
 from ods_agent.evidence.places import place_mark
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.formats.decoding import decode
-from ods_agent.sources.formats.detection import binary_format, text_format
+from ods_agent.sources.formats.detection import binary_format
 from ods_agent.sources.formats.html.emptiness import SHORT_PAGE, EmptyShell
-from ods_agent.sources.formats.html.parsing import parse
-from ods_agent.sources.web.browser import render
-from ods_agent.sources.web.onward import forwarded_to, is_same_title, next_page, page_number
+from ods_agent.sources.web.onward import Exits, NextPage, is_same_title, page_number
 from ods_agent.sources.web.page_requests import PageRequests
 
 MOST_FORWARDS, MOST_PAGES = 5, 10
 TOO_SLOW = "It took too long to read. Raise ODS_FETCH__TIMEOUT."
 
-_Read = tuple[Page, HtmlElement | None]
+_Read = tuple[Page, NextPage | None]
 
 
 class Article:
@@ -33,17 +29,17 @@ class Article:
         self.may_be_kept = True  # in the cache
 
     def read(self, url: str) -> Page:
-        first, tree = self._arrive(url, None)
-        last, number, texts = first, page_number(first.url) or 1, [first.text]
+        first, following = self._arrive(url)
+        number, texts = page_number(first.url) or 1, [first.text]
         seen = set(first.text.split("\n\n"))
-        while tree is not None and (following := next_page(tree, last.url, number)):
+        while following:
             number += 1
             if len(texts) == MOST_PAGES:
                 first.unread.append(f"It goes on past {MOST_PAGES} pages. Give {following.url} as a source too.")
                 break
             try:
                 with share_of_time(0.9):  # so that what has been read is not lost with it
-                    last, tree = self._arrive(following.url, first.url)
+                    last, after = self._arrive(following.url, first.url, number)
             except (OdsError, TimeoutError) as error:
                 first.unread.append(f"Page {number} ({following.url}) is missing. {str(error) or TOO_SLOW}")
                 self.may_be_kept = False
@@ -55,35 +51,36 @@ class Article:
             texts.append("\n\n".join([place_mark(f"page {number}"), *new]))
             first.unread += last.unread
             first.links = [link for link in first.links if link.url not in (following.url, last.url)]
+            following = after
         return first.model_copy(update={"text": "\n\n".join(texts)})
 
-    def _arrive(self, url: str, site: str | None) -> _Read:
+    def _arrive(self, url: str, site: str | None = None, number: int | None = None) -> _Read:
         for _ in range(MOST_FORWARDS + 1):
             reply = self._get(url, site)
             self.may_be_kept &= "no-store" not in reply.headers.get("Cache-Control", "").lower()
-            found = before_deadline(partial(self._examine, reply))
-            if not isinstance(found, str):
-                return found
+            exits = Exits(reply.url, number or page_number(reply.url) or 1)
+            found = before_deadline(partial(self._examine, reply, exits))
+            if isinstance(found, Page):
+                return found, exits.following
             url = found
         raise OdsError(ErrorKind.UNREADABLE, f"It forwards more than {MOST_FORWARDS} times.")
 
-    def _examine(self, reply: Reply) -> _Read | str:
+    def _examine(self, reply: Reply, exits: Exits) -> Page | str:
         """The page, or the address that it forwards to."""
         content_type = reply.headers.get("Content-Type", "")
-        html = "" if binary_format(reply.body) else decode(reply.body, content_type)
-        if not html or text_format(reply.url, html, content_type) != "html":
-            return read_page(reply.url, reply.body, content_type), None
+        if binary_format(reply.body):
+            return read_page(reply.url, reply.body, content_type)
         try:
             with turn_to_compute():
-                page = read_page(reply.url, reply.body, content_type)
+                page = read_page(reply.url, reply.body, content_type, on_tree=exits.look_at)
         except OdsError as error:
-            tree = parse(html)
-            if error.kind == ErrorKind.UNREADABLE and (target := forwarded_to(tree, reply.url, is_stub=True)):
+            if error.kind == ErrorKind.UNREADABLE and (target := exits.forwarded_to(is_stub=True)):
                 return target
             if not isinstance(error, EmptyShell):
                 raise
-            page = render(reply.url, html, self._requests_of(reply.url))
+            from ods_agent.sources.web.browser import render  # seldom needed, and it brings asyncio
+
+            page = render(reply.url, decode(reply.body, content_type), self._requests_of(reply.url))
             self.may_be_kept &= not page.unread
-            return page, tree
-        tree = parse(html)  # only now, when the reader's own tree has been freed
-        return forwarded_to(tree, reply.url, is_stub=len(page.text) < SHORT_PAGE) or (page, tree)
+            return page
+        return exits.forwarded_to(is_stub=len(page.text) < SHORT_PAGE) or page

@@ -4,7 +4,7 @@ A manual's next chapter and a blog's next post are marked just as a next page is
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag, urljoin, urlsplit
 
@@ -35,18 +35,30 @@ class NextPage:
     is_numbered: bool  # its address says that it is a page
 
 
-def forwarded_to(tree: "HtmlElement", url: str, *, is_stub: bool) -> str | None:
-    """A page with something to say may also refresh, after a while, to keep itself current or to log out."""
-    for meta in tree.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
-        found = meta.get("http-equiv").lower() == "refresh" and _REFRESH.match(meta.get("content", ""))
-        if found and int(found[1]) <= (_LONGEST_DELAY if is_stub else _AT_ONCE):
-            target = _absolute(_base(tree, url), found[2])
-            return target if target and target != urldefrag(url).url else None
-    return None
+@dataclass
+class Exits:
+    """The ways out of one page. It has none until its tree has been looked at."""
+
+    url: str
+    number: int  # of the page, as far as the reader knows
+    following: NextPage | None = None
+    refreshes: list[tuple[int, str | None]] = field(default_factory=list)  # after how many seconds, and to where
+
+    def look_at(self, tree: "HtmlElement") -> None:
+        self.following = _next_page(tree, self.url, self.number)
+        for meta in tree.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
+            if meta.get("http-equiv").lower() == "refresh" and (found := _REFRESH.match(meta.get("content", ""))):
+                self.refreshes.append((int(found[1]), _absolute(_base(tree, self.url), found[2])))
+
+    def forwarded_to(self, *, is_stub: bool) -> str | None:
+        """A page with something to say may also refresh, after a while, to keep itself current or to log out."""
+        for delay, target in self.refreshes:
+            if delay <= (_LONGEST_DELAY if is_stub else _AT_ONCE):
+                return None if target == urldefrag(self.url).url else target
+        return None
 
 
-def next_page(tree: "HtmlElement", url: str, number: int) -> NextPage | None:
-    """The page after this one, which is page `number` as far as the reader knows."""
+def _next_page(tree: "HtmlElement", url: str, number: int) -> NextPage | None:
     url, base = urldefrag(url).url, _base(tree, url)
     labels: dict[str, list[str]] = {}
     for link in tree.iter("a", "link"):

@@ -4,6 +4,7 @@ trafilatura's own output loses many headings and terms, and a sentence in a manu
 """
 
 import re
+from collections.abc import Callable
 from itertools import islice
 
 import trafilatura
@@ -55,9 +56,18 @@ _LONGEST_LABEL, _MOST_OMITTED = 20, 1000
 _Omitted = dict[Omission, dict[HtmlElement, str]]  # each element with the text that it held
 
 
-def read_html(url: str, text: str, *, quickly: bool = False, is_sheet: bool = False) -> Page:
+def read_html(
+    url: str,
+    text: str,
+    *,
+    quickly: bool = False,
+    is_sheet: bool = False,
+    on_tree: Callable[[HtmlElement], None] | None = None,
+) -> Page:
     """`quickly` goes by the markup alone, which is several times faster than finding the article first."""
     tree = parse(text)
+    if on_tree:
+        on_tree(tree)
     local = not is_web_address(url)
     carried, links = Carried(tree), [] if local else links_of(url, tree)
     tags = tags_of(tree)
