@@ -15,16 +15,19 @@ from pages import ANSWER, QUESTION, QUESTION_ZH
 from servers import refusal
 
 from ods_agent import Agent, OdsError, ask
+from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import find_run
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "run-v1"
 MORE = {"sufficient": False, "gaps": ["the quince season"], "queries": ["pruning quince trees"]}
 
-# Forks a run for each step, which dies by SIGKILL as that step finishes. Forking spares each the start-up time.
+# Forks a run for each number, which dies by SIGKILL as that step finishes. A whole run comes first, so that no fork
+# has to import or compile anything.
 KILLER = """
-import os, signal, sys, httpcore2, jinja2, httpx2, ods_agent.sources.formats.html.reader, ods_agent.report.model_writer
+import os, signal, sys
 from ods_agent import Agent
-Agent()
+Agent().ask(sys.argv[1])
+print("ready", flush=True)
 for line in sys.stdin:
     if not os.fork():
         left = [int(line)]
@@ -59,12 +62,17 @@ def requests_made(web, model):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
 def test_a_run_killed_at_any_step_resumes_and_repeats_nothing(web, model, two_rounds, tmp_path):
-    whole = ask(QUESTION)
+    events = []
+    whole = ask(QUESTION, on_event=events.append)
+    finished = [(event["kind"], event["name"]) for event in events if event["event"] == "step_finished"]
+    last_of_each_kind = {kind: count for count, kind in enumerate(finished, 1)}
     steps = find_run(tmp_path / "runs", "last").steps()
     assert (whole.rounds, requests_made(web, model)) == (2, effects(steps))
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", KILLER, QUESTION], **pipes) as killer:
-        for count in range(1, len(steps) + 1):
+        assert killer.stdout.readline() == "ready\n"
+        requests_made(web, model)
+        for count in last_of_each_kind.values():
             print(count, file=killer.stdin, flush=True)
             assert int(killer.stdout.readline()) == signal.SIGKILL
             folder = find_run(tmp_path / "runs", "last")
@@ -145,6 +153,15 @@ def test_two_processes_cannot_continue_one_run(ods, model):
         Agent().resume()
     release.set()
     ods.finish(process, status=1)
+
+
+def test_asking_whether_a_run_is_running_changes_nothing():
+    seen = []
+    result = ask(QUESTION, on_event=lambda event: seen.append(RunFolder(Path("runs", event["run_id"])).is_running()))
+    folder = RunFolder(Path(result.run_dir))
+    assert (set(seen), folder.is_running()) == ({True}, False)
+    (folder.path / ".lock").unlink()
+    assert (folder.is_running(), (folder.path / ".lock").exists()) == (False, False)
 
 
 @pytest.mark.parametrize("question", [QUESTION, QUESTION_ZH, "Compare the Larkspur ferry and the lighthouse", "hello"])
