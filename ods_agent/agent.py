@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Self
 
 from ods_agent.clients.price_list import window_of
+from ods_agent.core.code_version import code_version
 from ods_agent.core.config import Settings, load_settings, with_options
 from ods_agent.core.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up, for_replay
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -26,7 +27,7 @@ from ods_agent.runs.folder import RunFolder
 from ods_agent.runs.history import find_run
 from ods_agent.runs.journal import Journal, Listener
 from ods_agent.runs.replay import Divergence, Replay
-from ods_agent.runs.schema import RunInfo, Task, logic_version
+from ods_agent.runs.schema import RunInfo, Task
 from ods_agent.runs.upgrade import keep_its_rules
 from ods_agent.skills.context import AskUser, Caller, Context
 from ods_agent.skills.contract import Skill
@@ -137,7 +138,7 @@ class Agent:
             self._parts.check(settings)
             folder.tidy()
             info = info.model_copy(update={"status": "running", "stop_reason": None, "error": None})
-            if info.logic_version != logic_version():
+            if info.logic_version != code_version():
                 info.logic_version = "mixed"  # no one version would take every step of it alike
             return self._drive(Journal(folder, info, settings.redactor, on_event, folder.steps(), cancel), settings)
 
@@ -236,7 +237,7 @@ class Agent:
         shown = settings.redactor.data(settings.model_dump(mode="json"))
         shown["model"]["context_tokens"] = window_of(settings.model)  # a replay must not look it up again
         info = RunInfo(
-            logic_version=logic_version(),
+            logic_version=code_version(),
             run_id=folder.id,
             question=question,
             task=task,
@@ -270,7 +271,7 @@ def replay(folder: RunFolder, on_event: Listener | None = None) -> Result:
     if info.status in ("running", "interrupted") or info.stop_reason == "cannot_write":
         raise OdsError(ErrorKind.INVALID_INPUT, f"Run {folder.id} did not finish. First: ods runs resume {folder.id}")
     saved = folder.result()
-    if info.logic_version != logic_version():
+    if info.logic_version != code_version():
         notice = "Another version of ods made this run, so this is its recorded report. Nothing was worked out again."
         if on_event:
             on_event({"event": "warning", "message": notice})

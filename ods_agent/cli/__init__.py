@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from ods_agent.cli import ask, batch, chat, check, compare, doctor, init, mcp, memory, route, runs, skill, worker
-from ods_agent.cli.bare_question import AskByDefault
 from ods_agent.cli.options import Config, group
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, prepare_streams, print_text
+from ods_agent.cli.top_level import AskByDefault
 from ods_agent.core import __version__
 from ods_agent.core.errors import OdsError
 from ods_agent.core.processes import workers

@@ -21,8 +21,7 @@ def chat(**flags: Any) -> None:
     Ask one question after another, each following on from the last. Type /help for the commands.
     """
     from ods_agent.agent import Agent
-    from ods_agent.cli.chat_input import piped_lines, typed_lines
-    from ods_agent.cli.conversation import Conversation
+    from ods_agent.cli.conversation import Conversation, piped_lines, typed_lines
     from ods_agent.cli.progress import user_prompt
 
     if "-" in (flags["source"] or []):

@@ -12,7 +12,7 @@ import typer
 
 from ods_agent.cli import options
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import FAILED, console, print_json, print_text, tell
+from ods_agent.cli.output import FAILED, console, print_json, print_text, tell, warn
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, shorten
 
@@ -92,7 +92,7 @@ def check(
     if target and found.mended is not None:
         _write(target, found.mended.encode(encoding, _errors(encoding)))
     for warning in found.warnings:
-        tell(f"Warning: {warning}", "yellow")
+        warn(warning)
     if found.judge:
         usage = found.usage
         cost = "" if usage.cost_usd is None else f", ${usage.cost_usd:.4f}"

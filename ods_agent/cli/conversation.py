@@ -1,7 +1,9 @@
-"""A thread of ordinary runs, each after the last, and the commands between them."""
+"""A thread of ordinary runs, each after the last, the commands between them, and reading both from the user."""
 
 import re
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +11,11 @@ from ods_agent.agent import Agent
 from ods_agent.cli.follow_run import run_with_progress, show_result
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, console, print_json, tell
 from ods_agent.cli.saving import Target
+from ods_agent.core.config import load_settings
+from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
 from ods_agent.core.records import Result
+from ods_agent.core.safe_files import private_file, private_folder
 from ods_agent.core.text import printable
 from ods_agent.evidence.places import say_place
 from ods_agent.runs.folder import RunFolder
@@ -37,7 +42,7 @@ class Conversation:
             folder = agent.find(flags["after"])
             self._began_after = str(folder.path)
             folder.finished_info()  # or it says how to finish it
-            self._last = folder.result().model_copy(update={"run_dir": str(folder.path)})
+            self._last = folder.result()
             tell(f"Going on from: {self._last.question}", "dim")
         self._output = self._target(flags["output"], "-o") if flags["output"] else None
 
@@ -116,11 +121,9 @@ class Conversation:
         self._say(f"[{source.id}] {source.title}, {source.url}", "bold")
         passages: dict[str, str] = {}
         for claim in (claim for claim in result.claims if source.id in claim.sources):
-            for passage in (passage for passage in claim.passages if passage.source == source.id):
+            for passage in claim.passages_from(source.id):
                 where = filter(None, [" › ".join(passage.headings), say_place("en", passage.place)])
                 passages.setdefault(passage.text, ", ".join(where))
-            if not claim.passages and claim.quote:  # the first release kept only a quotation
-                passages.setdefault(claim.quote, "")
         for text, heading in passages.items():
             if not any(text in other for other in passages if other != text):
                 self._say(f"\n{heading}".rstrip(" "), "dim")
@@ -138,3 +141,40 @@ class Conversation:
     def _say(self, text: str, style: str = "") -> None:
         """Under --json, standard output holds results and nothing else."""
         console(stderr=self._flags["as_json"]).print(printable(text), style=style, soft_wrap=True)
+
+
+def piped_lines() -> Iterator[str]:
+    for line in sys.stdin.buffer if sys.stdin else ():
+        yield line.decode("utf-8-sig", errors="replace")
+
+
+def typed_lines(config: Path | None) -> Iterator[str]:
+    """Until Ctrl-D. Ctrl-C only clears the line."""
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.completion import WordCompleter
+    from prompt_toolkit.history import FileHistory
+    from prompt_toolkit.output import create_output
+
+    settings, path = load_settings(config), user_folder("data") / "chat-history"
+
+    class History(FileHistory):
+        def store_string(self, string: str) -> None:
+            with suppress(OSError):
+                private_folder(path.parent)
+                private_file(path)
+                super().store_string(settings.redactor.text(string))
+
+    session: PromptSession[str] = PromptSession(
+        history=History(path) if settings.memory.enabled else None,
+        completer=WordCompleter([usage.split()[0] for usage in COMMANDS], sentence=True),
+        complete_while_typing=False,
+        output=create_output(sys.stderr),  # standard output is for results
+    )
+    tell("Ask a question. /help lists the commands, and Ctrl-D leaves.", "dim")
+    while True:
+        try:
+            yield session.prompt("ods> ")
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return

@@ -1,7 +1,6 @@
 """ods memory"""
 
 import re
-import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from ods_agent.cli import completion
 from ods_agent.cli.options import Json, Limit, group
-from ods_agent.cli.output import print_json, print_table, print_text, tell, warn
+from ods_agent.cli.output import confirmed, print_json, print_table, print_text, tell, warn
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
@@ -131,7 +130,7 @@ def _questions(entries: list["RememberedRun"]) -> dict[str, str]:
 def _confirm(questions: dict[str, str]) -> None:
     for run_id, question in questions.items():
         tell(f"{run_id}  {shorten(question, 90)}")
-    if not (sys.stdin.isatty() and typer.confirm(f"Forget these {len(questions)} runs?", err=True)):
+    if not confirmed(f"Forget these {len(questions)} runs?"):
         raise OdsError(ErrorKind.INVALID_INPUT, f"Nothing was forgotten. To forget these {len(questions)}, add --yes.")
 
 

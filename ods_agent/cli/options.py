@@ -141,17 +141,7 @@ def with_wildcards_expanded(sources: list[str]) -> list[str]:
 class _Command(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         reserve_stdout()  # no sooner, since help and completion are printed while the arguments are parsed
-        _close_our_folders()
         return super().invoke(ctx)
-
-
-def _close_our_folders() -> None:
-    """Earlier releases left them open to other users."""
-    from ods_agent.core.config.settings import user_folder
-    from ods_agent.core.safe_files import make_private
-
-    for kind in ("config", "data", "cache"):
-        make_private(user_folder(kind))
 
 
 class _Group(typer.Typer):

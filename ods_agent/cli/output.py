@@ -90,6 +90,14 @@ def complain(message: str) -> None:
     tell(f"Error: {message}", "red")
 
 
+def confirmed(question: str) -> bool:
+    """Outside a terminal there is nobody to ask, and the answer is no."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    console(stderr=True).print(f"{question} [y/N]", end=" ", style="bold", soft_wrap=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def print_text(text: str = "", *, end: str = "\n") -> None:
     print(text, end=end, file=results(), flush=True)
 

@@ -121,7 +121,7 @@ class Target:
         from ods_agent.sources.local.own_reports import digest_of, written_as
 
         digest, size = digest_of(file), file.stat().st_size
-        # A report that was redirected here, or saved by an earlier release, has no note. But its run has the same.
+        # A report that was redirected here has no note. But its run has the same.
         copies = (copy for copy in self.runs_dir.glob("*/report.md") if copy.stat().st_size == size)
         form = written_as(digest) or ("md" if digest in map(digest_of, copies) else None)
         if not form:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from markdown_it.token import Token
 
@@ -22,8 +23,6 @@ def print_report(result: Result) -> None:
                 token.children = [piece for child in token.children for piece in _linked(child, links)]
 
     if results().isatty():
-        from ods_agent.cli.terminal_tables import keep_tables_whole
-
         keep_tables_whole()
     print_markdown(result.report, link_citations)
 
@@ -48,3 +47,18 @@ def _linked(token: Token, links: dict[str, str]) -> Iterator[Token]:
             yield from (Token("link_open", "a", 1, attrs={"href": address}), text, Token("link_close", "a", -1))
         else:
             yield text
+
+
+def keep_tables_whole() -> None:
+    """rich would cut off a word that is wider than its column."""
+    from rich.markdown import Markdown, TableElement
+    from rich.table import Table
+
+    class WholeTable(TableElement):
+        def __rich_console__(self, console: Any, options: Any) -> Iterator[Any]:
+            for part in super().__rich_console__(console, options):
+                for column in part.columns if isinstance(part, Table) else []:
+                    column.overflow = "fold"
+                yield part
+
+    Markdown.elements["table_open"] = WholeTable

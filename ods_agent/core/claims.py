@@ -37,3 +37,10 @@ class Claim(Record):
     def state(self) -> str:
         """The one name that a reader meets for it, wherever it is shown."""
         return "inference" if self.inference else self.verdict
+
+    def passages_from(self, source: int) -> list[Citation]:
+        """Where none was kept, as after a redaction, its quotation stands in. That is from its first source."""
+        passages = [passage for passage in self.passages if passage.source == source]
+        if not passages and self.quote and self.sources[:1] == [source]:
+            return [Citation(source=source, text=self.quote, quote=self.quote, place=self.place or "")]
+        return passages

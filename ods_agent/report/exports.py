@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -68,8 +67,6 @@ def readable_parts(
 def _outline(folder: RunFolder, cite: str | None) -> Report:
     report = folder.outline()
     report.cite = cite or report.cite
-    with suppress(OdsError):  # earlier releases did not note the day in the report
-        report.day = report.day or folder.info().started.astimezone().date()
     return report
 
 

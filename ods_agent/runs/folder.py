@@ -2,21 +2,22 @@
 
 import hashlib
 import json
-import sqlite3
+import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result
 from ods_agent.core.report import Report
 from ods_agent.core.safe_files import make_private, private_file, write_json, write_whole
+from ods_agent.runs import upgrade
 from ods_agent.runs.schema import FORMAT_VERSION, RunInfo, Step
-from ods_agent.runs.upgrade import upgraded_info
 
 R = TypeVar("R", bound=Record)
 
@@ -34,7 +35,7 @@ class RunFolder:
     def create(cls, runs_dir: Path) -> Self:
         try:
             runs_dir.mkdir(parents=True, exist_ok=True)
-            _close_earlier_runs(runs_dir.absolute())
+            upgrade.close_to_others(runs_dir.absolute())
             while True:
                 now = datetime.now(UTC)
                 # The last part is the fraction of the second, so that ids sort in the order of starting.
@@ -75,7 +76,7 @@ class RunFolder:
             stored = json.loads((self.path / "run.json").read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
                 raise OdsError(ErrorKind.UNREADABLE, f"Run {self.id} was made by a newer ods. Upgrade to open it.")
-            return RunInfo.model_validate(upgraded_info(stored))
+            return RunInfo.model_validate(upgrade.upgraded_info(stored))
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             raise OdsError(ErrorKind.UNREADABLE, f"{self.path / 'run.json'} is missing or damaged.") from None
 
@@ -88,33 +89,43 @@ class RunFolder:
         return self._report_file("report.json", Result).model_copy(update={"run_dir": str(self.path)})
 
     def outline(self) -> Report:
-        return self._report_file("outline.json", Report)
+        report = self._report_file("outline.json", Report)
+        with suppress(OdsError):  # a report is readable without its run.json
+            upgrade.date_report(report, self.info)
+        return report
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Only one may write a run at a time. SQLite's lock serves, since it is portable and dies with its process."""
-        with ExitStack() as held:
-            with suppress(OSError):  # SQLite says what is wrong
-                private_file(self.path / ".lock")
-            try:
-                lock = held.enter_context(closing(sqlite3.connect(self.path / ".lock", timeout=0.2)))
-                lock.executescript("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE")
-            except sqlite3.Error as error:
-                busy = error.sqlite_errorname == "SQLITE_BUSY"
-                why = (
-                    "another process is running it. Wait for that one to end" if busy else f"{error}. Check its folder"
-                )
-                raise OdsError(ErrorKind.UNAVAILABLE, f"Cannot take up run {self.id}: {why}.") from None
+        """Only one may write a run at a time. The lock dies with its process."""
+        try:
+            held = self._lock().acquire(timeout=0.2)
+        except Timeout:
+            message = f"Cannot take up run {self.id}: another process is running it. Wait for that one to end."
+            raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+        except OSError as error:
+            message = f"Cannot take up run {self.id}: {error.strerror}. Check its folder."
+            raise OdsError(ErrorKind.UNAVAILABLE, message) from None
+        with held:
             yield
 
     def is_running(self) -> bool:
         """False for a run whose process was killed, though its run.json still says "running"."""
         try:
-            with closing(sqlite3.connect(f"{(self.path / '.lock').absolute().as_uri()}?mode=ro", 0, uri=True)) as lock:
-                lock.execute("PRAGMA schema_version")
-        except sqlite3.Error as error:
-            return error.sqlite_errorname == "SQLITE_BUSY"
+            if (self.path / ".lock").exists():
+                with self._lock().acquire(timeout=0.02):  # another process may be asking the same
+                    return False
+        except OSError as error:
+            return isinstance(error, Timeout)
         return False
+
+    def remove(self) -> None:
+        if self.is_running():
+            raise OdsError(ErrorKind.UNAVAILABLE, f"Run {self.id} is running, so it stays.")
+        try:
+            shutil.rmtree(self.path)  # this removes a link inside the folder, never what the link leads to
+        except OSError as error:
+            message = f"Could not remove {self.path}: {error.strerror or error}. Check its permissions."
+            raise OdsError(ErrorKind.UNAVAILABLE, message) from None
 
     def tidy(self) -> None:
         """Clear away what a kill or a full disk left half written."""
@@ -134,7 +145,12 @@ class RunFolder:
         for path in (self.path / "steps").glob("[0-9]*.json"):
             with suppress(OSError, ValueError):
                 steps.append(Step.model_validate(json.loads(path.read_bytes(), object_hook=self._take_page_back)))
-        return sorted(steps, key=lambda step: step.number)
+        steps.sort(key=lambda step: step.number)
+        upgrade.upgrade_steps(steps)
+        return steps
+
+    def _lock(self) -> BaseFileLock:
+        return FileLock(self.path / ".lock", mode=0o600, poll_interval=0.005, preserve_lock_file=True)
 
     def _report_file(self, name: str, kind: type[R]) -> R:
         try:
@@ -173,13 +189,6 @@ class RunFolder:
             yield
         except OSError as error:
             raise FolderError(f"Cannot write to {self.path}: {error.strerror}. Free some space there.") from error
-
-
-@cache
-def _close_earlier_runs(runs_dir: Path) -> None:
-    """Earlier releases left them open. The folder that holds them stays as it is, since it may hold other things."""
-    for path in runs_dir.glob("[0-9]" * 8 + "-" + "[0-9]" * 6 + "-????"):
-        make_private(path)
 
 
 def _digest(text: str) -> str:

@@ -1,9 +1,10 @@
-"""Finding runs among many."""
+"""Finding runs among many: by name, or by age."""
 
 import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -79,6 +80,20 @@ def _not_found(runs_dir: Path, wanted: str, newest: Path | None) -> OdsError:
     elif RUN_ID.fullmatch(wanted):
         advice = f"No other known folder has it either; if it still exists, give its path. {advice}"
     return OdsError(ErrorKind.NOT_FOUND, f"There is no run {wanted} in {runs_dir}. {advice}")
+
+
+def prunable(runs_dir: Path, older_than: timedelta | None, keep: int) -> list[RunFolder]:
+    """The runs past the newest `keep` that are old enough and not running, newest first."""
+    runs = [RunFolder(runs_dir / run_id) for run_id in run_ids(runs_dir) if _is_run(runs_dir / run_id)][keep:]
+    if older_than is not None:
+        since = max(datetime.now(UTC).timestamp() - older_than.total_seconds(), 0)
+        runs = [run for run in runs if run.id < f"{datetime.fromtimestamp(since, UTC):%Y%m%d-%H%M%S}"]
+    return [run for run in runs if not run.is_running()]
+
+
+def _is_run(path: Path) -> bool:
+    info = path / "run.json"
+    return os.path.isfile(info) and not (path.is_symlink() or info.is_symlink())  # noqa: PTH113 (never raises)
 
 
 def current_info(folder: RunFolder) -> RunInfo:

@@ -9,7 +9,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache
@@ -18,6 +17,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
+from ods_agent.core.code_version import code_version
 from ods_agent.core.errors import OdsError
 from ods_agent.core.keys import Redactor
 from ods_agent.core.records import Usage
@@ -25,8 +25,8 @@ from ods_agent.core.steps import Recorder, StepKind, usage_of
 from ods_agent.core.text import shorten
 from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.runs.folder import FolderError, RunFolder
-from ods_agent.runs.schema import Failure, RunInfo, Step, digest_of, logic_version
-from ods_agent.runs.upgrade import job_of, upgraded_steps
+from ods_agent.runs.schema import Failure, RunInfo, Step, digest_of
+from ods_agent.runs.upgrade import Inheritance
 
 T = TypeVar("T")
 Listener = Callable[[dict[str, Any]], None]
@@ -50,11 +50,8 @@ class Journal(Recorder):
         self.cancel = cancel or threading.Event()
         self._redactor = redactor
         self._listener, self._listener_failed = listener, False
-        self._steps = {step.key: step for step in upgraded_steps(past)}
-        # What another version of the logic did, and this one has not yet come to.
-        done = [step for step in self._steps.values() if step.finished and step.output]
-        is_inherited = info.logic_version != logic_version()
-        self._inherited = [step for step in done if is_inherited and step.kind in ("decision", "model")]
+        self._steps = {step.key: step for step in past}
+        self._inheritance = Inheritance(self._steps.values() if info.logic_version != code_version() else ())
         self._last_number = max((step.number for step in self._steps.values()), default=0)
         self._asked: Counter[str] = Counter()
         self._failed_in_state: list[Step] = []
@@ -75,8 +72,10 @@ class Journal(Recorder):
     ) -> T:
         self._stop_if_cancelled()
         step, known = self._look_up(kind, name, self._plain(given))
-        if inherited := self._inherit(step, known, returns):
-            known, pure = inherited, False
+        validate: Callable[[Any], T] = _adapter(returns).validate_python  # type: ignore[arg-type]
+        with self._lock:
+            if inherited := self._inheritance.take(step, known, validate):
+                known, pure = inherited, False
         step = self._settle(step, known, perform, pure=pure)
         if step.error:
             self._failed_in_state.append(step)
@@ -84,18 +83,7 @@ class Journal(Recorder):
                 self.add_setback(step.error.limit)
             raise OdsError(step.error.kind, step.error.message, limit=step.error.limit)
         # Even a fresh result is read back from its record, so a first run sees just what a second one will.
-        return _adapter(returns).validate_python(step.output)  # type: ignore[arg-type, no-any-return]
-
-    def _inherit(self, step: Step, known: Step | None, returns: type[T]) -> Step | None:
-        """Another version's decision stands, since effects followed from it. So does a reply that it paid for."""
-        with self._lock:
-            for earlier in sorted(self._inherited, key=lambda earlier: earlier is not known):
-                if earlier is known or _serves_for(earlier, step):
-                    with suppress(ValueError):
-                        _adapter(returns).validate_python(earlier.output)  # type: ignore[arg-type]
-                        self._inherited.remove(earlier)
-                        return earlier
-        return None
+        return validate(step.output)
 
     def warn(self, message: str) -> None:
         message = self._redactor.text(message)
@@ -234,14 +222,6 @@ class Journal(Recorder):
 
     def _plain(self, value: Any, *, by_name: bool = True) -> Any:
         return self._redactor.data(to_jsonable_python(value, fallback=str), by_name=by_name)
-
-
-def _serves_for(earlier: Step, step: Step) -> bool:
-    if (earlier.kind, earlier.name) != (step.kind, step.name):
-        return False
-    if step.kind == "decision":
-        return step.input.items() <= earlier.input.items()  # it may have noted more of its input
-    return job_of(step) is not None and job_of(step) == job_of(earlier)
 
 
 def input_summary(step: Step) -> str:

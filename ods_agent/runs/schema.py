@@ -3,8 +3,6 @@
 import hashlib
 import json
 from datetime import datetime
-from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 from ods_agent.core import __version__
@@ -14,14 +12,6 @@ from ods_agent.core.records import DecidedBy, Status, Usage
 from ods_agent.core.steps import StepKind
 
 FORMAT_VERSION = 1
-
-
-@cache
-def logic_version() -> str:
-    """A checksum of the code and the prompts. Unlike a number, it cannot be forgotten when a weight changes."""
-    package = Path(__file__).parents[1]
-    files = sorted(path for pattern in ("*.py", "*.md.j2") for path in package.rglob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in files)).hexdigest()[:12]
 
 
 class Failure(Record):
@@ -73,7 +63,7 @@ class RunInfo(Record):
 
     format_version: int = FORMAT_VERSION
     ods_version: str = __version__
-    logic_version: str = ""
+    logic_version: str = ""  # the `code_version` that made it
     run_id: str
     question: str
     task: Task

@@ -147,7 +147,7 @@ def _entry(step: Step, opened: set[str]) -> StepSummary:
         entry.subject = step.input.get("section", "")
     if step.error:
         entry.outcome, entry.error = "failed", step.error.kind
-    with suppress(LookupError, TypeError, ValueError):  # a failed step has no output, and another release's may differ
+    with suppress(LookupError, TypeError, ValueError):  # a failed step has no output
         if step.kind == "model":
             entry.usage = Usage(**step.output, model_calls=1, seconds=step.seconds)
             entry.summary = step.summary.partition(": ")[2]
@@ -167,7 +167,7 @@ def _facts(name: str, output: Any) -> dict[str, Any]:
     if name == "choose_pages":
         return {"count": len(output["hits"])}
     if name == "keep_passages":
-        return {"count": len(output["evidence"]["excerpts"] if "evidence" in output else output["passages"])}
+        return {"count": len(output["evidence"]["excerpts"])}
     return {key: output[key] for key in ("lane", "sufficient", "gaps", "risks", "stop_reason") if key in output}
 
 

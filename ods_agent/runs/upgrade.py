@@ -3,11 +3,15 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ods_agent.core.config.settings import user_folder
+from ods_agent.core.report import Report
+from ods_agent.core.safe_files import make_private
 from ods_agent.runs.schema import RunInfo, Step, digest_of
 
 # What a prompt asks for, as against the evidence and the instructions that it comes with.
@@ -15,11 +19,26 @@ _JOB = re.compile(r"(?m)^(?:Question|Your section|Earlier queries): .*|^<claim i
 _KNOWN_BY_THEIR_JOB = ("plan", "assess", "write", "write_section", "write_summary", "judge", "review")
 
 
+@cache
+def close_to_others(runs_dir: Path) -> None:
+    """Folders were once left open to other users. The one that holds the runs stays so: it may hold other things."""
+    runs = runs_dir.glob("[0-9]" * 8 + "-" + "[0-9]" * 6 + "-????")
+    for path in (user_folder("config"), user_folder("data"), user_folder("cache"), *runs):
+        make_private(path)
+
+
 def upgraded_info(stored: dict[str, Any]) -> dict[str, Any]:
     research = stored["settings"].get("research", {})
     if research.get("max_tokens") is None:  # there was no default limit
         research.pop("max_tokens", None)
+    for globs in ("include", "exclude"):
+        research.setdefault(globs, [])
     return stored
+
+
+def date_report(report: Report, info: Callable[[], RunInfo]) -> None:
+    """A report did not note the day on which its sources were read."""
+    report.day = report.day or info().started.astimezone().date()
 
 
 def keep_its_rules(info: RunInfo) -> None:
@@ -30,25 +49,59 @@ def keep_its_rules(info: RunInfo) -> None:
         research["max_rounds"] = research["max_rounds"] or (1 if research["depth"] == "quick" else 2)
 
 
-def upgraded_steps(steps: Sequence[Step]) -> list[Step]:
-    """Copies, as today's machine would look for them."""
-    copies = [step.model_copy() for step in steps]
-    for step in copies:
+def upgrade_steps(steps: list[Step]) -> None:
+    """Make them as today's code looks for them."""
+    decisions = [step for step in steps if step.kind == "decision" and step.output]
+    for step in steps:
         if step.kind == "model":  # the first release filed it under the step around it
             step.key = f"{digest_of(None, step.kind, step.name, step.input)}-{step.key.rpartition('-')[2]}"
-        elif step.kind == "decision" and step.output:
-            step.input = {"step" if name == "link_round" else name: value for name, value in step.input.items()}
-    for step in (step for step in copies if step.kind == "decision" and step.output):
-        if step.name == "keep_passages" and "evidence" in step.output and "new" not in step.output:
-            keys = [[excerpt["source"], excerpt["position"]] for excerpt in step.output["evidence"]["excerpts"]]
-            step.output = step.output | {"new": keys}
-        elif step.name == "assess" and "conclusions" in step.output:
-            links = [other for other in copies if other.name == "choose_links" and other.input == step.input]
-            step.output = step.output | {"pages": [hit for other in links for hit in other.output["hits"]]}
-    return copies
+    for step in decisions:
+        step.input = {"step" if name == "link_round" else name: value for name, value in step.input.items()}
+    for step in decisions:
+        with suppress(LookupError, TypeError):  # one of no known shape is decided again
+            step.output = step.output | _lacking_in(step, decisions)
 
 
-def job_of(step: Step) -> tuple[str, ...] | None:
+def _lacking_in(step: Step, decisions: list[Step]) -> dict[str, Any]:
+    if step.name == "keep_passages" and "passages" in step.output:  # enough to show it, though not to reuse it
+        return {"evidence": {"excerpts": step.output["passages"]}}
+    if step.name == "keep_passages" and "new" not in step.output:
+        return {"new": [[excerpt["source"], excerpt["position"]] for excerpt in step.output["evidence"]["excerpts"]]}
+    if step.name == "assess" and "conclusions" in step.output:
+        links = [other for other in decisions if other.name == "choose_links" and other.input == step.input]
+        return {"pages": [hit for other in links for hit in other.output["hits"]]}
+    return {}
+
+
+class Inheritance:
+    """What another version did in a run, and this one has not yet come to.
+
+    Its decisions stand, since effects followed from them. So do the replies that it paid for.
+    """
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self._left = [step for step in steps if step.finished and step.output and step.kind in ("decision", "model")]
+
+    def take(self, step: Step, known: Step | None, validate: Callable[[Any], object]) -> Step | None:
+        """The record that stands for this step, if its output is still valid. `known` has the very same key."""
+        for earlier in sorted(self._left, key=lambda earlier: earlier is not known):
+            if earlier is known or _serves_for(earlier, step):
+                with suppress(ValueError):
+                    validate(earlier.output)
+                    self._left.remove(earlier)
+                    return earlier
+        return None
+
+
+def _serves_for(earlier: Step, step: Step) -> bool:
+    if (earlier.kind, earlier.name) != (step.kind, step.name):
+        return False
+    if step.kind == "decision":
+        return step.input.items() <= earlier.input.items()  # it may have noted more of its input
+    return _job_of(step) is not None and _job_of(step) == _job_of(earlier)
+
+
+def _job_of(step: Step) -> tuple[str, ...] | None:
     """Of a model call. Its reply still serves when a later version words the same job otherwise."""
     if step.kind != "model" or step.name not in _KNOWN_BY_THEIR_JOB:
         return None

@@ -14,7 +14,7 @@ from rich.markdown import Markdown
 
 from ods_agent import Agent, ask
 from ods_agent.cli.saving import rendered
-from ods_agent.cli.terminal_tables import keep_tables_whole
+from ods_agent.cli.terminal_report import keep_tables_whole
 from ods_agent.core.claims import Citation
 from ods_agent.core.items import Cell, ItemField, ItemRow, ItemTable
 from ods_agent.core.records import Source, TableQuery

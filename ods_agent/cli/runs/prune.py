@@ -1,14 +1,14 @@
 """ods runs prune"""
 
 import re
-import sys
+from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ods_agent.cli.options import Config, Json
-from ods_agent.cli.output import FAILED, complain, console, print_json, print_text, tell
+from ods_agent.cli.output import FAILED, complain, confirmed, print_json, print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
@@ -35,7 +35,8 @@ def prune(
     Remove old runs, after listing them. Outside a terminal, nothing is removed without --yes.
     """
     from ods_agent.core.config import load_settings
-    from ods_agent.runs.pruning import prunable, remove, unlist
+    from ods_agent.runs.history import prunable
+    from ods_agent.runs.store import RunStore
 
     if older_than is None and keep is None:
         raise OdsError(ErrorKind.INVALID_INPUT, "Say which runs to remove, with --older-than 30d or --keep 100.")
@@ -43,15 +44,17 @@ def prune(
     runs = prunable(runs_dir, None if older_than is None else _age(older_than), keep or 0)
     for run in runs:
         (tell if as_json else print_text)(f"{run.id}  {_question(run)}")
-    agreed = bool(runs) and (yes or _confirmed(f"Remove {_count(len(runs))} from {runs_dir}? [y/N]"))
+    agreed = bool(runs) and (yes or confirmed(f"Remove {_count(len(runs))} from {runs_dir}?"))
     removed = []
     for run in runs if agreed else []:
         try:
-            remove(run)
+            run.remove()  # it may have been resumed while the user was deciding
             removed.append(run.id)
         except OdsError as error:
             complain(error.message)
-    unlist(removed)
+    if removed:
+        with suppress(OdsError):  # the next search will do it
+            RunStore(patience=5).unlist(removed)
     if as_json:
         print_json({"selected": [run.id for run in runs], "removed": removed})
     if agreed:
@@ -64,13 +67,6 @@ def _age(text: str) -> timedelta:
     if not (match := re.fullmatch(r"([0-9]{1,6})([hdwy])", text.strip())):
         raise OdsError(ErrorKind.INVALID_INPUT, f"--older-than takes an age such as 12h, 30d or 2w, not “{text}”.")
     return timedelta(hours=int(match[1]) * _HOURS[match[2]])
-
-
-def _confirmed(question: str) -> bool:
-    if not (sys.stdin and sys.stdin.isatty()):
-        return False
-    console(stderr=True).print(question, end=" ", style="bold", soft_wrap=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _question(run: "RunFolder") -> str:

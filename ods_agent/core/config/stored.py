@@ -33,8 +33,8 @@ def for_follow_up(settings: Settings, stored: Mapping[str, Any]) -> Settings:
         return settings
     now, was = settings.research, stored["research"]
     research = {"sources": was["sources"], "web": now.web or was["web"]}
-    excluded = list(dict.fromkeys([*was.get("exclude", []), *now.exclude]))
-    research |= {"include": now.include or was.get("include", []), "exclude": excluded}
+    excluded = list(dict.fromkeys([*was["exclude"], *now.exclude]))
+    research |= {"include": now.include or was["include"], "exclude": excluded}
     return with_changes(settings, {"research": research, "working_dir": stored["working_dir"]})
 
 

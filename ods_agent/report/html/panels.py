@@ -56,10 +56,7 @@ class Panel:
 
 
 def panel_for(sentence: Sentence, source: Source, block: Block, *, around: Surroundings, language: str) -> Panel:
-    cited = next((cited for cited in sentence.passages if cited.source == source.id), None)
-    if not cited:  # the first release kept only a quotation, from the first source
-        quoted, place = (sentence.quote, sentence.place) if sentence.sources[0] == source.id else (None, None)
-        cited = Citation(source=source.id, text=quoted or "", quote=quoted or "", place=place or "")
+    cited = next(iter(sentence.passages_from(source.id)), Citation(source=source.id, text=""))
     role = _role(sentence, source, language)
     quotations = [piece for piece in cited.quote.split(GAP) if piece.strip() and role != "none"]
     copied = [other.quote or "" for other in block.sentences if block.copied]  # one mark serves them all

@@ -1,12 +1,10 @@
 """What the index keeps of each file, worked out on every core."""
 
 import threading
-import zlib
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from functools import cache, partial
+from functools import partial
 from itertools import groupby, islice
-from pathlib import Path
 
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -27,7 +25,6 @@ _PIECE = 20_000  # characters at a time; the terms of a whole large file would f
 _WORTH_A_WORKER = 500_000  # bytes; fewer are read in about the time that a worker takes to start
 _BYTES_PER_PATIENCE = 5_000_000
 _TICK_SECONDS = 0.2
-_EVIDENCE_MODULES = ("outline", "secrets", "secret_columns", "secret_names")
 
 
 def is_searched(file: File) -> bool:
@@ -111,13 +108,3 @@ def _parts(page: Page) -> Iterator[Part]:
                 del body[:_PART_TERMS]
         if body:
             yield heading, " ".join(body), len(body)
-
-
-@cache
-def code_checksum() -> int:
-    """Of the code that turns bytes into terms. After an upgrade that changes it, files are read again."""
-    package = Path(__file__).parents[2]
-    modules = [Path(__file__), *(package / "evidence" / f"{name}.py" for name in _EVIDENCE_MODULES)]
-    for folder in (package / "sources" / "formats", package / "language"):
-        modules += [folder / "__init__.py", *sorted(folder.rglob("*.py"))]
-    return zlib.crc32(b"".join(path.read_bytes() for path in modules))  # a file that has moved raises

@@ -12,6 +12,7 @@ from hashlib import sha256
 from itertools import accumulate, islice
 from weakref import WeakKeyDictionary
 
+from ods_agent.core.code_version import code_version
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -21,7 +22,7 @@ from ods_agent.core.text import count_tokens
 from ods_agent.evidence.copies import are_alike, words_of_file
 from ods_agent.evidence.question import analyse
 from ods_agent.sources.formats import reader_version
-from ods_agent.sources.local.contents import code_checksum, contents_of, contents_of_all, is_searched
+from ods_agent.sources.local.contents import contents_of, contents_of_all, is_searched
 from ods_agent.sources.local.files import OWN_OUTPUT, File, GivenFiles, bytes_of
 from ods_agent.sources.local.index_store import Contents, IndexedFile, Store, discard_store, is_damage, open_store
 from ods_agent.sources.local.skipped import Skipped, tally, warnings_about
@@ -60,7 +61,7 @@ class _Stamp:
         # An edit can leave the times and the size as they were. Named files are few enough to be sure of.
         digest = "" if file.in_folder else sha256(bytes_of(file)).hexdigest()
         self._path = file.path
-        self._whole = f"{file.stamp} {digest} {code_checksum()} {reader_version(file.name)}"
+        self._whole = f"{file.stamp} {digest} {code_version()} {reader_version(file.name)}"
         self._cut_short = f"{self._whole} {settings.fetch.reader_seconds} {settings.research.max_seconds}"
 
     def current(self, store: Store) -> IndexedFile | None:

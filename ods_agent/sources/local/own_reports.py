@@ -75,9 +75,8 @@ def _is_own_archive(archive: ZipFile) -> bool:
     if archive.comment == b"ods":  # a copy of the user's workbook, with answers
         return True
     with archive.open("docProps/core.xml") as part:
-        properties = part.read(10_000)
-    if b">openpyxl</dc:creator>" in properties:  # earlier releases did not sign a batch's workbook
-        with archive.open("xl/worksheets/sheet1.xml") as sheet:
-            header = sheet.read(_HEAD).partition(b"</row>")[0]
-        return bool(_BATCH_COLUMNS.search(b",".join(re.findall(rb"<t>([^<]*)</t>", header))))
-    return b">ods</dc:creator>" in properties
+        if b">ods</dc:creator>" in part.read(10_000):
+            return True
+    with archive.open("xl/worksheets/sheet1.xml") as sheet:  # as with a CSV file, a batch's columns give it away
+        header = sheet.read(_HEAD).partition(b"</row>")[0]
+    return bool(_BATCH_COLUMNS.search(b",".join(re.findall(rb"<t>([^<]*)</t>", header))))

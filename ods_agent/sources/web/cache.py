@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from urllib.request import getproxies
 
-from ods_agent.core import __version__
+from ods_agent.core.code_version import code_version
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import user_folder
 from ods_agent.core.records import Page, Redact
@@ -62,7 +62,7 @@ class PageCache:
     def _key(self, url: str, level: Redact, languages: str) -> str:
         """It holds whatever decides if a page may be read, so a page is never served under stricter settings."""
         guard = sorted(map(str, self._fetch.allow_networks)), sorted(getproxies().items()), self._fetch.max_bytes
-        return hashlib.sha256(ascii((__version__, url, level, languages, guard)).encode()).hexdigest()
+        return hashlib.sha256(ascii((code_version(), url, level, languages, guard)).encode()).hexdigest()
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -1,4 +1,4 @@
-"""`ods QUESTION`, and telling a question from a mistyped command. A doubtful case is refused, since a run costs."""
+"""`ods` itself: the list of its commands, and telling `ods QUESTION` from a mistyped one."""
 
 from difflib import get_close_matches
 from os.path import commonprefix
@@ -7,13 +7,18 @@ from typing import Any
 from typer import Context
 from typer.core import TyperGroup
 
-from ods_agent.cli.listing import Listing
 from ods_agent.core.text import command_line, shorten
 
 _FEWEST_WORDS = 3  # without quotes. Fewer look like a command, such as `ods status` or `ods cache clear`
 
 
-class AskByDefault(Listing):
+class AskByDefault(TyperGroup):
+    """A doubtful case is refused, since a run costs."""
+
+    def __init__(self, **attributes: Any) -> None:
+        super().__init__(**attributes)
+        _sum_up(self)
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         words = [] if not args or args[0] in self.commands else self._words_among(args)
         if words and words[0] not in self.commands and not words[0].startswith("-"):
@@ -48,6 +53,15 @@ class AskByDefault(Listing):
             if len(words) < _FEWEST_WORDS or following[0] in inner.get(name, []):
                 near.append(name)
         return " or ".join(map(repr, [*near[:1], *paths]))
+
+
+def _sum_up(group: TyperGroup) -> None:
+    """Help starts with examples, so the line that sums a command up is taken from the paragraph after them."""
+    for command in group.commands.values():
+        prose = [part for part in (command.help or "").split("\n\n") if not part.lstrip().startswith("\b")]
+        command.short_help = " ".join("".join(prose[:1]).split()).partition(". ")[0].rstrip(".") + "."
+        if isinstance(command, TyperGroup):
+            _sum_up(command)
 
 
 def _reads_as_a_question(words: list[str]) -> bool:
