@@ -13,6 +13,7 @@ _MAY_BE_WIDE = re.compile("[^\x00-\u10ff]")
 _ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
 INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _UNPRINTABLE = re.compile(f"{_ESCAPES}|{INVISIBLE.pattern}")
+_WIDE_CHARACTER = re.compile(f"[{_WIDE}]")
 _WRAPPED_CHINESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n\s*(?=[{_WIDE}])")
 ITEM_TABLES = "skill:each/"
 ADDRESS = re.compile(
@@ -27,9 +28,13 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", text)
 
 
+def _has_wide(text: str) -> bool:
+    return not text.isascii() and bool(_WIDE_CHARACTER.search(text))
+
+
 def one_line(text: str) -> str:
     """Printable text on one line. Chinese that was wrapped is joined without a space."""
-    return printable(" ".join((text if text.isascii() else _WRAPPED_CHINESE.sub("", text)).split()))
+    return printable(" ".join((_WRAPPED_CHINESE.sub("", text) if _has_wide(text) else text).split()))
 
 
 def columns(text: str) -> int:

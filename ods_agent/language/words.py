@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -17,6 +18,7 @@ WORD = re.compile(rf"[{HAN}]+|{_LETTER}+(?:(?:_+|\.(?=\d)|(?<=\d),(?=\d{{3}}\b))
 _ASCII_WORD = re.compile(WORD.pattern.replace(_LETTER, "[A-Za-z0-9]").partition("|")[2])  # the same, but faster
 _PLAIN_WORD = re.compile(rf"[{HAN}]|{_LETTER}+")
 _HAN = re.compile(f"[{HAN}]")
+_TYPOGRAPHY = re.compile("[‘’“”–—•\xa0]")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 
 STOP_WORDS = frozenset().union(*(getattr(locale, "STOP_WORDS", ()) for locale in LOCALES.values()))
@@ -34,8 +36,10 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
+    if not text.isascii():  # most often for no more than its punctuation
+        text = _TYPOGRAPHY.sub(" ", text)
     if text.isascii():
-        return [term for word in _ASCII_WORD.findall(text) for term in word_terms(word)]
+        return list(chain.from_iterable(map(word_terms, _ASCII_WORD.findall(text))))
     return [term for word in words(text) for term in (_han_terms(word) if is_han(word) else word_terms(word))]
 
 

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from ods_agent.language.sentences import ends_sentence
-from ods_agent.sources.formats.layout.lines import Line
+from ods_agent.sources.formats.layout.lines import Line, by_height
 
 _NUMBER = re.compile(r"\d{1,6}")
+_NOT_LETTERS = re.compile(r"\W+")
 _LEADER = re.compile(r"([.·_-] ?[.·_-]|…) ?$")
 _CONTENTS = re.compile(r"(table of )?contents|目\s*[录錄次]", re.I)
 
@@ -38,11 +39,7 @@ def without_running_heads(pages: list[list[Line]], body_size: float) -> list[lis
 
 def _edges(page: list[Line]) -> list[tuple[list[Line], bool]]:
     """The rows at the top and the bottom, and whether a gap sets each apart from the text."""
-    rows: list[list[Line]] = []
-    for line in sorted(page, key=lambda line: line.y):
-        if not rows or not line.is_level_with(rows[-1][0]):
-            rows.append([])
-        rows[-1].append(line)
+    rows = by_height(page)
     edges = []
     for inwards in (rows[:3], rows[:-4:-1]) if len(rows) > 1 else ():
         gaps = [abs(row[0].y - inner[0].y) > 2 * row[0].size for row, inner in pairwise(inwards)]
@@ -69,8 +66,8 @@ def without_contents(pages: list[list[Line]]) -> list[list[Line]]:
         numbers, found = {}, 0
         for at, row in enumerate(page):
             title = row.text.rstrip("0123456789")
-            number, key = row.text[len(title) :], _letters(title)
-            if not key or not 0 < len(number) < 5:
+            number = row.text[len(title) :]
+            if not 0 < len(number) < 5 or not (key := _letters(title)):
                 continue
             is_found = everywhere[key] > (key in own) and int(number) <= 2 * len(pages)
             if _LEADER.search(title[-6:]) or row.cells[-1] == number or (is_found and title.endswith(" ")):
@@ -87,4 +84,4 @@ def without_contents(pages: list[list[Line]]) -> list[list[Line]]:
 
 def _letters(text: str) -> str:
     """A title without the number of its section, and with any number that ends it."""
-    return re.sub(r"\W+", "", text).lstrip("0123456789").casefold()
+    return _NOT_LETTERS.sub("", text.replace(" ", "")).lstrip("0123456789").casefold()

@@ -40,6 +40,16 @@ class LineGrid:
     rows: list[list[list[str]]]
 
 
+def by_height(lines: list[Line]) -> list[list[Line]]:
+    """From the top, those that stand level, in whatever order they were written."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.y):
+        if not rows or not line.is_level_with(rows[-1][0]):
+            rows.append([])
+        rows[-1].append(line)
+    return rows
+
+
 def rows_of(lines: list[Line]) -> list[Line]:
     return list(map(_joined, _level(lines)))
 

@@ -7,7 +7,7 @@ from statistics import median_low
 
 from ods_agent.language.sentences import ends_sentence
 from ods_agent.sources.formats.layout.grid import YEAR, Row, grid_of, has_figures, is_figure, overlap
-from ods_agent.sources.formats.layout.lines import Line
+from ods_agent.sources.formats.layout.lines import Line, by_height
 
 _CURRENCY = "$€£¥₹"
 _SUFFIX = re.compile(r"[%)]{1,2}")
@@ -52,16 +52,11 @@ def _flows(rows: list[Line]) -> list[list[Line]]:
 
 
 def _is_one_column(flow: list[Line]) -> bool:
-    return len(_level(flow)) > 0.8 * len(flow)
+    return len(by_height(flow)) > 0.8 * len(flow)
 
 
 def _level(parts: list[Line]) -> list[Row]:
-    rows: list[Row] = []
-    for part in sorted(parts, key=lambda part: part.y):
-        if not rows or not part.is_level_with(rows[-1][0]):
-            rows.append([])
-        rows[-1].append(part)
-    return [sorted(row, key=lambda part: part.left) if row[1:] else row for row in rows]
+    return [sorted(row, key=lambda part: part.left) if row[1:] else row for row in by_height(parts)]
 
 
 def _runs(rows: list[Row]) -> list[list[Row]]:

@@ -1,12 +1,12 @@
 """What is drawn on a page beside its text, and in which order."""
 
 import ctypes
-import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, count, repeat
+from operator import not_
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -17,7 +17,6 @@ from ods_agent.sources.formats.pdf import calls
 THICKEST_LINE = 3.5  # points
 _MOST_RULES = 500  # above one another
 _DEEPEST = 15
-_NOT_TEXT = re.compile(b"[^%c]" % raw.FPDF_PAGEOBJ_TEXT)
 # PDFium is used by one thread at a time, so these can be shared.
 _SIDES, _CHANNELS = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
 _TO_SIDES, _TO_CHANNELS = ([ctypes.byref(array, 4 * at) for at in range(4)] for array in (_SIDES, _CHANNELS))
@@ -43,6 +42,7 @@ class Drawing:
     pictures: list[DrawnShape] = field(default_factory=list)
     objects: list[int] = field(default_factory=list)  # as they are painted
     nested: set[int] = field(default_factory=set)  # those within a form object
+    fonts: set[int | None] = field(default_factory=set)
 
     @cached_property
     def _uprights(self) -> list[DrawnShape]:
@@ -56,19 +56,19 @@ class Drawing:
 
 def drawing_of(page: pypdfium2.PdfPage) -> Drawing:
     drawing = Drawing()
-    count = raw.FPDFPage_CountObjects(page)
-    _add(
-        drawing, list(map(calls.object_of_page, repeat(calls.pointer(calls.address(page.raw))), range(count))), None, 0
-    )
+    handle = calls.pointer(calls.address(page.raw))
+    _add(drawing, list(map(calls.object_of_page, repeat(handle), range(raw.FPDFPage_CountObjects(page)))), None, 0)
     return drawing
 
 
 def _add(drawing: Drawing, objects: list[int], matrix: pypdfium2.PdfMatrix | None, depth: int) -> None:
     done = 0
-    kinds = bytes(map(calls.kind_of, map(calls.pointer, objects)))
-    for found in _NOT_TEXT.finditer(kinds):  # some files make an object of every letter
-        at = found.start()
-        handle, kind = objects[at], kinds[at]
+    # Some files make an object of every letter, so one call must tell all that is needed of a text.
+    fonts = list(map(calls.font_of, map(calls.pointer, objects)))
+    drawing.fonts.update(fonts)
+    for at in compress(count(), map(not_, fonts)):
+        handle = objects[at]
+        kind = calls.kind_of(calls.pointer(handle))
         if kind != raw.FPDF_PAGEOBJ_FORM:
             calls.bounds(calls.pointer(handle), *_TO_SIDES)
             left, bottom, right, top = matrix.on_rect(*_SIDES) if matrix else _SIDES[:]

@@ -33,7 +33,10 @@ def with_entries(lines: list[Line], page: pypdfium2.PdfPage, left_out: Counter[O
 
     # A form that was flattened has its entries as text, written after all the labels.
     flattened = set()
+    labelled = {int(line.y // _BAND) + step for line in filter(_is_label, lines) for step in (-1, 0, 1, 2)}
     for before, line in pairwise(lines):
+        if int(line.y // _BAND) not in labelled:
+            continue
         if not line.is_level_with(before) and not _is_label(line):
             label = _left_of(line, near(line))
             # The line of a second column is level with a colon only by chance, and lies under the one before.

@@ -32,7 +32,7 @@ def seen_page(
     page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, left_out: Counter[Omission], *, has_layered_forms: bool
 ) -> SeenPage:
     drawing, added = drawing_of(page), annotations_of(page, left_out)
-    characters = characters_of(layer, drawing.objects)
+    characters = characters_of(layer, drawing)
     words = words_of(layer, characters)
     sight = Sight(page, layer, words, drawing)
     hidden = sight.hidden(added.covers, has_layered_forms=has_layered_forms)

@@ -13,6 +13,7 @@ from pypdfium2 import raw
 
 from ods_agent.sources.formats.layout.lines import Line
 from ods_agent.sources.formats.pdf import calls
+from ods_agent.sources.formats.pdf.drawing import Drawing
 from ods_agent.sources.formats.signs import meant, sign_font
 
 _RISE = 0.15  # in font sizes, from which a character is raised or lowered
@@ -78,26 +79,28 @@ def words_of(layer: pypdfium2.PdfTextPage, characters: str) -> list[Word]:
         return f"⁄{found[0][1:]}" if is_one else found[0]
 
     characters = _SLASH.sub(as_fraction, characters)
-    words, last, style, turn, size = [], -1, (b"", 0.0), 1 + 0j, 1.0
+    words, last, style, turn, size = [], -1, ([0.0], 0.0), 1 + 0j, 1.0
     for found in _WORD.finditer(characters):
         start, end = found.span()
         if (handle := calls.object_of_char(text, start) or 0) != last:
             calls.char_matrix(text, start, to_matrix)
-            if (its_style := (bytes(matrix)[:16], calls.font_size(text, start))) != style:
+            if (its_style := (matrix[:4], calls.font_size(text, start))) != style:
                 along = complex(matrix[0], matrix[1]) or 1
                 turn = abs(along) / along  # so that turned text, too, runs from left to right
                 style, size = its_style, max(1.0, abs(its_style[1] * complex(matrix[2], matrix[3])))
             last = handle
-        origin = origin_of(start)
+        calls.char_origin(text, start, to_x, to_y)
+        origin = point[0] + point[1] * 1j
         at = origin * turn
         calls.char_box(text, end - 1, to_box)
         right = box[2] if turn == 1 else max((complex(box[x], box[y]) * turn).real for x, y in ((2, 1), (0, 3)))
         word = found[0]
-        if not word.isalpha() and any(
-            abs((origin_of(start + digit.start()) * turn).imag - at.imag) > _RISE * size
-            for digit in _NUMBER_END.finditer(word)
-        ):
-            word = _with_carets(word, [((origin_of(i) * turn).imag - at.imag) / size for i in range(start, end)])
+        if not word.isalpha():
+            for digit in _NUMBER_END.finditer(word):
+                if abs((origin_of(start + digit.start()) * turn).imag - at.imag) > _RISE * size:
+                    heights = [((origin_of(i) * turn).imag - at.imag) / size for i in range(start, end)]
+                    word = _with_carets(word, heights)
+                    break
         words.append(Word(word, at.real, right, -at.imag, size, start, end, origin, turn, handle))
     return words
 
@@ -137,17 +140,17 @@ def lines_of(words: list[Word], is_ruled: Callable[[float, float, float], bool])
     return [line for line, _ in found if line.text]
 
 
-def characters_of(layer: pypdfium2.PdfTextPage, objects: list[int]) -> str:
+def characters_of(layer: pypdfium2.PdfTextPage, drawing: Drawing) -> str:
     """One for each of PDFium's positions. The text as a whole, which is quicker to get, may leave some out."""
     count = layer.count_chars()
     text: str = layer.get_text_range() if count > 0 else ""
     if len(text) != count:
         text = "".join(chr(min(raw.FPDFText_GetUnicode(layer.raw, at), 0x10FFFF)) for at in range(count))
-    fonts = list(map(calls.font_of, map(calls.pointer, objects)))
-    if not (names := {font: name for font in set(fonts) if font and (name := _sign_font(font))}):
+    if not (names := {font: name for font in drawing.fonts if font and (name := _sign_font(font))}):
         return text
     # Programs give the signs of such a font as private characters, or as the letters that were typed: m for µ.
-    signs = {handle: names[font] for handle, font in zip(objects, fonts, strict=True) if font in names}
+    fonts = map(calls.font_of, map(calls.pointer, drawing.objects))
+    signs = {handle: names[font] for handle, font in zip(drawing.objects, fonts, strict=True) if font in names}
     handles = list(map(calls.object_of_char, repeat(calls.pointer(calls.address(layer.raw))), range(count)))
     characters = list(text)
     for at in compress(range(count), map(signs.get, handles)):
