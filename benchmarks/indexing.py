@@ -2,9 +2,11 @@
 
 python benchmarks/indexing.py FOLDER...    # of HTML pages
 python benchmarks/indexing.py --mixed 500 1000 2000
+python benchmarks/indexing.py --pdfs FOLDER
 """
 
 import argparse
+import itertools
 import json
 import os
 import random
@@ -22,6 +24,14 @@ from documents import docx, pdf
 
 FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures" / "formats"
 QUESTION = "What is the default size of the cache?"
+OTHER_QUESTION = "How many people are employed?"
+BARE_EXTRACTION = """
+import sys, pypdfium2
+for path in sys.argv[1:]:
+    for page in pypdfium2.PdfDocument(path):
+        page.get_textpage().get_text_range()
+print("{}")
+"""
 
 
 class Cost(NamedTuple):
@@ -35,12 +45,17 @@ def ask(question: str, folders: list[Path], home: Path) -> Cost:
     command = [sys.executable, "-m", "ods_agent", "ask", question, "--no-model", "--json"]
     command += [f"--source={folder}" for folder in folders]
     settings = {"ODS_HOME": str(home), "ODS_RUNS_DIR": str(home / "runs"), "ODS_NEURAL__ENABLED": "false"}
+    return cost_of(command, settings)
+
+
+def cost_of(command: list[str], settings: dict[str, str]) -> Cost:
+    """The CPU time counts its worker processes too. The memory is that of the largest process."""
     began = time.monotonic()
     with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
         printed = run.stdout.read() if run.stdout else b""
         usage = os.wait4(run.pid, 0)[2]
     result = json.loads(printed)
-    if result["error"]:
+    if result.get("error"):
         sys.exit(result["error"])
     peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, peak, result)
@@ -103,13 +118,56 @@ def measure_mixed(counts: list[int]) -> None:
             measure(f"{count:,}", [Path(scratch, "files")], Path(scratch, "home"))
 
 
+def compare(label: str, ours: Cost, other: Cost) -> tuple[float, float]:
+    wall, cpu = ours.wall / other.wall, ours.cpu / other.cpu
+    print(
+        f"| {label} | {ours.wall:.1f} s / {other.wall:.1f} s = {wall:.2f} "
+        f"| {ours.cpu:.1f} s / {other.cpu:.1f} s = {cpu:.2f} |",
+        flush=True,
+    )
+    return wall, cpu
+
+
+def print_medians(ratios: list[tuple[float, float]]) -> None:
+    wall, cpu = map(statistics.median, zip(*ratios, strict=True))
+    print(f"| Median | {wall:.2f} | {cpu:.2f} |\n")
+
+
+def measure_pdfs(folder: Path, rounds: int) -> None:
+    reports = sorted(folder.rglob("*.pdf"))
+    if not reports:
+        sys.exit(f"{folder} holds no PDF.")
+    bare = [sys.executable, "-c", BARE_EXTRACTION, *map(str, reports)]
+    with tempfile.TemporaryDirectory() as name:
+        homes = (Path(name, str(number)) for number in itertools.count())
+        # An installed package has its bytecode. This question writes it, and is not counted.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        ask(QUESTION, [min(reports, key=lambda report: report.stat().st_size)], next(homes))
+
+        print(f"| The first question over {len(reports)} PDFs / bare extraction | Wall | CPU |\n|-|-|-|")
+        pairs = ((ask(QUESTION, [folder], next(homes)), cost_of(bare, {})) for _ in range(rounds))
+        print_medians([compare(f"Round {number}", *pair) for number, pair in enumerate(pairs, 1)])
+
+        print("| A second question on one named PDF / the first | Wall | CPU |\n|-|-|-|")
+        ratios = []
+        for report, home in zip(reports, homes, strict=False):
+            first = ask(QUESTION, [report], home)
+            ratios.append(compare(report.name, ask(OTHER_QUESTION, [report], home), first))
+        print_medians(ratios)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--mixed", nargs="+", type=int, metavar="N", help="make folders of this many mixed files")
     parser.add_argument("--sample", type=int, default=250, help="how many HTML pages the small folder has")
     parser.add_argument("--questions", type=Path, help="JSON lines with question, answers, gold and answerable")
+    parser.add_argument("--pdfs", type=Path, metavar="FOLDER", help="compare reading its PDFs with bare pypdfium2")
+    parser.add_argument("--rounds", type=int, default=3, help="how many times, for --pdfs")
     options = parser.parse_args()
+    if options.pdfs:
+        measure_pdfs(options.pdfs, options.rounds)
+        return
     if options.mixed:
         measure_mixed(options.mixed)
         return
