@@ -9,11 +9,10 @@ from ods_agent.core.records import Omission, Page
 from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.equations import tex_of
-from ods_agent.sources.formats.office.odt.objects import chart_of, entry_of
 from ods_agent.sources.formats.office.odt.styles import DRAW, OFFICE, STYLE, TABLE, TEXT, Count, OdtLook, OdtStyles
 from ods_agent.sources.formats.office.packages import Element, Package, local_name
-from ods_agent.sources.formats.signs import drawn
-from ods_agent.sources.formats.writing import numbered, paragraph, title_of
+from ods_agent.sources.formats.signs import box, drawn
+from ods_agent.sources.formats.writing import numbered, paragraph, table, title_of
 
 _P, _H, _SPAN, _LIST, _STYLE_NAME = (TEXT + name for name in ("p", "h", "span", "list", "style-name"))
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -159,7 +158,7 @@ class _OdtText:
             author, words = element.findtext("{*}creator"), " ".join(self._aside(element))
             self.margins["comment"].append(paragraph(f"{author}: {words}" if author else words))
         elif name in ("fieldmark", "fieldmark-start", "control"):
-            self._add(entry_of(self._controls.get(element.get(f"{DRAW}control", ""), element)), line, look)
+            self._add(_entry_of(self._controls.get(element.get(f"{DRAW}control", ""), element)), line, look)
         elif str(element.tag).startswith(DRAW):
             self._drawing(element, line)
         elif name not in _NOT_SHOWN:  # a link, or a field with its value
@@ -187,7 +186,7 @@ class _OdtText:
             line.add(tex := tex_of(math), is_bold=False)
             self.left_out["equation"] += not tex
         elif (chart := content.find(f".//{OFFICE}chart")) is not None:
-            self._due += (written := chart_of(chart))
+            self._due += (written := _chart_of(chart))
             self.left_out["chart"] += not written
         else:
             self.left_out["embedded_object"] += 1
@@ -228,3 +227,35 @@ def _repeats(found: Iterable[Element], kind: str) -> Iterator[Element]:
         count = int(each.get(f"{TABLE}number-{kind}-repeated", 1))
         is_plain = count > 1 and each.find(f".//{TABLE}table") is None
         yield from [each] * (min(count, _MOST_REPEATS) if is_plain else 1)
+
+
+def _chart_of(chart: Element) -> list[str]:
+    """Its titles, and the table of values that it keeps. These have no number format."""
+    titles = (" ".join(title.itertext()) for title in chart.iter("{*}title", "{*}subtitle"))
+    rows = [[_value(cell) for cell in row] for row in chart.iter(f"{TABLE}table-row")]
+    return [*filter(None, map(paragraph, titles)), *table(rows, has_header=True)] if rows else []
+
+
+def _value(cell: Element) -> str:
+    return "" if cell.get(f"{OFFICE}value") == "NaN" else cell.findtext(f"{TEXT}p") or cell.get(f"{OFFICE}value", "")
+
+
+def _entry_of(field: Element) -> str:
+    """The state of a form's control, or of a field that came from Word."""
+    own = _attributes(field)
+    settings = [(each.get("name"), each.get("value", "")) for each in map(_attributes, field)]
+    if own.get("type", "").endswith("FORMCHECKBOX"):
+        return box(("Checkbox_Checked", "true") in settings)
+    if own.get("type", "").endswith("FORMDROPDOWN"):
+        entries = dict(enumerate(entry for name, entry in settings if name == "Dropdown_ListEntry"))
+        return entries.get(int(dict(settings).get("Dropdown_Selected", 0)), "")
+    if local_name(field) in ("checkbox", "radio"):
+        state = own.get("current-state") or own.get("current-selected")
+        return f"{box(state in ('checked', 'true'))} {own.get('label', '')} "
+    if local_name(field) == "listbox":
+        return ", ".join(each.get("label", "") for each in map(_attributes, field) if "current-selected" in each)
+    return "" if local_name(field) == "password" else own.get("current-value") or own.get("label", "")
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {key.rpartition("}")[2]: setting for key, setting in element.items()}

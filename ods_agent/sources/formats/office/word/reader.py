@@ -1,12 +1,16 @@
 """A DOCX file: its text, cited by paragraph, and its headers, footers and comments."""
 
+import email
+import email.policy
 from collections import Counter
 
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
+from ods_agent.evidence.places import PLACE_MARK
+from ods_agent.sources.formats import read_page
+from ods_agent.sources.formats.detection import binary_format, suffix_of
 from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, parsed, part_of_kind, related
-from ods_agent.sources.formats.office.word.inserted import inserted_blocks
 from ods_agent.sources.formats.office.word.numbering import Numbering
 from ods_agent.sources.formats.office.word.styles import W, WordStyles, is_on
 from ods_agent.sources.formats.office.word.text import Shared, Text
@@ -83,7 +87,7 @@ class _Document:
     def _inserted(self, part: str) -> list[str]:
         body, written = self._package.read(part), []
         if not body.startswith(b"PK"):
-            written = inserted_blocks(part, body, self._left_out)
+            written = _inserted_blocks(part, body, self._left_out)
         elif self._depth < _DEEPEST:
             written = _Document(Package(body, self._package), self._left_out, self._depth + 1).blocks()
         self._left_out["embedded_object"] += not written
@@ -98,3 +102,19 @@ class _Document:
             for strict, usual in _STRICT.items():
                 part = part.replace(strict, usual)
         return parsed(part)
+
+
+def _inserted_blocks(part: str, body: bytes, left_out: Counter[Omission]) -> list[str]:
+    """A web page, RTF or plain text that lies whole in the file, as one block. Nothing, if it cannot be read."""
+    content_type = "text/html" if body.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") else ""
+    if suffix_of(part) in (".mht", ".mhtml") or body[:13].lower() == b"mime-version:":
+        saved = email.message_from_bytes(body, policy=email.policy.default).get_body(("html",))
+        body, content_type = saved.get_content().encode() if saved else b"", "text/html; charset=utf-8"
+    try:
+        if suffix_of(part) == ".xml" or binary_format(body) not in (None, "rtf"):
+            return []
+        page = read_page("inserted.txt", body, content_type, quickly=True)
+    except OdsError:
+        return []
+    left_out.update(page.left_out)
+    return ["\n".join(line for line in page.text.splitlines() if not PLACE_MARK.fullmatch(line)).strip() + "\n"]

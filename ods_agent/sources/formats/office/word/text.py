@@ -10,7 +10,6 @@ from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.drawings import graphic_blocks
 from ods_agent.sources.formats.office.equations import tex_of
 from ods_agent.sources.formats.office.packages import Element, Package, Relation, local_name, related
-from ods_agent.sources.formats.office.word.fields import unsaved_result
 from ods_agent.sources.formats.office.word.numbering import Numbering
 from ods_agent.sources.formats.office.word.styles import (
     VAL,
@@ -22,7 +21,7 @@ from ods_agent.sources.formats.office.word.styles import (
     value,
     whole_number,
 )
-from ods_agent.sources.formats.signs import box, drawn, sign_font
+from ods_agent.sources.formats.signs import box, drawn, shown_by_field, sign_font
 
 _P, _R, _T, _PPR, _RPR, _TBL, _TR, _TC = (W + name for name in "p r t pPr rPr tbl tr tc".split())
 _PLAIN = {_P, _R, _PPR, _TBL, _TR, _TC}
@@ -152,7 +151,7 @@ class Text:
             for child in self._content(element, line):
                 self._inline(child, line, around)
             if not len(element):
-                line.add(unsaved_result(element.get(f"{W}instr", ""), None))
+                line.add(_unsaved_result(element.get(f"{W}instr", ""), None))
         elif name in _NOT_TEXT:
             self._left_out[_NOT_TEXT[name]] += 1
 
@@ -210,7 +209,7 @@ class Text:
                 self._in_code -= 1
                 open_field.result_at = len(line.parts)
             if kind == "end" and self._fields.pop().result_at == len(line.parts):
-                return unsaved_result("".join(open_field.code), open_field.form)
+                return _unsaved_result("".join(open_field.code), open_field.form)
         return ""
 
     def _drawing(self, drawing: Element) -> None:
@@ -293,3 +292,13 @@ def _is_hidden(shape: Element) -> bool:
     named = shape.find("{*}docPr") if local_name(shape) in ("anchor", "inline") else shape.find("{*}cNvPr")
     is_off = named is not None and named.get("hidden") in ("1", "true")
     return is_off or "visibility:hidden" in shape.get("style", "").replace(" ", "")
+
+
+def _unsaved_result(code: str, form: Element | None) -> str:
+    """What a field shows when no result is saved with it: a form's box or choice, a symbol, or an old equation."""
+    if form is not None and (tick := form.find(f"{W}checkBox")) is not None:
+        return box(is_on(tick, "checked" if value(tick, "checked") else "default"))
+    if form is not None and (choices := form.find(f"{W}ddList")) is not None:
+        entries = dict(enumerate(entry.get(VAL, "") for entry in choices.iterfind(f"{W}listEntry")))
+        return entries.get(whole_number(value(choices, "result") or value(choices, "default")), "")
+    return shown_by_field(code)
