@@ -88,7 +88,8 @@ class Conversation:
         match command:
             case "/sources":
                 for source in self._answer().sources:
-                    self._say(f"[{source.id}] {source.title}, {source.url}{'' if source.cited else ' (not cited)'}")
+                    remarks = " (retracted)" * source.retracted + " (not cited)" * (not source.cited)
+                    self._say(f"[{source.id}] {source.title}, {source.url}{remarks}")
             case "/open":
                 self._open(argument.strip("[] "))
             case "/deep":

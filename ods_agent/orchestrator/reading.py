@@ -28,6 +28,8 @@ def choose_full_texts(run: Run, chosen: list[Hit]) -> None:
     """Of the best papers. The others are read in abstract, until a model opens them."""
     keys = [page_key(hit.url) for hit in chosen if hit.full_text and page_key(hit.url) not in run.research.tried]
     run.research.in_full.update(keys[: 1 if run.research.has_outline else _FULL_TEXTS])
+    if earlier := run.background.compare_with:  # or what a full text said would seem to be gone
+        run.research.in_full.update(page_key(one.url) for one in earlier.sources if not one.abstract_only)
 
 
 def reopen_abstracts(run: Run, section: Section) -> None:
@@ -43,7 +45,8 @@ def read_all(run: Run, hits: list[Hit], attempt: int) -> None:
     """Those that the run has not tried yet. A hit that was opened by its address is read as its provider gave it."""
     research = run.research
     untried: dict[str, Hit] = {}
-    for hit in (hit if hit in research.given else research.papers.get(page_key(hit.url), hit) for hit in hits):
+    named = [hit for hit in research.given if hit not in run.background.to_read_again]
+    for hit in (hit if hit in named else research.papers.get(page_key(hit.url), hit) for hit in hits):
         if (key := page_key(hit.url)) in research.tried:
             continue
         if key in run.background.read and not (run.background.read[key].abstract_only and key in research.in_full):

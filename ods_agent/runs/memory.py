@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import Any
+
+from pydantic import Field
 
 from ods_agent.core.base import Record
-from ods_agent.core.records import Page, Passage, Result
+from ods_agent.core.records import Page, Passage, Result, Work
 from ods_agent.core.text import is_file, is_skill_result, is_web_address, one_line
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language.words import terms
 
 _RESTATED = 0.5  # the share of their terms that two quotations have in common
+_OF_A_PAPER = {"abstract_only", *Work.model_fields}
 
 
 class Fact(Record):
@@ -25,6 +29,7 @@ class Fact(Record):
     published: date | None = None
     snippet_only: bool = False
     read_on: date
+    paper: dict[str, Any] = Field({}, exclude_if=lambda facts: not facts)  # what its reference needs
 
 
 class RememberedRun(Record):
@@ -40,6 +45,7 @@ def entry_for(result: Result, question: str, passages: Sequence[Passage], workin
     facts = [
         Fact(
             **source.model_dump(include={"title", "published", "snippet_only"}),
+            paper=source.model_dump(include=_OF_A_PAPER, exclude_defaults=True),
             text=claim.text,
             quote=claim.quote,
             labels=[label for label in labels.get(claim.quote, ())[-1:] if not private_parts(label)],
@@ -101,4 +107,4 @@ def _as_page(facts: list[Fact]) -> Page:
         if fact.read_on == latest.read_on
     )
     about = latest.model_dump(include={"url", "title", "published", "snippet_only", "read_on"})
-    return Page(text="\n\n".join(parts), narrowed=True, **about)
+    return Page(text="\n\n".join(parts), narrowed=True, **about, **latest.paper)

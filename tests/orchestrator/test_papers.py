@@ -104,3 +104,23 @@ def test_a_style_in_the_plan_is_never_a_path(model, publish):
     model.defaults["PlanReply"]["cite"] = "mine.csl"
     result = ask(QUESTION)
     assert ("Voss and Lin (2024)" in result.report, "--cite" in result.warnings[0]) == (True, True)
+
+
+def test_a_refresh_reads_papers_as_before_and_sees_a_new_retraction(web, model, publish):
+    model.defaults["text"] = f"{IN_FULL} [1]"
+    publish(open_work(web, 1))
+    ask(QUESTION)
+    publish(open_work(web, 1) | {"is_retracted": True})
+    result = Agent().refresh()
+    [source] = result.sources
+    assert (source.abstract_only, source.retracted, result.warnings) == (False, True, [])
+    assert "Source 1 has been retracted" in result.report
+
+
+def test_a_recalled_paper_is_still_a_reference(model, publish):
+    model.defaults["text"] = f"{ABSTRACT} [1]"
+    publish(alex_work())
+    ask(QUESTION)
+    publish()
+    [source] = ask(QUESTION, recall=True).sources
+    assert (source.doi, source.year, source.abstract_only, bool(source.read_on)) == (DOI, 2024, True, True)

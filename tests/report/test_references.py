@@ -192,9 +192,9 @@ def test_a_question_is_answered_in_the_style_asked_for(ods):
 
 
 def test_a_conference_paper_and_a_book_are_not_passed_off_as_articles():
-    works = [PAPER | {"genre": "conference", "volume": ""}, PAPER | {"genre": "book", "volume": ""}]
+    works = [PAPER | {"genre": "conference"}, PAPER | {"genre": "book", "volume": ""}]
     talk, book = entries(*works, cite="gb-t-7714")
-    assert ("[C/OL\\]//Sea Letters" in talk, "[M/OL" in book) == (True, True)
+    assert ("[C/OL\\]//Sea Letters: Vol. 12" in talk, "[M/OL" in book) == (True, True)
     folder = run_on(*works)
     talk, book = bibtexparser.parse_string(rendered(folder, "bib")).entries
     assert (talk.entry_type, talk["booktitle"], book.entry_type) == ("inproceedings", "Sea Letters", "book")

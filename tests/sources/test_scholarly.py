@@ -203,8 +203,8 @@ def test_a_thread_keeps_its_code_and_credits_its_authors(web):
     [hit] = hits("stackexchange")
     assert hit == hit | {"title": "Why won't my lamp turn?", "authors": ["René", "Kit"], "venue": "Stack Overflow"}
     assert (
-        "## Accepted answer by Kit (score 3)\n\nLicence: CC BY-SA 4.0, https://stackoverflow.com/a/9\n\n"
-        "````\nif a < b:\n    turn()\n````\n\n## Answer by a former user (score 50)"
+        "## Accepted answer by Kit (score 3, CC BY-SA 4.0, https://stackoverflow.com/a/9)\n\n"
+        "````\nif a < b:\n    turn()\n````\n\n## Answer by a former user (score 50, CC BY-SA, "
     ) in hit["text"]
     assert "### Oil it" in hit["text"] and "2 of 3 answers" in hit["text"]
     page = read(hit)

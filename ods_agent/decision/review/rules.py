@@ -41,7 +41,10 @@ def review_by_rule(report: Report, request: Request, since: date | None) -> Revi
     newest = None if on_documents else newest_if_stale(cited, since or request.today - _OLD)
     if newest and (since or all(source.published for source in cited)):
         risks.append(say(language, "stale", newest))
-    risks += [say(language, "retracted_source", source.id, source.title) for source in cited if source.retracted]
+    # A refresh does not show again what has not changed, but the reader still relies on it.
+    relied_on = {source.id for source in cited}.union(*(sentence.sources for sentence in report.carried))
+    retracted = [source for source in report.sources if source.retracted and source.id in relied_on]
+    risks += [say(language, "retracted_source", source.id, source.title) for source in retracted]
     if unsupported >= max(2, _MANY * len(report.sentences)):
         risks.append(say(language, "many_unsupported", unsupported, len(report.sentences)))
     cleaned = redacted(report, request.options.redact)  # a model may know a secret from elsewhere

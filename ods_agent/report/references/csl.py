@@ -35,7 +35,8 @@ class Style:
         bibliography.register(Citation([CitationItem("1")]))
         text = one_line(str(bibliography.bibliography()[0]))
         text = re.sub(rf"(?<=[?!])([{self._italic}”]?)\.|(?<=\.)([{self._italic}”])\.", r"\1\2", text)
-        text = re.sub(r"(?<=[A-Za-zÀ-ž]), 等", ", et al", text)  # GB/T 7714 follows the language of the names
+        text = re.sub(r"(?<=[A-Za-zÀ-ž]), 等", ", et al", text)  # GB/T 7714 follows the language of the work
+        text = re.sub(r"(?<=[A-Za-zÀ-ž\d)]): 卷 ", ": Vol. ", text)
         if not self._stops_in_quotes:
             return text
         return re.sub("”([,.])", r"\1”", re.sub("(?<=[?!]”),", "", text))

@@ -4,13 +4,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ods_agent.core.config.settings import Hosts
-from ods_agent.core.records import Hits
+from ods_agent.core.records import Hits, Literature
 from ods_agent.language import region_of
 from ods_agent.language.detection import language_of
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
 from ods_agent.sources.providers import Query
-from ods_agent.sources.web.search import Literature, WebSearch
+from ods_agent.sources.web.search import WebSearch
 
 
 class SearchInput(BaseModel):

@@ -131,10 +131,11 @@ def _thread(question: _Post, answers: list[_Post]) -> Hit:
 
 
 def _post_blocks(kind: str, post: _Post, link: str) -> list[str]:
-    about = ", ".join(str(part) for part in (f"score {post.get('score') or 0}", _day(post)) if part)
+    """The credit is in the heading, which goes with any quotation and is never taken for the post's own words."""
+    credit = (f"score {post.get('score') or 0}", _day(post), post.get("content_license") or "CC BY-SA", link)
+    about = ", ".join(str(part) for part in credit if part)
     return [
         heading(f"{kind} by {_author(post) or 'a former user'} ({about})", 2),
-        paragraph(f"Licence: {post.get('content_license') or 'CC BY-SA'}, {link}"),
         outline_of(post.get("body") or "", under=2),
     ]
 

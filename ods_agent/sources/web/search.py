@@ -2,14 +2,13 @@
 
 import time
 from itertools import zip_longest
-from typing import Literal
 from urllib.parse import urlsplit
 from xml.etree.ElementTree import ParseError
 
 from ods_agent.clients.retries import with_retries
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.records import Hit, Hits
+from ods_agent.core.records import Hit, Hits, Literature
 from ods_agent.core.text import is_web_address
 from ods_agent.core.threads import before_deadline, side_by_side, time_limit
 from ods_agent.sources.providers import Provider, Query
@@ -23,7 +22,6 @@ _ONLY_THE_USER_CAN_MEND = (ErrorKind.MISCONFIGURED, ErrorKind.BAD_KEY, ErrorKind
 _RESTS = {ErrorKind.THROTTLED: 60} | dict.fromkeys((*_ONLY_THE_USER_CAN_MEND, ErrorKind.BLOCKED), 300)
 _LONGEST_REST = 3600
 
-Literature = Literal["general", "medicine"]
 _SCHOLARLY = {"general": ["openalex"], "medicine": ["openalex", "europepmc"]}  # asked side by side
 
 KEYLESS = {"ddgs", "wikipedia"}
