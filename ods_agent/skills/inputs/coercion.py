@@ -39,11 +39,11 @@ def coerce(arguments: Mapping[str, Any], shape: Shape, formats: Formats) -> tupl
     def walk(value: Any, shape: Shape, place: Place) -> Any:
         if isinstance(value, str):
             value = _from_text(value, shape)
+            check_depth(value, MAX_DEPTH - len(place))  # it may have been JSON
         if isinstance(value, str):
-            if (name := _format_of(shape)) in formats and not _conforms(value, formats[name]):
+            if formats and (name := _format_of(shape)) in formats and not _conforms(value, formats[name]):
                 problems.append((place, f"must have the format {name}"))
             return value
-        check_depth(value, MAX_DEPTH - len(place))  # text may have become JSON
         if isinstance(value, dict) and "object" in shape.types:
             return fields(value, shape, place)
         if isinstance(value, dict) and "array" in shape.types and _is_numbered(value):
@@ -62,6 +62,7 @@ def coerce(arguments: Mapping[str, Any], shape: Shape, formats: Formats) -> tupl
                 problems.append(((*place, name), f"unknown field.{hint}"))
         return kept
 
+    check_depth(dict(arguments))
     return fields(arguments, shape, ()), problems
 
 

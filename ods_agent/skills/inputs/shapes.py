@@ -27,6 +27,7 @@ class Shape:
 
     def __init__(self, nodes: Iterable[Any], resolve: Resolve) -> None:
         self._resolve = resolve
+        self._inner: dict[tuple[int, ...], Shape] = {}
         self.parts: list[Node] = []  # every schema that may apply here
         self.required: set[str] = set()  # the fields that are needed whichever alternative is taken
         for node in nodes:
@@ -60,10 +61,17 @@ class Shape:
     def field(self, name: str) -> "Shape | None":
         """None for a field that the schema neither names nor allows in so many words."""
         nodes = [node for part in self.parts for node in _for_field(part, name)]
-        return Shape(nodes, self._resolve) if nodes or name in self.names else None
+        return self._of(nodes) if nodes or name in self.names else None
 
     def item(self, index: int) -> "Shape":
-        return Shape((_for_item(part, index) for part in self.parts), self._resolve)
+        return self._of([_for_item(part, index) for part in self.parts])
+
+    def _of(self, nodes: list[Any]) -> "Shape":
+        """Made once, since a long list asks for the same shapes again and again."""
+        key = tuple(map(id, nodes))
+        if key not in self._inner:
+            self._inner[key] = Shape(nodes, self._resolve)
+        return self._inner[key]
 
 
 def _for_field(node: Node, name: str) -> list[Any]:
