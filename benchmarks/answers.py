@@ -22,7 +22,6 @@ from openpyxl import Workbook
 from web import Web, existing, read_rows
 
 from ods_agent import Agent
-from ods_agent.clients.neural import installed
 from ods_agent.core.records import Result
 
 LEAD_COLUMNS = 400
@@ -105,12 +104,12 @@ def questions_of(data: Path, name: str) -> list[dict]:
 
 
 @contextmanager
-def pointed_at(sources: Sequence[Path], *, neural: bool = False) -> Iterator[Web]:
+def pointed_at(sources: Sequence[Path]) -> Iterator[Web]:
     """A web of these sources, and none of the user's own settings, memory or cache."""
     with Web(sources) as web, tempfile.TemporaryDirectory() as home:
         for variable in [variable for variable in os.environ if variable.startswith("ODS_")]:
             del os.environ[variable]
-        os.environ.update(web.environment, ODS_HOME=home, ODS_RUNS_DIR=f"{home}/runs", ODS_NEURAL__ENABLED=str(neural))
+        os.environ.update(web.environment, ODS_HOME=home, ODS_RUNS_DIR=f"{home}/runs")
         yield web
 
 
@@ -141,8 +140,8 @@ def files_for(question: dict, data: Path) -> Iterator[list[str]]:
         yield [folder]
 
 
-def trials(arguments: argparse.Namespace, name: str, *, neural: bool = False) -> Iterator[Trial]:
-    with pointed_at(sources_of(arguments, name), neural=neural) as web:
+def trials(arguments: argparse.Namespace, name: str) -> Iterator[Trial]:
+    with pointed_at(sources_of(arguments, name)) as web:
         for question in questions_of(arguments.data, name):
             if question["split"] == "tuning" or not arguments.tuning_only:
                 with files_for(question, arguments.data / name) as files:
@@ -178,13 +177,10 @@ def chosen_sets(parser: argparse.ArgumentParser, arguments: argparse.Namespace) 
 
 def main() -> None:
     parser = parser_for(__doc__, SETS)
-    parser.add_argument("--neural", action="store_true", help="use the neural extra's reranker")
     parser.add_argument("--tuning-only", action="store_true", help="leave the held-out questions unasked")
     parser.add_argument("--misses", action="store_true", help="print the tuning questions whose lead missed")
     arguments = parser.parse_args()
-    if arguments.neural and not installed():
-        parser.error("--neural needs the extra: pip install '.[neural]'")
-    done = {name: list(trials(arguments, name, neural=arguments.neural)) for name in chosen_sets(parser, arguments)}
+    done = {name: list(trials(arguments, name)) for name in chosen_sets(parser, arguments)}
 
     print("| Measure | Set | All | Tuning | Held out |\n|---|---|---|---|---|")
     for measure, names in MEASURED.items():

@@ -255,7 +255,7 @@ def measured(home: Path, *arguments: object) -> bytes:
         fields = [{"name": name, "question": question} for name, question in FIELDS.items()]
         model.queue({"sufficient": False, "each": {"items": None, "fields": fields}}, kind="AssessmentReply")
         model.defaults |= {"ValuesReply": read_values, "text": "Some of the contracts renew by themselves. [1]"}
-        own = {"ODS_HOME": str(home), "ODS_RUNS_DIR": str(home / "runs"), "ODS_NEURAL__ENABLED": "false"}
+        own = {"ODS_HOME": str(home), "ODS_RUNS_DIR": str(home / "runs")}
         own |= {"ODS_MODEL__NAME": "scripted", "ODS_MODEL__BASE_URL": model.base_url}
         started = time.monotonic()
         process = subprocess.Popen(command(*arguments), env=os.environ | own, stdout=subprocess.PIPE)

@@ -44,7 +44,7 @@ class Cost(NamedTuple):
 def ask(question: str, folders: list[Path], home: Path) -> Cost:
     command = [sys.executable, "-m", "ods_agent", "ask", question, "--no-model", "--json"]
     command += [f"--source={folder}" for folder in folders]
-    settings = {"ODS_HOME": str(home), "ODS_RUNS_DIR": str(home / "runs"), "ODS_NEURAL__ENABLED": "false"}
+    settings = {"ODS_HOME": str(home), "ODS_RUNS_DIR": str(home / "runs")}
     return cost_of(command, settings)
 
 

@@ -94,7 +94,7 @@ def main() -> None:
     for variable in [variable for variable in os.environ if variable.startswith("ODS_")]:
         del os.environ[variable]
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(ODS_HOME=home, ODS_RUNS_DIR=f"{home}/runs", ODS_NEURAL__ENABLED="false")
+        os.environ.update(ODS_HOME=home, ODS_RUNS_DIR=f"{home}/runs")
         cases = sorted(path.parent for path in CASES.glob("*/case.json"))
         measured = side_by_side(lambda case: measure(case, replies), cases)
     total = sum((counts for counts, _ in measured), Counter())

@@ -11,8 +11,6 @@ from pathlib import Path
 from statistics import mean, median
 
 from ods_agent import Agent
-from ods_agent.clients.neural import Encoder, installed
-from ods_agent.core.config import load_settings
 from ods_agent.core.errors import OdsError
 from ods_agent.decision.planning.lanes import rule_on
 from ods_agent.decision.routing.shortlist import Shortlist
@@ -49,8 +47,8 @@ def read(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
 
 
-def among_five(tools: list[dict], queries: list[dict], encoder: Encoder | None) -> str:
-    shortlist = Shortlist({tool["name"]: tool["description"] for tool in tools}, encoder)
+def among_five(tools: list[dict], queries: list[dict]) -> str:
+    shortlist = Shortlist({tool["name"]: tool["description"] for tool in tools})
     found = [row["tool"] in [skill.name for skill in shortlist.rank(row["query"])[:5]] for row in queries]
     return f"{mean(found):.1%} ({mean(found[::3]):.1%})"
 
@@ -86,9 +84,7 @@ def measure(data: Path, scratch: Path) -> None:
     tools, queries, lanes = (read(data / name) for name in FILES)
     show("Measure", "Result (every third row)", "Target")
     print("|---|---|---|")
-    show(f"The right tool among five, of {len(tools)}", among_five(tools, queries, None), "70%")
-    neural = among_five(tools, queries, Encoder(load_settings(None))) if installed() else "not installed"
-    show("The same with `neural`", neural, "80%")
+    show(f"The right tool among five, of {len(tools)}", among_five(tools, queries), "70%")
     accuracy = f"{balanced_accuracy(lanes):.1%} ({balanced_accuracy(lanes[::3]):.1%})"
     show("Search or no search by rules, balanced accuracy", accuracy, "none")
 

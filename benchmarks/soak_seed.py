@@ -14,7 +14,6 @@ from soak_jobs import JOBS, Job
 from soak_process import DEADLINE, Kill, by_agent, by_command, run_ods
 
 SETTINGS = {
-    "ODS_NEURAL__ENABLED": "false",
     "ODS_FETCH__ALLOW_NETWORKS": "127.0.0.1/32",
     "ODS_MODEL__INPUT_PRICE": str(checks.INPUT_PRICE),
     "ODS_MODEL__OUTPUT_PRICE": str(checks.OUTPUT_PRICE),

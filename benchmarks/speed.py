@@ -92,7 +92,7 @@ def measure(arguments: list[str], environment: dict[str, str]) -> Figures:
 def measure_command(command: list[str], environment: dict[str, str]) -> Figures:
     """With an empty cache."""
     with tempfile.TemporaryDirectory() as home:
-        variables = {"PATH": os.defpath, "HOME": home, "ODS_HOME": home, "ODS_NEURAL__ENABLED": "false", **environment}
+        variables = {"PATH": os.defpath, "HOME": home, "ODS_HOME": home, **environment}
         launched = [sys.executable, "-S", "-c", LAUNCHER, *command]
         finished = subprocess.run(launched, cwd=home, env=variables, capture_output=True, text=True, check=True)
     status, *figures = json.loads(finished.stdout)

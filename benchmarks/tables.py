@@ -93,7 +93,7 @@ def large(folder: Path, megabytes: float) -> None:
     with Model() as model:
         model.queue({"sufficient": False, "sql": ["SELECT sum(Amount) AS total FROM data"]}, kind="AssessmentReply")
         model.defaults["text"] = write
-        own = {"ODS_HOME": folder, "ODS_RUNS_DIR": folder / "runs", "ODS_NEURAL__ENABLED": "false"}
+        own = {"ODS_HOME": folder, "ODS_RUNS_DIR": folder / "runs"}
         own |= {"ODS_MODEL__NAME": "scripted", "ODS_MODEL__BASE_URL": model.base_url}
         command = [sys.executable, "-m", "ods_agent", "ask", "What is the total amount?", "--source", str(path), "-q"]
         started = time.monotonic()

@@ -62,7 +62,7 @@ class Agent:
         self._settings, self._options = load_settings(config, **options), options
         skills, problems = discover(self._settings)
         registry = Registry(skills, [Permissions(), *hooks, AuditTrail(), Metrics()], problems)
-        self._parts, self._ask_user = Parts(self._settings, registry, ask_user), ask_user
+        self._parts, self._ask_user = Parts(registry, ask_user), ask_user
 
     def ask(
         self,
@@ -200,7 +200,7 @@ class Agent:
     def with_skills(self, keep: Callable[[Skill], bool]) -> Self:
         """A copy that has only the skills which `keep` accepts. That goes for the built-in ones too."""
         limited = copy(self)
-        limited._parts = Parts(self._settings, self._parts.registry.only(keep), self._ask_user)
+        limited._parts = Parts(self._parts.registry.only(keep), self._ask_user)
         return limited
 
     def context(self, recorder: Recorder | None = None, *, caller: Caller = "user") -> Context:
@@ -278,7 +278,7 @@ def replay(folder: RunFolder, on_event: Listener | None = None) -> Result:
         return saved.model_copy(update={"warnings": [*saved.warnings, notice]})
     settings = for_replay(info.settings)
     try:
-        result = drive(Parts(settings, Registry(built_in())).run(Replay(folder, on_event), settings))
+        result = drive(Parts(Registry(built_in())).run(Replay(folder, on_event), settings))
         if result.report != saved.report:
             raise Divergence("every step is the same, but the report is now written otherwise")
     except Divergence as difference:

@@ -5,7 +5,6 @@ import time
 from functools import cached_property
 from importlib import import_module
 
-from ods_agent.clients import neural
 from ods_agent.clients.chat import ChatClient
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -28,16 +27,14 @@ _FIRST_REQUEST = 0.2  # seconds
 
 
 class Parts:
-    def __init__(self, settings: Settings, registry: Registry, ask_user: AskUser | None = None) -> None:
+    def __init__(self, registry: Registry, ask_user: AskUser | None = None) -> None:
         self.registry = registry
-        self._settings = settings
         self._ask_user = ask_user
         self._clients: dict[str, Clients] = {}
 
     def run(self, journal: Journal, settings: Settings) -> Run:
         context = self.context(settings, journal)
-        scorer = neural.RecordedScorer(lambda: context.client(neural.Reranker), journal)
-        return Run(journal, self.decider(context), context, scorer if settings.neural.enabled else None)
+        return Run(journal, self.decider(context), context)
 
     def context(self, settings: Settings, recorder: Recorder) -> Context:
         return connect(settings, recorder, self.registry, self._clients_for(settings), self._ask_user)
@@ -87,5 +84,4 @@ class Parts:
     @cached_property
     def _shortlist(self) -> Shortlist:
         descriptions = {name: skill.description for name, skill in self.registry.skills.items() if skill.routable}
-        use_neural = descriptions and self._settings.neural.enabled and neural.installed()
-        return Shortlist(descriptions, neural.Encoder(self._settings) if use_neural else None)
+        return Shortlist(descriptions)

@@ -61,7 +61,6 @@ def isolation(tmp_path, monkeypatch, web):
         "ODS_SEARCH__WIKIPEDIA_URL": web.url + "/{language}",
         **{f"ODS_SEARCH__{name.upper()}_URL": f"{web.url}/{name}" for name in _APIS},
         "ODS_FETCH__ALLOW_NETWORKS": "127.0.0.0/8",
-        "ODS_NEURAL__ENABLED": "false",  # or it would download its models
         "DDGS_PROXY": web.url,  # ddgs connects from native code, which the audit hook cannot see
         "NO_PROXY": "127.0.0.1,localhost",  # or the system's own proxy settings would apply
     }

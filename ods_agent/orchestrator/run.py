@@ -9,7 +9,6 @@ from ods_agent.core.records import Envelope, Status
 from ods_agent.core.report import Report
 from ods_agent.decision.decider import Budget, Decider, Plan, Progress, Request
 from ods_agent.decision.research.pages import page_key
-from ods_agent.evidence.ranking import Scorer
 from ods_agent.evidence.scope import Scope
 from ods_agent.orchestrator.background import Background
 from ods_agent.orchestrator.research import Research, Section
@@ -40,7 +39,6 @@ class Run:
     journal: Journal
     decider: Decider
     context: Context
-    scorer: Scorer | None = None
     request: Request = field(init=False)
     plan: Plan = field(init=False)
     budget: Budget = field(init=False)

@@ -38,7 +38,6 @@ def open_meteo(isolation, web, monkeypatch):
 
     monkeypatch.setenv("ODS_SKILLS__WEATHER__GEOCODING_URL", web.route("/v1/search", places))
     monkeypatch.setenv("ODS_SKILLS__WEATHER__FORECAST_URL", web.route("/v1/forecast", forecast))
-    monkeypatch.setenv("ODS_NEURAL__ENABLED", "false")
 
 
 def run(name, **arguments):

@@ -40,6 +40,12 @@ def test_one_file_is_read_and_never_the_current_folders(tmp_path, monkeypatch):
     assert load_settings("config.toml").model.name == "stranger"
 
 
+def test_settings_of_the_removed_neural_extra_are_passed_over(tmp_path, monkeypatch):
+    (tmp_path / "old.toml").write_text('[neural]\nreranker_model = "./mine"\n\n[research]\nmax_rounds = 3\n')
+    monkeypatch.setenv("ODS_NEURAL__ENABLED", "true")
+    assert load_settings("old.toml").research.max_rounds == 3
+
+
 def test_lists_take_commas(monkeypatch):
     monkeypatch.setenv("ODS_SEARCH__PROVIDERS", "Wikipedia, searxng")
     assert load_settings().search.providers == ["wikipedia", "searxng"]

@@ -24,7 +24,7 @@ DIRECT = {"lane": "direct", "queries": []}
 
 def rules():
     context = Agent(no_model=True).context()
-    return Parts(context.settings, registry_of(context)).decider(context)
+    return Parts(registry_of(context)).decider(context)
 
 
 def plan(question, **options):

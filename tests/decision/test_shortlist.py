@@ -1,4 +1,4 @@
-"""Narrowing the skills by words. `test_neural.py` adds meaning."""
+"""Narrowing the skills by words."""
 
 import pytest
 

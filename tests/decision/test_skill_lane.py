@@ -11,11 +11,6 @@ from ods_agent import Agent
 ASKED = "tides in Bergen"
 
 
-@pytest.fixture(autouse=True)
-def by_words(isolation, monkeypatch):
-    monkeypatch.setenv("ODS_NEURAL__ENABLED", "false")
-
-
 def ask(question=ASKED, **options):
     return Agent(skills_dir="extra", **options).ask(question)
 

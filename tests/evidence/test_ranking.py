@@ -1,4 +1,4 @@
-"""Finding the sentence that answers: ranking, the second round's queries, and the reranker."""
+"""Finding the sentence that answers: ranking, and the second round's queries."""
 
 import itertools
 import os
@@ -9,9 +9,6 @@ from pathlib import Path
 import pytest
 
 from ods_agent import Agent
-from ods_agent.clients import neural
-from ods_agent.clients.neural import Reranker
-from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Hit, Page
 from ods_agent.decision.research.pages import choose_pages
 from ods_agent.evidence.indexed_page import Reading, passages_in_text
@@ -139,45 +136,6 @@ def test_an_everyday_verb_is_no_gap(tmp_path):
     (tmp_path / "keys.md").write_text("# Keys\n\nCtrl-C stops the run and keeps its folder.\n\nTab completes a name.")
     result = Agent().ask("What happens if I press Ctrl-C?", source="keys.md")
     assert ("stops the run" in result.answer, result.gaps) == (True, [])
-
-
-@pytest.fixture
-def reranker(web, monkeypatch):
-    """Stands in for the model, which tests may not download. It prefers the sentence about the ferry."""
-    web.page("/alder", "Alder", "The Alder crossing opened in 1932.")
-    web.page("/boat", "Alder", "A ferry had opened the Alder crossing in 1871.")
-    web.page("/qiao", "赤杨桥", "赤杨桥于1932年通车。")
-    asked = []
-
-    def scores(self, question, texts):
-        asked.append(question)
-        return [9.0 if "ferry" in text else -9.0 for text in texts]
-
-    monkeypatch.setenv("ODS_NEURAL__ENABLED", "true")
-    monkeypatch.setattr(neural, "installed", lambda: True)
-    monkeypatch.setattr(Reranker, "scores", scores)
-    return asked
-
-
-def test_the_reranker_reorders_english_and_a_replay_needs_no_model(reranker, ods):
-    result = Agent().ask("When did the Alder crossing open?")
-    assert result.answer.startswith("A ferry")
-    assert ods("runs", "replay", "last", "--json").json["answer"] == result.answer
-
-
-def test_the_reranker_is_not_asked_about_chinese(reranker):
-    assert "1932" in Agent().ask("赤杨桥什么时候通车？").answer
-    assert reranker == []
-
-
-def test_a_reranker_that_cannot_load_only_warns(reranker, monkeypatch):
-    def fail(self, question, texts):
-        raise OdsError(ErrorKind.UNREACHABLE, "The model could not be downloaded.")
-
-    monkeypatch.setattr(Reranker, "scores", fail)
-    result = Agent().ask("When did the Alder crossing open?")
-    assert result.answer.startswith("The Alder crossing opened in 1932.")
-    assert result.warnings == ["Passages were ranked without the reranker. The model could not be downloaded."]
 
 
 @pytest.mark.parametrize(("typed", "found"), [("harbuor", True), ("harour", True), ("qauy", False)])

@@ -147,6 +147,7 @@ def test_every_key_of_a_settings_file_keeps_its_value(monkeypatch, name, example
             alone.delenv(variable)
         settings = load_settings(name)
     written = tomllib.loads(text)
+    written.pop("neural", None)  # that extra is gone
     if "working_dir" in written:
         written["working_dir"] = Path(written["working_dir"]).expanduser()
     assert part_of(plain(settings.revealed()), written) == plain(written)

@@ -19,7 +19,6 @@ NOTES = {"command": sys.executable, "args": [str(Path(__file__).parents[1] / "no
 
 @pytest.fixture(autouse=True)
 def surroundings(isolation, monkeypatch):
-    monkeypatch.setenv("ODS_NEURAL__ENABLED", "false")
     monkeypatch.setenv("OTHER", "not for servers")
 
 

@@ -21,7 +21,7 @@ Tree = dict[str, Any]
 _OPTIONS = {"model": "model.name", "search": "search.providers", "source": "research.sources", "runs_dir": "runs_dir"}
 _OPTIONS |= {"skills_dir": "skills_dirs", "site": "research.sites", "exclude_site": "research.exclude_sites"}
 _LIST_KEYS = {"research.sources", "skills_dirs"}  # one path may hold a comma
-_PATH_KEYS = {*_LIST_KEYS, "runs_dir", "working_dir", "neural.embedding_model", "neural.reranker_model"}
+_PATH_KEYS = {*_LIST_KEYS, "runs_dir", "working_dir"}
 _NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
 _WINDOWS_PATH = "A backslash in \"double quotes\" starts an escape. Write a Windows path in 'single quotes'."
 

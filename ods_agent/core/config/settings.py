@@ -11,7 +11,16 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, SecretStr
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    SecretStr,
+    model_validator,
+)
 
 from ods_agent.core.cite_styles import style_named
 from ods_agent.core.keys import Redactor, secrets_in
@@ -199,12 +208,6 @@ class MemorySettings(SettingsGroup):
     enabled: bool = True
 
 
-class NeuralSettings(SettingsGroup):
-    enabled: bool = True  # if the extra is installed
-    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-
-
 class ClusterSettings(SettingsGroup):
     database_url: SecretStr | None = None
 
@@ -230,10 +233,17 @@ class Settings(SettingsGroup):
     research: ResearchSettings = Field(default_factory=ResearchSettings)
     permissions: PermissionSettings = Field(default_factory=PermissionSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
-    neural: NeuralSettings = Field(default_factory=NeuralSettings)
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
     skills: dict[Annotated[str, Lower], dict[str, Any]] = Field(default={}, repr=False)  # each skill's own section
     mcp_servers: dict[Annotated[str, Lower], McpServer] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired(cls, given: Any) -> Any:
+        """Settings files, variables and stored runs may still name the `neural` extra, which is gone."""
+        if isinstance(given, dict):
+            return {section: value for section, value in given.items() if section != "neural"}
+        return given
 
     def revealed(self) -> dict[str, Any]:
         """The settings as plain data, keys and all. Never write this out."""

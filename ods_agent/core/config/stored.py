@@ -41,5 +41,5 @@ def for_follow_up(settings: Settings, stored: Mapping[str, Any]) -> Settings:
 def for_replay(stored: Mapping[str, Any]) -> Settings:
     """Only what pure steps depend on."""
     model = {key: value for key, value in stored["model"].items() if key.endswith(("name", "context_tokens"))}
-    kept = {key: stored[key] for key in ("research", "skills_dirs", "neural")}
+    kept = {key: stored[key] for key in ("research", "skills_dirs")}
     return with_changes(Settings(), {**kept, "model": model, "memory": {"enabled": False}})

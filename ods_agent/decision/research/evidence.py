@@ -13,7 +13,7 @@ from ods_agent.evidence import news
 from ods_agent.evidence.indexed_page import Reading
 from ods_agent.evidence.leads import openings
 from ods_agent.evidence.packing import tokens_of
-from ods_agent.evidence.ranking import Ranking, Scorer, rank
+from ods_agent.evidence.ranking import Ranking, rank
 from ods_agent.evidence.selection import Selection, best_of_each, overview, size_of
 
 _LIKELY = 0.75  # of the question: a sentence that covers this much makes it a simple fact
@@ -42,7 +42,7 @@ class _Wishes:
     share: float  # of a budget that the question needs
 
 
-def keep(progress: Progress, scorer: Scorer | None = None) -> Kept:
+def keep(progress: Progress) -> Kept:
     whole = _whole_sources(progress)
     numbers = {excerpt.source for excerpt in whole}
     rest = [reading for reading in progress.readings if reading.number not in numbers]
@@ -52,7 +52,7 @@ def keep(progress: Progress, scorer: Scorer | None = None) -> Kept:
         evidence = Evidence(excerpts=whole + overview(rest, _room_for_named(progress, rest, whole)), leads=leads)
         kept = Kept(reason="", evidence=evidence, new=[])
     else:
-        kept = _for_a_question(progress, whole, rest, scorer)
+        kept = _for_a_question(progress, whole, rest)
     excerpts, total = kept.evidence.excerpts, sum(len(reading.excerpts) for reading in progress.readings)
     kept.reason = f"kept {len(excerpts)} of {total:,} excerpts, {sum(len(e.text) for e in excerpts):,} characters"
     return kept
@@ -84,16 +84,14 @@ def _room_for_named(progress: Progress, readings: Sequence[Reading], whole: Sequ
     return max(progress.budget.characters, int(tokens * len(sample) / (count_tokens(sample) or 1)))
 
 
-def _for_a_question(progress: Progress, whole: list[Excerpt], rest: Sequence[Reading], scorer: Scorer | None) -> Kept:
+def _for_a_question(progress: Progress, whole: list[Excerpt], rest: Sequence[Reading]) -> Kept:
     question, plan = progress.request.question, progress.plan
     if not progress.has_model:  # a profile is shown whole, and its words must not pass for an answer
         progress = replace(progress, readings=[r for r in progress.readings if not r.page.query], spans=())
         rest = [reading for reading in rest if not reading.page.query]
     asked = [before.gaps + before.queries for before in progress.assessments if before.decided_by == "model"]
     queries = [question, *(topic.question for topic in plan.topics), *plan.queries, *(q for own in asked for q in own)]
-    rankings = {
-        query: _rank(query, progress, scorer if query == question else None) for query in dict.fromkeys(queries)
-    }
+    rankings = {query: _rank(query, progress) for query in dict.fromkeys(queries)}
     evidence = leads_for(question, plan, rankings, progress.readings)
     if not (progress.has_model or any(ranking.words.on_subject for ranking in rankings.values())):
         return Kept(reason="", evidence=evidence, new=[])
@@ -123,8 +121,8 @@ def _for_a_question(progress: Progress, whole: list[Excerpt], rest: Sequence[Rea
     return Kept(reason="", evidence=evidence, new=new, opened=[excerpt.key for excerpt in opened])
 
 
-def _rank(query: str, progress: Progress, scorer: Scorer | None) -> Ranking:
-    ranking, plan = rank(query, progress.readings, scorer), progress.plan
+def _rank(query: str, progress: Progress) -> Ranking:
+    ranking, plan = rank(query, progress.readings), progress.plan
     if plan.form != "news":
         return ranking
     return news.prefer_recent(ranking, progress.readings, plan.since, dated=is_dated(progress.request.question, plan))

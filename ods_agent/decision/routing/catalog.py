@@ -24,7 +24,7 @@ class Catalog:
 
         def look() -> list[Offer]:
             registry, offers = registry_of(self._context), []
-            for candidate in self._shortlist().rank(question, self._context.recorder.warn)[start:end]:
+            for candidate in self._shortlist().rank(question)[start:end]:
                 skill = registry.get(candidate.name)
                 with suppress(OdsError):  # one whose schema is broken cannot be offered
                     schema = registry.input_of(skill.name, self._context).schema

@@ -1,20 +1,16 @@
-"""Narrowing all skills to the few that a question may want: by words, and by meaning if there is an encoder."""
+"""Narrowing all skills to the few that a question may want, by their words."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from operator import mul
-from typing import Protocol
 
-from ods_agent.core.errors import OdsError
 from ods_agent.core.text import ADDRESS
 from ods_agent.evidence.bm25 import rarity, saturation
 from ods_agent.language import pattern
 from ods_agent.language.words import terms, words
 
-_MEANING_WEIGHT = 27.0  # BM25 points for a cosine of 1
 _LONGEST = 2_000  # what follows is material for the skill, not the request
 
 _FILLER = frozenset(
@@ -27,10 +23,6 @@ _LOOK_UP = pattern("(?i)<<search_verb>>")
 _MATERIAL = re.compile(r"(?<!\w)'.*'(?!\w)|\".*\"|“.*”|‘.*’|「.*」|`.*`|(:\s|：|\n).*", re.DOTALL)
 
 
-class Embedder(Protocol):
-    def embed(self, texts: Sequence[str]) -> list[list[float]]: ...
-
-
 @dataclass(frozen=True)
 class Candidate:
     name: str
@@ -38,11 +30,10 @@ class Candidate:
 
 
 class Shortlist:
-    def __init__(self, descriptions: Mapping[str, str], encoder: Embedder | None = None) -> None:
+    def __init__(self, descriptions: Mapping[str, str]) -> None:
         self._texts = {name: f"{_title(name)}: {text}" for name, text in descriptions.items()}
-        self._encoder = encoder
 
-    def rank(self, question: str, warn: Callable[[str], None] = lambda message: None) -> list[Candidate]:
+    def rank(self, question: str) -> list[Candidate]:
         """Every skill, best first."""
         if not self._texts:
             return []
@@ -51,8 +42,8 @@ class Shortlist:
         request = _MATERIAL.sub(" ", ADDRESS.sub(" ", _LOOK_UP.sub(" ", question)))
         wants_action = not _WANTS_KNOWLEDGE.search(request)
         scored = [
-            (wants_action and score > 0 and self._is_asked_for(name, request), score + _MEANING_WEIGHT * likeness, name)
-            for name, score, likeness in zip(self._texts, by_words, self._likeness(question, warn), strict=True)
+            (wants_action and score > 0 and self._is_asked_for(name, request), score, name)
+            for name, score in zip(self._texts, by_words, strict=True)
         ]
         scored.sort(key=lambda row: row[:2], reverse=True)
         return [Candidate(name, strong) for strong, _, name in scored]
@@ -78,19 +69,6 @@ class Shortlist:
         if named and named == title:
             return strays <= max(1, len(plain) / 2)
         return bool(named) and len(plain) > 1 and not strays
-
-    def _likeness(self, question: str, warn: Callable[[str], None]) -> list[float]:
-        if self._encoder:
-            try:
-                [asked] = self._encoder.embed([question])
-                return [sum(map(mul, asked, vector)) for vector in self._vectors]
-            except OdsError as error:
-                warn(f"{error} Skills were ranked by their words alone.")
-        return [0.0] * len(self._texts)
-
-    @cached_property
-    def _vectors(self) -> list[list[float]]:
-        return self._encoder.embed(list(self._texts.values())) if self._encoder else []
 
     @cached_property
     def _bags(self) -> list[Counter[str]]:

@@ -79,8 +79,6 @@ def _keep(run: Run, section: Section) -> None:
     if section.assessments and section.assessments[-1].decided_by == "model":  # it sees a page that it asked for
         numbers = filter(None, (research.tried.get(page_key(call.address)) for call in section.calls if call.address))
         section.spans += [Span(source=n, first=0, last=len(research.readings[n - 1].excerpts)) for n in numbers]
-    kept = run.decide(
-        "keep_passages", Kept, partial(keep, run.progress(section), run.scorer), **research.label(section)
-    )
+    kept = run.decide("keep_passages", Kept, partial(keep, run.progress(section)), **research.label(section))
     section.evidence, section.new, section.opened = kept.evidence, kept.new, kept.opened + section.opened
     section.calls, section.spans, section.each = section.searches, [], None
