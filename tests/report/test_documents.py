@@ -120,6 +120,20 @@ def test_footnotes_of_other_tools_lead_to_their_addresses(name):
     assert [report.addresses[number].rpartition("/")[2] for (number,) in cites] == ["wal.html", "limits.html"]
 
 
+def test_a_word_file_cites_by_raised_numbers_but_not_by_exponents():
+    document = docx.Document()
+    paragraph = document.add_paragraph()
+    for at, text in enumerate(["It weighs 10", "6", " kg and was lit in 1871", "1", "."]):
+        paragraph.add_run(text).font.superscript = at % 2 == 1
+    paragraph.add_run(" It is new.").font.strike = True
+    document.add_heading("References")
+    document.add_paragraph("[1] A survey. http://a.test/")
+    document.save(file := BytesIO())
+    report = read_report(document_as_markdown("a.docx", file.getvalue()))
+    found = [(s.text, [report.addresses[n] for n in s.cites]) for part in report.parts for s in part.sentences]
+    assert found == [("It weighs 10^6 kg and was lit in 1871.", ["http://a.test/"])]
+
+
 def test_a_page_cites_by_links_and_notes_but_not_by_exponents():
     page = b"""<html><nav><a href="http://menu.test/">Home</a></nav>
     <p>It is <a href="http://a.test/">tall</a>. It covers 4 m<sup>2</sup>.<a href="#n">7</a></p>

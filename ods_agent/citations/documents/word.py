@@ -1,4 +1,7 @@
-"""A Word file as HTML, with its links, raised marks and footnotes."""
+"""A Word file as HTML, with its links, raised marks and footnotes.
+
+anydoc's own Markdown will not do: it runs a raised number into the text, so 10⁶ becomes 106 and a citation is lost.
+"""
 
 import re
 from html import escape
