@@ -5,7 +5,7 @@ import time
 from functools import cached_property
 from importlib import import_module
 
-from ods_agent.clients.chat import ChatClient
+from ods_agent.clients.chat import ChatClient, connection_class
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.steps import Recorder
@@ -21,8 +21,8 @@ from ods_agent.skills.context import AskUser, Clients, Context, connect
 from ods_agent.skills.registry import Registry
 from ods_agent.sources.web.search import WebSearch
 
-_HTML_READER, _WRITER = "ods_agent.sources.formats.html.reader", "ods_agent.report.model_writer"
-_MODEL_CLIENT = "ods_agent.clients.chat_connection"
+_FOR_THE_WEB = ["ods_agent.sources.web.article", "ods_agent.sources.formats.html.reader"]
+_FOR_THE_REPORT = ["ods_agent.report.model_writer", "ods_agent.citations.judge"]
 _FIRST_REQUEST = 0.2  # seconds
 
 
@@ -52,8 +52,6 @@ class Parts:
 
     def check_model(self, settings: Settings) -> None:
         model, price = settings.model, self._clients_for(settings).get(ChatClient).price
-        if _MODEL_CLIENT not in sys.modules:
-            start(lambda: import_module(_MODEL_CLIENT))  # it is slow, and the first call waits for it
         if settings.research.max_cost is not None and any(price(name, 1, 1) is None for name in model.names):
             message = (
                 "--max-cost cannot be kept, because the model's price is unknown. Set ODS_MODEL__INPUT_PRICE and "
@@ -65,11 +63,11 @@ class Parts:
         """Import what the run will need, in the order that it will, while it waits for its first replies."""
         research = settings.research
         only_files = research.sources and research.sources == research.local_sources and not research.web
-        later = [_WRITER] if only_files else [_HTML_READER, _WRITER]
+        later = _FOR_THE_REPORT if only_files else _FOR_THE_WEB + _FOR_THE_REPORT
 
         def load() -> None:
             if settings.model.name:
-                import_module(_MODEL_CLIENT)
+                connection_class()
                 time.sleep(_FIRST_REQUEST)  # or these imports would hold up the first request
             for module in later:
                 import_module(module)

@@ -58,6 +58,19 @@ def test_the_package_is_not_imported_until_a_model_is_called(model):
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_a_call_loads_none_of_the_packages_types_but_they_work_for_whoever_wants_them(model):
+    code = """if True:
+        import sys, ods_agent
+        assert ods_agent.Agent().route("When does SQLite checkpoint?").decided_by == "model"
+        assert "openai.types.responses.response" not in sys.modules
+        from openai.types import Batch
+        import openai
+        assert openai.types.Batch is Batch and openai.types.chat.ChatCompletion and not hasattr(openai.types, "Nope")
+        assert openai.types.responses.Response and openai.OpenAI(api_key="none").responses
+    """
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_calls_share_one_connection(model):
     ports = set()
 
