@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -60,9 +61,10 @@ def reserve_stdout() -> None:
     if not _results:
         return
     if not _results.isatty():  # a program reads it, so keep out native code and child processes too
-        descriptor = _results.fileno()
-        _results = _piped(os.dup(descriptor))
-        os.dup2(sys.stderr.fileno(), descriptor)
+        with suppress(io.UnsupportedOperation):  # a caller in this process may hold it in memory
+            descriptor = _results.fileno()
+            _results = _piped(os.dup(descriptor))
+            os.dup2(sys.stderr.fileno(), descriptor)
     sys.stdout = sys.stderr
 
 
