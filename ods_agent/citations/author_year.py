@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from unicodedata import normalize
 
 from ods_agent.citations.inline_markdown import ANY_ADDRESS, VERBATIM, without_emphasis
 from ods_agent.core.doi import DOI
 from ods_agent.core.text import HAN
 from ods_agent.language.numbers import MONTH
-from ods_agent.language.words import STOP_WORDS
+from ods_agent.language.words import STOP_WORDS, plain_words
 
 YEAR = r"(?<![\d/-])(?:(?:1[6-9]|20)\d\d[a-z]?(?![\w/-])|n\.d\.)"
 _WORD = rf"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]) ){{0,2}}[^\W\d_a-z{HAN}](?:[^\W\d_{HAN}]|['’-](?!s\b)){{0,30}}"
@@ -47,10 +46,6 @@ def may_be_entry(line: str) -> bool:
 
 def is_entry(line: str) -> bool:
     return bool(_SURELY_ENTRY.match(line) or _NUMBERED_STYLE.match(line))
-
-
-def plain_words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub("[\u0300-\u036f]", "", normalize("NFKD", text)).casefold())
 
 
 @dataclass(frozen=True)

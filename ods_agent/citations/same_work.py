@@ -5,11 +5,10 @@ from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ods_agent.citations.author_year import plain_words
 from ods_agent.core.records import Page
 from ods_agent.core.text import HAN
 from ods_agent.language.detection import language_of
-from ods_agent.language.words import terms
+from ods_agent.language.words import plain_words, terms
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker

@@ -8,7 +8,6 @@ import typer
 from ods_agent.cli.output import INTERRUPTED, complain, print_json, tell
 from ods_agent.cli.progress import live_progress
 from ods_agent.cli.saving import Target
-from ods_agent.cli.terminal_report import print_report
 from ods_agent.core.records import Result, Usage
 from ods_agent.core.text import command_line
 from ods_agent.orchestrator.save_result import Interrupted
@@ -59,6 +58,8 @@ def show_result(
         command = command_line(["ods", "runs", "resume", result.run_id, *resume_flags])
         tell(f"The work so far is saved. To go on: {command}")
     elif printed:
+        from ods_agent.cli.terminal_report import print_report  # late, or the run would wait for it
+
         print_report(result)
     saved = ""
     if output and not result.error:

@@ -1,19 +1,14 @@
 """Telling a bot check, a login wall or a demand for JavaScript from content."""
 
-import re
-
 from ods_agent.core.records import Hit, Page
 from ods_agent.language import pattern
 
-_WALL = pattern(
-    "<<bot_check>>",
-    re.IGNORECASE,
-)
+_WALL = pattern("<<bot_check>>")  # in lower case, which is several times faster than ignoring case
 
 
 def is_wall(text: str) -> bool:
     """Meant for short texts: an article may well discuss captchas."""
-    return bool(_WALL.search(text))
+    return bool(_WALL.search(text.lower()))
 
 
 def snippet_page(hit: Hit) -> Page:

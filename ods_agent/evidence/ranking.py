@@ -45,10 +45,10 @@ def _best_first(readings: Sequence[Reading], scores: list[float]) -> list[Excerp
         own = [score / best for score in scores[start : start + len(reading.excerpts)]]
         start += len(own)
         page = _PAGE * max(own, default=0) + _SEARCH_RANK / rank**0.5
-        for at, excerpt in enumerate(reading.excerpts):
-            beside = max([*own[max(0, at - 1) : at], *own[at + 1 : at + 2]], default=own[at])
-            if own[at] or beside:
-                scored.append((own[at] + _NEIGHBOUR * beside + page, excerpt))
+        neighbours = map(max, [0.0, *own], [*own[1:], 0.0]) if len(own) > 1 else own
+        for excerpt, score, beside in zip(reading.excerpts, own, neighbours, strict=True):
+            if score or beside:
+                scored.append((score + _NEIGHBOUR * beside + page, excerpt))
     scored.sort(key=lambda pair: -pair[0])
     ranked: list[Excerpt] = []
     sources: set[int] = set()

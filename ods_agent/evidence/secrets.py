@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any, NamedTuple
 
@@ -141,10 +141,12 @@ def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
         (found.span(), found[0].encode(errors="replace").translate(_FOLDED)) for found in _STRETCH.finditer(text)
     ]
     gist = _gist(stretches) if len(text) > _LONG else None
-    likely = {signs: _with_any(signs, stretches, gist) for signs in {shape.signs for shape in _SHAPES[level]}}
+    has_no_sign = len(stretches) == 1 and not _any_sign(level).search(stretches[0][1])  # as most short texts
     for form, confirm, signs in _SHAPES[level]:
-        shape = pattern(form, re.ASCII)
-        for first, last in likely[signs]:
+        if has_no_sign and all(signs):
+            continue
+        for first, last in _with_any(signs, stretches, gist):
+            shape = pattern(form, re.ASCII)
             for match in shape.finditer(text, first, last):
                 start, end = match.span("secret" if "secret" in shape.groupindex else 0)
                 if confirm(text[start:end]):
@@ -152,10 +154,15 @@ def _spans(text: str, level: Redact) -> Iterator[tuple[int, int]]:
     if gist and not places_of_names(gist.decode()):
         return
     names = [piece.start() + at for piece in _PIECE.finditer(text) for at in places_of_names(piece[0])]
-    for form in _NAMED_VALUES:
+    for form in _NAMED_VALUES if names else ():
         matches = filter(None, map(partial(pattern(form, re.ASCII).match, text), names))
         yield from (match.span("secret") for match in matches if is_real(match["secret"]))
     yield from secret_cells(text, names)
+
+
+@cache
+def _any_sign(level: Redact) -> re.Pattern[bytes]:
+    return re.compile("|".join(re.escape(sign) for shape in _SHAPES[level] for sign in shape.signs if sign).encode())
 
 
 def _gist(stretches: _Stretches) -> bytes | None:

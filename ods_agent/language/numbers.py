@@ -31,12 +31,13 @@ _SCALE = rf"(?i:[ -]?(?:{_SCALE_WORD}|bn)\b)|k\b| ?(?:万亿|百万|千万|[万�
 _SMALL = rf"(?:(?:{'|'.join(_TENS)})[- ](?!seconds?\b))?(?:{'|'.join(_ENGLISH)})\b"
 _SCALED = rf"(?:a|{_SMALL})(?:[ -](?:{_SCALE_WORD})\b){{1,2}}"
 _NUMBER = re.compile(
+    r"(?=\d|\b[A-Za-z]|[〇一-零])(?:"  # no other place is worth trying
     rf"(?P<iso>(?<!\d)(?:1\d|20)\d\d[-/.](?:0?[1-9]|1[0-2])[-/.][0-3]?\d(?!\d))|(?P<month>{MONTH})"
     r"|(?P<han_month>(?<!\d)\d{1,2}|十?[一二三四五六七八九十]) ?月"
     rf"|(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)(?P<scale>{_SCALE})?"
     rf"|(?i:\b(?P<fraction>(?:a|one|two|three)[ -](?:{'|'.join(_FRACTIONS)})s?\b(?![ -]party)|half\b))"
     rf"|(?i:\b(?P<english>{_SCALED}(?: (?:and )?{_SCALED}){{0,3}}(?: (?:and )?{_SMALL})?|{_SMALL}))"
-    r"|(?P<han>[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,24}(?:点[零一二三四五六七八九]{1,9})?)"
+    r"|(?P<han>[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,24}(?:点[零一二三四五六七八九]{1,9})?))"
 )
 _MINUS = re.compile(r"(?:(?<![^\s(=:`\"“为是到至])[-−]|零下|\bminus )\Z")
 _RANGE = re.compile(r"\d\S? [-−]\Z")

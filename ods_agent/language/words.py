@@ -81,6 +81,11 @@ def comparable(text: str) -> str:
     return f" {' '.join(_PLAIN_WORD.findall(unicodedata.normalize('NFKC', text).casefold()))} "
 
 
+def plain_words(text: str) -> list[str]:
+    """In lower case, without accents or digits, as names are compared."""
+    return re.findall(r"[^\W\d_]+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold())
+
+
 def as_whole_words(text: str) -> re.Pattern[str]:
     """What finds it in any letter case, but not within a longer word. Chinese has no such edges."""
     return re.compile(rf"(?<![a-z\d]){re.escape(text)}(?![a-z\d])", re.IGNORECASE)

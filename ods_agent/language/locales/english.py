@@ -525,7 +525,7 @@ CUES = {
         "|author|affiliation|(conflicts? of|competing) interest|copyright|rights|licen[cs]e|about this|access|subscri"
         "|(data|code) availability|ethics|supplementary|additional information|submission history|mesh terms|figures"
     ),
-    "bot_check": (
+    "bot_check": (  # in lower case
         r"(enable|turn on|requires?) (javascript|js\b|cookies)|javascript (is )?(disabled|required|must be)"
         r"|just a moment|(verify|confirm|prove)\w* (that )?you(.re| are) (a )?(human|not a (ro)?bot)"
         "|are you a (ro)?bot|captcha|checking (your browser|if the site)|unusual traffic|access (is )?denied"

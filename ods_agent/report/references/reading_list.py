@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ods_agent.citations.author_year import plain_words
 from ods_agent.citations.read_markdown import INVENTED, REFERENCES, DraftPart
 from ods_agent.core.claims import Citation
 from ods_agent.core.doi import bare_doi
 from ods_agent.core.records import Source
 from ods_agent.core.report import Block, Sentence
+from ods_agent.language.words import plain_words
 from ods_agent.report.references.facts import names_of
 
 
