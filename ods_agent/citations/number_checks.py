@@ -147,6 +147,8 @@ def _least_fit(weights: dict[str, int], at: int, text: str, given: Number, sourc
 
 
 def _same(stated: Number, given: Number) -> bool:
+    if "." not in stated.value and stated.value != given.value:
+        return False
     units = {"percent" if number.percent else number.unit for number in (stated, given)}
     if len(units) > 1 and "" not in units:
         return False

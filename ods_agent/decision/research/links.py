@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from ods_agent.core.records import Hit, Link
@@ -63,8 +64,8 @@ def ranked_links(progress: Progress, missing: Sequence[str] = ()) -> list[tuple[
     """The untried ones, by how their words fit what is missing. A good page's "see also" needs no such words."""
     if not (candidates := list(open_links(progress))):
         return []
-    own = [set(terms(f"{link.text} {_name_of(link.url)}")) for _, link in candidates]
-    around = [set(terms(link.around)) for _, link in candidates]
+    own = [_terms_of(link.text, link.url) for _, link in candidates]
+    around = [_terms_of(link.around) for _, link in candidates]
     counts = Counter(term for found in own for term in found)
     known = {term for e in progress.evidence.excerpts for term in terms(" ".join([*e.labels, e.text]))}
     best_pages = {excerpt.source for excerpt in progress.evidence.excerpts[:_BEST_EXCERPTS]}
@@ -88,14 +89,18 @@ def ranked_links(progress: Progress, missing: Sequence[str] = ()) -> list[tuple[
     return list(best.values())
 
 
-def _share(weights: dict[str, float], inside: set[str], beside: set[str], in_links: Counter[str]) -> float:
+def _share(
+    weights: dict[str, float], inside: tuple[str, ...], beside: tuple[str, ...], in_links: Counter[str]
+) -> float:
     """A link has few words, so those that no link has count half against it."""
-    if inside.isdisjoint(weights) and beside.isdisjoint(weights):
+    if weights.keys().isdisjoint(inside + beside):
         return 0.0
     found = math.fsum(weight * max(term in inside, _AROUND * (term in beside)) for term, weight in weights.items())
     return found / math.fsum(weight if in_links[term] else weight / 2 for term, weight in weights.items())
 
 
-def _name_of(url: str) -> str:
+@lru_cache(maxsize=20_000)  # each section weighs the same links again in each round
+def _terms_of(text: str, url: str = "") -> tuple[str, ...]:
     last = unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2]
-    return re.sub(r"\.[a-z]{3,4}$", "", last)
+    name = re.sub(r"\.[a-z]{3,4}$", "", last)
+    return tuple(dict.fromkeys(terms(f"{text} {name}")))

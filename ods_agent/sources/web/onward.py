@@ -6,9 +6,10 @@ A manual's next chapter and a blog's next post are marked just as a next page is
 import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
-from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.parse import urldefrag, urljoin
 
 from ods_agent.core.text import is_web_address
+from ods_agent.evidence.scope import site_of
 from ods_agent.language import pattern
 
 if TYPE_CHECKING:
@@ -69,28 +70,27 @@ def _next_page(tree: "HtmlElement", url: str, number: int) -> NextPage | None:
         marked = _MARKED_NEXT.search(f"{link.get('rel', '')} {link.get('class', '')}")
         if len(labels) < _MOST_LINKS and (marked or text == str(number + 1) or any(map(_NEXT.match, own))):
             target = _absolute(base, link.get("href", ""))
-            if target and target != url and is_same_site(url, target):
+            if target and target != url and site_of(target) == site_of(url):
                 labels.setdefault(target, []).extend(own)
-    counted = bool(labels) and any(map(_COUNTER.search, tree.xpath("//body//text()[string-length() < 80]")))
     for target, said in labels.items():
         if (stated := page_number(target)) and _without_page(target) == _without_page(url):
             if stated == (page_number(url) or 1) + 1 or (stated == 1 and not page_number(url)):  # some count from 0
                 return NextPage(target, is_numbered=True)
         elif not any(_PAGER_WORDS.sub("", label) for label in said):  # or it names something else
             says_page = any(map(_NEXT_PAGE.fullmatch, said))
-            if _adds_a_number(url, target) or _counts_on(url, target, number) or (counted and says_page):
+            if _adds_a_number(url, target) or _counts_on(url, target, number) or (says_page and _counts_pages(tree)):
                 return NextPage(target, is_numbered=False)
     return None
+
+
+def _counts_pages(tree: "HtmlElement") -> bool:
+    """Whether it says such as "page 1 of 3" anywhere."""
+    return any(len(text) < 80 and _COUNTER.search(text) for body in tree.iter("body") for text in body.itertext())
 
 
 def page_number(url: str) -> int | None:
     found = _PAGE_IN_ADDRESS.search(url)
     return int(found[1]) if found else None
-
-
-def is_same_site(url: str, other: str) -> bool:
-    one, two = (urlsplit(address).netloc.lower().removeprefix("www.") for address in (url, other))
-    return one == two
 
 
 def is_same_title(title: str, other: str) -> bool:

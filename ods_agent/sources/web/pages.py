@@ -15,9 +15,9 @@ from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Page, Redact
 from ods_agent.core.threads import stop_waiting, time_left, time_limit
+from ods_agent.evidence.scope import site_of
 from ods_agent.evidence.secrets import redacted_page
 from ods_agent.sources.web.cache import PageCache
-from ods_agent.sources.web.onward import is_same_site
 from ods_agent.sources.web.page_requests import BLOCKING_STATUSES, PageRequests
 from ods_agent.sources.web.robots import Robots, wait_out
 from ods_agent.sources.web.services import paced, read_through_api
@@ -134,7 +134,7 @@ class PageClient(GuardedClient):
 
     def _admit(self, url: str) -> None:
         super()._admit(url)
-        if (site := _site.get()) and not is_same_site(site, url):
+        if (site := _site.get()) and site_of(url) != site_of(site):
             raise OdsError(ErrorKind.DENIED, "It leads to another site.")
         self._turns.go_to(url)
         if (delay := self._robots.check(url)) and (host := urlsplit(url).netloc) not in _waited_for.get():
