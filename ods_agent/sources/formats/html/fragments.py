@@ -3,9 +3,9 @@
 from ods_agent.sources.formats.html.blocks import blocks_of, to_outline
 from ods_agent.sources.formats.html.code_samples import straighten_code
 from ods_agent.sources.formats.html.formulas import write_out_formulas
+from ods_agent.sources.formats.html.hidden import drop_struck_text
 from ods_agent.sources.formats.html.looks import write_out_looks
 from ods_agent.sources.formats.html.parsing import parse
-from ods_agent.sources.formats.html.struck import drop_struck_text
 from ods_agent.sources.formats.html.tables import retag_tables
 
 

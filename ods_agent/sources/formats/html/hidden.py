@@ -1,4 +1,4 @@
-"""What a page hides from its reader, by an attribute, a style or a rule of its own style sheet."""
+"""Text that is in a page but does not count: what it hides from its reader, and what it crosses out."""
 
 import re
 
@@ -7,8 +7,8 @@ from lxml.html import Element, HtmlElement
 from ods_agent.evidence.outline import HIDDEN_ROW
 from ods_agent.sources.formats.html.clutter import squash
 from ods_agent.sources.formats.html.panels import PANEL
-from ods_agent.sources.formats.html.parsing import having
-from ods_agent.sources.formats.html.styles import NAME, last_step, rules, selected
+from ods_agent.sources.formats.html.parsing import having, replace_with_text
+from ods_agent.sources.formats.html.styles import NAME, last_step, rules, selected, styled
 
 _GONE = re.compile(
     r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|(left|top|text-indent)\s*:\s*-\d{4,}px)", re.I
@@ -20,6 +20,15 @@ _SHOWN = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible|opacity\
 _OPENS = re.compile(r"tab(?!le)|pane|collaps|accordion|faq|answer|more|slide|toggle|spoiler|content|detail|fold", re.I)
 _PASSING = re.compile(r"cloak|\bjs\b|loading|:not\(.*(active|open|selected|current|checked|target)", re.I)  # states
 _SHORTEST_ARTICLE = 1000
+
+_STRUCK_STYLE = re.compile(r"text-decoration(-line)?\s*:[^;]{0,40}line-through", re.I)
+# For a style sheet that is not in the page.
+_STRUCK_CLASS = re.compile(
+    r"(?<!\S)([\w-]{0,30}(line-through|strike-?through)|strike|struck"
+    r"|(old|was)[_-]?price|price[_-]{1,2}(old|was)|a-text-strike)(?!\S)",
+    re.I,
+)
+_LONGEST_STRUCK = 1000  # anything longer is a tag that was never closed
 
 
 def drop_hidden_text(tree: HtmlElement, *, is_sheet: bool = False) -> dict[HtmlElement, str]:
@@ -84,3 +93,17 @@ def _by_rules(tree: HtmlElement) -> list[HtmlElement]:
         and not _OPENS.search(element.get("class", ""))
         and shown.isdisjoint(f".{name}" for name in element.get("class", "").split())
     ]
+
+
+def drop_struck_text(tree: HtmlElement) -> dict[HtmlElement, str]:
+    """A quotation could not show the line through it. Gives what each emptied element held."""
+    struck = [
+        *tree.iter("del", "s", "strike"),
+        *styled(tree, "line-through", _STRUCK_STYLE),
+        *having(tree, "class", _STRUCK_CLASS),
+    ]
+    texts = {element: element.text_content() for element in struck if element.tag not in ("html", "body")}
+    dropped = {element: text for element, text in texts.items() if len(text) <= _LONGEST_STRUCK}
+    for element in dropped:
+        replace_with_text(element, "")
+    return dropped

@@ -15,9 +15,9 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Omission, Page
 from ods_agent.core.text import columns, is_web_address, one_line
 from ods_agent.sources.formats.html.blocks import INLINE, HtmlBlock, blocks_of, to_outline
-from ods_agent.sources.formats.html.citation_tags import tags_of, with_facts
 from ods_agent.sources.formats.html.clutter import declutter
 from ods_agent.sources.formats.html.code_samples import straighten_code
+from ods_agent.sources.formats.html.drawn_values import write_out_entries, write_out_icons
 from ods_agent.sources.formats.html.embedded import Carried
 from ods_agent.sources.formats.html.emptiness import (
     SHORT_PAGE,
@@ -30,18 +30,15 @@ from ods_agent.sources.formats.html.emptiness import (
     length,
     substance,
 )
-from ods_agent.sources.formats.html.forms import write_out_entries
 from ods_agent.sources.formats.html.formulas import write_out_formulas
-from ods_agent.sources.formats.html.hidden import drop_hidden_text
-from ods_agent.sources.formats.html.icons import write_out_icons
+from ods_agent.sources.formats.html.hidden import drop_hidden_text, drop_struck_text
 from ods_agent.sources.formats.html.links import links_of
 from ods_agent.sources.formats.html.looks import write_out_looks
 from ods_agent.sources.formats.html.main_content import content_of
+from ods_agent.sources.formats.html.metadata import date_of, tags_of, title_of, with_facts
 from ods_agent.sources.formats.html.panels import open_panels
 from ods_agent.sources.formats.html.parsing import parse
-from ods_agent.sources.formats.html.struck import drop_struck_text
 from ods_agent.sources.formats.html.tables import retag_tables
-from ods_agent.sources.formats.html.title_and_date import date_of, title_of
 
 _ARTICLE = re.compile(r'"(NewsArticle|BlogPosting)"')
 # Beyond these, navigation is a negligible part of a page, and the extractor is slow.

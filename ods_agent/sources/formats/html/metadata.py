@@ -1,16 +1,19 @@
-"""A page's title and date. A wrong date is worse than none, so none is taken from the running text."""
+"""What a page says of itself: its title, its date and, for a paper, the facts of its reference."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
+from ods_agent.core.records import Page
 from ods_agent.core.text import is_web_address, one_line
 from ods_agent.language import pattern
 from ods_agent.language.dates import YEAR, as_date, date_in
 from ods_agent.sources.formats.html.blocks import HtmlBlock
+from ods_agent.sources.formats.works import is_only_abstract, is_retracted, plain, work_in
 
 _SEPARATOR = re.compile(r"$| [-–—·•:»]+ | ?[|｜_]| ?[-–—](?![ -~])|: ")
 _NO_TITLE = re.compile(r"untitled.*|document|index|home|", re.I)
@@ -21,6 +24,8 @@ _BYLINE_CLASS = re.compile(r"byline|dateline|publish|posted|(?<![a-z])(pub|post)
 _BYLINE = pattern("<<byline>>", re.I)
 _FOOTER = pattern(r"(<<last_updated>>)\D{0,12}\d.{0,20}", re.I)
 _LONGEST_BYLINE = 120
+
+_ABOVE, _BELOW = 4, 40  # blocks around the headline, among which a notice stands
 
 
 def title_of(tree: HtmlElement, blocks: list[HtmlBlock]) -> str:
@@ -39,6 +44,7 @@ def title_of(tree: HtmlElement, blocks: list[HtmlBlock]) -> str:
 
 
 def date_of(url: str, tree: HtmlElement, linked_data: str, blocks: list[HtmlBlock], title: str) -> date | None:
+    """A wrong date is worse than none, so none is taken from the running text."""
     found = filter(None, _dates(url, tree, linked_data, blocks, title))
     return next((day for day in found if date(1990, 1, 1) < day <= date.today() + timedelta(days=1)), None)
 
@@ -76,3 +82,27 @@ def _bylines(blocks: list[HtmlBlock], title: str) -> Iterator[str]:
                 yield from block.element.xpath("(descendant-or-self::time/@datetime)[1]")
                 if stamped or _BYLINE.search(block.text) or _BYLINE_CLASS.search(classes):
                     yield block.text
+
+
+def tags_of(tree: HtmlElement) -> dict[str, list[str]]:
+    tags = defaultdict(list)
+    for meta in tree.iter("meta"):
+        name = (meta.get("name") or meta.get("property") or "").lower().replace(":", ".")
+        if name and (content := one_line(meta.get("content") or "")):
+            tags[re.sub(r"^bepress_|(?<=^dc)terms", "", name)].append(content)
+    return dict(tags)
+
+
+def with_facts(page: Page, tags: dict[str, list[str]], blocks: list[HtmlBlock]) -> Page:
+    """`blocks` are all of the page's, since a publisher's banner is seldom part of the article."""
+    headlines = (at for at, block in enumerate(blocks) if block.kind == "heading" and block.level == 1)
+    at = next(headlines, 0)
+    facts = work_in(tags)
+    opening = [block.text for block in blocks[max(0, at - _ABOVE) : at + _BELOW] if facts or not block.is_link]
+    if not facts:
+        return page.model_copy(update={"retracted": is_retracted(page.title, opening, is_paper=False)})
+    title = plain(next(iter(tags.get("citation_title") or tags.get("dc.title") or []), "")) or page.title
+    facts.retracted = is_retracted(page.title, is_paper=True) or is_retracted(title, opening, is_paper=True)
+    declared = " ".join(text for name in ("citation_abstract", "dc.description") for text in tags.get(name, []))
+    is_abstract = is_only_abstract(page.text, title, declared)
+    return page.model_copy(update=dict(facts) | {"title": title, "abstract_only": is_abstract})
