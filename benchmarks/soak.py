@@ -38,6 +38,7 @@ def warm_up(root):
         if not module.name.endswith("__main__"):
             with suppress(ImportError):  # it needs an extra
                 importlib.import_module(module.name)
+    importlib.import_module("json_repair")  # only a faulty reply calls for it
     for job_class in dict.fromkeys(JOBS):
         with Web() as web, Model() as model:
             job = set_up(root / job_class.__name__, 0, job_class, random.Random(1), web, model).job
@@ -122,12 +123,12 @@ def summarise(outcomes):
     return failed + len(unreached)
 
 
-def prove(root, seeds, jobs):
+def prove(root, seeds, jobs, checks):
     """Plant a fault in the product for each check, and play seeds until that check fails. How many never did."""
     from soak_plants import PLANTS
 
     missed = 0
-    for check, plant in PLANTS:
+    for check, plant in (pair for pair in PLANTS if pair[0] in checks or not checks):
         caught = None
         for start in range(0, len(seeds), jobs):
             for outcome in outcomes_of(seeds[start : start + jobs], root, jobs, plant):
@@ -149,7 +150,7 @@ def main():
     parser.add_argument("--jobs", type=int, default=1, help="how many at a time; a seed waits for half of its time")
     parser.add_argument("--log", type=Path, help="a file of outcomes; the same command goes on where it stopped")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave every seed's files")
-    parser.add_argument("--prove", action="store_true", help="show that each check can fail")
+    parser.add_argument("--prove", nargs="*", metavar="CHECK", help="show that each check can fail, or these")
     arguments = parser.parse_args()
     if arguments.keep and arguments.keep.exists():
         parser.error(f"{arguments.keep} exists; name a new folder")
@@ -159,8 +160,8 @@ def main():
     log = arguments.log and arguments.log.resolve()
     seeds = range(arguments.first, arguments.first + arguments.runs)
     warm_up(root / "warm-up")
-    if arguments.prove:
-        failed = prove(root, seeds, arguments.jobs)
+    if arguments.prove is not None:
+        failed = prove(root, seeds, arguments.jobs, arguments.prove)
     else:
         failed = soak(root, seeds, arguments.jobs, log, arguments.keep)
     if failed or arguments.keep:

@@ -72,7 +72,9 @@ def check_nothing_paid_twice(story):
     """No prompt or search is sent again once it has had a good reply."""
     answered, repeats = {}, Counter()
     for call in story.calls:
-        if call.party != "pages" and call.asked in answered:
+        # OpenAlex is sent keywords, in which two queries of one process may be alike.
+        is_other_query = call.step == "papers" and answered.get(call.asked) == call.process
+        if call.party != "pages" and call.asked in answered and not is_other_query:
             repeats[call.party, answered.pop(call.asked), call.step] += 1
         if call.fault is None:
             answered[call.asked] = call.process

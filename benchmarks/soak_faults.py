@@ -226,7 +226,7 @@ def model_faults(dice, server, request, content):
         "wayward, escaped": lambda: completion(opinion if text == content else json.dumps(opinion)),
         "reasoning": lambda: completion(thought % text),
         "cut off": lambda: reply_to(request, part, "length"),
-        "cut off for good": lambda: reply_to(request, part, dice.choice(["content_filter", "preempted"])),
+        "cut off for good": lambda: reply_to(request, part, dice.choice(["content_filter", *["preempted"] * 3])),
         # Only data shows by itself that it is not whole.
         "cut off in silence": lambda: reply_to(request, part, "length" if text == content else "stop"),
         "long-winded": lambda: reply_to(request, part + " and on" * longest_reply(request)),
@@ -311,6 +311,7 @@ class Faults:
         self.rates: dict[str, float] = {}  # a request's chance of a fault, by its step or else by its party
         self.down: set[str] = set()  # the parties and steps that answer every request with 429
         self.only_passing = False
+        self.habit: str | None = None  # the model's one fault, if it has no others
         self.crowded = False  # the model takes two calls at once, and throttles the others
 
     def forget(self):
@@ -386,4 +387,6 @@ class Faults:
             return SLOW_DOWN if call.fault == "throttled" else own[call.fault]()
         common = [name for names in FAMILIES.values() for name in names if name in wire | own]
         call.fault = dice.choice(dice.choice([list(wire), list(own), common if call.party == "model" else list(own)]))
+        if self.habit and call.party == "model":
+            call.fault = self.habit
         return (wire | own)[call.fault]()

@@ -42,7 +42,7 @@ STEPS = {
     "open": (),
     "sql": ("query_table",),
     "each": ("ask_item", "read_item"),
-    "write": ("write", "write_section"),
+    "write": ("write_section", "write"),
     "judge": ("judge",),
     "repair": ("revise",),
 }
@@ -95,28 +95,30 @@ class Seed:
             self.met.add("end: compared with an undisturbed run")
         else:
             options |= self._caps()
-            self._roughen()
+            self._roughen(is_capped=bool(_caps_among(options)))
         self.faults.crowded = dice.random() < 0.2
         story = self._run(self.job.question, options, undisturbed)
         if story and dice.random() < 0.12:
-            follow_up = self._run(self.job.follow_up, {"after": story.result["run_id"]} | self._kept(options), None)
+            follow_up = self._run(self.job.follow_up, {"after": story.result["run_id"]} | _caps_among(options), None)
             self.problems += checks.check_follow_up(story, follow_up) if follow_up else []
-
-    def _kept(self, options):
-        return {name: value for name, value in options.items() if name in ("max_tokens", "max_cost")}
 
     def _caps(self):
         tokens = int(2 ** self.dice.uniform(9, 15.5))
         caps = [{"max_tokens": tokens}, {"max_cost": tokens / 1e6}] * 3
         return self.dice.choice([*caps, {"max_seconds": self.dice.choice([0.05, 1, 3])}, *[{}] * 8])
 
-    def _roughen(self):
+    def _roughen(self, is_capped):
         dice, faults = self.dice, self.faults
         os.environ.update(_TIMEOUTS)
         # Faults everywhere would keep most runs from their later steps.
         chances = [0.1, 0.4, 0.8] if type(self.job) is Job and dice.random() < 0.6 else [0, 0.1]
         faults.rates = {party: dice.choice(chances) for party in ("search", "pages", "model")}
         faults.rates[self.aim] = dice.choice([0.4, 0.7, 0.9])
+        if is_capped and dice.random() < 0.5:  # only replies that take all that they may put a cap to the test
+            faults.habit, faults.rates["model"] = "long-winded", 0.3
+        elif dice.random() < 0.3:  # so that the second try meets it too
+            faults.habit = dice.choice(["cut off", "cut off for good", "cut off in silence", "broken stream"])
+            faults.rates["write"] = 0.7
         if dice.random() < 0.12:
             faults.down = {dice.choice(["pages", "model", self.aim, self.aim])}
 
@@ -138,7 +140,7 @@ class Seed:
             return None
         sent = dice.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT])
         if dice.random() < 0.7:
-            name = dice.choice(STEPS[self.aim] or ["next"])
+            name = STEPS[self.aim][-1] if STEPS[self.aim] else "next"
             return Kill(sent, f"-{name}.json", dice.choice([0, 1, 2, dice.randrange(12)]))
         return dice.choice([Kill(sent, "run.json", dice.randrange(150)), Kill(sent, "report.md", dice.randrange(16))])
 
@@ -146,7 +148,7 @@ class Seed:
         """Ask, and resume until the run is finished. None if it never is."""
         story, faults = checks.Story(self.job, options), self.faults
         faults.calls, earlier, folder = story.calls, set(Path().glob("runs/*")), None
-        kills = [self._kill(0.55), self._kill(0.3), None, None]
+        kills = [self._kill(0.65), self._kill(0.3), None, None]
         for faults.process, kill in enumerate(kills):
             begun = len(_events(folder))
             what = ("resume", folder.name, {}) if folder else ("ask", question, options)
@@ -209,6 +211,10 @@ class Seed:
             self.met.add("end: past a cap, by calls in flight at a kill")
 
 
+def _caps_among(options):
+    return {name: value for name, value in options.items() if name in ("max_tokens", "max_cost")}
+
+
 def _events(folder):
     events = []
     with suppress(OSError, ValueError):  # a kill may leave no file, or half of a last line
@@ -218,7 +224,8 @@ def _events(folder):
 
 
 def _assessments(folder):
-    return [json.loads(path.read_bytes())["output"] or {} for path in sorted(folder.glob("steps/*-assess.json"))]
+    steps = [json.loads(path.read_bytes()) for path in sorted(folder.glob("steps/*-assess.json"))]
+    return [step["output"] or {} for step in steps if step["kind"] == "decision"]
 
 
 def _opens(assessments):
