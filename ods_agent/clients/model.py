@@ -19,7 +19,7 @@ from ods_agent.clients.prompts import Prompt, render
 from ods_agent.clients.structured import Shape, response_schema, salvage
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import ResearchSettings
-from ods_agent.core.errors import OUTAGES, ErrorKind, OdsError
+from ods_agent.core.errors import MODEL_STOPS, OUTAGES, ErrorKind, OdsError
 from ods_agent.core.steps import MODEL_OUTAGE, Recorder
 from ods_agent.core.text import HAN, count_tokens, shorten
 from ods_agent.core.threads import time_left
@@ -27,7 +27,6 @@ from ods_agent.core.threads import time_left
 # A prompt that can be built to fit a number of tokens is given as a function of that number.
 Fitted = Callable[[int], Prompt]
 
-_ONLY_THE_USER_CAN_MEND = {ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, ErrorKind.UNREACHABLE}
 _SMALLEST_PROMPT = 500
 _LONGEST_REPLY, _LONGEST_THOUGHT = 8_000, 32_000
 _BROKEN_TRIES = 3
@@ -53,7 +52,7 @@ class _Empty(OdsError):
 
 def stops_the_run(error: OdsError) -> bool:
     """After any other failure of the model, the rules take over."""
-    return error.kind in _ONLY_THE_USER_CAN_MEND
+    return error.kind in MODEL_STOPS
 
 
 def cut_off(reply: Completion) -> OdsError:

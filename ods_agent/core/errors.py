@@ -27,6 +27,8 @@ class ErrorKind(StrEnum):
 
 # Failures that may be gone by the next try.
 OUTAGES = frozenset({ErrorKind.THROTTLED, ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.UNREACHABLE})
+# Failures of the model that only the user can mend.
+MODEL_STOPS = frozenset({ErrorKind.BAD_KEY, ErrorKind.NO_CREDIT, ErrorKind.MISCONFIGURED, ErrorKind.UNREACHABLE})
 
 
 class OdsError(Exception):

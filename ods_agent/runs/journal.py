@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from ods_agent.core.code_version import code_version
-from ods_agent.core.errors import OdsError
+from ods_agent.core.errors import MODEL_STOPS, OdsError
 from ods_agent.core.keys import Redactor
 from ods_agent.core.records import Usage
 from ods_agent.core.steps import Recorder, StepKind, usage_of
@@ -192,6 +192,7 @@ class Journal(Recorder):
         except OdsError as error:
             step.error = Failure(kind=error.kind, message=self._redactor.text(error.message), limit=error.limit)
             step.summary = step.error.message
+            step.finished = not self._awaits_the_user(step)
         else:
             # Only a skill can bring in a new secret. Other results must stay usable, as a field named "token" may be.
             step.output = self._plain(output, by_name=step.kind == "skill")
@@ -212,6 +213,13 @@ class Journal(Recorder):
             decided_by=step.decided_by,
             seconds=step.seconds,
         )
+
+    def _awaits_the_user(self, step: Step) -> bool:
+        """A resume tries such a step again, even if the run was killed before it could stop."""
+        if not (step.error and step.error.kind in MODEL_STOPS):
+            return False
+        inner = [failed for failed in self._failed_in_state if failed.parent == step.number]
+        return step.kind == "model" or any(not failed.finished for failed in inner)
 
     def _keep(self, step: Step) -> None:
         """A pure step that came out as before keeps its first record, and so its true times."""
