@@ -1,6 +1,7 @@
 """Asking the same fields of every file, or of every name."""
 
 import re
+import shutil
 import threading
 from pathlib import Path
 
@@ -106,6 +107,27 @@ def test_a_stopped_run_resumes_and_pays_for_nothing_twice(model):
     assert stopped.stop_reason == "interrupted" and len(model.prompts("ValuesReply")) < 40
     assert cells(Agent().resume()) == [("found", str(days)) for days in range(1, 41)]
     assert len(model.prompts("ValuesReply")) == 40
+
+
+def test_a_refusal_just_before_a_kill_is_not_held_against_the_resume(model):
+    contracts(model, 30, 60)
+    model.queue(refusal(402), kind="ValuesReply")
+
+    def copy_as_a_kill_would_leave_it(event):
+        if (event.get("what"), event.get("done")) == ("items", 2):
+            shutil.copytree(Path("runs", event["run_id"]), "killed")
+
+    assert ask(QUESTION, source="contracts", on_event=copy_as_a_kill_would_leave_it).stop_reason == "no_credit"
+    assert cells(Agent().resume("killed")) == [("found", "30"), ("found", "60")]
+    assert len(model.prompts("ValuesReply")) == 3
+
+
+def test_a_table_with_no_report_is_not_taken_for_nothing_found(model):
+    contracts(model, 30, 60)
+    model.defaults["text"] = "NO_ANSWER"
+    result = ask(QUESTION, source="contracts")
+    assert (result.status, cells(result)) == ("partial", [("found", "30"), ("found", "60")])
+    assert "Nothing that was read" not in result.report and "table" in result.answer
 
 
 @pytest.mark.parametrize("answer", [None, "n", "y"])

@@ -194,6 +194,7 @@ PHRASES = {
     "too_soon": "The run ended before anything was read. Allow it more.",
     "no_pages": "None of the pages could be read. The reasons are below.",
     "no_answer": "Nothing that was read bears on this question. Try other words, or other sources with --source.",
+    "only_table": "No answer was written. The table below has what was found.",
     "nothing_held": "No sentence of the draft passed its check, so there is no report.",
     "failed": "The run stopped before it could report. {0}",
     "searched": "Searched for “{0}”",

@@ -1,5 +1,6 @@
 """Have the report written, compared with an earlier one if this is a refresh, and reviewed."""
 
+from dataclasses import replace
 from functools import partial
 
 from ods_agent.citations.changes import Changes, compare
@@ -114,7 +115,11 @@ def _versions(run: Run) -> WriteUp:
 def _from_evidence(run: Run) -> WriteUp:
     research, outcome, language = run.research, run.outcome, run.plan.language
     written = write_up(run)
-    if not (report := written.report):
+    report = written.report
+    if not report and any(table.states["found"] for table in research.item_tables.values()):
+        report = notice(run.question, language, research.sources, "only_table")
+        report.complete, written = False, replace(written, report=report)
+    if not report:
         return written
     # A profile does not answer for the rows that are quoted beside it.
     queries = [source.query for source in report.sources if source.query and run.context.has_model]
