@@ -230,6 +230,7 @@ def model_faults(dice, server, request, content):
         # Only data shows by itself that it is not whole.
         "cut off in silence": lambda: reply_to(request, part, "length" if text == content else "stop"),
         "long-winded": lambda: reply_to(request, part + " and on" * longest_reply(request)),
+        "no credit": lambda: Response({"error": {"message": "insufficient_quota"}}, 402),
         "broken stream": lambda: stream([half]),
         "stalled stream": lambda: stream(itertools.chain([half], iter(lambda: server.closing.wait() and None, None))),
         "endless stream": lambda: stream(itertools.repeat(event("la " * 100))),

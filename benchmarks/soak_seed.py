@@ -117,7 +117,9 @@ class Seed:
         if is_capped and dice.random() < 0.5:  # only replies that take all that they may put a cap to the test
             faults.habit, faults.rates["model"] = "long-winded", 0.3
         elif dice.random() < 0.3:  # so that the second try meets it too
-            faults.habit = dice.choice(["cut off", "cut off for good", "cut off in silence", "broken stream"])
+            faults.habit = dice.choice(
+                ["cut off", "cut off for good", "cut off in silence", "broken stream", "no credit"]
+            )
             faults.rates["write"] = 0.7
         if dice.random() < 0.12:
             faults.down = {dice.choice(["pages", "model", self.aim, self.aim])}
@@ -148,7 +150,7 @@ class Seed:
         """Ask, and resume until the run is finished. None if it never is."""
         story, faults = checks.Story(self.job, options), self.faults
         faults.calls, earlier, folder = story.calls, set(Path().glob("runs/*")), None
-        kills = [self._kill(0.65), self._kill(0.3), None, None]
+        kills, is_mended = [self._kill(0.65), self._kill(0.3), None, None], False
         for faults.process, kill in enumerate(kills):
             begun = len(_events(folder))
             what = ("resume", folder.name, {}) if folder else ("ask", question, options)
@@ -167,11 +169,12 @@ class Seed:
             self._replay(story.result)
             if story.result["status"] != "failed":
                 break
+            if is_mended:
+                self.problems.append(("lost", f"it fails on healthy servers: {story.result['error']}"))
+                return None
             self.met.add("end: failed, and was resumed")
             faults.mend()
-        else:
-            self.problems.append(("lost", f"it fails on healthy servers: {story.result['error']}"))
-            return None
+            is_mended = True
         self.problems += checks.check_nothing_lost(story, undisturbed)
         self.problems += checks.check_nothing_paid_twice(story)
         self.problems += checks.check_caps(story)
