@@ -22,7 +22,7 @@ from ods_agent.sources.local.index_store import Contents, Part
 
 _PART_TERMS, _OVERLAP = 150, 20
 _PIECE = 20_000  # characters at a time; the terms of a whole large file would fill the memory
-_WORTH_A_WORKER = 500_000  # bytes; fewer are read in about the time that a worker takes to start
+_WORTH_A_WORKER = 1_000_000  # bytes; with fewer, the time that workers take to start is not won back
 _BYTES_PER_PATIENCE = 5_000_000
 _TICK_SECONDS = 0.2
 
