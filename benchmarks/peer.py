@@ -1,13 +1,10 @@
 """How `speed.py` runs gpt-researcher 0.16.1, and what the scripted model tells it."""
 
-import base64
 import re
-import zlib
-from array import array
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from web import Web, tokens
+from web import Web
 
 PROGRAM = """import asyncio, sys
 from gpt_researcher import GPTResearcher
@@ -16,7 +13,6 @@ async def main():
     await researcher.conduct_research()
     assert await researcher.write_report()
 asyncio.run(main())"""
-DIMENSIONS = 256
 
 
 def environment(web: Web, model_url: str) -> dict[str, str]:
@@ -47,14 +43,3 @@ def replies(question: str, unused: Iterator[str]) -> Callable[[object], object]:
         return " ".join(f"The manual explains case {n} ([source]({url}))." for n, url in enumerate(pages * 10))
 
     return reply
-
-
-def embeddings(request) -> dict:
-    """Counts of hashed words, given at once."""
-    texts, data = request.json["input"], []
-    for index, text in enumerate([texts] if isinstance(texts, str) else texts):
-        vector = array("f", [0] * DIMENSIONS)
-        for word in tokens(str(text)):
-            vector[zlib.crc32(word.encode()) % DIMENSIONS] += 1
-        data.append({"index": index, "embedding": base64.b64encode(vector).decode()})
-    return {"data": data}

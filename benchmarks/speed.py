@@ -114,7 +114,6 @@ def measure_question(question: str, web: Web, beside: str | None) -> Iterator[tu
     for mode, report_type in PEER_MODES.items() if beside else ():
         with Model() as model:
             model.defaults = {"text": slowly(peer.replies(question, variations(QUESTIONS[question])))}
-            model.route("/v1/embeddings", peer.embeddings)
             command = [beside, "-c", peer.PROGRAM, question, report_type]
             yield mode, measure_command(command, peer.environment(web, model.base_url)) + calls_to(model)
 
