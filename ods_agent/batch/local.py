@@ -9,6 +9,7 @@ from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, perform
 from ods_agent.batch.rows import fill_row
 from ods_agent.batch.seen_files import files_seen
 from ods_agent.core import threads
+from ods_agent.core.code_version import code_version
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import OdsError
 from ods_agent.runs.folder import RunFolder
@@ -20,6 +21,7 @@ _POLL_SECONDS = 0.2
 class ThreadRunner:
     def __init__(self, agent: Agent, settings: Settings) -> None:
         GivenFiles(settings).check()  # or every question would fail on it
+        code_version()  # now, or each of the first jobs would read all the code for itself
         self._agent, self._settings = agent, settings
         self._running: dict[Future[JobResult], Job] = {}
 

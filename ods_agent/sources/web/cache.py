@@ -33,10 +33,11 @@ class PageCache:
         self._seconds = settings.fetch.cache_hours * 3600
         self._on = bool(self._seconds and self._fetch.cache_bytes)
         self._path = user_folder("cache") / "pages.sqlite"
+        self._for_reading = f"{self._path.absolute().as_uri()}?mode=rw"  # which creates nothing
 
     def get(self, url: str, level: Redact, languages: str = "") -> Page | None:
         if self._on:
-            with self._forgiving(), self._open() as database:
+            with self._forgiving(), closing(sqlite3.connect(self._for_reading, _BUSY_SECONDS, uri=True)) as database:
                 now = time.time()
                 query = "SELECT page FROM pages WHERE key = ? AND saved BETWEEN ? AND ?"
                 if row := database.execute(
@@ -70,7 +71,7 @@ class PageCache:
         private_folder(self._path.parent)
         with closing(sqlite3.connect(private_file(self._path), timeout=_BUSY_SECONDS)) as database, database:
             database.execute("PRAGMA synchronous = OFF")
-            if database.execute("PRAGMA schema_version").fetchone() == (0,):  # or every reader would write
+            if database.execute("PRAGMA schema_version").fetchone() == (0,):
                 database.executescript(_SCHEMA)
             yield database
 
@@ -78,7 +79,7 @@ class PageCache:
     def _forgiving(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, sqlite3.OperationalError):  # unwritable, full or busy
+        except (OSError, ValueError, sqlite3.OperationalError):  # missing, unwritable, full or busy
             pass
         except sqlite3.Error:  # damaged: start anew
             with suppress(OSError):
