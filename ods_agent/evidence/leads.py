@@ -1,7 +1,6 @@
 """The sentences of the best excerpts that could lead a report."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -19,10 +18,8 @@ from ods_agent.language.words import STOP_WORDS, comparable, terms, words
 SURE = 0.9  # a sentence that covers this much of a question, with its labels, may answer it
 AS_GOOD = 0.5  # how far below the best score a sentence could as well be the answer
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
-# A sentence starts from its excerpt's score, of up to 1. These say what else may count for or against it.
-_OWN_WORDS, _NEIGHBOURS_WORDS, _NAMED_BY_LABEL, _NAMED_BY_TITLE, _NUMBER = 1.5, 1.0, 1.2, 1.0, 0.8
-_EARLY, _FRAGMENT, _PRONOUN, _LENGTH = 0.4, 1.0, 0.2, 0.12
-_ROWS_KEY = 1.0
+# A sentence starts from its excerpt's score, of up to 1. These say what else counts for or against it.
+_SHARE, _TITLE, _EARLY, _FRAGMENT, _LENGTH = 2.0, 1.0, 0.4, 1.0, 0.12
 
 
 def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
@@ -53,35 +50,23 @@ def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:
 
 def _scored(excerpt: Excerpt, title: str, asked: QueryWords) -> Iterator[Passage]:
     passages = passages_of([excerpt])
-    own = [asked.found_in(passage.text) for passage in passages]
     titled = _names_the_subject(title, asked)
-    # Any column may hold the same number. The row that is meant has it after the same word, as in order 4321.
-    keys = re.findall(r"(?=( \S+ \d+ ))", comparable(asked.question.text))
     for at, passage in enumerate(passages):
-        labelled = own[at] | asked.found_in(" ".join([title, *passage.labels]))
-        beside = [
-            own[side] for side in (at - 1, at + 1) if 0 <= side < len(own) and passages[side].block == passage.block
-        ]
-        leans = bool(at) and leans_back(passage.text)
-        has_number = asked.question.wants_number and _has_new_number(passage.text, asked.question.text)
-        named = [_names_the_subject(label, asked) for label in passage.labels[-2:] if label != title]
+        found = asked.found_in(passage.text) | asked.found_in(" ".join([title, *passage.labels]))
+        if at and passages[at - 1].block == passage.block and leans_back(passage.text):
+            found |= asked.found_in(passages[at - 1].text)
+        coverage = asked.share(found)
+        if asked.question.wants_number and not _has_new_number(passage.text, asked.question.text):
+            coverage /= 2
         is_fragment = passage.kind in ("fragment", "code") or passage.text.endswith((":", "：", "?", "？"))
         score = (
             excerpt.score
-            + _OWN_WORDS * asked.share(labelled)
-            + _NEIGHBOURS_WORDS * asked.share(labelled.union(*beside))
-            + _NAMED_BY_LABEL * max(named, default=0)
-            + _NUMBER * has_number
-            + _ROWS_KEY * (passage.kind == "row" and any(key in comparable(passage.text) for key in keys))
-            + _NAMED_BY_TITLE * titled
+            + _SHARE * coverage
+            + _TITLE * titled
             + _EARLY / (1 + excerpt.position + at / 3)
-            - _PRONOUN * leans
-            - _LENGTH * math.log(columns(passage.text) + 20)
             - _FRAGMENT * is_fragment
+            - _LENGTH * math.log(columns(passage.text) + 20)
         )
-        coverage = asked.share(labelled.union(*beside[:1]) if leans else labelled)
-        if asked.question.wants_number and not has_number:
-            coverage /= 2
         yield replace(passage, score=round(score, 3), coverage=round(coverage, 3))
 
 
@@ -90,9 +75,9 @@ def _has_new_number(text: str, question: str) -> bool:
     return any(number.certain and number.value not in asked for number in numbers_in(text))
 
 
-def _names_the_subject(label: str, asked: QueryWords) -> float:
-    """High for a heading or term that has the question's rare words, and no others."""
-    own = set(terms(NUMBERING.sub("", label).partition("(")[0]))
+def _names_the_subject(title: str, asked: QueryWords) -> float:
+    """High for a title that has the question's rare words, and no others."""
+    own = set(terms(NUMBERING.sub("", title).partition("(")[0]))
     shared = own.intersection(asked.weights)
     return asked.share(shared) * len(shared) / (len(own) or 1)
 
