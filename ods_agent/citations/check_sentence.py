@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
-from ods_agent.citations.concordance import Concordance, Doubt, content_words, plain
+from ods_agent.citations.concordance import Concordance, Doubt, content_words, numbers_of, plain
 from ods_agent.citations.inline_markdown import CODE_SPAN
 from ods_agent.citations.number_checks import doubts_of_numbers
 from ods_agent.citations.word_checks import (
@@ -138,8 +138,8 @@ class Support(Concordance):
 
         def closeness(at: int) -> tuple[float, bool, int, int]:
             text = self.texts[at]
-            numbers = len(values.intersection(number.value for number in self.numbers_of(text)))
-            return shared[at] + numbers, spelt in comparable(text), len(wanted & self.words_of(text)), -len(text)
+            numbers = len(values.intersection(number.value for number in numbers_of(text)))
+            return shared[at] + numbers, spelt in comparable(text), len(wanted & content_words(text)), -len(text)
 
         ranked = sorted(shared, key=lambda at: (-shared[at], at))[:200] or range(min(200, len(self.texts)))
         chosen = [max(ranked, key=closeness)]
@@ -159,8 +159,8 @@ class Support(Concordance):
         return {_as_sentence(passage.text): passage for passage in reversed(self.passages)}
 
     def _has_number_of(self, claim: str, at: int) -> bool:
-        given = {number.value for number in self.numbers_of(self.texts[at])}
-        return any(number.value in given for number in self.numbers_of(claim))
+        given = {number.value for number in numbers_of(self.texts[at])}
+        return any(number.value in given for number in numbers_of(claim))
 
     @cached_property
     def _whole(self) -> str:
@@ -196,7 +196,7 @@ class Support(Concordance):
         """A claim matches only if it says its passages again, with nothing that matters changed, added or left out."""
         closest, passage = self.texts[chosen[0]], self.passages[chosen[0]]
         if passage.kind == "row":
-            closest = _without_other_flags(closest, wanted, bool(self.numbers_of(claim)))
+            closest = _without_other_flags(closest, wanted, bool(numbers_of(claim)))
         used = " ".join(self.texts[at] for at in chosen)
         here = self.words_at(chosen[0])
         if denies(claim, closest) or denies(closest, claim):
@@ -216,15 +216,15 @@ class Support(Concordance):
         found = frozenset().union(*map(self.words_at, kept))
         if leans_back(closest):
             found |= self.words_around(chosen[0])
-        stated = [number for number in self.numbers_of(claim) if number.certain]
-        given = {n.value for at in kept for text in (self.texts[at], *passage.labels) for n in self.numbers_of(text)}
+        stated = [number for number in numbers_of(claim) if number.certain]
+        given = {n.value for at in kept for text in (self.texts[at], *passage.labels) for n in numbers_of(text)}
         has_numbers = all(any(value.startswith(number.value) for value in given) for number in stated)
         needed = _MATCHES - _NUMBER_CREDIT if stated else _MATCHES
         if not has_numbers or _share(wanted & found, wanted) < needed:
             yield "unchecked", "partly_found" if wanted else "too_short", ""
         # An entry in a bibliography stands under its page's title, but speaks of something else.
         entry = self.around(chosen[0]) if passage.kind == "fragment" else chosen[:1]
-        own = frozenset().union(*(self.words_of(self.texts[at]) for at in entry))
+        own = frozenset().union(*(content_words(self.texts[at]) for at in entry))
         if _share(wanted & (here - own), wanted) > _BY_HEADINGS and len(own - wanted) > len(own & wanted):
             yield "unchecked", "partly_found", ""
         if passage.kind != "row" and reverses(claim, closest):

@@ -25,7 +25,7 @@ def plain(text: str) -> str:
 
 # One draft is checked against its sources singly, in pairs and all together, so the same texts come again and again.
 @lru_cache(maxsize=4096)
-def _numbers_of(text: str) -> list[Number]:
+def numbers_of(text: str) -> list[Number]:
     return list(numbers_in(text))
 
 
@@ -34,7 +34,7 @@ def content_words(text: str) -> frozenset[str]:
     """The terms of a text other than its numbers, which are compared by value."""
     text = unicodedata.normalize("NFKC", text)
     kept, end = [], 0
-    for number in _numbers_of(text):
+    for number in numbers_of(text):
         if number.certain and not re.match("[A-Za-z_]", text[number.start - 1 : number.start]):
             kept.append(text[end : number.start])
             end = number.end
@@ -54,7 +54,6 @@ class Concordance:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
         self.texts = list(_in_one_locale(passages))
-        self.words_of, self.numbers_of = content_words, _numbers_of
         self._words = [
             content_words(text).union(*map(content_words, p.labels))
             for text, p in zip(self.texts, passages, strict=True)
@@ -83,5 +82,5 @@ class Concordance:
             (at, text, number)
             for at, passage in enumerate(self.passages)
             for text in (self.texts[at], *passage.labels)
-            for number in self.numbers_of(text)
+            for number in numbers_of(text)
         ]

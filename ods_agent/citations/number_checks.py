@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import isclose
 
-from ods_agent.citations.concordance import Concordance, Doubt, content_words
+from ods_agent.citations.concordance import Concordance, Doubt, content_words, numbers_of
 from ods_agent.citations.word_checks import is_denied
 from ods_agent.core.claims import Verdict
 from ods_agent.language import pattern
@@ -34,14 +34,14 @@ _HEDGE = pattern(r"(?i)(<<roughly>>) ?\W?\Z")
 
 def doubts_of_numbers(claim: str, wanted: frozenset[str], source: Concordance) -> Iterator[Doubt]:
     """Each number must stand among the `wanted` words, and fit them about as well as any other of its kind."""
-    stated = source.numbers_of(claim)
+    stated = numbers_of(claim)
     for number in (number for number in stated if number.certain):
         if doubt := _doubt(number, claim, wanted, source):
             yield *doubt, number.written
 
 
 def _doubt(number: Number, claim: str, wanted: frozenset[str], source: Concordance) -> tuple[Verdict, str] | None:
-    stated, near = source.numbers_of(claim), _beside(claim, number, source)
+    stated, near = numbers_of(claim), _beside(claim, number)
     weights = dict.fromkeys(wanted, 1) | dict.fromkeys(near, _NEAR_WEIGHT)
     own = [
         max(_fit(weights, near, at, text, given, source), _least_fit(weights, at, text, given, source))
@@ -121,11 +121,11 @@ def _counted(text: str, number: Number) -> frozenset[str]:
     return content_words(" ".join(text[number.end :].split()[:1]))
 
 
-def _beside(text: str, number: Number, source: Concordance) -> frozenset[str]:
+def _beside(text: str, number: Number) -> frozenset[str]:
     """The words and other numbers next to a number. They say most about what it counts."""
     start, end = max(0, number.start - _NEAR), number.end + _NEAR
-    others = (n.value for n in source.numbers_of(text) if n is not number and start < n.end and n.start < end)
-    return source.words_of(text[start:end]).union(others)
+    others = (n.value for n in numbers_of(text) if n is not number and start < n.end and n.start < end)
+    return content_words(text[start:end]).union(others)
 
 
 def _fit(
@@ -134,14 +134,14 @@ def _fit(
     """How well the claim's words fit a number's passage, and its very place there."""
     if text != source.texts[at] and _kind(given) in _DATE_KINDS:
         return 0  # a date in a title or heading is a dateline
-    words, numbers = source.words_at(at), {n.value for n in source.numbers_of(text) if n is not given}
+    words, numbers = source.words_at(at), {n.value for n in numbers_of(text) if n is not given}
     fit = sum(weight for word, weight in weights.items() if word in words or word in numbers)
-    return fit and fit + _BESIDE_WEIGHT * len(near & _beside(text, given, source))
+    return fit and fit + _BESIDE_WEIGHT * len(near & _beside(text, given))
 
 
 def _least_fit(weights: dict[str, int], at: int, text: str, given: Number, source: Concordance) -> float:
     """Words in the next sentence count for half. So does the page's own date, which bears on all of it."""
-    dateline = text != source.texts[at] or len(source.words_of(text)) <= _DATELINE_WORDS
+    dateline = text != source.texts[at] or len(content_words(text)) <= _DATELINE_WORDS
     present = weights if dateline and _kind(given) in _DATE_KINDS else source.words_around(at)
     return sum(weight for word, weight in weights.items() if word in present) / 2
 

@@ -15,7 +15,7 @@ from ods_agent.core.text import file_name
 from ods_agent.core.versions import Comparison, Difference
 from ods_agent.evidence.places import say_place
 from ods_agent.language import say
-from ods_agent.report.item_coverage import coverage_in_words, why_empty
+from ods_agent.report.item_source import coverage_in_words, why_empty
 
 Clean = Callable[[str], str]  # takes out of a path or an error what the reader is not to see
 

@@ -9,12 +9,11 @@ from ods_agent.core.text import columns, one_line
 from ods_agent.evidence.excerpts import has_warning
 from ods_agent.evidence.leads import AS_GOOD, SURE
 from ods_agent.evidence.news import date_of
-from ods_agent.evidence.passages import as_shown, is_in
+from ods_agent.evidence.passages import as_shown, is_in, passages_of
 from ods_agent.language import say
 from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import terms
 from ods_agent.report.copied_excerpts import sections
-from ods_agent.report.profile import profile_blocks
 from ods_agent.report.quoter import Quoter, tidy
 
 _EXCERPT_COLUMNS, _HEADING_COLUMNS = 6_000, 70
@@ -56,9 +55,27 @@ class QuotingWriter:
         return brief.report([Block(kind="paragraph", text=say(brief.language, "about_ods"))])
 
 
+def _profile(brief: Brief) -> list[Block]:
+    """The results of queries. The first is one row of figures, and leads. Nothing if no query ran."""
+    results = {source.id for source in brief.sources if source.query and source.query.rows}
+    tables = [
+        Excerpt(blocks, excerpt.source, excerpt.position)
+        for excerpt in brief.excerpts
+        if excerpt.source in results and (blocks := tuple(b for b in excerpt.blocks if b.kind in ("header", "row")))
+    ]
+    if not tables:
+        return []
+    figures = [quotation(passage) for passage in passages_of(tables[:1]) if passage.kind == "row"]
+    return [
+        Block(kind="paragraph", sentences=figures),
+        Block(kind="note", text=say(brief.language, "profile")),
+        *sections(tables[1:], brief.sources, brief.language),
+    ]
+
+
 def _with_profile(report: Report, brief: Brief) -> Report:
     """It leads, unless the question has words that pick out one row."""
-    if not (profile := profile_blocks(brief)):
+    if not (profile := _profile(brief)):
         return report
     asked = set(terms(brief.question))
     picked = [asked.intersection(terms(lead.cells or lead.text)) for lead in brief.leads]

@@ -1,5 +1,5 @@
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
 
@@ -14,9 +14,12 @@ from ods_agent.evidence.selection import overview, select
 from ods_agent.evidence.sureness import is_sure
 from ods_agent.language import say
 from ods_agent.language.detection import language_of
-from ods_agent.report.writer_protocol import Writer
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
+
+if TYPE_CHECKING:
+    from ods_agent.report.model_writer import ProseWriter
+    from ods_agent.report.rule_writer import QuotingWriter
 
 
 class ReportInput(BaseModel):
@@ -106,7 +109,7 @@ def _opening(outline: dict[str, Any]) -> str:
     return shorten(" ".join(texts), 400)
 
 
-def _writer(context: Context, *, alongside_others: bool = False) -> Writer:
+def _writer(context: Context, *, alongside_others: bool = False) -> "ProseWriter | QuotingWriter":
     from ods_agent.report.model_writer import ProseWriter
     from ods_agent.report.rule_writer import QuotingWriter
 
