@@ -1,6 +1,6 @@
 """Seeded runs under random faults and kills, on loopback. The exit status is 1 if any seed fails.
 
-python benchmarks/soak.py [--runs 200] [--first SEED] [--jobs N] [--log FILE] [--keep FOLDER] [--prove]
+python benchmarks/soak.py [--runs 200] [--first SEED] [--jobs N] [--log FILE] [--keep FOLDER] [--prove [CHECK ...]]
 """
 
 import argparse
@@ -21,7 +21,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 
 from soak_checks import check_files
-from soak_faults import FAMILIES, Model, Web
+from soak_faults import FAMILIES, Model, Web, fence
 from soak_jobs import JOBS
 from soak_process import FORK
 from soak_seed import STEPS, play, set_up
@@ -159,6 +159,7 @@ def main():
     root = (arguments.keep or Path(tempfile.mkdtemp(prefix="ods-soak-"))).resolve()
     log = arguments.log and arguments.log.resolve()
     seeds = range(arguments.first, arguments.first + arguments.runs)
+    sys.addaudithook(fence)  # every fork inherits it
     warm_up(root / "warm-up")
     if arguments.prove is not None:
         failed = prove(root, seeds, arguments.jobs, arguments.prove)

@@ -11,8 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from soak_faults import fence
-
 from ods_agent import Agent, OdsError, cli
 
 DEADLINE = 60  # seconds
@@ -82,7 +80,6 @@ def _child(way, action, subject, options, kill, printed, deadline):
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     faulthandler.register(signal.SIGALRM, chain=True)  # to show where it hangs
     signal.alarm(deadline)
-    sys.addaudithook(fence)
     try:
         if kill:
             kill.arm()
