@@ -1,4 +1,4 @@
-"""Checking one sentence against the passages that it cites. docs/checking.md describes the method."""
+"""Checking one sentence against the passages that it cites."""
 
 import re
 from collections import Counter

@@ -14,6 +14,7 @@ from ods_agent.core.config.loading import setting_names
 from ods_agent.orchestrator.transitions import TRANSITIONS
 
 ROOT = Path(__file__).resolve().parents[2]
+MANUAL = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 @pytest.fixture
@@ -59,3 +60,23 @@ def test_the_readme_shows_the_answer_that_the_docs_give(tmp_path):
     assert result.status == "answered"
     assert result.report.split("\n\n")[:2] == shown.split("\n\n")[:2]  # the title and the lead
     assert [source.url for source in result.sources if source.id in result.claims[0].sources] == ["docs/runs.md"]
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for page in MANUAL:
+        for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            path = page.parent / target if target else page
+            if not path.exists() or (heading and heading not in anchors_of(path)):
+                broken.append((page.name, target, heading))
+    assert broken == []
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_manual_can_be_read_in_an_hour():
+    pages = [page for page in MANUAL if page.name not in ("deep-example.md", "CHANGELOG.md")]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) <= 16_000

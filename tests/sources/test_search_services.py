@@ -233,7 +233,7 @@ def package(tmp_path, monkeypatch, request):
 
 
 def test_the_provider_that_the_docs_show_works(web, package, monkeypatch):
-    docs = (Path(__file__).parents[2] / "docs/search.md").read_text(encoding="utf-8")
+    docs = (Path(__file__).parents[2] / "docs/web.md").read_text(encoding="utf-8")
     package(docs.split("```python\n")[1].split("```")[0].replace("https://library.example", web.url))
     web.route("/find", {"books": [{"link": PAGE, "title": "Lamps", "blurb": "On lamps"}]})
     monkeypatch.setenv("LIBRARY_API_KEY", KEY)
