@@ -94,7 +94,7 @@ def check_follow_up(earlier, story):
 
 def check_caps(story):
     usage = story.result["usage"]
-    yield from (("past a cap", f"charged {over}") for over in past_a_cap(story.options, _charged(story)))
+    yield from (("past a cap", f"charged {over}") for over in past_a_cap(story.options, story.calls))
     if not story.met(_UNSTOPPABLE, "model"):
         own = Call("model", "", "", None, 0, usage["input_tokens"], usage["output_tokens"])
         endless = sum(call.fault in ("endless stream", "only thinking") for call in story.calls)

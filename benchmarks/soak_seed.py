@@ -210,8 +210,6 @@ class Seed:
         self.met.add(f"end: {result['status']}")
         if result["stop_reason"].startswith("max_"):
             self.met.add(f"end: stopped by {result['stop_reason']}")
-        if story.in_flight and checks.past_a_cap(story.options, story.calls):
-            self.met.add("end: past a cap, by calls in flight at a kill")
 
 
 def _caps_among(options):

@@ -24,8 +24,7 @@ def reply_allowance(
     """
     with recorder.spending:
         while True:
-            spent = recorder.usage()
-            tokens, cost = spent.input_tokens + spent.output_tokens, spent.cost_usd or 0
+            tokens, cost = recorder.counted()
             most = _longest_reply(limits, tokens, cost, prompt_tokens, wanted, price)
             promise = (prompt_tokens + most, price(prompt_tokens, most) or 0)
             tokens += sum(promised for promised, _ in [*recorder.promised, promise])
@@ -36,11 +35,16 @@ def reply_allowance(
             recorder.spending.wait()
         recorder.promised.append(promise)
     try:
+        recorder.save_promises()
         yield most
+    except KeyboardInterrupt:
+        recorder.lost.append(promise)
+        raise
     finally:
         with recorder.spending:
             recorder.promised.remove(promise)
             recorder.spending.notify_all()
+        recorder.save_promises()
 
 
 def _longest_reply(

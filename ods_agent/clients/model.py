@@ -84,20 +84,18 @@ class Model:
 
     def tokens_left(self) -> int:
         """About how many more the limits allow, if a fifth of them are written."""
-        limits, spent = self._limits(), self._recorder.usage()
-        left = limits.max_tokens - spent.input_tokens - spent.output_tokens
+        limits, (spent, cost) = self._limits(), self._recorder.counted()
+        left = limits.max_tokens - spent
         if limits.max_cost is not None and (price := self._client().price(self.name, 800, 200)):
-            left = min(left, int(1000 * (limits.max_cost - (spent.cost_usd or 0)) / price))
+            left = min(left, int(1000 * (limits.max_cost - cost) / price))
         return left
 
     def limits_for(self, tokens: int) -> dict[str, float]:
         """Those that leave no room for so many more, as they would have to be."""
-        limits, spent = self._limits(), self._recorder.usage()
-        needed: dict[str, float] = {
-            "max_tokens": math.ceil((spent.input_tokens + spent.output_tokens + tokens) / 1000) * 1000
-        }
+        limits, (spent, cost) = self._limits(), self._recorder.counted()
+        needed: dict[str, float] = {"max_tokens": math.ceil((spent + tokens) / 1000) * 1000}
         if limits.max_cost is not None:
-            cost = (spent.cost_usd or 0) + (self._client().price(self.name, 800, 200) or 0) * tokens / 1000
+            cost += (self._client().price(self.name, 800, 200) or 0) * tokens / 1000
             needed["max_cost"] = math.ceil(cost * 100) / 100
         return {name: amount for name, amount in needed.items() if amount > getattr(limits, name)}
 

@@ -37,6 +37,7 @@ class Recorder:
         self._replies: list[Any] = []
         # The most that each model call now under way may spend, in tokens and dollars.
         self.promised: list[tuple[int, float]] = []
+        self.lost: list[tuple[int, float]] = []  # the same of calls that were cut off by a kill, and may be billed
         self.spending = threading.Condition()
         self.raised: dict[str, float] = {}  # the limits on spending that the user has lifted meanwhile
 
@@ -72,6 +73,15 @@ class Recorder:
     def usage(self) -> Usage:
         """What has been spent so far."""
         return usage_of(self._replies)
+
+    def counted(self) -> tuple[int, float]:
+        """The tokens and dollars that count against the limits."""
+        spent = self.usage()
+        tokens = spent.input_tokens + spent.output_tokens + sum(tokens for tokens, _ in self.lost)
+        return tokens, (spent.cost_usd or 0) + sum(cost for _, cost in self.lost)
+
+    def save_promises(self) -> None:
+        """So that they still count if the process is killed."""
 
     def show(self, event: str, **details: Any) -> None:
         """Tell whoever watches the work, and keep no record."""

@@ -88,7 +88,7 @@ def tokens_left(run: Run, before: str) -> int:
 
 def _is_short_of_tokens(run: Run, needed: float) -> bool:
     def look() -> bool:
-        spent = run.journal.usage()
-        return run.options.max_tokens - spent.input_tokens - spent.output_tokens < needed
+        spent, _ = run.journal.counted()
+        return run.options.max_tokens - spent < needed
 
     return run.observe("short_of_tokens", bool, look, **run.research.label())

@@ -46,7 +46,7 @@ class Journal(Recorder):
     ) -> None:
         super().__init__()
         self.folder = folder
-        self.info = info
+        self.info, self.lost = info, list(info.set_aside)
         self.cancel = cancel or threading.Event()
         self._redactor = redactor
         self._listener, self._listener_failed = listener, False
@@ -137,8 +137,14 @@ class Journal(Recorder):
         self.note("state_entered")
 
     def update(self, **changes: Any) -> None:
-        self.info = self.info.model_copy(update={**changes, "usage": self.usage()})
-        self.folder.save_info(self.info)
+        with self._lock:
+            self.info = self.info.model_copy(update={**changes, "usage": self.usage()})
+            self.folder.save_info(self.info)
+
+    def save_promises(self) -> None:
+        with self._lock:
+            if not self._closed:
+                self.update(set_aside=[*self.lost, *self.promised])
 
     def reopen_failures(self) -> None:
         """The calls that failed in this state have stopped the run, so they are not finished."""

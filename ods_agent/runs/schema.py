@@ -73,6 +73,7 @@ class RunInfo(Record):
     stop_reason: str | None = None
     error: str | None = None
     usage: Usage
+    set_aside: list[tuple[int, float]] = []  # tokens and dollars, for each model call that has not ended
     settings: dict[str, Any]
 
     @property

@@ -49,31 +49,37 @@ def test_the_diagram_follows_the_transition_table():
     assert drawn == {(state, following) for state, allowed in TRANSITIONS.items() for following in allowed}
 
 
-def test_the_readme_shows_the_answer_that_the_docs_give(tmp_path):
+def test_the_readme_shows_the_answer_that_the_examples_give(tmp_path):
     readme = read("README.md")
-    question = re.search(r'pip install .* ods ask "(.+)" --source docs', readme)[1]
+    question = re.search(r'pip install .* ods ask "(.+)" --source examples', readme)[1]
     shown = re.search(r"(?s)```markdown\n(.+?)```", readme)[1]
-    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
 
-    result = ods_agent.ask(question, source="docs")
+    result = ods_agent.ask(question, source="examples")
 
     assert result.status == "answered"
     assert result.report.split("\n\n")[:2] == shown.split("\n\n")[:2]  # the title and the lead
-    assert [source.url for source in result.sources if source.id in result.claims[0].sources] == ["docs/runs.md"]
+    assert [source.url for source in result.sources if source.id in result.claims[0].sources] == [
+        "examples/contracts/hosting.md"
+    ]
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
     broken = []
     for page in MANUAL:
-        for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose_of(page)):
             path = page.parent / target if target else page
             if not path.exists() or (heading and heading not in anchors_of(path)):
                 broken.append((page.name, target, heading))
     assert broken == []
 
 
+def prose_of(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+
+
 def anchors_of(page):
-    headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
+    headings = re.findall(r"(?m)^#+ (.+)", prose_of(page))
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 

@@ -202,3 +202,18 @@ def test_a_replay_on_another_day_is_the_same(ods, monkeypatch):
     assert Agent().route("How long has the ferry crossing taken recently?").since
     monkeypatch.setenv("TZ", "AAA-14")
     assert ods("runs", "replay", "last").stdout == report
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_call_that_was_cut_off_still_counts_against_the_limit(model, ods, stop):
+    def plan(request):
+        process.send_signal(stop)
+        process.wait()
+        return {}
+
+    model.queue(plan, kind="PlanReply")
+    process = ods.start("ask", QUESTION, "--max-tokens", "3000")
+    process.communicate()
+    result = Agent().resume()
+    assert (model.kinds, result.stop_reason) == (["PlanReply"], "max_tokens")
+    assert ANSWER in result.answer
