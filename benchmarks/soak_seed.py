@@ -5,6 +5,7 @@ import os
 import random
 import re
 import signal
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -158,6 +159,7 @@ class Seed:
             folder = next((f for f in Path().glob("runs/*") if f not in earlier and (f / "run.json").exists()), None)
             if kill and ending.was_killed:
                 self._note_kill(story, kill, folder, _events(folder)[begun:])
+                time.sleep(0.3)  # its last requests may still wait at the server, and must not count as the next one's
                 continue
             if not ending.result:
                 check = "deadline" if ending.hung else "lost" if what[0] == "resume" else "crash"

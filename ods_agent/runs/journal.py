@@ -143,8 +143,9 @@ class Journal(Recorder):
 
     def save_promises(self) -> None:
         with self._lock:
-            if not self._closed:
-                self.update(set_aside=[*self.lost, *self.promised])
+            if self._closed:  # so that no call is sent which the record does not know of
+                raise FolderError("The run has ended.")
+            self.update(set_aside=[*self.lost, *self.promised])
 
     def reopen_failures(self) -> None:
         """The calls that failed in this state have stopped the run, so they are not finished."""
