@@ -63,6 +63,7 @@ def read_html(
 ) -> Page:
     """`quickly` goes by the markup alone, which is several times faster than finding the article first."""
     tree = parse(text)
+    _kept_alive = list(tree.iter())  # or lxml would make every element anew for each pass over the tree
     if on_tree:
         on_tree(tree)
     local = not is_web_address(url)
