@@ -92,9 +92,9 @@ def test_the_slowest_page_does_not_hold_up_a_round_and_the_replay_agrees(web, mo
 
 
 def test_a_page_that_has_arrived_is_waited_for_however_long_it_takes_to_read(web, monkeypatch):
-    def slowly(url, *others):
+    def slowly(url, *others, **options):
         time.sleep(0.8 if url.endswith("/lighthouse") else 0)
-        return read_page(url, *others)
+        return read_page(url, *others, **options)
 
     monkeypatch.setattr("ods_agent.orchestrator.reading._PATIENCE_SECONDS", 0.2)
     monkeypatch.setattr("ods_agent.sources.web.article.read_page", slowly)
