@@ -155,10 +155,10 @@ def test_a_sentence_that_opens_with_a_pronoun_brings_the_one_before_it():
     assert [passage.text for passage in first_two] == ["She resigned in 1999.", "Ines Varga joined the harbour board."]
 
 
-def test_the_second_round_prefers_a_hit_that_shows_a_name_found_in_the_first():
+def test_the_second_round_prefers_a_hit_about_a_name_found_in_the_first():
     found = passages_in_text("The Larkspur ferry was built by Ines Varga.")
     hits = [
-        Hit(url=f"https://example.org/{n}", title=f"Yard {n}", snippet=f"{who} was born here.")
+        Hit(url=f"https://example.org/{n}", title=who, snippet="Born here.")
         for n, who in enumerate(["Hugh Pell", "Ines Varga"])
     ]
     question = "Where was the builder of the Larkspur ferry born?"

@@ -10,7 +10,6 @@ from itertools import zip_longest
 
 from w3lib.url import canonicalize_url, url_query_cleaner
 
-from ods_agent.citations.word_checks import names
 from ods_agent.core.records import Decision, Hit, Passage
 from ods_agent.core.text import is_file, is_web_address
 from ods_agent.decision.decider import Progress
@@ -19,7 +18,7 @@ from ods_agent.evidence.question import analyse
 from ods_agent.language.words import comparable, terms
 
 _FEWEST_HITS = 3
-_LINKING, _MENTIONED = 8, 0.8
+_LINKING = 8  # passages
 _NAMESAKES = 2  # more hits with one title are an index or a listing, which has the words of any query
 _TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "fbclid", "gclid")
 
@@ -79,9 +78,9 @@ def choose_pages(
     titles = Counter(hit.title for hit in hits.values())
     shown = list(hits.values())
     promises = map(max, zip(*(_promise(asked, shown) for asked in [question, *queries]), strict=True))
-    for key, promise, link in zip(hits, promises, _links(question, shown, found), strict=True):
+    for key, promise in zip(hits, promises, strict=True):
         hit = hits[key]
-        merit[key] += promise + _named(hit, question, found) + _MENTIONED * link
+        merit[key] += promise + _named(hit, question, found)
         if titles[hit.title] > _NAMESAKES or (since and hit.published and hit.published < since):
             merit[key] /= 2
     chosen = {key: hit for hit in given if (key := page_key(hit.url)) not in tried}
@@ -100,17 +99,6 @@ def _named(hit: Hit, question: str, found: Sequence[Passage]) -> float:
     subject = subject_of(hit.title)
     texts = [question, *(passage.text for passage in found[:_LINKING])] if len(subject) > 4 else []
     return max((1 / (1 + rank / 4) for rank, text in enumerate(texts) if subject in comparable(text)), default=0)
-
-
-def _links(question: str, hits: Sequence[Hit], found: Sequence[Passage]) -> list[float]:
-    """How surely each hit shows a name that the best passages brought up. One that many hits show tells less."""
-    asked, shown = set(analyse(question).terms), [comparable(f"{hit.title} {hit.snippet}") for hit in hits]
-    weights: dict[str, float] = {}
-    for rank, passage in enumerate(found[:_LINKING]):
-        for name in map(comparable, names(passage.text)):
-            if name not in weights and not asked.issuperset(terms(name)):
-                weights[name] = 1 / (1 + rank / 2) / max(1, sum(name in text for text in shown)) ** 0.3
-    return [max((weight for name, weight in weights.items() if name in text), default=0) for text in shown]
 
 
 def _promise(question: str, hits: Sequence[Hit]) -> list[float]:
