@@ -1,6 +1,7 @@
 """The sentences of the best excerpts that could lead a report."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ SURE = 0.9  # a sentence that covers this much of a question, with its labels, m
 AS_GOOD = 0.5  # how far below the best score a sentence could as well be the answer
 _EXCERPTS, _CANDIDATES, _LINKING = 12, 12, 3
 # A sentence starts from its excerpt's score, of up to 1. These say what else counts for or against it.
-_SHARE, _TITLE, _EARLY, _FRAGMENT, _LENGTH = 2.0, 1.0, 0.4, 1.0, 0.12
+_SHARE, _TITLE, _ROWS_KEY, _EARLY, _FRAGMENT, _LENGTH = 2.0, 1.0, 1.0, 0.4, 1.0, 0.12
 
 
 def leads(ranking: Ranking, readings: Sequence[Reading]) -> list[Passage]:
@@ -51,6 +52,8 @@ def openings(excerpts: Sequence[Excerpt], each: int) -> list[Passage]:
 def _scored(excerpt: Excerpt, title: str, asked: QueryWords) -> Iterator[Passage]:
     passages = passages_of([excerpt])
     titled = _names_the_subject(title, asked)
+    # Any column may hold the same number. The row that is meant has it after the same word, as in order 4321.
+    keys = re.findall(r"(?=( \S+ \d+ ))", comparable(asked.question.text))
     for at, passage in enumerate(passages):
         found = asked.found_in(passage.text) | asked.found_in(" ".join([title, *passage.labels]))
         if at and passages[at - 1].block == passage.block and leans_back(passage.text):
@@ -63,6 +66,7 @@ def _scored(excerpt: Excerpt, title: str, asked: QueryWords) -> Iterator[Passage
             excerpt.score
             + _SHARE * coverage
             + _TITLE * titled
+            + _ROWS_KEY * (passage.kind == "row" and any(key in comparable(passage.text) for key in keys))
             + _EARLY / (1 + excerpt.position + at / 3)
             - _FRAGMENT * is_fragment
             - _LENGTH * math.log(columns(passage.text) + 20)
