@@ -5,19 +5,19 @@ import os
 import sys
 import tempfile
 from importlib.metadata import entry_points
+from multiprocessing import forkserver
 from pathlib import Path
+from unittest import mock
 
 AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
-_IMPORTS = """agent cli cli.follow_run cli.doctor_checks batch.loop report.html.page report.model_writer
-    citations.check_report sources.formats.html.reader sources.formats.plain""".split()
 
 
 def run(arguments, timeout):
     """Its exit status, standard output and standard error."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(
-        ["openai", "httpcore2", "rich.markdown", *(f"ods_agent.{name}" for name in _IMPORTS)]
-    )
+    context.set_forkserver_preload(["warmed"])
+    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)):  # or it would not find that module
+        forkserver.ensure_running()
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]
         process = context.Process(target=_main, args=(arguments, dict(os.environ), Path.cwd(), outputs))

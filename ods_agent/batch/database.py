@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ods_agent.core.config import Settings
-from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError, how_to_install
 
 APPLICATION, QUEUE, WORKFLOW = "ods", "questions", "answer"
 VERSION = "1"  # of the workflow's arguments and result; a worker takes only its own
@@ -23,9 +23,7 @@ def check_options(options: Mapping[str, Any]) -> None:
 
 def database_url(settings: Settings) -> str:
     if not find_spec("dbos"):
-        raise OdsError(
-            ErrorKind.MISCONFIGURED, "A cluster needs an extra. In the checkout, run: pip install '.[cluster]'"
-        )
+        raise OdsError(ErrorKind.MISCONFIGURED, f"A cluster needs an extra. {how_to_install('cluster')}")
     url = settings.cluster.database_url.get_secret_value() if settings.cluster.database_url else ""
     scheme, _, rest = url.partition("://")
     if scheme not in ("postgres", "postgresql"):

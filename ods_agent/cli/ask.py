@@ -27,13 +27,13 @@ def ask(question: options.Question, **flags: Any) -> None:
     if flags["source"]:
         question, flags["source"] = _with_wildcards(question, flags["source"])
     asked, source, after, config = " ".join(question), flags["source"], flags["after"], flags["config"]
-    if (flags["include"] or flags["exclude"]) and not (source or after):
-        tell("Hint: --include and --exclude choose among the files of a folder that --source gives.", "yellow")
-    if flags["search"] and source and not flags["web"]:
-        tell("Hint: with --source, the web is searched only if you add --web.", "yellow")
-    hint_at_unused_files(config, flags["skills_dir"])
-    hint_at_files_named(asked, source)
     if not flags["quiet"]:
+        if (flags["include"] or flags["exclude"]) and not (source or after):
+            tell("Hint: --include and --exclude choose among the files of a folder that --source gives.", "yellow")
+        if flags["search"] and source and not flags["web"]:
+            tell("Hint: with --source, the web is searched only if you add --web.", "yellow")
+        hint_at_unused_files(config, flags["skills_dir"])
+        hint_at_files_named(asked, source)
         hint_at_piped_input(source)
     target = flags["output"] and Target.checked(flags["output"], config, sources=source, runs=[after], question=asked)
     agent = Agent(config, ask_user=user_prompt(), **options.for_agent(flags))

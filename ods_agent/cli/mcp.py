@@ -7,7 +7,7 @@ import typer
 
 from ods_agent.cli.options import Config, ModelName, NoModel, SkillsDirs, Sources
 from ods_agent.cli.output import results
-from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError, how_to_install
 
 
 def mcp(
@@ -28,7 +28,7 @@ def mcp(
     Serve research, report checking and the permitted skills over stdio.
     """
     if not find_spec("mcp"):
-        raise OdsError(ErrorKind.MISCONFIGURED, "This needs the mcp extra. In the checkout, run: pip install '.[mcp]'")
+        raise OdsError(ErrorKind.MISCONFIGURED, f"This needs the mcp extra. {how_to_install('mcp')}")
     from ods_agent.agent import Agent
     from ods_agent.mcp_server import serve
 

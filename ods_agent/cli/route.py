@@ -35,5 +35,5 @@ def route(
     for name, value in found.model_dump(mode="json", exclude={"warnings"}).items():
         if value:
             print_text(
-                printable(f"{name.replace('_', ' '):12}{'; '.join(value) if isinstance(value, list) else value}")
+                printable(f"{name.replace('_', ' '):13} {'; '.join(value) if isinstance(value, list) else value}")
             )

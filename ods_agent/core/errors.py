@@ -51,3 +51,8 @@ def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence naming the nearest known word, with a leading space, or nothing."""
     nearest = get_close_matches(word, list(known), n=1, cutoff=cutoff)
     return f" Did you mean {nearest[0]}?" if nearest else ""
+
+
+def how_to_install(extra: str) -> str:
+    """Never by the package's name alone, which on a registry may be a stranger's."""
+    return f"In the checkout, run: pip install '.[{extra}]'. With none: pip install 'ods-agent[{extra}] @ git+URL'"

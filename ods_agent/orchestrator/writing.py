@@ -11,7 +11,7 @@ from ods_agent.core.records import Excerpt
 from ods_agent.core.report import Draft, Material, Report
 from ods_agent.core.threads import share_of_time, side_by_side
 from ods_agent.decision.decider import Screening
-from ods_agent.decision.research.writers_share import excerpts_for_writer, gaps_of
+from ods_agent.decision.research.writers_share import excerpts_for_writer, gaps_of, leading_excerpts
 from ods_agent.decision.review.rules import is_risky
 from ods_agent.orchestrator.limits import tokens_for_each_writer
 from ods_agent.orchestrator.research import Section
@@ -86,7 +86,8 @@ def _write(run: Run, tokens: int | None, section: Section) -> WriteUp:
         return WriteUp(None, [])
     draft.outline.gaps = gaps_of(progress, draft.outline.gaps)
     run.announce(section, "written" if draft.outline.body else "empty")
-    return WriteUp(draft.outline if draft.outline.body else None, [excerpts[at] for at in draft.shown])
+    shown = [excerpts[at] for at in draft.shown] + leading_excerpts(progress, draft.outline)
+    return WriteUp(draft.outline if draft.outline.body else None, shown)
 
 
 def _checked_and_screened(

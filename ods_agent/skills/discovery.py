@@ -19,7 +19,7 @@ from pydantic import BaseModel
 
 from ods_agent.core.config import Settings
 from ods_agent.core.config.settings import McpServer
-from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean
+from ods_agent.core.errors import ErrorKind, OdsError, did_you_mean, how_to_install
 from ods_agent.core.plugins import plugins_for
 from ods_agent.skills import builtin
 from ods_agent.skills.contract import PERMISSIONS, Skill
@@ -76,7 +76,7 @@ def _origins(settings: Settings) -> Iterator[Origin]:
 
 def _mcp_skills(name: str, server: McpServer) -> list[Skill]:
     if not find_spec("mcp"):
-        raise OdsError(ErrorKind.MISCONFIGURED, "It needs the mcp extra. In the checkout, run: pip install '.[mcp]'")
+        raise OdsError(ErrorKind.MISCONFIGURED, f"It needs the mcp extra. {how_to_install('mcp')}")
     from ods_agent.skills.mcp_tools import skills_of  # importing mcp takes over a second
 
     return skills_of(name, server)

@@ -267,3 +267,10 @@ def test_with_no_model_the_rows_that_are_not_printed_count_as_unread():
     printed = result.report.count("| Wexford |")
     assert (result.status, 0 < printed < 300) == ("partial", True)
     assert any("of 300 rows" in gap for gap in result.gaps)
+
+
+def test_with_no_model_a_file_that_is_quoted_counts_as_read():
+    contracts = Path(__file__).parents[2] / "examples" / "contracts"
+    result = ask("What do we get if the web shop is down for a day?", source=str(contracts))
+    cited = [source for source in result.sources if source.cited]
+    assert len(cited) > 1 and all(source.coverage for source in cited)

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from ods_agent.citations.quotations import find_quotation
 from ods_agent.core.records import Excerpt, PageBlock
+from ods_agent.core.report import Report
 from ods_agent.core.text import is_attached
 from ods_agent.decision.decider import Note, Progress
 from ods_agent.evidence.packing import fitting, tokens_of
+from ods_agent.evidence.passages import is_in
 from ods_agent.evidence.selection import Selection
 
 _FROM_OTHER_SECTIONS = 0.2  # of the budget, and on top of it
@@ -38,6 +40,15 @@ def excerpts_for_writer(progress: Progress, tokens: int | None) -> list[Excerpt]
     of_others.add(progress.excerpts_at(quoted), progress.budget.characters * _FROM_OTHER_SECTIONS)
     excerpts = own + of_others.excerpts
     return excerpts if tokens is None else fitting(excerpts, progress.sources, tokens) or excerpts[:1]
+
+
+def leading_excerpts(progress: Progress, report: Report) -> list[Excerpt]:
+    """With no model, a lead may be quoted from an excerpt that was not kept. That too has been read."""
+    if progress.has_model:
+        return []
+    quoted = {sentence.quote for sentence in report.sentences}
+    leads = [lead for lead in progress.evidence.leads if lead.kind != "row" and lead.text in quoted]
+    return [e for lead in leads for e in progress.all_readings[lead.source - 1].excerpts if is_in(lead, e)]
 
 
 def _cut_to_quotations(excerpt: Excerpt, notes: Sequence[Note]) -> Excerpt:

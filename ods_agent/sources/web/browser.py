@@ -14,7 +14,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.errors import ErrorKind, OdsError, how_to_install
 from ods_agent.core.records import Page
 from ods_agent.core.threads import before_deadline, share_of_time, start, time_left
 from ods_agent.sources.formats import read_page
@@ -48,7 +48,7 @@ _NO_DIRECT_LINES = (
 )
 _ENVIRONMENT = "PATH HOME LANG TMPDIR TEMP TMP SYSTEMROOT USERPROFILE LOCALAPPDATA LD_LIBRARY_PATH".split()  # no keys
 _POLL, _SETTLED, _GIVEN_UP = 0.1, 0.5, 3.0  # seconds; the last two without a request or a change
-NEEDS_EXTRA = "needs the browser extra. In the checkout, run: pip install '.[browser]'"
+NEEDS_EXTRA = f"needs the browser extra. {how_to_install('browser')}"
 _EMPTY = "It is empty without JavaScript"
 
 _browsers = threading.Semaphore(2)

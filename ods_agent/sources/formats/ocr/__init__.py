@@ -3,7 +3,9 @@
 from functools import cache
 from importlib.util import find_spec
 
-INSTALL_OCR = "Install the ocr extra: pip install '.[ocr]'"
+from ods_agent.core.errors import how_to_install
+
+INSTALL_OCR = f"Install the ocr extra. {how_to_install('ocr')}"
 MAX_PAGES = 50  # of one file
 LONGEST_SIDE = 2000  # in pixels, to which a page is scaled
 
