@@ -6,7 +6,7 @@ import pytest
 from documents import IMAGE, field, pdf, words
 
 from ods_agent.sources.formats import read_page
-from ods_agent.sources.formats.ocr import ocr_installed
+from ods_agent.sources.formats.ocr import INSTALL_OCR, ocr_installed
 
 LIFEBOAT = "The lifeboat will move to the north quay in March because the old slipway has cracked from end to end."
 CHOIR = "Choir practice moves to Tuesday while the roof of the hall is mended, and new members are welcome to join."
@@ -88,4 +88,4 @@ def test_an_exponent_is_not_run_into_its_number():
 @pytest.mark.skipif(ocr_installed(), reason="needs the ocr extra to be absent")
 def test_scanned_pages_are_named():
     page = read_page("a.pdf", pdf("Typed.", IMAGE, IMAGE, "", IMAGE))
-    assert page.unread == ["Pages 2-3, 5 are scanned, which needs OCR. Install the ocr extra: pip install '.[ocr]'"]
+    assert page.unread == [f"Pages 2-3, 5 are scanned, which needs OCR. {INSTALL_OCR}"]
