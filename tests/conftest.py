@@ -43,8 +43,15 @@ def pytest_configure():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", _IN_MEMORY)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "postgres"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_xdist_auto_num_workers():
-    return min(os.cpu_count() + 2, 8)  # more than the cores, since many tests wait
+    return min(os.cpu_count() + 1, 8)  # more than the cores, since many tests wait
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,9 @@
 """What installed packages add through entry points: skills, search providers and file formats."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Literal
 
@@ -12,7 +14,14 @@ from ods_agent.core.text import shorten
 
 def plugins_for(kind: Literal["skills", "providers", "formats"]) -> list[EntryPoint]:
     """None of a package's code runs until its entry point is loaded."""
-    return list(entry_points(group=f"ods_agent.{kind}"))
+    return [point for point in _installed(*sys.path) if point.group == f"ods_agent.{kind}"]
+
+
+@cache
+def _installed(*search_path: str) -> list[EntryPoint]:
+    """Finding them reads a file of every package, so it is done again only if the search path changes."""
+    found = entry_points()
+    return [point for group in found.groups if group.startswith("ods_agent.") for point in found.select(group=group)]
 
 
 @contextmanager

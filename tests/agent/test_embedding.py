@@ -106,6 +106,7 @@ def test_an_agent_with_fewer_skills_leaves_the_first_as_it_was(mine):
 BUILT_IN = {"search", "fetch_page", "check_claim", "list_tables", "query_table", "compare"}
 
 
+@pytest.mark.slow
 def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, mine, tmp_path):
     mcp, anyio = pytest.importorskip("mcp"), pytest.importorskip("anyio")
     (tmp_path / "diary.txt").write_text("The safe holds 12 coins.")
@@ -141,6 +142,7 @@ def test_an_mcp_host_researches_checks_and_calls_permitted_skills(web, mine, tmp
     anyio.run(host)
 
 
+@pytest.mark.slow
 def test_an_mcp_host_that_cannot_wait_asks_again_and_pays_once(model, tmp_path):
     mcp, anyio = pytest.importorskip("mcp"), pytest.importorskip("anyio")
     command = ["-m", "ods_agent", "mcp", "--wait", "0.3"]

@@ -126,6 +126,7 @@ def test_a_cap_needs_a_known_price(model):
     assert (summary.stop_reason, model.requests) == ("misconfigured", [])
 
 
+@pytest.mark.slow
 def test_after_a_kill_nothing_is_paid_for_twice(ods, model, priced):
     Path("in.txt").write_text(f"{QUESTION}\n{FERRY}\n")
     command = ["batch", "in.txt", "-o", "out.jsonl", "--jobs", 1, "--max-cost", 1, "--json"]

@@ -105,6 +105,7 @@ def test_a_word_list_does_not_crowd_out_an_article():
     assert best_leads("When did the Alder bridge open?", pages)[0].source == 2
 
 
+@pytest.mark.slow
 def test_ranking_is_the_same_in_every_process():
     script = (
         "from test_ranking import *\n"

@@ -184,6 +184,7 @@ def test_json_is_safe_in_a_terminal(capsys):
     assert json.loads(printed) == {"text": "a\x9b2J\u202e桥"}
 
 
+@pytest.mark.slow
 def test_an_mcp_call_is_limited_in_size_and_stops_when_cancelled(model, tmp_path):
     mcp, anyio = pytest.importorskip("mcp"), pytest.importorskip("anyio")
     server = mcp.StdioServerParameters(command=sys.executable, args=["-m", "ods_agent", "mcp"], env=dict(os.environ))

@@ -47,6 +47,7 @@ def test_a_skill_that_fails_leaves_a_gap_beside_the_rest(model):
 
 
 @pytest.mark.parametrize(("listed", "used"), [([], False), (["add"], True)])
+@pytest.mark.slow
 def test_an_mcp_tool_serves_only_if_the_user_lists_it(model, listed, used):
     server = {"command": sys.executable, "args": [str(Path(__file__).parents[1] / "notes_server.py")]}
     lines = [f"{key} = {json.dumps(value)}" for key, value in (server | {"research_tools": listed}).items()]

@@ -76,7 +76,7 @@ def test_a_word_file_has_real_structure_and_keeps_the_warnings(result):
     assert document.styles.element.xpath("//w:rPrDefault//@w:eastAsia") == ["Microsoft YaHei", "zh-CN"]
 
 
-@pytest.mark.parametrize("name", ["a.docx", "a.html", pytest.param("a.pdf", marks=needs_chromium)])
+@pytest.mark.parametrize("name", ["a.docx", "a.html", pytest.param("a.pdf", marks=[needs_chromium, pytest.mark.slow])])
 def test_an_export_is_checked_like_its_markdown(result, name):
     save_output(Path(name), result)
     assert checked(document_as_markdown(name, Path(name).read_bytes())) == checked(result.report)
@@ -108,6 +108,7 @@ def test_a_missing_extra_is_named_beforehand(monkeypatch):
 
 
 @needs_chromium
+@pytest.mark.slow
 def test_letters_without_a_font_are_named():
     with pytest.raises(OdsError, match="No font on this machine has the letters \U00018b00"):
         check_printing("é\U00018b00")  # Khitan

@@ -58,7 +58,7 @@ def checked(markdown):
     return [(c.text, c.sources, c.verdict) for c in found.claims], [(s.id, s.url) for s in found.sources]
 
 
-@pytest.mark.parametrize("form", ["html", "docx", pytest.param("pdf", marks=needs_chromium)])
+@pytest.mark.parametrize("form", ["html", "docx", pytest.param("pdf", marks=[needs_chromium, pytest.mark.slow])])
 def test_an_export_shows_the_result_and_is_checked_like_its_markdown(run, form, tmp_path):
     result, folder = run()
     body = rendered(folder, form)

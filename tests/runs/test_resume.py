@@ -61,6 +61,7 @@ def requests_made(web, model):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+@pytest.mark.slow
 def test_a_run_killed_at_any_step_resumes_and_repeats_nothing(web, model, two_rounds, tmp_path):
     events = []
     whole = ask(QUESTION, on_event=events.append)
@@ -143,6 +144,7 @@ def test_half_written_files_do_no_harm(model):
     assert all(json.loads(path.read_bytes()) for path in (folder / "steps").iterdir())
 
 
+@pytest.mark.slow
 def test_two_processes_cannot_continue_one_run(ods, model):
     waiting, release = threading.Event(), threading.Event()
     model.queue(lambda request: (waiting.set(), release.wait(30), refusal(401))[-1], kind="text")
@@ -205,6 +207,7 @@ def test_a_replay_on_another_day_is_the_same(ods, monkeypatch):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_a_call_that_was_cut_off_still_counts_against_the_limit(model, ods, stop):
     def plan(request):
         process.send_signal(stop)

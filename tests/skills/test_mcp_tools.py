@@ -16,6 +16,8 @@ from ods_agent.core.threads import time_limit
 LOGIN = "login-0123456789"
 NOTES = {"command": sys.executable, "args": [str(Path(__file__).parents[1] / "notes_server.py")]}
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def surroundings(isolation, monkeypatch):

@@ -14,7 +14,7 @@ from ods_agent import OdsError
 from ods_agent.core.config import load_settings
 from ods_agent.sources.web.pages import PageClient
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 needs_chromium = pytest.mark.skipif(
     not (find_spec("playwright") and (shutil.which("chromium") or shutil.which("chromium-browser"))),
     reason="Chromium is not on the PATH",

@@ -176,6 +176,7 @@ def test_a_named_file_is_read_once_until_it_or_the_level_of_redaction_changes(op
     assert (rows("pages"), rows("parts")) == (1, 0)
 
 
+@pytest.mark.slow
 def test_two_processes_can_index_one_folder(ods):
     filler = "Boats leave the quay at dawn and come back with the tide.\n\n" * 200
     write(z=FACT, **{f"n{number}": filler for number in range(50)})

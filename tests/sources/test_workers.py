@@ -35,6 +35,8 @@ def read(body):
 """
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def plugin(isolation, tmp_path, monkeypatch):
