@@ -5,7 +5,8 @@ import time
 from functools import cached_property
 from importlib import import_module
 
-from ods_agent.clients.chat import ChatClient, connection_class
+from ods_agent.clients.chat import ChatClient
+from ods_agent.clients.openai_import import connection_class
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.steps import Recorder

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ods_agent.cli import options
 from ods_agent.cli.hints import hint_at_unused_files
-from ods_agent.cli.output import FAILED, INTERRUPTED, WRONG_USAGE, complain, console, print_json, tell
+from ods_agent.cli.output import FAILED, INTERRUPTED, WRONG_USAGE, complain, console, print_json, tell, warn
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import shorten
 
@@ -77,10 +77,10 @@ def batch(
     with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
     rows: Iterable[InputRow]
     if is_folder:
-        rows = rows_of_folder(file, fields, settings, _warn, shared=cluster)
+        rows = rows_of_folder(file, fields, settings, warn, shared=cluster)
         sent = {name: value for name, value in research.items() if name not in ("source", "include", "exclude")}
     else:
-        rows, sent = read_rows(file, column[0] if column else None, encoding, _warn, fields), research
+        rows, sent = read_rows(file, column[0] if column else None, encoding, warn, fields), research
     runner = ClusterRunner(settings, sent) if cluster else ThreadRunner(Agent(config, **research), settings)
     with open_batch(file, rows, output, what_is_read(config, settings), settings) as work:
         if work.reopened:
@@ -95,10 +95,6 @@ def batch(
     if flags["as_json"]:
         print_json(summary)
     raise typer.Exit(_sum_up(summary))
-
-
-def _warn(message: str) -> None:
-    tell(f"warning: {message}", "yellow")
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import re
 import socket
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,15 +9,12 @@ from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib import reload
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from ods_agent.clients.chat_errors import RejectedError, failure_of
 from ods_agent.clients.chat_stream import Completion, Incoming, Watcher
 from ods_agent.clients.gate import Gate
+from ods_agent.clients.openai_import import connection_class
 from ods_agent.clients.presets import endpoint_for
 from ods_agent.clients.price_list import cost_of
 from ods_agent.clients.retries import PASSING_FAULTS, with_retries
@@ -175,33 +171,6 @@ class ChatClient:
         with self._lock:
             self._connection = self._connection or connect(self._endpoint)
             return self._connection
-
-
-def connection_class() -> "type[Connection]":
-    """Importing `openai` is slow, so only a run with a model does that. Most of it is for types that we never use."""
-    if "openai" not in sys.modules and (spec := find_spec("openai")):
-        types = _lazy_package("openai.types", spec)
-        vars(types)["responses"] = _lazy_package("openai.types.responses", types.__spec__)
-    from ods_agent.clients.chat_connection import Connection
-
-    return Connection
-
-
-def _lazy_package(name: str, parent: Any) -> ModuleType:
-    """Its modules can be imported singly. Its `__init__`, which imports them all, runs when a name is asked of it."""
-    spec = PathFinder.find_spec(name, parent.submodule_search_locations)
-    assert spec, name
-    package, loading = module_from_spec(spec), threading.RLock()
-
-    def look_up(attribute: str) -> Any:
-        with loading:
-            reload(package)
-        if attribute not in vars(package):
-            raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
-        return vars(package)[attribute]
-
-    vars(package)["__getattr__"] = look_up
-    return sys.modules.setdefault(name, package)
 
 
 def _as_user(messages: list[Message]) -> list[Message]:
