@@ -38,6 +38,7 @@ class Story:
     # For each process that was killed, the names of the steps that it had begun and not finished.
     in_flight: dict[int, list[str]] = field(default_factory=dict)
     result: dict = field(default_factory=dict)
+    queries: int = 0  # how many different ones it searched for
 
     def excused(self, party, process):
         """How many of a process's calls were in flight when it was killed."""
@@ -58,7 +59,9 @@ class Story:
 def check_nothing_lost(story, undisturbed):
     """`undisturbed` is the result of the same job with no fault and no kill, if all the faults were passing ones."""
     result = story.result
-    if undisturbed and (result["status"], result["report"]) != (undisturbed["status"], undisturbed["report"]):
+    # A crowded server may turn one call away at every try, and the run then says that it is degraded.
+    is_comparable = undisturbed and not (result["degraded"] and story.met(("crowded",), "model"))
+    if is_comparable and (result["status"], result["report"]) != (undisturbed["status"], undisturbed["report"]):
         yield "lost", f"the report ({result['status']}) is not that of an undisturbed run ({undisturbed['status']})"
     items = {item for item, _ in story.rows}
     if items and not story.met(_LIES, "model") and (missing := story.job.values.keys() - items):
@@ -71,10 +74,12 @@ def check_nothing_lost(story, undisturbed):
 def check_nothing_paid_twice(story):
     """No prompt or search is sent again once it has had a good reply."""
     answered, repeats = {}, Counter()
+    # OpenAlex is sent keywords, in which two queries may be alike. So only requests beyond one a query are repeats.
+    papers = [call for call in story.calls if call.step == "papers" and call.fault is None]
     for call in story.calls:
-        # OpenAlex is sent keywords, in which two queries of one process may be alike.
-        is_other_query = call.step == "papers" and answered.get(call.asked) == call.process
-        if call.party != "pages" and call.asked in answered and not is_other_query:
+        if call.step == "papers" and len(papers) <= story.queries:
+            continue
+        if call.party != "pages" and call.asked in answered:
             repeats[call.party, answered.pop(call.asked), call.step] += 1
         if call.fault is None:
             answered[call.asked] = call.process

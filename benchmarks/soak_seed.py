@@ -177,6 +177,7 @@ class Seed:
             self.met.add("end: failed, and was resumed")
             faults.mend()
             is_mended = True
+        story.queries = len({event["input"] for event in _events(folder) if event.get("name") == "search"})
         self.problems += checks.check_nothing_lost(story, undisturbed)
         self.problems += checks.check_nothing_paid_twice(story)
         self.problems += checks.check_caps(story)

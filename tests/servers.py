@@ -54,7 +54,9 @@ class Response:
 
 class _Handler(BaseHTTPRequestHandler):
     def answer(self):
-        address, body = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        address, length = urlsplit(self.path), int(self.headers.get("Content-Length", 0))
+        if len(body := self.rfile.read(length)) < length:  # the client was killed while it sent this
+            return
         request = Request(self.command, unquote(address.path), dict(parse_qsl(address.query)), self.headers, body)
         self.server.requests.append(request)
         reply = self.server.routes.get(request.path, Response(status=404))
