@@ -121,7 +121,7 @@ def test_a_command_exits_although_a_librarys_thread_still_waits(ods, tmp_path):
 def test_html_that_is_nested_too_deeply_is_refused_with_the_reason(web):
     url = web.route("/deep", f"<html><body><p>An opening.</p>{'<div>' * 5000}<p>The tower is 47 metres tall.</p>")
     reply = Agent().run_skill("fetch_page", {"url": url})
-    assert "nested too deeply" in reply.message or ANSWER in reply.data["text"]
+    assert not reply.success and "nested too deeply" in reply.message
 
 
 def test_a_full_disk_leaves_the_old_output(tmp_path, monkeypatch):

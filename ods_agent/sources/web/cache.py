@@ -37,7 +37,10 @@ class PageCache:
 
     def get(self, url: str, level: Redact, languages: str = "") -> Page | None:
         if self._on:
-            with self._forgiving(), closing(sqlite3.connect(self._for_reading, _BUSY_SECONDS, uri=True)) as database:
+            with (
+                self._forgiving(),
+                closing(sqlite3.connect(self._for_reading, timeout=_BUSY_SECONDS, uri=True)) as database,
+            ):
                 now = time.time()
                 query = "SELECT page FROM pages WHERE key = ? AND saved BETWEEN ? AND ?"
                 if row := database.execute(
