@@ -7,6 +7,7 @@ from collections import defaultdict
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from requests.utils import get_environ_proxies, select_proxy
 
@@ -42,11 +43,14 @@ class Ddgs(Provider):
 
 def _text(words: str, **options: Any) -> _Found:
     """Each engine is asked apart. Given several, ddgs waits for the slowest, and reports one's error as that of all."""
+    from ddgs.engines import ENGINES
+
     asked: list[Future[_Found]] = []
     items: dict[str, dict[str, Any]] = {}
     scores: dict[str, float] = defaultdict(float)
     for engines in _ENGINES:
-        group = [start(partial(_ask, engine, words, options)) for engine in engines]
+        # Its releases turn engines off. Asked for such a one, it would ask all the others instead.
+        group = [start(partial(_ask, engine, words, options)) for engine in engines if engine in ENGINES["text"]]
         asked += group
         give_up = math.inf
         while (waiting := [future for future in group if not future.done()]) and time.monotonic() < give_up:
@@ -59,7 +63,7 @@ def _text(words: str, **options: Any) -> _Found:
                 scores[item["href"]] += 1 / (10 + rank)
         if len(items) >= options["max_results"]:
             break
-    if not items and all(future.exception() for future in asked):
+    if not items and asked and all(future.exception() for future in asked):
         asked[0].result()  # raises
     return sorted(items.values(), key=lambda item: -scores[item["href"]])
 
@@ -77,7 +81,7 @@ def _ask(engine: str, words: str, options: dict[str, Any]) -> _Found:
     normalizers = getattr(TextResult, "_normalizers", {})
     TextResult._normalizers = {name: how for name, how in normalizers.items() if name != "href"}
     try:
-        return DDGS(proxy=_proxy(), verify=own_certificates() or True).text(words, backend=engine, **options)
+        found = DDGS(proxy=_proxy(), verify=own_certificates() or True).text(words, backend=engine, **options)
     except TimeoutException:
         raise TimeoutError from None
     except DDGSException as error:
@@ -85,6 +89,10 @@ def _ask(engine: str, words: str, options: dict[str, Any]) -> _Found:
             return []
         message = "ddgs reached no search engine. Check the network and HTTPS_PROXY."
         raise OdsError(ErrorKind.UNREACHABLE, message) from None
+    for item in found:
+        if item["href"].lower().startswith(("http%3a", "https%3a")):  # it was taken from the query of a redirect
+            item["href"] = unquote(item["href"])
+    return found
 
 
 def _proxy() -> str | None:
