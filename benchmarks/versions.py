@@ -6,11 +6,11 @@ A change is found if a difference in its section holds its words, and every furt
 are CPU time, and include reading both files. PDFs are printed by LibreOffice (`soffice`), and left out without it.
 """
 
+import argparse
 import copy
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -168,4 +168,6 @@ def main(seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 3)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("seeds", nargs="?", type=int, default=3)
+    main(parser.parse_args().seeds)

@@ -129,6 +129,7 @@ def test_wrong_usage_exits_2_before_anything_is_spent(ods, web, tmp_path, argume
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+@pytest.mark.slow
 def test_ctrl_c_exits_130_and_leaves_a_readable_run(ods, web, monkeypatch):
     monkeypatch.setenv("ODS_FETCH__TIMEOUT", "600")
     waiting = threading.Event()

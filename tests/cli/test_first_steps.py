@@ -187,6 +187,7 @@ def test_every_help_starts_with_examples_and_is_summed_up_without_them():
     assert wanting == []
 
 
+@pytest.mark.slow
 def test_help_imports_nothing_heavy(ods, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = set(re.findall(r"(?m)\| +(\w+)", ods.finish(ods.start("--help")).stderr))

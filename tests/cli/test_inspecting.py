@@ -39,6 +39,7 @@ def old_runs(tmp_path):
     return new
 
 
+@pytest.mark.slow
 def test_a_killed_run_is_interrupted_and_shows_the_step_that_never_finished(ods, web, monkeypatch):
     monkeypatch.setenv("ODS_FETCH__TIMEOUT", "600")
     waiting, page = threading.Event(), web.routes["/lighthouse"]

@@ -47,6 +47,7 @@ def test_json_is_whole_whatever_a_skills_file_prints(ods, noisy, command, status
     assert {"printed", "started"} <= set(done.stderr.split())
 
 
+@pytest.mark.slow
 def test_a_plug_in_may_print_as_it_loads_reads_and_leaves(ods, monkeypatch, tmp_path):
     info = tmp_path / "site/noisy-1.0.dist-info"
     info.mkdir(parents=True)

@@ -88,6 +88,7 @@ def test_even_a_report_is_refused_where_a_run_may_read_it(ods, notes, monkeypatc
 
 
 @on_posix
+@pytest.mark.slow
 def test_what_is_stored_is_private_and_a_report_is_not(ods, tmp_path):
     Path("in.txt").write_text(QUESTION)
     before = os.umask(0)

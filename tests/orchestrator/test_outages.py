@@ -111,6 +111,7 @@ def test_a_search_that_stopped_the_run_is_tried_again_on_resume(web, model):
     assert ANSWER in Agent().resume().answer
 
 
+@pytest.mark.slow
 def test_a_command_exits_although_a_librarys_thread_still_waits(ods, tmp_path):
     (tmp_path / "mine").mkdir()
     stray = "import threading, time\nthreading.Thread(target=time.sleep, args=[600], daemon=False).start()\n"
