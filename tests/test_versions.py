@@ -148,6 +148,7 @@ def test_a_csv_file_against_a_workbook_goes_by_values():
     assert [(one["old"], one["new"]) for one in data["differences"]] == [("Name: Bo; Fee: 7", "Name: Bo; Fee: 7.001")]
 
 
+@pytest.mark.slow
 def test_unrelated_tables_take_no_quadratic_time():
     old, new = (table("Id,Kind", *(f"{side}{at},bolt {side}" for at in range(3000))) for side in "ab")
     start = time.process_time()

@@ -106,6 +106,7 @@ def test_a_service_that_stays_down_stops_the_batch(web):
     assert summary.pending >= 18
 
 
+@pytest.mark.slow
 def test_one_cap_holds_across_jobs_and_reruns(priced):
     cap = run(many(1)).cost_usd * 7.5
     first = run(many(10), max_cost=cap)

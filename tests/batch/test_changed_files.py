@@ -41,6 +41,7 @@ def test_only_a_row_whose_file_was_edited_or_deleted_is_done_again():
     assert (ran, "1300" in answers, "pier nine" in answers) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_a_row_is_done_again_once_its_named_source_can_be_read(monkeypatch):
     Path("notes/kiln.md").write_text(KILN + "\n" * 200_000)
     monkeypatch.setenv("ODS_FETCH__MAX_BYTES", "100000")

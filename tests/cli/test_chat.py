@@ -40,6 +40,7 @@ def chat(lines, *flags):
     return subprocess.run([*ODS, "chat", *flags], input=text, capture_output=True, encoding="utf-8", timeout=120)
 
 
+@pytest.mark.slow
 def test_a_thread_keeps_its_subject_until_it_changes_and_reads_nothing_twice(web):
     done = chat([question for question, _ in THREAD], "--json", "--quiet")
     results = list(map(json.loads, done.stdout.splitlines()))
@@ -65,6 +66,7 @@ def test_a_model_is_shown_the_whole_thread(model):
     assert re.findall("Earlier question: (.+)", model.prompts("QuestionReply")[1])[0] == QUESTION
 
 
+@pytest.mark.slow
 def test_commands_work_on_a_thread_that_is_picked_up(web):
     ask(QUESTION)
     lines = ["/sources", "/open 1", "/open 9", "/save my report.html", "/sorces", "/deep", "/new", "/sources", "???"]
@@ -79,6 +81,7 @@ def test_commands_work_on_a_thread_that_is_picked_up(web):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.slow
 def test_in_a_terminal_ctrl_c_stops_the_turn_and_keeps_the_thread(web, monkeypatch):
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")

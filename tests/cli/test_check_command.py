@@ -94,6 +94,7 @@ def test_local_files_are_read_only_within_the_given_sources(tmp_path):
         assert "--source" in found.sources[0].reason
 
 
+@pytest.mark.slow
 def test_a_clean_report_on_standard_input_exits_with_0(web):
     report = f"{TALL} [1]. Nobody cites this.\n\n[1] {web.url}/lighthouse".encode("utf-16")
     command = [shutil.which("ods", path=sysconfig.get_path("scripts")), "check", "-"]

@@ -196,6 +196,7 @@ def test_help_imports_nothing_heavy(ods, monkeypatch):
 
 
 @pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")
+@pytest.mark.slow
 def test_bash_completes_commands_and_flags(monkeypatch):
     monkeypatch.setenv("PATH", SCRIPTS + os.pathsep + os.environ["PATH"])
     script = """eval "$(ods --show-completion)"

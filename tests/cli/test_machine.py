@@ -64,6 +64,7 @@ def test_a_terminal_shows_what_its_encoding_can(monkeypatch, encoding, shown):
     os.close(screen), os.close(terminal)
 
 
+@pytest.mark.slow
 def test_a_reader_that_has_left_does_not_end_the_run(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)

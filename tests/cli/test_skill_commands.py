@@ -107,6 +107,7 @@ def test_bad_arguments_are_explained(given, pairs, named):
         read_arguments(given, pairs)
 
 
+@pytest.mark.slow
 def test_in_a_terminal_run_asks_for_what_is_missing(folder):
     ours, theirs = pytest.importorskip("pty").openpty()
     command = [sys.executable, "-m", "ods_agent", "skill", "run", "book", "--json", *folder]
@@ -133,6 +134,7 @@ def test_in_a_terminal_run_asks_for_what_is_missing(folder):
         os.close(theirs)
 
 
+@pytest.mark.slow
 def test_new_writes_a_working_skill_and_its_test(ods, tmp_path):
     made = ods("skill", "new", "calendar", "--json").json  # its file must not hide Python's module of that name
     assert ods("skill", "run", "calendar", "text=a b", "--skills-dir", "skills", "--json").json["data"] == {"words": 2}

@@ -53,11 +53,13 @@ def test_openais_variables_cannot_spoil_a_call_to_another_server(model, monkeypa
     assert (say(), "private" in str(model.requests[0].headers)) == ("Hello from the model.", False)
 
 
+@pytest.mark.slow
 def test_the_package_is_not_imported_until_a_model_is_called(model):
     code = "import sys, ods_agent.agent as a; a.Agent(); sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.slow
 def test_a_call_loads_none_of_the_packages_types_but_they_work_for_whoever_wants_them(model):
     code = """if True:
         import sys, ods_agent

@@ -79,6 +79,7 @@ def test_a_withheld_reports_draft_is_erased_and_a_broken_one_starts_anew(model):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal")
+@pytest.mark.slow
 def test_a_terminal_shows_the_draft_and_a_pipe_gets_only_the_report(model):
     shown = threading.Event()
 

@@ -83,6 +83,7 @@ def test_when_they_do_not_fit_every_file_gets_its_share_and_the_writer_is_told(m
 
 
 @pytest.mark.parametrize("who", ["assessor", "writer"])
+@pytest.mark.slow
 def test_if_the_model_says_that_the_unread_part_matters_the_report_says_what_was_read(model, who):
     contracts(60, clauses=6)
     if who == "assessor":
@@ -110,6 +111,7 @@ def test_with_no_model_a_sample_of_like_files_is_never_answered(count):
 
 @pytest.mark.parametrize("rows", [9_000, 60_000])
 @pytest.mark.parametrize("with_model", [False, True])
+@pytest.mark.slow
 def test_a_sample_of_a_tables_rows_is_never_answered(request, with_model, rows):
     orders(rows)
     model = request.getfixturevalue("model") if with_model else None
@@ -244,6 +246,7 @@ def test_a_file_that_cannot_be_read_counts_among_those_that_were_not(model):
     assert (result.status, "torn.pdf" in result.gaps[0]) == ("partial", True)
 
 
+@pytest.mark.slow
 def test_a_count_that_cites_no_row_still_rests_on_a_sample(model):
     rows = "\n".join(f"| order {number} | overdue |" for number in range(9000))
     Path("orders.md").write_text(f"These are the orders of the year.\n\n| order | state |\n|---|---|\n{rows}")

@@ -30,6 +30,7 @@ def test_a_translation_has_the_names_of_the_english_and_no_other_fields(table):
             assert fields(text) <= fields(english[name]), name
 
 
+@pytest.mark.slow
 def test_a_new_file_is_a_new_language(tmp_path):
     package = shutil.copytree(Path(ods_agent.__file__).parent, tmp_path / "copy" / "ods_agent")
     (package / "language" / "locales" / "japanese.py").write_text(JAPANESE, encoding="utf-8")

@@ -100,6 +100,7 @@ def test_a_file_that_is_too_long_gives_its_best_parts(model, monkeypatch):
     assert "not in the parts read" in result.report
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_and_pays_for_nothing_twice(model):
     contracts(model, *range(1, 41))
     cancel = threading.Event()
@@ -131,6 +132,7 @@ def test_a_table_with_no_report_is_not_taken_for_nothing_found(model):
 
 
 @pytest.mark.parametrize("answer", [None, "n", "y"])
+@pytest.mark.slow
 def test_past_a_limit_it_asks_or_does_what_fits(model, answer):
     contracts(model, *range(1, 41))
     result = ask(QUESTION, source="contracts", max_tokens=20_000, ask_user=answer and (lambda prompt: answer))
@@ -202,6 +204,7 @@ def tools(web, model):
     return publish
 
 
+@pytest.mark.slow
 def test_a_web_list_goes_on_until_a_round_adds_no_item(web, model, tools):
     names = [f"Tool{letter}" for letter in "ABCDEFGH"]
     for number, name in enumerate(names):

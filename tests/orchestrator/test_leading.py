@@ -52,6 +52,7 @@ def test_a_chain_is_followed_to_its_end_and_every_step_reaches_the_writer(web, m
     assert Agent().replay().report == result.report
 
 
+@pytest.mark.slow
 def test_later_rounds_show_the_notes_and_what_is_new_and_a_quotation_stays_pinned(web, model):
     fresh_pages(web, each=10, paragraphs=8)
     search, pinned = web.rank, "Quince trees are best pruned in late winter"
@@ -66,6 +67,7 @@ def test_later_rounds_show_the_notes_and_what_is_new_and_a_quotation_stays_pinne
     assert (pinned in first, pinned in model.prompts("text")[0]) == (True, True)
 
 
+@pytest.mark.slow
 def test_the_prompts_of_six_rounds_are_at_most_three_times_those_of_two(web, model):
     fresh_pages(web, each=10, paragraphs=8)
     never_content(web, model)
@@ -166,6 +168,7 @@ def test_a_bad_entry_costs_only_itself(web, model):
 
 
 @pytest.mark.parametrize("limit", [20_000, 60_000])
+@pytest.mark.slow
 def test_a_limit_on_tokens_leaves_room_to_write_and_check(web, model, limit):
     fresh_pages(web, each=10, paragraphs=8)
     never_content(web, model)

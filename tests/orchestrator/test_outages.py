@@ -69,6 +69,7 @@ def test_reading_a_file_ends_at_the_limit(tmp_path, monkeypatch):
     assert (result.stop_reason, "Time ran out" in result.report) == ("max_seconds", True)
 
 
+@pytest.mark.slow
 def test_a_run_keeps_only_what_it_needs_of_a_large_file(tmp_path):
     lines = [f"第{n}号仓库存放着普通的货物，每周清点一次。\n\n" for n in range(40_000)]
     lines[31_000] = "# 桥梁\n\n青岚大桥全长1860米。\n\n"

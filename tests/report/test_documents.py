@@ -63,6 +63,7 @@ def save_output(path, result):
     Target.checked(path, None).save(result)
 
 
+@pytest.mark.slow
 def test_a_word_file_has_real_structure_and_keeps_the_warnings(result):
     save_output(Path("a.DOCX"), result)
     document = docx.Document("a.DOCX")

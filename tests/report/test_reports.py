@@ -124,6 +124,7 @@ def fifty_pages(tmp_path):
     return "logs"
 
 
+@pytest.mark.slow
 def test_fifty_pages_pass_through_a_small_window_with_their_numbers(model, monkeypatch, fifty_pages):
     def reply(request):
         prompt = prompt_of(request)

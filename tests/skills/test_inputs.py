@@ -229,6 +229,7 @@ def test_a_computed_schema_is_compiled_once_for_each_content():
     assert compiled.cache_info().misses == before + 2
 
 
+@pytest.mark.slow
 def test_jsonschema_is_imported_only_when_needed():
     code = "import sys, ods_agent; assert ods_agent.Agent().run_skill('reply', {'message': 'hi'}).success; "
     subprocess.run([sys.executable, "-c", code + "assert 'jsonschema' not in sys.modules"], check=True)

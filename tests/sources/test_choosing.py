@@ -103,6 +103,7 @@ def piped(text, *arguments):
     return subprocess.run(command, input=text, capture_output=True, encoding="utf-8", timeout=60)
 
 
+@pytest.mark.slow
 def test_standard_input_is_a_source_that_a_follow_up_still_has(monkeypatch):
     monkeypatch.setenv("POTTERY_API_KEY", "glaze-0123456789")
     text = "Firing notes, glaze-0123456789\n\nThe kiln cools down after 9 hours.\n\nThe glaze melts at 1,220 degrees.\n"
@@ -113,6 +114,7 @@ def test_standard_input_is_a_source_that_a_follow_up_still_has(monkeypatch):
     assert not any(b"0123456789" in path.read_bytes() for path in Path().rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 def test_unused_or_empty_standard_input_is_pointed_out(work):
     assert "add --source -" in piped("Some notes.", QUESTION, "--source", "work/kiln.md").stderr
     empty = piped("", QUESTION, "--source", "-")

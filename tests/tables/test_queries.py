@@ -40,6 +40,7 @@ def leads(model, monkeypatch):
 
 
 @pytest.mark.parametrize("options", [{}, {"depth": "quick"}, {"source": "books"}])
+@pytest.mark.slow
 def test_a_result_is_a_source_with_its_query_its_file_and_its_rows(leads, model, options):
     leads([SUM])
     result = ask("Was kam zusammen?", **{"source": "books/orders.csv", "lang": "en"} | options)
@@ -52,6 +53,7 @@ def test_a_result_is_a_source_with_its_query_its_file_and_its_rows(leads, model,
     assert Agent().replay().report == result.report
 
 
+@pytest.mark.slow
 def test_an_error_goes_back_to_the_model_and_costs_only_that_query(leads, model):
     join = "SELECT Manager AS total FROM orders JOIN regions USING (Region) ORDER BY Amount DESC LIMIT 1"
     leads(['SELECT sum("Amuont") FROM orders', "SELECT 42"], ["DROP TABLE orders", join])
@@ -120,6 +122,7 @@ def test_with_no_model_a_row_that_is_asked_for_comes_before_the_profile():
 
 
 @pytest.mark.parametrize("quote", ["| 3000 |", "3000", "count(*): 3000"])
+@pytest.mark.slow
 def test_a_result_of_one_cell_can_be_quoted(leads, model, quote):
     leads(["SELECT count(*) FROM orders"])
     model.defaults["JudgeReply"] = {"claims": [{"id": 1, "verdict": "supported", "quote": quote}]}
