@@ -7,6 +7,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
@@ -14,6 +15,7 @@ from typing import Any, Literal
 from ods_agent.batch import exact_json
 from ods_agent.batch.fields import Ask
 from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, RowTask, Value, outcomes_of
+from ods_agent.batch.rows import RowJob
 from ods_agent.batch.shown import Shown
 from ods_agent.batch.table import Cells, InputRow
 from ods_agent.batch.workbook_in import Origin, Placed
@@ -21,6 +23,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.items import ItemField
 from ods_agent.core.safe_files import make_private, private_file
 from ods_agent.core.text import printable
+from ods_agent.runs.folder import RunFolder
 
 # An exclusive lock is held until the connection closes, and dies with its process.
 _SCHEMA = """
@@ -61,8 +64,8 @@ _TO_DO = f"(status IN {UNFINISHED} OR (status = 'unreadable' AND {_IS_OF_A_FILE}
 class Ledger:
     """Work is kept by the question's text, so rows may be added, moved or repeated between runs."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, runs_dir: Path | None = None) -> None:
+        self.path, self._runs_dir = path, runs_dir
         self.columns: dict[str, None] = {}  # of the input, in order
         self.fields: list[str] = []
         self.of_files = False
@@ -170,7 +173,15 @@ class Ledger:
         parts = [own.split(_APART)[1:] for own in keys]
         fields = [ItemField(name=own[5] or "value", question=part[0]) for own, part in zip(found, parts, strict=True)]
         about = [] if file else list(dict.fromkeys(cell for part in parts for cell in part[1:]))
-        return Job(id=name, share=share, row=RowTask(fields=fields, about=about, file=file))
+        row = RowTask(fields=fields, about=about, file=file)
+        return RowJob(id=name, share=share, row=row, book=partial(self._book, keys[0]))
+
+    def _book(self, key: str, at_most: float) -> None:
+        """Under a cap, a row's calls count in full from when they are sent until its outcome says what they cost."""
+        self._run(
+            "UPDATE jobs SET share = share + spent - ?1, spent = ?1 WHERE question = ?2 AND share IS NOT NULL",
+            *(at_most, key),
+        )
 
     def begin(self, job: Job) -> None:
         """Start the upcoming job."""
@@ -191,10 +202,14 @@ class Ledger:
         """Keep the outcome and free the share. Gives what this try cost."""
         if outcome.run_id:
             self.note_run(job, outcome.run_id)
-        keys = self._keys[job.id]
+        keys, total = self._keys[job.id], outcome.cost_usd
+        if job.row:
+            total = total or 0
+        elif job.share is not None and outcome.run_id == job.run_id and (cut_off := self._cut_off_in(job.run_id)):
+            total = (total or 0) + cut_off
         self._run("BEGIN")
         for key, own in zip(keys, outcomes_of(job, outcome), strict=True):
-            cost = outcome.cost_usd if key == keys[0] else None
+            cost = total if key == keys[0] else None
             self._run(
                 "UPDATE jobs SET status = ?, outcome = ?, spent = coalesce(?, spent), tries = tries + 1, running = 0, "
                 "share = NULL WHERE question = ?",
@@ -204,7 +219,14 @@ class Ledger:
         if outcome.status == "pending":
             self._put_back(keys)
         del self._keys[job.id]
-        return max(0.0, (outcome.cost_usd or 0) - (job.spent if outcome.run_id == job.run_id else 0))
+        return max(0.0, (total or 0) - (job.spent if outcome.run_id == job.run_id else 0))
+
+    def _cut_off_in(self, run_id: str | None) -> float:
+        """The most that may be billed for the run's calls that a kill cut off."""
+        if run_id and self._runs_dir:
+            with suppress(OdsError):  # it is on a worker
+                return sum(cost for _, cost in RunFolder(self._runs_dir / run_id).info().set_aside)
+        return 0
 
     def _put_back(self, keys: Sequence[str]) -> None:
         """Have them start anew, next."""
@@ -242,10 +264,6 @@ class Ledger:
     @property
     def _unasked(self) -> Literal["unreadable", "skipped"]:
         return "unreadable" if self.of_files else "skipped"
-
-    def results(self) -> Iterator[tuple[Cells, JobResult]]:
-        """The entries of a batch without fields."""
-        return ((cells, outcome) for cells, (outcome,) in self.entries())
 
     def entries(self) -> Iterator[tuple[Cells, list[JobResult]]]:
         """In the input's order. A repeated question costs only in its first row, so that the column adds up."""

@@ -45,7 +45,7 @@ def lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[OutputLine
                     line.values[f"{name}_source"] = line.values[f"{name}_source"] and cells["file"]
             yield line
     else:
-        for cells, outcome in ledger.results():
+        for cells, (outcome,) in ledger.entries():
             line = OutputLine({names[name]: cell for name, cell in cells.items()})
             _add_answer(line, outcome, in_a_table)
             yield line

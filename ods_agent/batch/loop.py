@@ -47,7 +47,7 @@ def open_batch(
 ) -> Iterator["Batch"]:
     """Raises for anything that is wrong with the input or the output, before anything is spent."""
     reads = {**(reads or {}), source: "the input"}
-    with closing(Ledger(check_target(output, reads))) as ledger:
+    with closing(Ledger(check_target(output, reads), settings.runs_dir if settings else None)) as ledger:
         sheet = Sheet(output, ledger, reads)
         sheet.check_ours()
         ledger.load(rows)

@@ -1,8 +1,10 @@
 """One row's fields, answered by the skill that `ods ask` uses for each item."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
+
+from pydantic import Field
 
 from ods_agent.agent import Agent, as_asked
 from ods_agent.batch.jobs import Job, JobResult, RowTask, Value, cost_limit, failure, out_of_money
@@ -33,11 +35,27 @@ _REASONS = {
 _IN_PART = "The parts that were read do not say."
 
 
+class RowJob(Job):
+    """In the process that holds the ledger. A row has no run to say what it had spent before a kill."""
+
+    book: Callable[[float], None] = Field(exclude=True)
+
+
+class _BookingRecorder(Recorder):
+    def __init__(self, book: Callable[[float], None]) -> None:
+        super().__init__()
+        self._book = book
+
+    def save_promises(self) -> None:
+        if self.promised:
+            self._book(self.counted()[1] + sum(cost for _, cost in self.promised))
+
+
 def fill_row(agent: Agent, settings: Settings, job: Job, options: Mapping[str, Any]) -> JobResult:
     """Whatever goes wrong is an outcome too."""
     assert job.row
-    recorder, began = Recorder(), time.time()
-    limit = cost_limit(job, settings)
+    recorder = _BookingRecorder(job.book) if isinstance(job, RowJob) else Recorder()
+    limit, began = cost_limit(job, settings), time.time()
     try:
         context = agent.context_for_work(recorder, **{**options, "max_cost": limit})
         arguments = _arguments(job.row, context.settings)

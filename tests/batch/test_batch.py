@@ -146,3 +146,22 @@ def test_after_a_kill_nothing_is_paid_for_twice(ods, model, priced):
     assert "1 of 1 done, 0 failed" in finished.stderr
     assert model.kinds.count("PlanReply") == len(list(Path("runs").iterdir())) == 2
     assert "35 minutes" in written()[1]["answer"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("field", "kind"), [([], "text"), (["--field", "when={question}"], "ValuesReply")])
+def test_a_call_that_a_kill_cut_off_counts_against_the_cap(ods, model, priced, field, kind):
+    Path("in.csv").write_text(f"question\n{QUESTION}\n")
+    command = ["batch", "in.csv", "-o", "out.jsonl", "--max-cost", 1, "--json", *field]
+    stuck = threading.Event()
+    model.defaults["ValuesReply"] = {"values": [{"name": "when", "value": None}]}
+    model.queue(lambda request: stuck.set() or model.hang(request), kind=kind)
+    process = ods.start(*command)
+    assert stuck.wait(60)
+    process.kill()
+    process.wait()
+
+    summary = ods(*command).json
+
+    assert summary["finished"] == 1
+    assert priced() <= summary["cost_usd"] < 0.1
