@@ -164,6 +164,7 @@ def _validate(layers: dict[str, Tree]) -> Settings:
     merged: Tree = {}
     for layer in layers.values():
         merged = _merge(merged, layer)
+    merged.pop("neural", None)  # files and variables may still name this extra, which is gone
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:

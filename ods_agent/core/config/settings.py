@@ -11,16 +11,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PlainSerializer,
-    SecretStr,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, SecretStr
 
 from ods_agent.core.cite_styles import style_named
 from ods_agent.core.keys import Redactor, secrets_in
@@ -236,14 +227,6 @@ class Settings(SettingsGroup):
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
     skills: dict[Annotated[str, Lower], dict[str, Any]] = Field(default={}, repr=False)  # each skill's own section
     mcp_servers: dict[Annotated[str, Lower], McpServer] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_retired(cls, given: Any) -> Any:
-        """Settings files, variables and stored runs may still name the `neural` extra, which is gone."""
-        if isinstance(given, dict):
-            return {section: value for section, value in given.items() if section != "neural"}
-        return given
 
     def revealed(self) -> dict[str, Any]:
         """The settings as plain data, keys and all. Never write this out."""
