@@ -2,16 +2,22 @@
 
 import os
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Unpack
 
 from ods_agent.cli import options
 from ods_agent.cli.hints import hint_at_files_named, hint_at_piped_input, hint_at_unused_files
 from ods_agent.cli.output import tell
 from ods_agent.cli.saving import Target
 
+if TYPE_CHECKING:
+    from ods_agent.agent import Agent
+    from ods_agent.core.records import Result
+    from ods_agent.runs.journal import Listener
+
 
 @options.of_ask()
-def ask(question: options.Question, **flags: Any) -> None:
+def ask(question: options.Question, **flags: Unpack[options.Flags]) -> None:
     """\b
     Examples:
       ods ask "When does SQLite checkpoint a WAL file?"
@@ -20,10 +26,6 @@ def ask(question: options.Question, **flags: Any) -> None:
 
     Search, read, and write a short report with numbered sources.
     """
-    from ods_agent.agent import Agent
-    from ods_agent.cli.follow_run import follow
-    from ods_agent.cli.progress import user_prompt
-
     if flags["source"]:
         question, flags["source"] = _with_wildcards(question, flags["source"])
     asked, source, after, config = " ".join(question), flags["source"], flags["after"], flags["config"]
@@ -35,13 +37,23 @@ def ask(question: options.Question, **flags: Any) -> None:
         hint_at_unused_files(config, flags["skills_dir"])
         hint_at_files_named(asked, source)
         hint_at_piped_input(source)
-    target = flags["output"] and Target.checked(flags["output"], config, sources=source, runs=[after], question=asked)
-    agent = Agent(config, ask_user=user_prompt(), **options.for_agent(flags))
+    output = flags["output"]
+    target = output and Target.checked(output, config, sources=source, runs=[after], question=asked)
+    show_run(lambda agent, events: agent.ask(asked, after=after, plan=flags["plan"], on_event=events), flags, target)
+
+
+def show_run(start: Callable[["Agent", "Listener"], "Result"], flags: options.Flags, target: Target | None) -> None:
+    """Start a run with the agent that the flags describe, and show its progress and its result."""
+    from ods_agent.agent import Agent
+    from ods_agent.cli.follow_run import follow
+    from ods_agent.cli.progress import user_prompt
+
+    agent = Agent(flags["config"], ask_user=user_prompt(), **options.for_agent(flags))
     follow(
-        lambda on_event: agent.ask(asked, after=after, plan=flags["plan"], on_event=on_event),
+        lambda events: start(agent, events),
         as_json=flags["as_json"],
         output=target,
-        config=config,
+        config=flags["config"],
         skills_dir=flags["skills_dir"],
         quiet=flags["quiet"],
     )

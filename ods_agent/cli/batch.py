@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 from typer import Argument, Option
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from ods_agent.batch.loop import Summary
 
 
-@options.of_ask(without="cite plan after quiet")
+@options.of_ask(without="max_cost cite plan after output quiet")
 def batch(
     file: Annotated[
         Path, Argument(metavar="FILE|FOLDER", help="XLSX, CSV, JSON Lines, one question a line; or a folder.")
     ],
-    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file to write.")],
+    table: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file to write.")],
     jobs: Annotated[
         int | None,
         Option("-j", "--jobs", min=1, max=10_000, metavar="N", help="At a time: 4; 16 files; 256 in a cluster."),
@@ -37,9 +37,11 @@ def batch(
         list[str] | None, Option(metavar="NAME|NUMBER", help="The column that holds the questions.")
     ] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as gbk.")] = None,
-    max_cost: Annotated[float | None, Option(metavar="USD", help="One cap for the whole batch, reruns too.")] = None,
+    cap: Annotated[
+        float | None, Option("--max-cost", metavar="USD", help="One cap for the whole batch, reruns too.")
+    ] = None,
     cluster: Annotated[bool, Option("--cluster", help="Have the machines that run `ods worker` answer.")] = False,
-    **flags: Any,
+    **flags: Unpack[options.Flags],
 ) -> None:
     """\b
     Examples:
@@ -74,7 +76,7 @@ def batch(
             )
         research["source"] = [str(file)]
     settings = load_settings(config, **research)
-    with_options(settings, {"max_cost": max_cost})  # refuses a cap that is no amount
+    with_options(settings, {"max_cost": cap})  # refuses a cap that is no amount
     rows: Iterable[InputRow]
     if is_folder:
         rows = rows_of_folder(file, fields, settings, warn, shared=cluster)
@@ -82,19 +84,23 @@ def batch(
     else:
         rows, sent = read_rows(file, column[0] if column else None, encoding, warn, fields), research
     runner = ClusterRunner(settings, sent) if cluster else ThreadRunner(Agent(config, **research), settings)
-    with open_batch(file, rows, output, what_is_read(config, settings), settings) as work:
+    with open_batch(file, rows, table, what_is_read(config, settings), settings) as work:
         if work.reopened:
             tell(f"Answers to be redone, since their files have changed: {work.reopened:,}.", "yellow")
-        if work.ledger.recall("flags") not in (None, repr(sent)):
+        if (earlier := work.ledger.recall("flags")) and _in_any_order(earlier) != _in_any_order(repr(sent)):
             tell("Finished rows stay as they are. To redo them with these flags, give -o a new path.", "yellow")
         work.ledger.remember("flags", repr(sent))
         if cluster and work.ledger.waiting():
             tell("Waiting for the workers. If there are none yet, start one: ods worker", "dim")
         with _progress(work.ledger.waiting()) as on_outcome:
-            summary = work.run(runner, jobs or (256 if cluster else 16 if is_folder else 4), max_cost, on_outcome)
+            summary = work.run(runner, jobs or (256 if cluster else 16 if is_folder else 4), cap, on_outcome)
     if flags["as_json"]:
         print_json(summary)
     raise typer.Exit(_sum_up(summary))
+
+
+def _in_any_order(flags: str) -> set[str]:
+    return set(flags.strip("{}").split(", "))
 
 
 @contextmanager

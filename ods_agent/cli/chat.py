@@ -1,7 +1,7 @@
 """ods chat"""
 
 import sys
-from typing import Any
+from typing import Unpack
 
 import typer
 
@@ -11,7 +11,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 
 
 @options.of_ask()
-def chat(**flags: Any) -> None:
+def chat(**flags: Unpack[options.Flags]) -> None:
     """\b
     Examples:
       ods chat --source notes/

@@ -1,10 +1,11 @@
 """ods compare"""
 
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 from typer import Argument
 
 from ods_agent.cli import options
+from ods_agent.cli.ask import show_run
 from ods_agent.cli.hints import hint_at_unused_files
 from ods_agent.cli.saving import Target
 
@@ -15,7 +16,7 @@ from ods_agent.cli.saving import Target
 def compare(
     old: Annotated[str, Argument(metavar="OLD", help="The earlier version: a file or an address.")],
     new: Annotated[str, Argument(metavar="NEW", help="The later one, in any format that ods reads.")],
-    **flags: Any,
+    **flags: Unpack[options.Flags],
 ) -> None:
     """\b
     Examples:
@@ -25,18 +26,7 @@ def compare(
     List every addition, removal and change between two versions of a document. What has only moved or been renumbered
     is no change. With a model, a checked summary comes first.
     """
-    from ods_agent.agent import Agent
-    from ods_agent.cli.follow_run import follow
-
     config, output = flags["config"], flags["output"]
     hint_at_unused_files(config, None)
     target = Target.checked(output, config, sources=[old, new], question=old + new) if output else None
-    agent = Agent(config, **options.for_agent(flags))
-    follow(
-        lambda on_event: agent.compare(old, new, on_event=on_event),
-        as_json=flags["as_json"],
-        output=target,
-        config=config,
-        skills_dir=None,
-        quiet=flags["quiet"],
-    )
+    show_run(lambda agent, events: agent.compare(old, new, on_event=events), flags, target)

@@ -2,13 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ods_agent.agent import Agent
 from ods_agent.cli.follow_run import run_with_progress, show_result
+from ods_agent.cli.options import Flags
 from ods_agent.cli.output import FAILED, INTERRUPTED, complain, console, print_json, tell
 from ods_agent.cli.saving import Target
 from ods_agent.core.config import load_settings
@@ -33,7 +34,7 @@ _COMMAND = re.compile(r"(/[A-Za-z]+)(?:\s+(.*))?")  # a path such as /etc/fstab 
 
 
 class Conversation:
-    def __init__(self, agent: Agent, flags: Mapping[str, Any], *, in_terminal: bool) -> None:
+    def __init__(self, agent: Agent, flags: Flags, *, in_terminal: bool) -> None:
         self._agent, self._flags, self._in_terminal = agent, flags, in_terminal
         self._last: Result | None = None
         self._status = 0

@@ -1,10 +1,11 @@
 """What several commands share."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypedDict, TypeVar, get_args
 
 import typer
 from typer import Option
@@ -37,84 +38,90 @@ MaxCost = Annotated[float | None, Option(metavar="USD", help="Spend at most this
 Cite = Annotated[str | None, Option(metavar="STYLE", help="References in apa, ieee, vancouver, gb-t-7714 or FILE.csl.")]
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
+_JOINED = ("search", "site", "exclude_site")  # which an `Agent` takes with commas between their values
 
 
-def _switch(name: str, help: str) -> Any:
-    return Annotated[bool, Option(name, help=help)]
+class _ResearchFlags(TypedDict):
+    """The options of `ask` that an `Agent` takes under the same names."""
+
+    source: Sources
+    include: Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, read only these files. Repeatable.")]
+    exclude: Annotated[list[str] | None, Option(metavar="GLOB", help="In folders, leave these out. Repeatable.")]
+    web: Annotated[bool, Option("--web", help="Search the web as well as the given sources.")]
+    follow_links: Annotated[bool, Option("--follow-links", help="Follow links from a given page, within its site.")]
+    search: Annotated[
+        list[str] | None,
+        Option(metavar="PROVIDER", help="Search with this. Repeatable.", autocompletion=completion.providers),
+    ]
+    model: ModelName
+    no_model: NoModel
+    skills_dir: SkillsDirs
+    depth: Annotated[str | None, Option(metavar="quick|standard|deep", help="How far to go.")]
+    max_rounds: Annotated[
+        int | None, Option(metavar="N", help="Search at most this many times over. By default 6, or 2 with no model.")
+    ]
+    max_seconds: MaxSeconds
+    max_tokens: MaxTokens
+    max_cost: MaxCost
+    since: Annotated[str | None, Option(metavar="7d|DATE", help="Leave out pages known to be older.")]
+    site: Annotated[list[str] | None, Option(metavar="HOST", help="Use only this site. Repeatable.")]
+    exclude_site: Annotated[list[str] | None, Option(metavar="HOST", help="Never use this site. Repeatable.")]
+    lang: Annotated[str | None, Option(metavar="CODE", help="Write in this language, such as en or zh.")]
+    style: Annotated[str | None, Option(metavar="TEXT", help="Tell the model how to write.")]
+    cite: Cite
+    strict: Annotated[bool, Option("--strict", help="Remove unsupported sentences instead of marking them.")]
+    no_review: Annotated[bool, Option("--no-review", help="Skip the model's review of the report.")]
+    recall: Annotated[bool, Option("--recall", help="Start from what earlier runs found.")]
 
 
-def _value(metavar: str, help: str, kind: Any = str, **more: Any) -> Any:
-    return Annotated[kind | None, Option(metavar=metavar, help=help, **more)]
+class Flags(_ResearchFlags):
+    """All the options of `ask`."""
 
-
-def _values(metavar: str, help: str, **more: Any) -> Any:
-    return _value(metavar, f"{help} Repeatable.", list[str], **more)
-
-
-# The options of `ask` that an `Agent` takes under the same names.
-_RESEARCH: dict[str, Any] = {
-    "source": Sources,
-    "include": _values("GLOB", "In folders, read only these files."),
-    "exclude": _values("GLOB", "In folders, leave these out."),
-    "web": _switch("--web", "Search the web as well as the given sources."),
-    "follow_links": _switch("--follow-links", "Follow links from a given page, within its site."),
-    "search": _values("PROVIDER", "Search with this.", autocompletion=completion.providers),
-    "model": ModelName,
-    "no_model": NoModel,
-    "skills_dir": SkillsDirs,
-    "depth": _value("quick|standard|deep", "How far to go."),
-    "max_rounds": _value("N", "Search at most this many times over. By default 6, or 2 with no model.", int),
-    "max_seconds": MaxSeconds,
-    "max_tokens": MaxTokens,
-    "max_cost": MaxCost,
-    "since": _value("7d|DATE", "Leave out pages known to be older."),
-    "site": _values("HOST", "Use only this site."),
-    "exclude_site": _values("HOST", "Never use this site."),
-    "lang": _value("CODE", "Write in this language, such as en or zh."),
-    "style": _value("TEXT", "Tell the model how to write."),
-    "cite": Cite,
-    "strict": _switch("--strict", "Remove unsupported sentences instead of marking them."),
-    "no_review": _switch("--no-review", "Skip the model's review of the report."),
-    "recall": _switch("--recall", "Start from what earlier runs found."),
-}
-_JOINED = ("search", "site", "exclude_site")  # which it takes with commas between their values
-_OF_ASK: dict[str, Any] = {
-    **_RESEARCH,
-    "plan": _switch("--plan", "Show the plan, and let you edit it first."),
-    "after": _value("RUN", "Follow up on this run, reusing what it read.", autocompletion=completion.runs),
-    "output": Annotated[
+    plan: Annotated[bool, Option("--plan", help="Show the plan, and let you edit it first.")]
+    after: Annotated[
+        str | None,
+        Option(metavar="RUN", help="Follow up on this run, reusing what it read.", autocompletion=completion.runs),
+    ]
+    output: Annotated[
         Path | None,
         Option("-o", "--output", metavar="FILE", help="Write to .md .html .docx .pdf .json .xlsx .csv .bib .ris"),
-    ],
-    "as_json": Json,
-    "quiet": Quiet,
-    "config": Config,
-}
+    ]
+    as_json: Json
+    quiet: Quiet
+    config: Config
 
 
 def of_ask(*, only: str = "", without: str = "") -> Callable[[_Function], _Function]:
-    """Gives a command the options of `ask`, after its own, in `**flags`. `only` and `without` are lists of names."""
+    """Gives a command `**flags: Unpack[Flags]`, after its own options. Those that it does not offer are unset."""
+    kinds = Flags.__annotations__
+    unset = {name: False if get_args(kind)[0] is bool else None for name, kind in kinds.items()}
+    offered = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=unset[name], annotation=kinds[name])
+        for name in only.split() or kinds
+        if name not in without.split()
+    ]
 
-    def add_to(command: _Function) -> _Function:
-        own = {name: each for name, each in signature(command).parameters.items() if name != "flags"}
-        parameters = list(own.values())
-        for name in only.split() or _OF_ASK:
-            if name not in own and name not in without.split():
-                default = False if get_args(_OF_ASK[name])[0] is bool else None
-                parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=_OF_ASK[name]))
+    def add_to(command: _Function) -> Any:
+        @wraps(command)
+        def with_all_flags(**given: Any) -> None:
+            command(**unset | given)
+
+        *own, _ = signature(command).parameters.values()
         # typer learns a command's options from these two.
-        command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return command
+        with_all_flags.__signature__ = Signature(own + offered)  # type: ignore[attr-defined]
+        with_all_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in own + offered}
+        return with_all_flags
 
     return add_to
 
 
-def for_agent(flags: Mapping[str, Any]) -> dict[str, Any]:
+def for_agent(flags: Flags) -> dict[str, Any]:
     """The research flags that were given. The settings decide the rest."""
-    # A batch's ledger knows them in this order: values, then switches, then those that are joined.
-    given = {name: flags[name] for name in _RESEARCH if flags.get(name) is not None and flags[name] is not False}
-    given = dict(sorted(given.items(), key=lambda flag: (flag[0] in _JOINED, flag[1] is True)))
+    given: dict[str, Any] = {
+        name: value
+        for name, value in flags.items()
+        if name in _ResearchFlags.__annotations__ and value is not None and value is not False
+    }
     if "-" in given.get("source", []):
         piped = _standard_input(flags["config"])
         given["source"] = [piped if source == "-" else source for source in given["source"]]

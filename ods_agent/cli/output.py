@@ -5,13 +5,13 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, TextIO
 
 from ods_agent.core.errors import ErrorKind
-from ods_agent.core.text import INVISIBLE, printable
+from ods_agent.core.text import INVISIBLE, one_line, printable
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -111,6 +111,29 @@ def print_json(value: Any, *, one_line: bool = False) -> None:
     text = json.dumps(to_jsonable_python(value), ensure_ascii=escaped, indent=None if one_line else 2)
     text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")  # some readers end a line at these
     print_text(INVISIBLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))  # the same data, safe in a terminal
+
+
+def print_outline(data: Any, *, skip_empty: bool = False) -> None:
+    """Data as indented lines, with long text as it was written rather than escaped."""
+    print_text(printable("\n".join(_outline(data, skip_empty))))
+
+
+def _outline(value: Any, skip_empty: bool) -> Iterator[str]:
+    if value in (None, "", [], {}):
+        yield from [] if skip_empty else [json.dumps(value)]
+    elif isinstance(value, list):
+        for item in value:
+            yield from (("  " if at else "- ") + line for at, line in enumerate(_outline(item, skip_empty)))
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            lines = list(_outline(item, skip_empty))
+            if len(lines) == 1 and not (item and isinstance(item, dict | list)):
+                yield f"{one_line(str(name))}: {lines[0]}"
+            elif lines:
+                yield f"{one_line(str(name))}:"
+                yield from (f"  {line}".rstrip() for line in lines)
+    else:
+        yield from (json.dumps(value) if isinstance(value, bool) else str(value)).splitlines()
 
 
 def print_markdown(markdown: str, amend: Callable[[list["Token"]], None] = lambda tokens: None) -> None:

@@ -1,53 +1,29 @@
 """ods runs resume, replay and refresh. Each prints what `ods ask` does."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Unpack
 
-from typer import Option
-
-from ods_agent.cli.options import Config, Json, ModelName, Quiet, RunName, SkillsDirs
+from ods_agent.cli.ask import show_run
+from ods_agent.cli.options import Flags, RunName, of_ask
 from ods_agent.cli.saving import Target
 
-Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")]
+
+def _target(run: str, flags: Flags) -> Target | None:
+    return flags["output"] and Target.checked(flags["output"], flags["config"], runs=[run])
 
 
-def _target(output: Path | None, config: Path | None, run: str) -> Target | None:
-    return Target.checked(output, config, runs=[run]) if output else None
-
-
-def resume(
-    run: RunName = "last",
-    model: ModelName = None,
-    output: Output = None,
-    as_json: Json = False,
-    quiet: Quiet = False,
-    skills_dir: SkillsDirs = None,
-    config: Config = None,
-) -> None:
+@of_ask(only="model output as_json quiet skills_dir config")
+def resume(run: RunName = "last", **flags: Unpack[Flags]) -> None:
     """\b
     Example:
       ods runs resume last
 
     Finish a run that was interrupted or stopped, repeating no search, page or model call.
     """
-    from ods_agent.agent import Agent
-    from ods_agent.cli.follow_run import follow
-    from ods_agent.cli.progress import user_prompt
-
-    agent = Agent(config, model=model, skills_dir=skills_dir, ask_user=user_prompt())
-    follow(
-        lambda events: agent.resume(run, on_event=events),
-        as_json=as_json,
-        output=_target(output, config, run),
-        config=config,
-        skills_dir=skills_dir,
-        quiet=quiet,
-    )
+    show_run(lambda agent, events: agent.resume(run, on_event=events), flags, _target(run, flags))
 
 
-def replay(
-    run: RunName = "last", output: Output = None, as_json: Json = False, quiet: Quiet = False, config: Config = None
-) -> None:
+@of_ask(only="output as_json quiet config")
+def replay(run: RunName = "last", **flags: Unpack[Flags]) -> None:
     """\b
     Example:
       ods runs replay 20260131-0915
@@ -59,40 +35,22 @@ def replay(
     from ods_agent.core.config import load_settings
     from ods_agent.runs.history import find_run
 
-    folder = find_run(load_settings(config).runs_dir, run)
+    folder = find_run(load_settings(flags["config"]).runs_dir, run)  # with no agent, which would load skills
     follow(
         lambda events: replay_folder(folder, events),
-        as_json=as_json,
-        output=_target(output, config, run),
-        config=config,
-        quiet=quiet,
+        as_json=flags["as_json"],
+        output=_target(run, flags),
+        config=flags["config"],
+        quiet=flags["quiet"],
     )
 
 
-def refresh(
-    run: RunName = "last",
-    model: ModelName = None,
-    output: Output = None,
-    as_json: Json = False,
-    quiet: Quiet = False,
-    skills_dir: SkillsDirs = None,
-    config: Config = None,
-) -> None:
+@of_ask(only="model output as_json quiet skills_dir config")
+def refresh(run: RunName = "last", **flags: Unpack[Flags]) -> None:
     """\b
     Example:
       ods runs refresh last
 
     Ask a run's question again, and lead with what is new, what changed and what is gone.
     """
-    from ods_agent.agent import Agent
-    from ods_agent.cli.follow_run import follow
-
-    agent = Agent(config, model=model, skills_dir=skills_dir)
-    follow(
-        lambda events: agent.refresh(run, on_event=events),
-        as_json=as_json,
-        output=_target(output, config, run),
-        config=config,
-        skills_dir=skills_dir,
-        quiet=quiet,
-    )
+    show_run(lambda agent, events: agent.refresh(run, on_event=events), flags, _target(run, flags))

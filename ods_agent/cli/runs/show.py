@@ -1,18 +1,16 @@
 """ods runs show"""
 
-import json
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ods_agent.cli.options import Config, Json, RunName
-from ods_agent.cli.output import console, print_json, print_text, tell
+from ods_agent.cli.output import console, print_json, print_outline, print_text, tell
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.text import one_line, printable, shorten
+from ods_agent.core.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from ods_agent.runs.schema import RunInfo, Step
+    from ods_agent.runs.schema import RunInfo
     from ods_agent.runs.timeline import Stage, StepSummary
 
 _STYLES = {"done": "", "failed": "red", "unfinished": "yellow", "damaged": "yellow"}
@@ -43,7 +41,9 @@ def show(
         if not found:
             message = f"Run {folder.id} has no record of a step {step}. See: ods runs show {folder.id}"
             raise OdsError(ErrorKind.NOT_FOUND, message)
-        return print_json(found) if as_json else _print_step(found)
+        if as_json:
+            return print_json(found)
+        return print_outline(found.model_dump(mode="json", exclude={"key"}, exclude_defaults=True))
     stages = timeline(folder, steps)
     if info.status == "withheld":
         stages = without_words(stages)
@@ -104,23 +104,3 @@ def _line(text: str, style: str = "", margin: str = "") -> None:
         part.rstrip()
         console().print(Text.assemble((margin, "dim"), part), soft_wrap=True)
         margin = " " * (len(margin) + 2 if margin.strip() else len(margin))
-
-
-def _print_step(step: "Step") -> None:
-    print_text(printable("\n".join(_outline(step.model_dump(mode="json", exclude={"key"}, exclude_defaults=True)))))
-
-
-def _outline(value: Any) -> Iterator[str]:
-    """Data as indented lines, with long text as it was written rather than escaped."""
-    if not value or not isinstance(value, dict | list):
-        yield from (value.splitlines() if value and isinstance(value, str) else [json.dumps(value)])
-        return
-    named = isinstance(value, dict)
-    for name, item in value.items() if isinstance(value, dict) else (("-", item) for item in value):
-        first, *rest = _outline(item)
-        if named and (rest or (item and isinstance(item, dict | list))):
-            yield f"{one_line(name)}:"
-            rest.insert(0, first)
-        else:
-            yield f"{one_line(name)}{':' * named} {first}"
-        yield from (f"  {line}".rstrip() for line in rest)

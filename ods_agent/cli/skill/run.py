@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from ods_agent.cli.options import Config, Json, ModelName, NoModel, SkillsDirs, Sources
-from ods_agent.cli.output import complain, exit_status_of, print_json, print_text
+from ods_agent.cli.output import complain, exit_status_of, print_json, print_outline, print_text
 from ods_agent.cli.skill.loading import SkillName, load_skills
 from ods_agent.core.errors import OdsError
 from ods_agent.core.text import is_web_address, printable
@@ -62,7 +62,8 @@ def run(
     elif envelope.success:
         print_text(printable(envelope.message))
         if _hides(envelope.message, envelope.data):
-            print_text(printable("\n".join(["", *_outline(envelope.data)])))
+            print_text()
+            print_outline(envelope.data, skip_empty=True)
     if envelope.error:
         complain(envelope.message)
         raise typer.Exit(exit_status_of(envelope.error))
@@ -88,18 +89,3 @@ def _values(data: Any) -> Iterator[str]:
             yield from _values(item)
     elif data is not None:
         yield str(data)
-
-
-def _outline(data: Any) -> list[str]:
-    if isinstance(data, list):
-        return [("  " if row else "- ") + line for item in data for row, line in enumerate(_outline(item))]
-    if not isinstance(data, dict):
-        return [] if data is None else str(data).splitlines()
-    lines = []
-    for key, item in data.items():
-        inner = _outline(item)
-        if len(inner) == 1 and not isinstance(item, dict | list):
-            lines.append(f"{key}: {inner[0]}")
-        elif inner:
-            lines += [f"{key}:", *(f"  {line}".rstrip() for line in inner)]
-    return lines
