@@ -38,7 +38,7 @@ def ask(question: options.Question, **flags: Unpack[options.Flags]) -> None:
         hint_at_files_named(asked, source)
         hint_at_piped_input(source)
     output = flags["output"]
-    target = output and Target.checked(output, config, sources=source, runs=[after], question=asked)
+    target = Target.checked(output, config, sources=source, runs=[after], question=asked) if output else None
     show_run(lambda agent, events: agent.ask(asked, after=after, plan=flags["plan"], on_event=events), flags, target)
 
 

@@ -8,7 +8,7 @@ from ods_agent.cli.saving import Target
 
 
 def _target(run: str, flags: Flags) -> Target | None:
-    return flags["output"] and Target.checked(flags["output"], flags["config"], runs=[run])
+    return Target.checked(flags["output"], flags["config"], runs=[run]) if flags["output"] else None
 
 
 @of_ask(only="model output as_json quiet skills_dir config")
