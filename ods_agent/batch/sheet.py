@@ -11,7 +11,7 @@ from ods_agent.batch.lines import OutputLine, added_columns, columns_of, lines_o
 from ods_agent.batch.shown import Shown, in_full
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import replacing
-from ods_agent.report.sheets.grid import Formatted, Grid, GridRow, number_in, write_csv
+from ods_agent.report.grid import Formatted, Grid, GridRow, number_in, write_csv
 from ods_agent.sources.local.overwriting import Reads, check_writable
 from ods_agent.sources.local.own_reports import digest_of
 
@@ -76,7 +76,7 @@ class Sheet:
 
     def _workbook(self) -> bytes:
         from ods_agent.batch.workbook_copy import with_answers
-        from ods_agent.report.sheets.workbook import workbook_of
+        from ods_agent.report.workbook import workbook_of
 
         ledger = self._ledger
         lines = lines_of(ledger, in_a_table=True)

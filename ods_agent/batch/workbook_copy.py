@@ -10,7 +10,7 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 
 from ods_agent.batch.lines import OutputLine
 from ods_agent.batch.workbook_in import Origin
-from ods_agent.report.sheets.workbook import fitted
+from ods_agent.report.workbook import fitted
 
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _STYLES = "xl/styles.xml"

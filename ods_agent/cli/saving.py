@@ -132,26 +132,28 @@ class Target:
 def rendered(folder: "RunFolder", form: str, cite: str | None = None) -> str | bytes:
     """`cite` is a style of references, in place of the run's own."""
     from ods_agent.report.exports import saved_json, saved_markdown
+    from ods_agent.report.sharing import SharedRun
 
     if form == "md":
         return saved_markdown(folder, cite)
     if form == "json":
         return saved_json(folder, cite)
+    run = SharedRun(folder, warn, cite)
     if form in _TABLES:
         from ods_agent.report.table_files import tables_file
 
-        return tables_file(folder, form, warn)
+        return tables_file(run, form)
     if form in _REFERENCES:
         from ods_agent.report.reference_files import references_file
 
-        return references_file(folder, form, warn)
+        return references_file(run, form)
     if form == "html":
         from ods_agent.report.html.page import page_of
 
-        return page_of(folder, warn, cite)
+        return page_of(run)
     from ods_agent.report.documents.handout import handout_of
 
-    handout = handout_of(folder, warn, cite)
+    handout = handout_of(run)
     if form == "docx":
         from ods_agent.report.documents.word import word_file
 

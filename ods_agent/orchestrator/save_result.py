@@ -8,7 +8,7 @@ from ods_agent.evidence.passages import passages_of
 from ods_agent.language.detection import language_of
 from ods_agent.orchestrator.run import Run
 from ods_agent.report.markdown import lead_of, to_markdown
-from ods_agent.report.stand_ins import notice
+from ods_agent.report.remarks import notice
 from ods_agent.runs.folder import FolderError
 from ods_agent.runs.memory import entry_for
 from ods_agent.runs.replay import Replay

@@ -17,8 +17,7 @@ from ods_agent.orchestrator.limits import tokens_for_each_writer
 from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
 from ods_agent.report import remarks
-from ods_agent.report.in_parts import joined, with_summary
-from ods_agent.report.repeats import without_repeats
+from ods_agent.report.in_parts import joined, with_summary, without_repeats
 
 
 @dataclass(frozen=True)

@@ -32,19 +32,12 @@ _LONGEST_EDITS = 200  # characters
 
 
 def to_markdown(report: Report) -> str:
-    language, blocks = report.language, list[Block]()
-    if report.gaps:
-        blocks += [
-            Block(kind="heading", text=say(language, "gaps")),
-            *(Block(kind="item", text=g) for g in report.gaps),
-        ]
-    blocks += [Block(kind="note", text=note) for note in report.notes]
-    blocks += [Block(kind="note", text=note) for note in legend(report)]
+    language = report.language
     parts = [
         *_laid_out(report.body, language),
         *(part for table in shown_tables(report) for part in _table(table, language)),
         *(part for comparison in shown_comparisons(report) for part in _comparison(comparison, language)),
-        *_laid_out(blocks, language),
+        *_laid_out(closing_blocks(report), language),
     ]
     text = f"# {escape(report.title)}{''.join(parts)}\n"
     if cited := [source for source in report.marked_sources() if source.cited]:
@@ -53,6 +46,13 @@ def to_markdown(report: Report) -> str:
         text += f"\n## {say(language, 'sources')}\n\n"
         text += "".join(f"{_source(s, entries.get(s.id), facts[s.id], language)}\n" for s in cited)
     return text
+
+
+def closing_blocks(report: Report) -> list[Block]:
+    """Its gaps and its notes."""
+    heading = [Block(kind="heading", text=say(report.language, "gaps"))] if report.gaps else []
+    gaps = [Block(kind="item", text=gap) for gap in report.gaps]
+    return heading + gaps + [Block(kind="note", text=note) for note in report.notes + legend(report)]
 
 
 def sign_of(sentence: Sentence) -> str:

@@ -1,25 +1,30 @@
 """The writer that uses a model. What it drafts has yet to be checked. If it fails, the quoting writer takes over."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from ods_agent.citations.check_draft import warm_up, without_gaps
-from ods_agent.citations.read_markdown import DraftPart, read_draft
+from ods_agent.citations.read_markdown import INVENTED, REFERENCES, DraftPart, read_draft
 from ods_agent.citations.word_checks import speaks_of_its_sources
 from ods_agent.clients.chat_stream import Completion
 from ods_agent.clients.model import Fitted, Model, cut_off, stops_the_run
 from ods_agent.clients.prompts import fitted, render
+from ods_agent.core.claims import Citation
 from ods_agent.core.config import Settings
+from ods_agent.core.doi import bare_doi
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.report import Block, Brief, Draft, Report
+from ods_agent.core.records import Source
+from ods_agent.core.report import Block, Brief, Draft, Report, Sentence
 from ods_agent.core.steps import Recorder
 from ods_agent.core.text import count_tokens, is_attached
 from ods_agent.core.threads import start
 from ods_agent.evidence.packing import inert
 from ods_agent.language import language_name, say
+from ods_agent.language.words import plain_words
 from ods_agent.report.condensing import WritersEvidence
 from ods_agent.report.in_parts import as_findings
 from ods_agent.report.preview import Preview
-from ods_agent.report.references.reading_list import reading_list
+from ods_agent.report.references.facts import names_of
 from ods_agent.report.rule_writer import QuotingWriter
 
 _WORDS = 2_100  # for all the sections of a deep report together
@@ -52,7 +57,7 @@ class ProseWriter:
         if _says_anything(parts):
             draft.outline.body = [Block(kind="draft", text=reply.text)]
         read = {excerpt.source for excerpt in evidence.shown}
-        if papers := reading_list(reply.text, parts, [source for source in brief.sources if source.id in read]):
+        if papers := _reading_list(reply.text, parts, [source for source in brief.sources if source.id in read]):
             if draft.outline.body:
                 draft.outline.body.append(Block(kind="heading", text=say(brief.language, "papers")))
             draft.outline.body += papers
@@ -149,3 +154,33 @@ def _facts(brief: Brief) -> dict[str, object]:
         "attached": [inert(source.title) for source in brief.sources if is_attached(source.url)],
         "gaps": say(brief.language, "gaps"),
     }
+
+
+def _reading_list(reply: str, parts: Sequence[DraftPart], shown: Sequence[Source]) -> list[Block]:
+    """An item for each paper that the reply lists and its `parts` do not cite.
+
+    A model's own list of references is never printed, since it may be invented.
+    """
+    cited = {number for part in parts for sentence in part.sentences for number in sentence.cites} - {INVENTED}
+    papers = [source for source in shown if (source.doi or source.authors) and source.id not in cited]
+    lines = reply.splitlines()
+    listed = [paper for paper in papers if any(_is_entry_of(paper, line) for line in lines)]
+    if not (listed or cited) and any(map(REFERENCES.match, lines)):  # none of its references was read
+        listed = papers
+    return [Block(kind="item", sentences=[_title_of(paper)]) for paper in listed]
+
+
+def _title_of(paper: Source) -> Sentence:
+    passage = Citation(source=paper.id, text=paper.title, quote=paper.title)
+    return Sentence(text=paper.title, sources=[paper.id], verdict="quoted", quote=paper.title, passages=[passage])
+
+
+def _is_entry_of(paper: Source, line: str) -> bool:
+    if paper.doi and bare_doi(line) == paper.doi:
+        return True
+    first_author = [family for family, _ in names_of(paper)[:1]]
+    return all(_words(text) in _words(line) for text in [paper.title, *first_author])
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(plain_words(text))} "

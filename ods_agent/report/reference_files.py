@@ -1,7 +1,7 @@
 """The cited sources for a reference manager, as BibTeX or RIS."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from itertools import count
 from unicodedata import normalize
@@ -10,11 +10,10 @@ from urllib.parse import quote
 from ods_agent.core.records import Source
 from ods_agent.core.text import file_name, is_web_address, one_line
 from ods_agent.language import say
-from ods_agent.report.exports import NothingToSaveError, readable_parts
+from ods_agent.report.exports import NothingToSaveError
 from ods_agent.report.references.entries import cautions_of
 from ods_agent.report.references.facts import is_reference, kind_of, names_of, year_of
-from ods_agent.report.sharing import folders_of, scrubbed, without_folders
-from ods_agent.runs.folder import RunFolder
+from ods_agent.report.sharing import SharedRun, scrubbed
 
 _LATEX = {sign: f"\\{sign}" for sign in "%&#_$"} | {
     sign: f"\\text{name}{{}}"
@@ -22,10 +21,9 @@ _LATEX = {sign: f"\\{sign}" for sign in "%&#_$"} | {
 }
 
 
-def references_file(folder: RunFolder, form: str, warn: Callable[[str], None]) -> str:
+def references_file(run: SharedRun, form: str) -> str:
     """`form` is bib or ris."""
-    info, report = readable_parts(folder, warn)
-    folders, keys, entries = folders_of(info.settings if info else {}, report), set[str](), list[str]()
+    report, keys, entries = run.report, set[str](), list[str]()
     for source in report.marked_sources():
         if source.cited and is_reference(source):
             notes = [say(report.language, "retracted")] * source.retracted + cautions_of(source, report.language)
@@ -34,10 +32,10 @@ def references_file(folder: RunFolder, form: str, warn: Callable[[str], None]) -
                 url, day = quote(scrubbed(source.url), safe="%/:?#[]@!$&()*+,;="), source.read_on or report.day
             else:
                 notes.append(file_name(source.url))
-            source.title = without_folders(source.title, folders)
+            source.title = run.pathless(source.title)
             entries += (_bibtex if form == "bib" else _ris)(source, _key(source, keys), url, day, "; ".join(notes))
     if not entries:
-        raise NothingToSaveError(folder, "cites no source")
+        raise NothingToSaveError(run.folder, "cites no source")
     return "\n".join(entries)
 
 

@@ -1,4 +1,4 @@
-"""What code has to tell the reader, beside the report: how the research ended, and what it did not read."""
+"""What code has to tell the reader, beside a report or in its place: how the research ended, and what went unread."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Envelope, Excerpt, Hit, Page, Source, TableQuery, Totals
-from ods_agent.core.report import Report
+from ods_agent.core.report import Block, Report, title_for
 from ods_agent.core.text import is_file
 from ods_agent.core.versions import Comparison
 from ods_agent.evidence.coverage import coverage_of, files_in_words, left_out_in_words, pages_in_words, sampled_rows
@@ -15,6 +15,7 @@ from ods_agent.language import say
 
 _MOST_LOST, _MOST_SOURCES = 15, 5
 _EXPLAINED = ("max_rounds", "max_steps", "nothing_new", "no_new_queries")  # by the phrase of the same name
+_MOST_LISTED = 15
 
 
 def on_reading(report: Report, readings: Sequence[Reading], given: Sequence[Hit]) -> list[str]:
@@ -133,3 +134,20 @@ def on_coverage(report: Report, shown: Sequence[Excerpt], totals: Totals, named:
     return (
         [say(language, "what_was_read", say(language, "semicolon").join(filter(None, counts)))] if any(counts) else []
     )
+
+
+def notice(question: str, language: str, sources: list[Source], phrase: str, *values: object) -> Report:
+    """In place of a report: nothing was found, it was withheld, or the run failed."""
+    body = [Block(kind="paragraph", text=say(language, phrase, *values))]
+    return Report(title=title_for(question), language=language, body=body, sources=sources)
+
+
+def what_was_tried(
+    queries: Sequence[str], read: Sequence[Page], lost: Mapping[str, Envelope], left_out: int, language: str
+) -> list[Block]:
+    tried = [say(language, "searched", query) for query in queries]
+    tried += [say(language, "read", page.title) for page in read[:_MOST_LISTED]] + on_lost(lost, language)
+    if left_out:
+        tried.append(say(language, "out_of_scope", left_out))
+    items = [Block(kind="item", text=line) for line in tried]
+    return [Block(kind="heading", text=say(language, "tried")), *items] if tried else []

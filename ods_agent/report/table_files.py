@@ -1,41 +1,36 @@
 """A report's tables, each value with its source and quotation. The columns that code adds have fixed names."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from io import BytesIO
 
 from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Source, TableQuery
-from ods_agent.core.report import Block, Report
+from ods_agent.core.report import Block
 from ods_agent.core.text import printable
 from ods_agent.core.versions import Comparison
 from ods_agent.evidence.places import say_place
 from ods_agent.language import label, say
-from ods_agent.report.attached import ShownTable, shown_comparisons, shown_tables
+from ods_agent.report.attached import ShownTable
 from ods_agent.report.documents.handout import styled
-from ods_agent.report.exports import NothingToSaveError, readable_parts
+from ods_agent.report.exports import NothingToSaveError
+from ods_agent.report.grid import Grid, GridRow, number_in, write_csv
 from ods_agent.report.html.panels import link_to
-from ods_agent.report.results import origin_of
-from ods_agent.report.sharing import folders_of, is_guarded, without_folders
-from ods_agent.report.sheets.grid import Grid, GridRow, number_in, write_csv
-from ods_agent.runs.folder import RunFolder
+from ods_agent.report.sharing import SharedRun
 
 _NARROW, _MIDDLE, _WIDE = 16, 30, 56
 _OF_A_FIELD = {"": 24, "_source": _MIDDLE, "_place": _NARROW, "_quote": _WIDE, "_status": _NARROW}
 _OF_A_DIFFERENCE = {"change": 10, "numbers": 10, "section": _MIDDLE, "old": _WIDE, "new": _WIDE}
 
 
-def tables_file(folder: RunFolder, form: str, warn: Callable[[str], None]) -> bytes:
+def tables_file(run: SharedRun, form: str) -> bytes:
     """`form` is csv or xlsx."""
-    info, report = readable_parts(folder, warn)
-    guarded = is_guarded(info, report, folder.steps() if info else [])
-    builder = _GridBuilder(report, folders_of(info.settings if info else {}, report), guarded=guarded)
+    builder = _GridBuilder(run)
     if not (grids := list(builder.grids())):
-        raise NothingToSaveError(folder, "has no table")
+        raise NothingToSaveError(run.folder, "has no table")
     if form == "csv":
         write_csv(file := BytesIO(), _one_below_another(grids))
         return file.getvalue()
-    from ods_agent.report.sheets.workbook import workbook_of
+    from ods_agent.report.workbook import workbook_of
 
     return workbook_of([*grids, *builder.notes()])
 
@@ -49,19 +44,17 @@ def _one_below_another(grids: list[Grid]) -> Iterator[list[str]]:
 
 
 class _GridBuilder:
-    def __init__(self, report: Report, folders: list[str], *, guarded: bool) -> None:
-        self._report, self._language, self._guarded = report, report.language, guarded
-        self._clean = partial(without_folders, folders=folders)
-        self._tables = shown_tables(report, self._clean)
-        self._origins = {s.id: origin_of(s, folders, guarded=guarded) or self._clean(s.title) for s in report.sources}
+    def __init__(self, run: SharedRun) -> None:
+        self._run, self._language, self._clean, report = run, run.language, run.pathless, run.report
+        self._origins = {source.id: run.origin_of(source) or run.pathless(source.title) for source in report.sources}
         self._links = {source.id: link_to(source) for source in report.sources}
 
     def grids(self) -> Iterator[Grid]:
-        report = self._report
-        yield from map(self._items, report.tables, self._tables)
+        report = self._run.report
+        yield from map(self._items, report.tables, self._run.tables)
         yield from map(self._differences, report.comparisons)
         for source in report.marked_sources():
-            if source.query and source.cited and not self._guarded:
+            if source.query and source.cited and not self._run.guarded:
                 yield self._result(source, source.query)
         written: list[list[Block]] = []
         for before, block in zip([None, *report.body], report.body, strict=False):
@@ -74,8 +67,8 @@ class _GridBuilder:
     def notes(self) -> Iterator[Grid]:
         """What the report says around the tables that code attached, and no cell does."""
         colon, moved = say(self._language, "colon"), say(self._language, "moved_sections")
-        notes = [(t.heading, note) for t in self._tables for note in [*t.remarks, *map(colon.join, t.questions)]]
-        for shown in shown_comparisons(self._report, self._clean):
+        notes = [(t.heading, note) for t in self._run.tables for note in [*t.remarks, *map(colon.join, t.questions)]]
+        for shown in self._run.comparisons:
             notes += [(shown.heading, note) for note in [*shown.remarks, *(moved + colon + h for h in shown.moved)]]
         if notes:
             yield Grid(label(self._language, "sheet_notes"), [("table", _MIDDLE), ("note", 100)], map(GridRow, notes))

@@ -16,6 +16,7 @@ from ods_agent.cli.saving import rendered
 from ods_agent.core.records import Source
 from ods_agent.report.html.page import page_of
 from ods_agent.report.html.panels import link_to
+from ods_agent.report.sharing import SharedRun
 from ods_agent.runs.folder import RunFolder
 
 pytestmark = pytest.mark.xdist_group("browser")  # one worker, and so one Chromium
@@ -25,7 +26,7 @@ QUIET = "disable-gpu disable-quic no-first-run disable-background-networking dis
 
 
 def html_of(result):
-    return page_of(RunFolder(Path(result.run_dir)), warn=pytest.fail)
+    return page_of(SharedRun(RunFolder(Path(result.run_dir)), warn=pytest.fail))
 
 
 @pytest.fixture(scope="module")
@@ -266,7 +267,7 @@ def test_errors_and_advice_are_for_the_user_alone(question, words, web):
 
 @pytest.mark.parametrize("run", ["release-0.1/run-model", "release-df7cdba/run-deep"])
 def test_a_run_of_an_earlier_release_has_a_page(run):
-    html = page_of(RunFolder(Path(__file__).parents[1] / "fixtures" / run), warn=pytest.fail)
+    html = page_of(SharedRun(RunFolder(Path(__file__).parents[1] / "fixtures" / run), warn=pytest.fail))
     assert '<mark class="support">' in html
     assert "Stopped because" in html
     assert set(re.findall(r'href="#([^"]+)"', html)) <= set(re.findall(r' id="([^"]+)"', html))

@@ -17,8 +17,8 @@ from servers import prompt_of
 from ods_agent import Agent, ask
 from ods_agent.citations.documents.reading import document_as_markdown
 from ods_agent.cli.saving import rendered
-from ods_agent.report.charts import charts_of
 from ods_agent.report.html.chart_svg import svg_of
+from ods_agent.report.results import charts_of
 from ods_agent.runs.folder import RunFolder
 from ods_agent.sources.formats.office.charts import chart_blocks
 

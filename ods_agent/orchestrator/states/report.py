@@ -21,7 +21,7 @@ from ods_agent.orchestrator.transitions import State
 from ods_agent.orchestrator.writing import WriteUp, screened, write_up
 from ods_agent.report import from_skill, remarks
 from ods_agent.report.refresh import with_changes_first
-from ods_agent.report.stand_ins import notice, what_was_tried
+from ods_agent.report.remarks import notice, what_was_tried
 
 _NEARLY_ALL = 0.99  # of a source whose reader left something out, of a size that nobody knows
 

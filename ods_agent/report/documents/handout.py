@@ -2,27 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ods_agent.citations.documents.markdown import SOURCE_ANCHOR
 from ods_agent.citations.inline_markdown import CODE_SPAN, VERBATIM
 from ods_agent.core.records import Source
-from ods_agent.core.report import Block, Report, Sentence
+from ods_agent.core.report import Block, Sentence
 from ods_agent.core.text import columns, is_web_address, one_line, printable
 from ods_agent.language import label, say
-from ods_agent.report.attached import ShownCell, shown_comparisons, shown_tables
-from ods_agent.report.charts import Chart
-from ods_agent.report.exports import readable_parts
-from ods_agent.report.html.layout import INLINE, Node, nested
+from ods_agent.report.attached import ShownCell
 from ods_agent.report.html.panels import link_to
-from ods_agent.report.markdown import facts_of_sources, legend, sign_of
+from ods_agent.report.layout import INLINE, Node, claims_by_state, is_mostly_unchecked, nested
+from ods_agent.report.markdown import closing_blocks, facts_of_sources, sign_of
 from ods_agent.report.references.entries import entries_of
-from ods_agent.report.results import NO_CHARACTER, origin_of, shown_result
-from ods_agent.report.sharing import folders_of, is_guarded, scrubbed, without_folders
-from ods_agent.report.states import claims_by_state, is_mostly_unchecked
-from ods_agent.runs.folder import RunFolder
+from ods_agent.report.results import NO_CHARACTER, Chart, shown_result
+from ods_agent.report.sharing import SharedRun, scrubbed
 
 _MOST_UPRIGHT_COLUMNS = 7
 
@@ -73,12 +69,8 @@ class Handout:
     landscape: bool
 
 
-def handout_of(folder: RunFolder, warn: Callable[[str], None], cite: str | None = None) -> Handout:
-    info, report = readable_parts(folder, warn, cite)
-    has_results = any(source.query for source in report.sources)
-    guarded = has_results and is_guarded(info, report, folder.steps() if info else [])
-    language = report.language
-    writer = _HandoutBuilder(report, folders_of(info.settings if info else {}, report), guarded=guarded)
+def handout_of(run: SharedRun) -> Handout:
+    info, report, language, writer = run.info, run.report, run.language, _HandoutBuilder(run)
     facts = [str(info.started.astimezone().date()), label(language, info.status)] if info else []
     states = claims_by_state(report)
     facts += [label(language, "count", len(claims), label(language, name)) for name, claims in states.items()]
@@ -86,18 +78,13 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None], cite: str | None 
     if is_mostly_unchecked(states):
         parts.append(Part("caution", [StyledText(f"⚠ {label(language, 'mostly_unchecked')}")]))
     parts += [*writer.parts(nested(report.body)), *writer.tables(), *writer.comparisons()]
-    blocks: list[Block] = []
-    if report.gaps:
-        blocks.append(Block(kind="heading", text=say(language, "gaps")))
-        blocks += [Block(kind="item", text=gap) for gap in report.gaps]
-    blocks += [Block(kind="note", text=note) for note in report.notes + legend(report)]
-    parts += writer.parts(nested(blocks))
+    parts += writer.parts(nested(closing_blocks(report)))
     if writer.cited:
         parts.append(Part("heading", [StyledText(say(language, "sources"))], number=1))
         parts += [part for source in writer.cited.values() for part in (writer.source(source), *writer.result(source))]
     widths = [*(len(block.cells) for block in report.body), *(len(part.header) for part in parts)]
     return Handout(
-        title="".join(span.text for span in _plain(writer.pathless(report.title))),
+        title="".join(span.text for span in _plain(run.pathless(report.title))),
         language=language,
         parts=parts,
         footer=StyledText(label(language, "footer", info.ods_version, info.run_id)).text if info else "",
@@ -106,14 +93,10 @@ def handout_of(folder: RunFolder, warn: Callable[[str], None], cite: str | None 
 
 
 class _HandoutBuilder:
-    def __init__(self, report: Report, folders: list[str], *, guarded: bool) -> None:
-        self._report, self._folders, self._guarded = report, folders, guarded
-        self._colon = say(report.language, "colon")
-        self._facts, self._entries = facts_of_sources(report), entries_of(report)
-        self.cited = {source.id: source for source in report.marked_sources() if source.cited}
-
-    def pathless(self, text: str) -> str:
-        return without_folders(text, self._folders)
+    def __init__(self, run: SharedRun) -> None:
+        self._run, self._colon = run, say(run.language, "colon")
+        self._facts, self._entries = facts_of_sources(run.report), entries_of(run.report)
+        self.cited = {source.id: source for source in run.report.marked_sources() if source.cited}
 
     def parts(self, nodes: list[Node]) -> Iterator[Part]:
         for node in nodes:
@@ -123,7 +106,7 @@ class _HandoutBuilder:
             elif node.tag:
                 yield Part("ol" if node.tag == "ol" else "ul", children=list(map(self._item, node.children)))
             elif block.kind == "code":
-                yield Part("code", [StyledText(self.pathless(block.text) or block.sentences[0].text)])
+                yield Part("code", [StyledText(self._run.pathless(block.text) or block.sentences[0].text)])
                 if marks := [span for sentence in block.sentences for span in self._marks(sentence)]:
                     yield Part("paragraph", marks[1:])
             elif block.kind == "heading":
@@ -132,7 +115,7 @@ class _HandoutBuilder:
                 yield Part("note" if block.kind == "note" else "paragraph", self._words(block))
 
     def tables(self) -> Iterator[Part]:
-        for table in shown_tables(self._report, self.pathless):
+        for table in self._run.tables:
             yield Part("heading", [StyledText(table.heading)], number=1)
             for note in (" ".join(table.remarks), *map(self._colon.join, table.questions)):
                 yield Part("note", [StyledText(one_line(note))])
@@ -140,7 +123,7 @@ class _HandoutBuilder:
             yield Part("table", header=[[StyledText(name)] for name in table.header], rows=rows)
 
     def comparisons(self) -> Iterator[Part]:
-        for comparison in shown_comparisons(self._report, self.pathless):
+        for comparison in self._run.comparisons:
             yield Part("heading", [StyledText(comparison.heading)], number=1)
             yield from (Part("note", [StyledText(remark)]) for remark in comparison.remarks)
             for heading, differences in comparison.groups:
@@ -152,28 +135,28 @@ class _HandoutBuilder:
                     spans += [StyledText(text, "" if side == "same" else side) for side, text in one.marked]
                     yield Part("paragraph", spans)
             if comparison.moved:
-                yield Part("heading", [StyledText(say(self._report.language, "moved_sections"))], number=2)
+                yield Part("heading", [StyledText(say(self._run.language, "moved_sections"))], number=2)
                 yield Part("ul", children=[Part("item", [StyledText(heading)]) for heading in comparison.moved])
 
     def source(self, source: Source) -> Part:
-        link, address = link_to(source), origin_of(source, self._folders, guarded=self._guarded)
+        link, address = link_to(source), self._run.origin_of(source)
         origin = StyledText(address, "quiet" if is_web_address(address) else "code", link=link)
         spans = [StyledText(f"[{source.id}] \t")]
         if source.retracted:
-            spans += [StyledText(f"⚠\xa0{say(self._report.language, 'retracted')}", "flag", True), StyledText(" ")]
+            spans += [StyledText(f"⚠\xa0{say(self._run.language, 'retracted')}", "flag", True), StyledText(" ")]
         for piece in self._entries.get(source.id, []):
-            words = StyledText(self.pathless(piece.text), italic=piece.kind == "italic", link=piece.link)
+            words = StyledText(self._run.pathless(piece.text), italic=piece.kind == "italic", link=piece.link)
             spans.append(origin if piece.kind == "address" else words)
         if source.id not in self._entries:
-            spans.append(StyledText(one_line(self.pathless(source.title)), link=link))
+            spans.append(StyledText(one_line(self._run.pathless(source.title)), link=link))
             spans += [StyledText(" \n"), origin] if address else []
         if facts := self._facts[source.id]:
-            spans.append(StyledText(f" ({one_line(self.pathless(scrubbed(', '.join(facts))))})", "quiet"))
+            spans.append(StyledText(f" ({one_line(self._run.pathless(scrubbed(', '.join(facts))))})", "quiet"))
         return Part("source", spans, anchor=f"{SOURCE_ANCHOR}{source.id}")
 
     def result(self, source: Source) -> Iterator[Part]:
-        if source.query and not self._guarded:
-            shown = shown_result(source.query, self._folders, self._report.language)
+        if source.query and not self._run.guarded:
+            shown = shown_result(source.query, self._run)
             header, *rows = ([[StyledText(cell)] for cell in row] for row in (shown.columns, *shown.rows))
             yield Part("table", header=header, rows=rows, figures=shown.figures)
             yield from (Part("chart", chart=chart) for chart in shown.charts)
@@ -203,7 +186,7 @@ class _HandoutBuilder:
         return Part("table", header=header if any(header) else [], rows=rows)
 
     def _words(self, block: Block) -> list[StyledText]:
-        spans = _plain(self.pathless(block.text))
+        spans = _plain(self._run.pathless(block.text))
         for sentence in block.sentences:
             if spans:
                 spans.append(StyledText(" "))
@@ -219,7 +202,7 @@ class _HandoutBuilder:
         if sign := sign_of(sentence):
             marks.append(StyledText(sign, "sign"))
         if sentence.verdict == "unsupported":
-            flag = f"⚠\xa0{say(self._report.language, 'unsupported')}{self._colon}{one_line(sentence.reason or '')}"
+            flag = f"⚠\xa0{say(self._run.language, 'unsupported')}{self._colon}{one_line(sentence.reason or '')}"
             marks += [StyledText(" ")] if marks else []
             marks.append(StyledText(flag, "flag", bold=True))
         return [StyledText("\xa0"), *marks] if marks else []  # a mark stays on the line of its sentence

@@ -4,11 +4,10 @@ import asyncio
 from importlib.util import find_spec
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
-
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.report.documents.handout import Handout
 from ods_agent.report.html.chart_svg import svg_of
+from ods_agent.report.layout import filled
 from ods_agent.sources.web.browser import NEEDS_EXTRA, launch_browser
 
 _LONGEST_WAIT = 120  # seconds
@@ -34,11 +33,12 @@ def check_printing(text: str) -> None:
 def pdf_file(handout: Handout) -> bytes:
     if not find_spec("playwright"):
         raise OdsError(ErrorKind.MISCONFIGURED, f"A .docx or .html file can be written now, but a PDF {NEEDS_EXTRA}")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["css_text"] = lambda text: "".join(f"\\{ord(char):06x}" for char in text)
-    environment.filters["svg"] = svg_of
-    template = environment.from_string(Path(__file__).with_name("pdf.html.j2").read_text(encoding="utf-8"))
-    return asyncio.run(_printed(template.render(handout=handout)))
+    html = filled(Path(__file__).with_name("pdf.html.j2"), {"handout": handout}, css_text=_css_text, svg=svg_of)
+    return asyncio.run(_printed(html))
+
+
+def _css_text(text: str) -> str:
+    return "".join(f"\\{ord(char):06x}" for char in text)
 
 
 async def _printed(html: str) -> bytes:

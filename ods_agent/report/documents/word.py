@@ -3,16 +3,26 @@
 from datetime import UTC, datetime
 from io import BytesIO
 from itertools import count
+from pathlib import Path
+from typing import Any
 
 from docx.enum.text import WD_PARAGRAPH_ALIGNMENT, WD_TAB_ALIGNMENT
-from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml.ns import qn
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part as PackagePart
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Emu, Mm, RGBColor
 from docx.text.paragraph import Paragraph
+from markupsafe import Markup
 
+from ods_agent.core.text import columns
 from ods_agent.report.documents.handout import Handout, Part, StyledText
-from ods_agent.report.documents.word_chart import add_chart
 from ods_agent.report.documents.word_styles import CARD, STEP, element, empty_document, shading
+from ods_agent.report.grid import Grid, GridRow
+from ods_agent.report.layout import filled
+from ods_agent.report.results import COLOURS, Chart
+from ods_agent.report.workbook import workbook_of
 
 _PARAGRAPH_STYLES = {
     "paragraph": "Normal",
@@ -25,6 +35,13 @@ _SPAN_STYLES = {"code": "HTMLCode", "citation": "Citation", "sign": "Sign", "fla
 _RED, _GREEN = RGBColor.from_string("B0211C"), RGBColor.from_string("17663A")
 _LEVELS = 9  # of a list in Word
 _SHORT_CODE = 20  # lines, which are kept on one page with their citation
+_DRAWING = Markup(
+    f'<w:drawing {nsdecls("w", "wp", "a", "c", "r")}><wp:inline><wp:extent cx="{{width}}" cy="{{height}}"/>'
+    '<wp:docPr id="{number}" name="Chart {number}" descr="{title}"/><a:graphic>'
+    '<a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/chart"><c:chart r:id="{relation}"/>'
+    "</a:graphicData></a:graphic></wp:inline></w:drawing>"
+)
+_TALLEST = 160  # millimetres, which a page that is turned sideways has too
 
 
 def word_file(handout: Handout) -> bytes:
@@ -56,7 +73,7 @@ class _WordWriter:
             elif part.kind == "table":
                 self._add_table(part, depth)
             elif part.chart:
-                add_chart(self.add_paragraph([], "Normal"), part.chart, next(self._ids))
+                _add_chart(self.add_paragraph([], "Normal"), part.chart, next(self._ids))
             elif part.kind == "heading":
                 self.add_paragraph(part.spans, f"Heading{min(part.number, 5)}")
             else:
@@ -165,3 +182,26 @@ class _WordWriter:
             elif span.link:
                 paragraph._p.append(link := element("hyperlink", run._r))
                 link.set(qn("r:id"), paragraph.part.relate_to(span.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
+
+
+def _add_chart(paragraph: Paragraph, chart: Chart, number: int) -> None:
+    """As Word's own, with the workbook that "Edit Data" opens. `number` is unique in the document."""
+    xml = filled(Path(__file__).with_name("chart.xml.j2"), {"chart": chart, "colours": COLOURS}).encode()
+    package = paragraph.part.package
+    part = PackagePart(PackURI(f"/word/charts/chart{number}.xml"), CONTENT_TYPE.DML_CHART, xml, package)
+    data = PackagePart(
+        PackURI(f"/word/embeddings/data{number}.xlsx"), CONTENT_TYPE.SML_SHEET, _workbook(chart), package
+    )
+    part.load_rel(RELATIONSHIP_TYPE.PACKAGE, data, "data")
+    row = max(3.5 * len(chart.series) + 2, 9 * (max(map(columns, chart.labels)) > 30))
+    height = 70 if chart.times else min(_TALLEST, 24 + row * len(chart.labels))
+    relation = paragraph.part.relate_to(part, RELATIONSHIP_TYPE.CHART)
+    size = {"width": int(Mm(155)), "height": int(Mm(height))}
+    drawing: Any = parse_xml(str(_DRAWING.format(number=number, title=chart.title, relation=relation, **size)))
+    paragraph.add_run()._r.append(drawing)
+
+
+def _workbook(chart: Chart) -> bytes:
+    header = [(chart.axis, 30), *((name, 16) for name, _ in chart.series)]
+    rows = zip(chart.labels, *(values for _, values in chart.series), strict=True)
+    return workbook_of([Grid("Sheet", header, map(GridRow, rows))])

@@ -7,7 +7,7 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from ods_agent.core.text import columns, shorten
-from ods_agent.report.charts import COLOURS, Chart
+from ods_agent.report.results import COLOURS, Chart
 
 _NARROWEST = 300  # pixels, at which all text must still fit
 _LETTER, _LINE, _BAR, _PLOT = 7, 18, 14, 170  # pixels

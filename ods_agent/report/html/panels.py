@@ -1,7 +1,10 @@
 """The passage behind a citation as the page shows it: with its quotation marked, and a link to the spot."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
 from typing import Literal
 from urllib.parse import quote
@@ -9,14 +12,19 @@ from urllib.parse import quote
 from ods_agent.citations.quotations import GAP
 from ods_agent.core.claims import Citation, Verdict
 from ods_agent.core.keys import REDACTED
-from ods_agent.core.records import Source
+from ods_agent.core.records import PageBlock, Source
 from ods_agent.core.report import Block, Sentence
-from ods_agent.core.text import is_web_address
+from ods_agent.core.text import is_web_address, shorten
+from ods_agent.evidence.outline import blocks_in
+from ods_agent.evidence.passages import as_shown
 from ods_agent.evidence.secrets import private_parts
 from ods_agent.language import say
 from ods_agent.report.attached import ShownCell
-from ods_agent.report.html.surroundings import Surroundings
+from ods_agent.report.sharing import scrubbed
+from ods_agent.runs.schema import Step
+from ods_agent.runs.timeline import READS
 
+_LONGEST_AROUND = 300
 _LONGEST_FRAGMENT = 300
 _HAS_PASSWORD = re.compile(r"\w+://[^/@]*:[^/@]*@")
 _CELL = re.compile(r"\| ?((?:\\\||[^|])*?) ?(?=\|)")
@@ -27,6 +35,42 @@ _ENOUGH_AROUND = 200  # characters
 Pieces = list[tuple[str, bool]]  # a text, and whether each piece of it is marked
 Role = Literal["support", "rival", "nearest", "none"]  # of the marked words, to the claim
 _REMARKS = {"support": "", "rival": "rival", "nearest": "nearest", "none": "nothing_matched"}
+
+
+class Surroundings:
+    """The paragraphs on either side of a passage, from the page as the run read it.
+
+    Only prose of the passage's own section: the rest of a file may be on something that is not to be shared.
+    """
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._texts: dict[str, str] = {}
+        for step in (step for step in steps if step.name in READS):
+            with suppress(LookupError, TypeError):  # it failed
+                self._texts[step.output["data"]["url"]] = step.output["data"]["text"]
+        self._read = cache(self._blocks_and_lines)
+
+    def of(self, url: str, passage: str) -> tuple[str, str]:
+        """What stands before it and after it. Either may be empty."""
+        blocks, places = self._read(url)
+        first, last = places.get(passage.partition("\n")[0]), places.get(passage.rpartition("\n")[2])
+        before, after = _beside(blocks, first, -1), _beside(blocks, last, 1)
+        return shorten(before[::-1], _LONGEST_AROUND)[::-1], shorten(after, _LONGEST_AROUND)
+
+    def _blocks_and_lines(self, url: str) -> tuple[list[PageBlock], dict[str, int | None]]:
+        blocks = list(blocks_in(self._texts.get(url, "")))
+        places: dict[str, int | None] = {}
+        for at, block in enumerate(blocks):
+            line = as_shown([block])
+            places[line] = None if line in places else at  # one that is repeated could be either
+        return blocks, places
+
+
+def _beside(blocks: list[PageBlock], at: int | None, step: int) -> str:
+    if at is None or not 0 <= at + step < len(blocks):
+        return ""
+    block = blocks[at + step]
+    return scrubbed(as_shown([block])) if block.kind == "text" and block.labels == blocks[at].labels else ""
 
 
 @dataclass(frozen=True)

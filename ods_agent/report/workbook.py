@@ -15,7 +15,7 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
 from ods_agent.core.text import columns, is_web_address
-from ods_agent.report.sheets.grid import MOST_DIGITS, Formatted, Grid
+from ods_agent.report.grid import MOST_DIGITS, Formatted, Grid
 
 # Excel's limits.
 _LONGEST_TEXT, _LONGEST_LINK, _MOST_LINKS = 32_767, 2_079, 65_530

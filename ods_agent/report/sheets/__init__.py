@@ -1,1 +1,0 @@
-"""Tables as CSV and XLSX, in which text is never anything but text."""
