@@ -182,6 +182,7 @@ def test_ris_reads_back_the_same():
 def test_references_are_saved_beside_the_printed_report_if_there_are_any(ods):
     assert "## Sources" in ods("ask", QUESTION, "-o", "refs.bib").stdout
     assert f"urldate = {{{date.today()}}}" in Path("refs.bib").read_text()
+    assert ods("runs", "export", "--format", "bib").stdout == Path("refs.bib").read_text()
     assert "cites no source" in ods("ask", "hello", "-o", "none.ris").stderr
     assert not Path("none.ris").exists()
 

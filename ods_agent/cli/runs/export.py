@@ -1,9 +1,8 @@
 """ods runs export and view"""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,13 +12,6 @@ from ods_agent.cli.saving import ENDINGS, Target, format_of, rendered
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import printable
 
-
-class Format(StrEnum):
-    HTML = "html"
-    MD = "md"
-    JSON = "json"
-
-
 _TEXT_BROWSERS = {"www-browser", "sensible-browser", "links", "links2", "elinks", "lynx", "w3m"}
 
 
@@ -27,7 +19,8 @@ def export(
     run: RunName = "last",
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help=f"A {ENDINGS} file.")] = None,
     form: Annotated[
-        Format | None, typer.Option("--format", help="By default that of FILE, or md on standard output.")
+        Literal["html", "md", "json", "bib", "ris"] | None,
+        typer.Option("--format", help="By default that of FILE, or md on standard output."),
     ] = None,
     cite: Cite = None,
     as_json: Json = False,
@@ -49,9 +42,9 @@ def export(
     folder = find_run(load_settings(config).runs_dir, run)
     cite = cite and load_settings(config, cite=cite).research.cite
     if not output:
-        if as_json and form not in (None, Format.JSON):
+        if as_json and form not in (None, "json"):
             raise OdsError(ErrorKind.INVALID_INPUT, f"--json and --format {form} cannot both be printed. Add -o FILE.")
-        print_text(printable(str(rendered(folder, form or (Format.JSON if as_json else Format.MD), cite))), end="")
+        print_text(printable(str(rendered(folder, form or ("json" if as_json else "md"), cite))), end="")
         return
     if not (chosen := form or format_of(output)):
         message = f"Cannot tell a format from the name {output}. End it in {ENDINGS}, or give --format."
@@ -76,13 +69,13 @@ def view(run: RunName = "last", as_json: Json = False, config: Config = None) ->
     from ods_agent.runs.history import find_run
 
     folder = find_run(load_settings(config).runs_dir, run)
-    page, path = rendered(folder, Format.HTML), folder.path.absolute() / "report.html"
+    page, path = rendered(folder, "html"), folder.path.absolute() / "report.html"
     try:
         write_whole(path, page)
     except OSError:  # someone else's run, or a read-only copy
         write_whole(path := Path(tempfile.mkdtemp(prefix="ods-"), path.name), page)
     if as_json:
-        print_json({"run_id": folder.id, "path": path, "format": Format.HTML})
+        print_json({"run_id": folder.id, "path": path, "format": "html"})
     else:
         print_text(str(path))
     if not _open_in_browser(path):
