@@ -16,13 +16,13 @@ from ods_agent.batch import exact_json
 from ods_agent.batch.fields import Ask
 from ods_agent.batch.jobs import UNFINISHED, Job, JobResult, RowTask, Value, outcomes_of
 from ods_agent.batch.rows import RowJob
-from ods_agent.batch.shown import Shown
 from ods_agent.batch.table import Cells, InputRow
 from ods_agent.batch.workbook_in import Origin, Placed
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.items import ItemField
 from ods_agent.core.safe_files import make_private, private_file
 from ods_agent.core.text import printable
+from ods_agent.report.grid import Shown
 from ods_agent.runs.folder import RunFolder
 
 # An exclusive lock is held until the connection closes, and dies with its process.

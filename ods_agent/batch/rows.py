@@ -18,15 +18,10 @@ from ods_agent.core.steps import Recorder
 from ods_agent.core.text import ADDRESS, is_web_address
 from ods_agent.core.threads import time_limit
 from ods_agent.decision.planning.queries import first_queries
+from ods_agent.report.attached import status_of
 from ods_agent.skills.builtin.ask_item import NO_HITS
 from ods_agent.sources.local.files import GivenFiles
 
-_STATUSES: dict[str, Any] = {
-    "found": "answered",
-    "not_stated": "no_evidence",
-    "unreadable": "unreadable",
-    "not_reached": "failed",
-}
 _REASONS = {
     "not_stated": "The source does not say.",
     "nearest": "With no model, this is the best passage, and it may not answer the question.",
@@ -108,14 +103,12 @@ def _check_allowed(path: str, settings: Settings) -> None:
 
 
 def _outcome(cell: Cell, answers: ItemAnswers, row: RowTask) -> JobResult:
-    value, status = (
-        Value(text=cell.value, reason=cell.reason or _REASONS.get(cell.state, "")),
-        _STATUSES.get(cell.state),
-    )
-    if cell.state == "not_stated" and answers.in_part and row.file:
-        value.reason, status = _IN_PART, "partial"
+    status = status_of(cell, part_of_a_file=answers.in_part and bool(row.file))
+    value = Value(text=cell.value, reason=cell.reason or _REASONS.get(cell.state, ""))
+    if (cell.state, status) == ("not_stated", "partial"):
+        value.reason = _IN_PART
     if cell.reason == NO_HITS:
         status = "no_evidence"
     if cited := cell.citation:
         value.source, value.quote, value.place = answers.sources[cited.source - 1].url, cited.quote, cited.place
-    return JobResult(status=status or "partial", value=value)
+    return JobResult(status=status, value=value)

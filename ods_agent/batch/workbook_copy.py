@@ -1,6 +1,6 @@
 """Adding the answers to a copy of the user's workbook, in which all else stays as it is, formulas and their values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -8,18 +8,16 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from lxml import etree
 from openpyxl.utils import column_index_from_string, get_column_letter
 
-from ods_agent.batch.lines import OutputLine
 from ods_agent.batch.workbook_in import Origin
+from ods_agent.report.grid import GridRow, Shown
 from ods_agent.report.workbook import fitted
 
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _STYLES = "xl/styles.xml"
 
 
-def with_answers(
-    origin: Origin, widths: Mapping[str, int], header: list[str], lines: Iterable[tuple[int, OutputLine]]
-) -> bytes:
-    """`widths` names the columns to add, and `header` says what they are called. Each line comes with its row."""
+def with_answers(origin: Origin, columns: list[tuple[str, int]], answers: Iterable[tuple[int, GridRow]]) -> bytes:
+    """The columns to add come with their widths, and each row of answers with its number in the sheet."""
     copy, parser = BytesIO(), etree.XMLParser(resolve_entities=False)
     with ZipFile(BytesIO(origin.body)) as given, ZipFile(copy, "w", ZIP_DEFLATED) as book:
         trees = {
@@ -34,11 +32,11 @@ def with_answers(
             rows[number := int(row.get("r", number + 1))] = row
         if origin.header_row:
             style = next((cell.get("s") for cell in rows[origin.header_row] if len(cell)), None)
-            _add_cells(rows[origin.header_row], origin.header_row, first, [(name, style) for name in header])
-        for number, line in lines:
-            cells = [(line.values[name], doubtful if name in line.doubtful else plain) for name in widths]
+            _add_cells(rows[origin.header_row], origin.header_row, first, [(name, style) for name, _ in columns])
+        for number, answer in answers:
+            cells = [(value, doubtful if at in answer.doubtful else plain) for at, value in enumerate(answer.values)]
             _add_cells(rows[number], number, first, cells)
-        _widen(sheet, first, list(widths.values()), max(rows))
+        _widen(sheet, first, [width for _, width in columns], max(rows))
         for name in given.namelist():
             changed = name in trees and etree.tostring(trees[name], encoding="UTF-8", xml_declaration=True)
             book.writestr(name, changed or given.read(name))
@@ -55,6 +53,8 @@ def _add_cells(row: Any, number: int, first: int, cells: list[tuple[Any, str | N
             row.remove(cell)
     for column, (value, style) in enumerate(cells, first):
         cell = etree.SubElement(row, f"{_MAIN}c", r=f"{get_column_letter(column)}{number}", s=style or "0")
+        if isinstance(value, Shown):
+            value = value.value
         if isinstance(value, int | float):
             etree.SubElement(cell, f"{_MAIN}v").text = repr(value)
         elif value:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from io import BytesIO
 from zipfile import ZipFile
 
-from ods_agent.batch.shown import Shown
 from ods_agent.core.errors import OdsError
+from ods_agent.report.grid import Shown
 from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.sheets.cells import Cells, Look, Run
 from ods_agent.sources.formats.sheets.grid import Cell, Extras, Grid, check_size, grid_of

@@ -19,7 +19,7 @@ from ods_agent.orchestrator.querying import add_table
 from ods_agent.orchestrator.research import Section
 from ods_agent.orchestrator.run import Run
 from ods_agent.orchestrator.steering import may_spend
-from ods_agent.report.item_source import table_page
+from ods_agent.report.attached import table_page
 from ods_agent.skills.builtin.ask_item import most_tokens
 
 _AT_A_TIME = 64  # items between two looks at the limits

@@ -9,15 +9,27 @@ from pathlib import PurePath
 from typing import Literal
 
 from ods_agent.core.claims import Citation
-from ods_agent.core.items import Cell, ItemRow, ItemTable
+from ods_agent.core.items import Cell, CellState, ItemRow, ItemTable
+from ods_agent.core.records import Page, Status
 from ods_agent.core.report import Report
-from ods_agent.core.text import file_name
+from ods_agent.core.text import ITEM_TABLES, file_name, one_line
 from ods_agent.core.versions import Comparison, Difference
-from ods_agent.evidence.places import say_place
+from ods_agent.evidence.places import say_place, without_marks
 from ods_agent.language import say
-from ods_agent.report.item_source import coverage_in_words, why_empty
+from ods_agent.tables.results import as_table
 
 Clean = Callable[[str], str]  # takes out of a path or an error what the reader is not to see
+CellStatus = Status | Literal["unreadable"]
+
+_STATUSES: dict[CellState, CellStatus] = {
+    "found": "answered",
+    "nearest": "partial",
+    "unconfirmed": "partial",
+    "not_stated": "no_evidence",
+    "unreadable": "unreadable",
+    "not_reached": "failed",
+}
+_COUNTED = ("not_stated", "unconfirmed", "nearest")
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class ShownCell:
     value: str
     remark: str  # why there is no value, or that it is only the nearest passage
     citation: Citation | None
+    status: CellStatus
 
 
 @dataclass(frozen=True)
@@ -67,7 +80,9 @@ def _table(table: ItemTable, language: str, clean: Clean) -> ShownTable:
     rows = []
     for item, row in zip(_within_their_folder(items) if table.of == "files" else items, table.rows, strict=True):
         name = say(language, "also_named", item, say(language, "comma").join(row.other_names))
-        rows.append((clean(name if row.other_names else item), [_cell(c, row, language, clean) for c in row.cells]))
+        rows.append(
+            (clean(name if row.other_names else item), [_cell(c, row, table, language, clean) for c in row.cells])
+        )
     return ShownTable(
         heading=say(language, f"table_of_{table.of}"),
         remarks=[coverage_in_words(table, language), *[say(language, "each_open_list")] * (table.of == "names")],
@@ -77,13 +92,18 @@ def _table(table: ItemTable, language: str, clean: Clean) -> ShownTable:
     )
 
 
-def _cell(cell: Cell, row: ItemRow, language: str, clean: Clean) -> ShownCell:
-    if cell.state == "found":
-        return ShownCell(clean(cell.value), "", cell.citation)
-    if cell.state == "nearest":
-        return ShownCell(clean(cell.value), say(language, "cell_nearest"), cell.citation)
+def _cell(cell: Cell, row: ItemRow, table: ItemTable, language: str, clean: Clean) -> ShownCell:
+    status = status_of(cell, part_of_a_file=row.in_part and table.of == "files")
+    if cell.state in ("found", "nearest"):
+        remark = say(language, "cell_nearest") if cell.state == "nearest" else ""
+        return ShownCell(clean(cell.value), remark, cell.citation, status)
     why = filter(None, [why_empty(cell, row, language), clean(cell.reason)])
-    return ShownCell("", say(language, "colon").join(why), None)
+    return ShownCell("", say(language, "colon").join(why), None, status)
+
+
+def status_of(cell: Cell, *, part_of_a_file: bool) -> CellStatus:
+    """The word for it in a spreadsheet. That a file does not say is an answer only if all of it was read."""
+    return "partial" if cell.state == "not_stated" and part_of_a_file else _STATUSES[cell.state]
 
 
 def _within_their_folder(paths: list[str]) -> list[str]:
@@ -119,3 +139,44 @@ def _difference(difference: Difference, language: str) -> ShownDifference:
         new=new,
         marked=[piece for piece in difference.marked or [("old", old), ("new", new)] if piece[1]],
     )
+
+
+def table_page(table: ItemTable, language: str) -> Page:
+    """A cell with no value is empty, and so NULL. A last column says why."""
+    columns = ["file" if table.of == "files" else "item", *(field.name for field in table.fields), "missing"]
+    rows = [[row.item, *(cell.value for cell in row.cells), _missing(table, row, language)] for row in table.rows]
+    questions = [f"- {without_marks(one_line(f'{field.name}: {field.question}'))}" for field in table.fields]
+    about = coverage_in_words(table, language)
+    if table.of == "names":
+        about += f" {say(language, 'each_open_list')}"
+    text = "\n\n".join(["\n".join(questions), about, as_table(columns, rows)])
+    return Page(url=ITEM_TABLES + table.name, title=say(language, f"table_of_{table.of}"), text=text)
+
+
+def coverage_in_words(table: ItemTable, language: str) -> str:
+    """Items are counted first, and then the cells of those that were read."""
+    rows = table.rows
+    counts = [say(language, f"each_{table.of}", sum(row.was_read for row in rows), len(rows))]
+    unreadable = sum(any(cell.state == "unreadable" for cell in row.cells) for row in rows)
+    others = {
+        "each_unreadable": unreadable,
+        "each_not_reached": sum(not row.was_read for row in rows) - unreadable,
+        "each_in_part": sum(row.in_part for row in rows if table.of == "files"),
+        **{f"each_{state}": count for state, count in table.states.items() if state in _COUNTED},
+    }
+    counts += [say(language, phrase, count) for phrase, count in others.items() if count]
+    return say(language, "each_coverage", say(language, "semicolon").join(counts))
+
+
+def why_empty(cell: Cell, row: ItemRow, language: str) -> str:
+    """Of a cell with no value. An item that was read in part may say it elsewhere."""
+    return say(language, "cell_not_seen" if cell.state == "not_stated" and row.in_part else f"cell_{cell.state}")
+
+
+def _missing(table: ItemTable, row: ItemRow, language: str) -> str:
+    reasons = {
+        f.name: why_empty(cell, row, language)
+        for f, cell in zip(table.fields, row.cells, strict=True)
+        if not cell.value
+    }
+    return "; ".join(f"{name}: {reason}" for name, reason in reasons.items())

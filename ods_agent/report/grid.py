@@ -8,25 +8,34 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 MOST_DIGITS = 15  # that Excel keeps of a number
+# The columns of one field of an item: what follows the field's name, and their widths.
+FIELD_COLUMNS = {"": 24, "_source": 32, "_quote": 56, "_status": 36, "_place": 14}
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")  # 007 is a code
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 # A signed amount, as in -1,200.50, +5% or -$3, has nothing to work out. Nor has a dash that stands for no value.
 _HARMLESS = re.compile(r" *([+-][$€£¥]?[.,]?\d[\d.,' \xa0\u202f]*([eE][+-]?\d+)?[%$€£¥]?|-+|\+) *")
 
 
-@dataclass(frozen=True)
-class Formatted:
-    value: float | str
+class Shown(str):
+    """A cell that is more than its text. It is the text that its sheet shows, and a workbook gets its value."""
+
+    __slots__ = ("number_format", "value")
+    value: float | str  # a date is a number with a date's format; text is a formula that has no saved value
     number_format: str
 
-    def __str__(self) -> str:
-        decimals = self.number_format.partition(".")[2]
-        return self.value if isinstance(self.value, str) else f"{self.value:.{len(decimals)}f}"
+    def __new__(cls, text: str, value: float | str, number_format: str) -> "Shown":
+        shown = super().__new__(cls, text)
+        shown.value, shown.number_format = value, number_format
+        return shown
+
+    def __bool__(self) -> bool:
+        """The cell is not empty, even if it shows nothing."""
+        return True
 
 
 @dataclass(frozen=True)
 class GridRow:
-    values: Sequence[Formatted | float | str | None]
+    values: Sequence[float | str | None]
     links: Mapping[int, str] = field(default_factory=dict)  # by column, from 0
     doubtful: Sequence[int] = ()
 
@@ -38,12 +47,12 @@ class Grid:
     rows: Iterable[GridRow]
 
 
-def number_in(text: str) -> Formatted | str:
+def number_in(text: str) -> str:
     """A plain number that a cell can hold, with as many decimals as it was written with. Any other text stays text."""
     found = _PLAIN_NUMBER.fullmatch(text)
     if not found or sum(map(str.isdigit, text)) > MOST_DIGITS:
         return text
-    return Formatted(float(text), f"0.{'0' * len(found[1])}") if found[1] else Formatted(int(text), "0")
+    return Shown(text, float(text), f"0.{'0' * len(found[1])}") if found[1] else Shown(text, int(text), "0")
 
 
 def write_csv(file: BinaryIO, rows: Iterable[Iterable[str]], delimiter: str = ",") -> None:

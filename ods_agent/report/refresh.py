@@ -7,7 +7,7 @@ from ods_agent.core.items import ItemTable
 from ods_agent.core.records import Earlier, Status
 from ods_agent.core.report import Block, Report
 from ods_agent.language import say
-from ods_agent.report.item_source import why_empty
+from ods_agent.report.attached import why_empty
 from ods_agent.report.markdown import lead_of
 from ods_agent.report.quoter import Quoter
 

@@ -13,12 +13,11 @@ from ods_agent.language import label, say
 from ods_agent.report.attached import ShownTable
 from ods_agent.report.documents.handout import styled
 from ods_agent.report.exports import NothingToSaveError
-from ods_agent.report.grid import Grid, GridRow, number_in, write_csv
+from ods_agent.report.grid import FIELD_COLUMNS, Grid, GridRow, number_in, write_csv
 from ods_agent.report.html.panels import link_to
 from ods_agent.report.sharing import SharedRun
 
 _NARROW, _MIDDLE, _WIDE = 16, 30, 56
-_OF_A_FIELD = {"": 24, "_source": _MIDDLE, "_place": _NARROW, "_quote": _WIDE, "_status": _NARROW}
 _OF_A_DIFFERENCE = {"change": 10, "numbers": 10, "section": _MIDDLE, "old": _WIDE, "new": _WIDE}
 
 
@@ -74,19 +73,19 @@ class _GridBuilder:
             yield Grid(label(self._language, "sheet_notes"), [("table", _MIDDLE), ("note", 100)], map(GridRow, notes))
 
     def _items(self, table: ItemTable, shown: ShownTable) -> Grid:
-        columns = [(field.name + end, width) for field in table.fields for end, width in _OF_A_FIELD.items()]
+        columns = [(field.name + end, width) for field in table.fields for end, width in FIELD_COLUMNS.items()]
         rows = []
         for item, cells in shown.rows:
             values, links = [item], {}
             for cell in cells:
-                cited = ["", "", ""]
-                if citation := cell.citation:
-                    links[len(values) + 1] = self._links.get(citation.source, "")
-                    place = say_place(self._language, citation.place)
-                    cited = [self._origins.get(citation.source, ""), place, self._clean(citation.quote)]
-                values += [cell.value, *cited, cell.remark or say(self._language, "cell_found")]
-            typed = [number_in(text) if at % len(_OF_A_FIELD) == 1 else text for at, text in enumerate(values)]
-            rows.append(GridRow(typed, links))
+                source = quote = place = ""
+                if cited := cell.citation:
+                    links[len(values) + 1] = self._links.get(cited.source, "")
+                    source, quote = self._origins.get(cited.source, ""), self._clean(cited.quote)
+                    place = say_place(self._language, cited.place)
+                status = f"{cell.status}: {cell.remark}" if cell.remark else cell.status
+                values += [number_in(cell.value), source, quote, status, place]
+            rows.append(GridRow(values, links))
         return Grid(shown.heading, [("file" if table.of == "files" else "item", _MIDDLE), *columns], rows)
 
     def _differences(self, comparison: Comparison) -> Grid:

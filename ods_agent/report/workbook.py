@@ -15,7 +15,7 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
 from ods_agent.core.text import columns, is_web_address
-from ods_agent.report.grid import MOST_DIGITS, Formatted, Grid
+from ods_agent.report.grid import MOST_DIGITS, Grid, Shown
 
 # Excel's limits.
 _LONGEST_TEXT, _LONGEST_LINK, _MOST_LINKS = 32_767, 2_079, 65_530
@@ -85,7 +85,7 @@ def _can_link(address: str) -> bool:
 def _cell(sheet: Any, value: Any) -> Any:
     cell = WriteOnlyCell(sheet)
     cell.alignment = _WRAPPED
-    if is_formatted := isinstance(value, Formatted):
+    if is_formatted := isinstance(value, Shown):
         value, cell.number_format = value.value, value.number_format
     if isinstance(value, bool):
         cell.value = value

@@ -166,6 +166,17 @@ def test_a_workbook_comes_back_with_its_own_cells_links_and_marks(ods, acme, mod
     assert (doubtful[3].fill.fill_type, "Doubtful" in doubtful[6].value) == ("solid", True)
 
 
+@pytest.mark.parametrize("own", ["plain", "=1+1"], ids=["a new workbook", "a copy of one with formulas"])
+def test_a_value_that_is_a_number_is_one_in_a_workbook(ods, acme, model, own):
+    model.defaults["ValuesReply"] = says(founded=(1987, FIRST))
+    book = openpyxl.Workbook()
+    for row in (["Name", "Own"], ["Acme Tools", own]):
+        book.active.append(row)
+    book.save("in.xlsx")
+    ods("batch", "in.xlsx", "--field", FOUNDED, "-o", "out.xlsx")
+    assert openpyxl.load_workbook("out.xlsx").active["C2"].value == 1987
+
+
 def test_any_text_fits_a_workbook_and_a_failed_write_loses_nothing(ods, acme):
     row = {"question": "Where is Acme Tools based?", "odd": "a\x00\x1b\ud800b", "long": "😀" * 20_000, "n": 10**20}
     Path("in.jsonl").write_text(json.dumps(row))

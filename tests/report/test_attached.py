@@ -202,9 +202,13 @@ def test_a_workbook_has_a_sheet_for_each_table_and_no_formula(stored):
     book = openpyxl.load_workbook(BytesIO(rendered(stored(with_every_kind_of_table()), "xlsx")))
     items, differences, result, written, notes = (list(sheet.values) for sheet in book)
     assert items[0][:3] == ("file", "=renews", "=renews_source")
-    assert items[0][6:] == ("notice", "notice_source", "notice_place", "notice_quote", "notice_status")
-    assert items[1][6:] == (30, "…/a.txt", "line 3", "Notice is 30 days", "found")
-    assert [row[-1][:17] for row in items[2:]] == ["does not say", "could not be read", "quotation not fou"]
+    assert items[0][6:] == ("notice", "notice_source", "notice_quote", "notice_status", "notice_place")
+    assert items[1][6:] == (30, "…/a.txt", "Notice is 30 days", "answered", "line 3")
+    assert [row[-2][:20] for row in items[2:]] == [
+        "no_evidence: does no",
+        "unreadable: could no",
+        "partial: quotation n",
+    ]
     assert differences[1][:3] == ("changed", "yes", "Terms › Fees") and len(differences) == 4
     assert result == [("@n", "code", "query", "files"), (2.5, "007", "SELECT 1", "sales.csv")]
     assert written[1] == ("North", 12.5, "SELECT 1", "North", "matches")

@@ -103,7 +103,6 @@ PHRASES = {
     "table_of_names": "逐项列表",
     "column_of_files": "文件",
     "column_of_names": "名称",
-    "cell_found": "已找到",
     "cell_changed": "{0}，{1}：{2} → {3}",
     "cell_not_stated": "未提及",
     "cell_not_seen": "所读部分未提及",

@@ -99,7 +99,6 @@ PHRASES = {
     "table_of_names": "Item by item",
     "column_of_files": "File",
     "column_of_names": "Item",
-    "cell_found": "found",
     "cell_changed": "{0}, {1}: {2} → {3}",
     "cell_not_stated": "does not say",
     "cell_not_seen": "not in the parts read",
