@@ -2,16 +2,11 @@
 
 import re
 from difflib import get_close_matches
-from functools import cache
-from typing import TYPE_CHECKING
 
 from ods_agent.core.records import Page
 from ods_agent.core.text import HAN
 from ods_agent.language.detection import language_of
-from ods_agent.language.words import plain_words, terms
-
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
+from ods_agent.language.words import is_english, plain_words, terms
 
 _SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][^\W\d_A-Z][\w'’-]*(?: [A-Z][a-z]+)?"
 # "Moss, J.", "Moss JK,", "Moss, Jane.", "Moss et al.", "Moss (2019)", "J. Moss" and "张三, ", but no organisation.
@@ -85,11 +80,4 @@ def _language(title: str) -> str | None:
     if (language := language_of(title)) != "en":
         return language
     words = [word.lower() for word in re.findall(r"\b[^\W\d_]{2,}\b", title) if word[1:].islower() or title.isupper()]
-    return "en" if sum(word in _english() for word in words) > 0.7 * len(words) else None
-
-
-@cache
-def _english() -> "SpellChecker":
-    from spellchecker import SpellChecker
-
-    return SpellChecker(language="en")
+    return "en" if sum(map(is_english, words)) > 0.7 * len(words) else None

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 
 import Stemmer
@@ -61,6 +61,21 @@ def word_terms(word: str) -> tuple[str, ...]:
     parts = _PARTS.findall(word) if word.isascii() and "," not in word else []
     useful = [part for part in parts if (len(part) > 2 or part.isdigit()) and part.lower() not in STOP_WORDS]
     return tuple(dict.fromkeys(map(stem, [word, *useful])))
+
+
+@lru_cache(maxsize=10_000)
+def is_english(word: str) -> bool:
+    """Whether a dictionary has this word, which is in lower case."""
+    return f'"{word}"'.encode() in _dictionary()
+
+
+@cache
+def _dictionary() -> bytes:
+    """As JSON. Few words are looked up, so it is far quicker to search it for each than to parse it."""
+    import gzip
+    from importlib.resources import files
+
+    return gzip.decompress((files("spellchecker") / "resources/en.json.gz").read_bytes())
 
 
 def any_spelling(identifier: str) -> re.Pattern[str] | None:

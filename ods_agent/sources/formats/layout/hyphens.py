@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from ods_agent.core.text import one_line
-
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
+from ods_agent.language.words import is_english
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _IN_A_DOI = re.compile(r"10\.\d{4,9}/\S*$")
@@ -51,12 +48,4 @@ class Joiner:
         if not (start[-1].isalpha() and rest[0].isalpha()) or start[-1].isupper() != rest[0].isupper():
             return True
         start, rest = start.rpartition("-")[2].lower(), rest.partition("-")[0].lower()
-        words = _english()
-        return start + rest not in words and start in words and rest in words
-
-
-@cache
-def _english() -> "SpellChecker":
-    from spellchecker import SpellChecker
-
-    return SpellChecker(language="en")
+        return not is_english(start + rest) and is_english(start) and is_english(rest)
