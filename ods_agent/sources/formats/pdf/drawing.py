@@ -2,7 +2,7 @@
 
 import ctypes
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, count, repeat
@@ -21,7 +21,7 @@ _DEEPEST = 15
 _SIDES, _CHANNELS = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
 _TO_SIDES, _TO_CHANNELS = ([ctypes.byref(array, 4 * at) for at in range(4)] for array in (_SIDES, _CHANNELS))
 
-Colour = list[int]  # red, green, blue and opacity, to 255
+Colour = Sequence[int]  # red, green, blue and opacity, to 255
 
 
 class DrawnShape(NamedTuple):
@@ -40,6 +40,7 @@ class DrawnShape(NamedTuple):
 class Drawing:
     paths: list[DrawnShape] = field(default_factory=list)
     pictures: list[DrawnShape] = field(default_factory=list)
+    texts: list[int] = field(default_factory=list)
     objects: list[int] = field(default_factory=list)  # as they are painted
     nested: set[int] = field(default_factory=set)  # those within a form object
     fonts: set[int | None] = field(default_factory=set)
@@ -49,6 +50,8 @@ class Drawing:
         return sorted(path for path in self.paths if path.right - path.left < THICKEST_LINE < path.top - path.bottom)
 
     def is_ruled(self, left: float, right: float, height: float) -> bool:
+        if not self._uprights:
+            return False
         start = bisect_left(self._uprights, (left - 1,))
         between = self._uprights[start : min(bisect_left(self._uprights, (right,)), start + _MOST_RULES)]
         return any(rule.bottom < height < rule.top for rule in between)
@@ -66,6 +69,7 @@ def _add(drawing: Drawing, objects: list[int], matrix: pypdfium2.PdfMatrix | Non
     # Some files make an object of every letter, so one call must tell all that is needed of a text.
     fonts = list(map(calls.font_of, map(calls.pointer, objects)))
     drawing.fonts.update(fonts)
+    drawing.texts += compress(objects, fonts)
     for at in compress(count(), map(not_, fonts)):
         handle = objects[at]
         kind = calls.kind_of(calls.pointer(handle))
@@ -91,8 +95,15 @@ def colour_of(handle: int, get: Callable[..., Any] = calls.fill_colour) -> Colou
     return _CHANNELS[:] if get(calls.pointer(handle), *_TO_CHANNELS) else [0, 0, 0, 255]
 
 
+def fill_colours(pointers: list[Any]) -> set[Colour]:
+    """Each colour that any of these objects is filled with."""
+    filled = map(calls.fill_colour, pointers, *map(repeat, _TO_CHANNELS))
+    found = {bytes(_CHANNELS) for is_known in filled if is_known}
+    return {tuple(memoryview(colour).cast("I")) for colour in found}
+
+
 def paint_of(path: DrawnShape) -> tuple[Colour | None, Colour | None]:
     """The colours that it is filled and stroked with."""
     filled, stroked = ctypes.c_int(), ctypes.c_int()
-    raw.FPDFPath_GetDrawMode(calls.as_object(path.handle), filled, stroked)
+    calls.draw_mode(calls.pointer(path.handle), ctypes.byref(filled), ctypes.byref(stroked))
     return colour_of(path.handle) if filled else None, colour_of(path.handle, calls.stroke_colour) if stroked else None

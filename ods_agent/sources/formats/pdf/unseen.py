@@ -9,17 +9,26 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from heapq import nlargest
-from itertools import groupby
+from itertools import chain, compress, groupby
 from operator import attrgetter
 
 import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.sources.formats.pdf import calls
-from ods_agent.sources.formats.pdf.drawing import THICKEST_LINE, Colour, Drawing, DrawnShape, colour_of, paint_of
+from ods_agent.sources.formats.pdf.drawing import (
+    THICKEST_LINE,
+    Colour,
+    Drawing,
+    DrawnShape,
+    colour_of,
+    fill_colours,
+    paint_of,
+)
 from ods_agent.sources.formats.pdf.text_layer import Word
 
 _SMALLEST_TYPE = 1.0  # points
+_FAINTEST = 5  # opacity, of 255
 _NO_INK = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _PAPER = [255, 255, 255, 255]
 _LAYER = "OC\0".encode("utf-16-le")  # the mark of optional content
@@ -54,24 +63,28 @@ class Sight:
     def hidden(self, covers: list[DrawnShape], *, has_layered_forms: bool) -> set[int]:
         """Cheap signs pick the suspects. Then the page is drawn with and without them, to see which make a mark."""
         left, bottom, right, top = self._page.get_bbox()
-        unseen, inkless, suspects, pale = [], [], [], set()
-        last, has_ink, is_pale, is_in_layer = 0, True, False, False
-        words = self._words
-        if len(self._drawing.objects) - len(self._drawing.paths) < len(words) + 20:  # not an object for each letter
-            words = [piece for word in words for piece in self._pieces(word)]
-        for word in words:
-            if word.handle != last:
-                last, (has_ink, is_pale, is_in_layer) = word.handle, _look(word.handle)
-            size = word.size
-            is_on_page = left - size < word.origin.real < right + size and bottom - size < word.origin.imag < top + size
+        unseen, rest = [], []
+        for word in self._words:
+            size, origin = word.size, word.origin
+            is_on_page = left - size < origin.real < right + size and bottom - size < origin.imag < top + size
             if not is_on_page or (size <= _SMALLEST_TYPE and word.right - word.left < len(word.text)):
                 unseen.append(word)
-            elif not has_ink:
-                inkless.append(word)
-            elif is_in_layer or (has_layered_forms and word.handle in self._drawing.nested):
-                suspects.append(word)
-            elif is_pale:
-                pale.add(word)
+            else:
+                rest.append(word)
+        # Where each letter is an object, it would take too long to look at them all. The first speaks for its word.
+        is_by_letter = len(self._drawing.texts) >= len(self._words) + 20
+        texts = [word.handle for word in rest] if is_by_letter else self._drawing.texts
+        inkless, suspects, pale = [], [], set()
+        if has_layered_forms or not _are_plain(texts):
+            look = cache(_look)
+            for word in rest if is_by_letter else chain.from_iterable(map(self._pieces, rest)):
+                has_ink, is_pale, is_in_layer = look(word.handle)
+                if not has_ink:
+                    inkless.append(word)
+                elif is_in_layer or (has_layered_forms and word.handle in self._drawing.nested):
+                    suspects.append(word)
+                elif is_pale:
+                    pale.add(word)
         unseen += self._not_of_a_scan(inkless)
         suspects += self._masked(covers, pale)
         found = {at for word in unseen for at in range(word.start, word.end)}
@@ -203,12 +216,22 @@ def _drawn(page: pypdfium2.PdfPage, area: DrawnShape, scale: float) -> tuple[byt
         return bytes(bitmap.buffer), bitmap.stride
 
 
+def _are_plain(handles: list[int]) -> bool:
+    """Whether `_look` would find nothing in any of these texts. That holds for most pages, and is quicker to tell."""
+    texts = list(map(calls.pointer, handles))
+    return (
+        set(map(calls.render_mode, texts)) <= {raw.FPDF_TEXTRENDERMODE_FILL}
+        and all(ink[3] > _FAINTEST and not _is_pale(ink, 20) for ink in fill_colours(texts))
+        and not any(map(_is_in_layer, compress(texts, map(calls.count_marks, texts))))
+    )
+
+
 def _look(handle: int) -> tuple[bool, bool, bool]:
     """Whether a text has ink at all, whether that is about white, and whether it is in a layer that may be off."""
     text = calls.pointer(handle)
     mode = calls.render_mode(text)
     ink = colour_of(handle, calls.stroke_colour if mode == raw.FPDF_TEXTRENDERMODE_STROKE else calls.fill_colour)
-    return mode not in _NO_INK and ink[3] > 5, ink[0] > 240 and _is_pale(ink, 20), _is_in_layer(text)
+    return mode not in _NO_INK and ink[3] > _FAINTEST, ink[0] > 240 and _is_pale(ink, 20), _is_in_layer(text)
 
 
 def _is_pale(colour: Colour, within: int) -> bool:
