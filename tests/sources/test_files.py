@@ -91,6 +91,8 @@ def test_links_and_pipes_are_passed_over_and_named():
     assert [source.url for source in result.sources] == ["shortcut/a.txt"]
     warning = " ".join(result.warnings)
     assert "shortcut/out.txt: It links out" in warning
+    assert "2 files: 1 behind a symbolic link, 1 unreadable" in result.report
+    assert "1 file: 1 behind a symbolic link" in ods_agent.ask("Summarize these files", source="d").report
     assert "shortcut/pipe.txt: It is not a regular file" in warning
     for path in ("d/out.txt", "d/../private/key.txt"):
         assert ods_agent.Agent(source="d").run_skill("read_file", {"path": path}).error == "denied"

@@ -30,6 +30,7 @@ PHRASES = {
     "skipped_hidden": "{0:,} 个是隐藏的",
     "skipped_ignored": "{0:,} 个列在 .gitignore 中",
     "skipped_in_part": "{0:,} 个只跳过了一部分（见警告）",
+    "skipped_link": "{0:,} 个是符号链接",
     "skipped_own": "{0:,} 个由 ods 生成",
     "skipped_secret": "{0:,} 个可能含有密钥",
     "skipped_unreadable": "{0:,} 个无法读取（见警告）",

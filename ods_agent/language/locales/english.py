@@ -34,6 +34,7 @@ PHRASES = {
     "skipped_hidden": "{0:,} hidden",
     "skipped_ignored": "{0:,} listed in .gitignore",
     "skipped_in_part": "{0:,} only in part (see the warnings)",
+    "skipped_link": "{0:,} behind a symbolic link",
     "skipped_own": "{0:,} written by ods",
     "skipped_secret": "{0:,} that may hold secrets",
     "skipped_unreadable": "{0:,} unreadable (see the warnings)",

@@ -35,8 +35,9 @@ class ListFiles(Skill):
             return Hits(hits=[Hit(url=name) for name in files.named()])
         found, skipped = files.scan()
         # Reading an unreadable file gives the reason, and a summary must count it among what it did not cover.
-        names = dict.fromkeys([*(file.name for file in found), *(item.name for item in skipped if item.problem)])
-        left_out = tally(item for item in skipped if not item.problem)
+        unreadable = [item.name for item in skipped if item.reason == "unreadable"]
+        names = dict.fromkeys([*(file.name for file in found), *unreadable])
+        left_out = tally(item for item in skipped if item.reason != "unreadable")
         if not args.with_texts:
             return Hits(hits=[Hit(url=name) for name in names], skipped=left_out)
         context.client(FileIndex).update(files, context.recorder)

@@ -58,7 +58,7 @@ class GivenFiles:
             if not (may_be_gone or os.path.lexists(path)):
                 message = f"--source {root} does not exist. Check the path; an address starts with http:// or https://."
                 raise OdsError(ErrorKind.INVALID_INPUT, message)
-            if not any(isinstance(found, File) or found.problem for found in self._under(root)):
+            if not any(isinstance(found, File) or found.reason == "unreadable" for found in self._under(root)):
                 passed_over = account_of(tally(self.scan()[1]), "en")
                 advice = "Name another folder or a file, or choose files with --include."
                 message = " ".join(
@@ -144,7 +144,7 @@ class GivenFiles:
                     elif not is_link(entry):  # following none rules out loops and repeats
                         inside.append((typed, entry.path, below + own + slash, choice))
                     elif not self._holds(os.path.realpath(entry)):
-                        yield Skipped(typed, "unreadable", "It links out of the sources. Give it with --source.")
+                        yield Skipped(typed + slash, "link", "It links out of the sources. Give it with --source.")
                 waiting += reversed(inside)
             except OdsError as error:
                 yield Skipped(name, "unreadable", error.message)

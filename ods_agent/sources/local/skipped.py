@@ -13,7 +13,7 @@ _MOST_NAMED, _MOST_PROBLEMS = 5, 8
 class Skipped:
     name: str  # a folder's ends in a slash
     reason: SkipReason
-    problem: str = ""  # of one that is unreadable, in whole or in part
+    problem: str = ""  # if it is worth a warning that names it
 
 
 def tally(skipped: Iterable[Skipped]) -> list[SkipCount]:

@@ -62,7 +62,7 @@ def _objection(entry: os.DirEntry[str], slash: str, choice: Choice) -> SkipReaso
     if reason not in (None, "format"):
         return reason
     if is_link(entry):
-        return "unreadable"
+        return "link"
     with suppress(OSError):  # reading it will say what is wrong
         if entry.is_file() and entry.stat().st_size <= _LARGEST_REPORT and is_own_report(Path(entry).read_bytes()):
             return "own"
