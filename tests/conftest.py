@@ -15,6 +15,8 @@ import pytest
 from pages import PAGES
 from servers import Model, Web
 
+from ods_agent.sources.formats.plugins import plugins
+
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _IN_MEMORY = "/dev/shm"
 _APIS = ("arxiv", "openalex", "europepmc", "stackexchange")
@@ -103,6 +105,28 @@ def dead_url():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Installs a package of one module, for this process and for those that it starts."""
+    site, modules = tmp_path / "site", []
+
+    def install(module, source, group, *entry_points):
+        info = site / f"{module}-1.dist-info"
+        info.mkdir(parents=True, exist_ok=True)
+        (info / "METADATA").write_text(f"Name: {module}\nVersion: 1\n")
+        (info / "entry_points.txt").write_text("\n".join([f"[{group}]", *entry_points]))
+        (site / f"{module}.py").write_text(source)
+        monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+        monkeypatch.syspath_prepend(site)
+        modules.append(module)
+        plugins.cache_clear()
+
+    yield install
+    plugins.cache_clear()
+    for module in modules:
+        sys.modules.pop(module, None)
 
 
 class Finished(subprocess.CompletedProcess):

@@ -48,13 +48,8 @@ def test_json_is_whole_whatever_a_skills_file_prints(ods, noisy, command, status
 
 
 @pytest.mark.slow
-def test_a_plug_in_may_print_as_it_loads_reads_and_leaves(ods, monkeypatch, tmp_path):
-    info = tmp_path / "site/noisy-1.0.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Name: noisy\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text("[ods_agent.formats]\nloud = noisy:read\n")
-    (info.parent / "noisy.py").write_text(NOISE)
-    monkeypatch.setenv("PYTHONPATH", str(info.parent), prepend=os.pathsep)
+def test_a_plug_in_may_print_as_it_loads_reads_and_leaves(ods, install):
+    install("noisy", NOISE, "ods_agent.formats", "loud = noisy:read")
     Path("notes.loud").write_text("Backups are kept for 35 days.")
     done = ods.finish(ods.start("ask", "How long are backups kept?", "--source", "notes.loud", "--json"))
     assert "35 days" in done.json["answer"]

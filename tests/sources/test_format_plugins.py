@@ -1,13 +1,11 @@
 """Formats that packages add."""
 
 import re
-import sys
 from pathlib import Path
 
 import pytest
 
 from ods_agent import ask
-from ods_agent.sources.formats.plugins import plugins
 
 DOCS = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
 QUESTION = "When does the ferry leave?"
@@ -17,20 +15,12 @@ SUBTITLES = (
 
 
 @pytest.fixture(autouse=True)
-def package(tmp_path, monkeypatch):
+def package(install):
     """The one that the docs show."""
-    (info := tmp_path / "site" / "ods_subtitles-1.dist-info").mkdir(parents=True)
-    (info / "METADATA").write_text("Name: ods-subtitles\nVersion: 1\n")
     group, entry = re.search(r'\[project.entry-points."(.+)"\]\n(.+)', DOCS).groups()
-    (info / "entry_points.txt").write_text(f"[{group}]\n" + entry.replace('"', ""))
-    (tmp_path / "site" / "ods_subtitles.py").write_text(re.search(r"(?s)```python\n(.+?)```", DOCS)[1])
-    monkeypatch.syspath_prepend(tmp_path / "site")
+    install("ods_subtitles", re.search(r"(?s)```python\n(.+?)```", DOCS)[1], group, entry.replace('"', ""))
     Path("films").mkdir()
     Path("films/harbour.SRT").write_text(SUBTITLES)
-    plugins.cache_clear()
-    yield
-    plugins.cache_clear()
-    sys.modules.pop("ods_subtitles", None)
 
 
 def test_the_format_that_the_docs_show_is_read_from_a_folder_and_from_the_web(web):

@@ -218,18 +218,9 @@ def test_a_probe_tries_one_provider_alone(web, services):
 
 
 @pytest.fixture
-def package(tmp_path, monkeypatch, request):
+def package(install):
     """Installs a module whose class `Library` is the provider `library`."""
-
-    def install(source):
-        module = f"plugin_{abs(hash(request.node.nodeid))}"
-        (tmp_path / f"{module}.py").write_text(source)
-        (info := tmp_path / "plugin-1.dist-info").mkdir()
-        (info / "METADATA").write_text("Name: plugin\nVersion: 1\n")
-        (info / "entry_points.txt").write_text(f"[ods_agent.providers]\nlibrary = {module}:Library\n")
-        monkeypatch.syspath_prepend(tmp_path)
-
-    return install
+    return lambda source: install("library_plugin", source, "ods_agent.providers", "library = library_plugin:Library")
 
 
 def test_the_provider_that_the_docs_show_works(web, package, monkeypatch):

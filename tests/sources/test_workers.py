@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import ods_agent
-from ods_agent.sources.formats.plugins import plugins
 
 QUESTION = "When was the Skerry lighthouse first lit?"
 FACT = "The Skerry lighthouse was first lit in 1871."
@@ -39,18 +38,9 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)
-def plugin(isolation, tmp_path, monkeypatch):
-    info = tmp_path / "site/odd-1.0.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: odd\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text("[ods_agent.formats]\nodd = odd:read\n")
-    (info.parent / "odd.py").write_text(READER)
-    monkeypatch.setenv("PYTHONPATH", str(info.parent), prepend=os.pathsep)
-    monkeypatch.syspath_prepend(info.parent)
-    plugins.cache_clear()
+def plugin(isolation, install):
+    install("odd", READER, "ods_agent.formats", "odd = odd:read")
     write(fact=FACT)
-    yield
-    plugins.cache_clear()
 
 
 def write(**texts):
