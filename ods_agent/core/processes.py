@@ -16,8 +16,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import partial
 from typing import IO, Any, TypeVar, cast
 
@@ -32,6 +33,7 @@ _IDLE_SECONDS = 1
 _ALARM_STATUS = 1  # with which faulthandler exits
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _READY = b"ready to work\n"
+_reset_alarm: ContextVar[Callable[[], None] | None] = ContextVar("reset_alarm", default=None)
 
 
 class WorkerHungError(Exception):
@@ -40,6 +42,38 @@ class WorkerHungError(Exception):
 
 class WorkerCrashedError(Exception):
     pass
+
+
+def sign_of_life() -> None:
+    """Work that may rightly take long calls this whenever it has got a step further."""
+    if reset := _reset_alarm.get():
+        reset()
+
+
+def call_on_thread(work: Callable[[], T], patience: float, cancel: threading.Event) -> T:
+    """As `workers.call`, with no process to start. But a crash, or native code that never yields, stops us too.
+
+    Work that hangs cannot be ended, and is left behind.
+    """
+    signs = [time.monotonic()]
+
+    def watched() -> T:
+        _reset_alarm.set(lambda: signs.append(time.monotonic()))
+        return work()
+
+    future = start(watched)
+    while not _is_done_soon(future, cancel):
+        if time.monotonic() - signs[-1] > patience:
+            raise WorkerHungError
+    return future.result()
+
+
+def _is_done_soon(future: Future[Any], cancel: threading.Event) -> bool:
+    if wait([future], min(_POLL_SECONDS, time_left())).done:
+        return True
+    if cancel.is_set() or not time_left():
+        raise TimeoutError
+    return False
 
 
 def _inheritance() -> tuple[list[str], dict[str, str]]:
@@ -66,9 +100,8 @@ class _Worker:
         """What the work returned, or what it raised."""
         began = time.monotonic()
         exchange = start(partial(self._exchange, work, patience))
-        while not wait([exchange], min(_POLL_SECONDS, time_left())).done:
-            if cancel.is_set() or not time_left():
-                raise TimeoutError
+        while not _is_done_soon(exchange, cancel):
+            pass
         try:
             return exchange.result()
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -113,13 +146,12 @@ class _Pool:
         self._idle: list[_Worker] = []
         self._is_closed = self._is_watched = False
 
-    def call(self, work: Callable[[], T], patience: float, cancel: threading.Event | None = None) -> T:
-        """The result of `work`, which must pickle. Where no process can be started, it is done in this one.
+    def call(self, work: Callable[[], T], patience: float, cancel: threading.Event) -> T:
+        """The result of `work`, which must pickle. Where no process can be started, it is done on a thread.
 
         It has hung after `patience` seconds with no `sign_of_life`. At the deadline, or once `cancel` is set, its
         worker is ended and `TimeoutError` is raised.
         """
-        cancel = cancel or threading.Event()
         while not self._places.acquire(timeout=_POLL_SECONDS):
             if cancel.is_set() or not time_left():
                 raise TimeoutError
@@ -128,7 +160,7 @@ class _Pool:
         except TimeoutError:
             raise
         except OSError:
-            return work()
+            return call_on_thread(work, patience, cancel)
         finally:
             self._places.release()
         if error:
@@ -192,18 +224,9 @@ atexit.register(workers.close)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=workers.reset)
 
-_set_alarm: Callable[[], None] | None = None  # in a worker
-
-
-def sign_of_life() -> None:
-    """Work that may rightly take long calls this whenever it has got a step further."""
-    if _set_alarm:
-        _set_alarm()
-
 
 def serve() -> None:
     """A worker's main program."""
-    global _set_alarm
     gc.set_threshold(50_000, 20, 20)  # parsing makes many objects and few cycles
     # A reader that prints, or asks for input, must not get at our pipes.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -221,7 +244,7 @@ def serve() -> None:
             replies.flush()
             work, patience, seconds = waiting.get()
             # This alarm ends the process even while native code holds the interpreter.
-            _set_alarm = partial(faulthandler.dump_traceback_later, patience, exit=True, file=nowhere)
+            _reset_alarm.set(partial(faulthandler.dump_traceback_later, patience, exit=True, file=nowhere))
             sign_of_life()
             reply = _outcome_of(work, seconds)
             faulthandler.cancel_dump_traceback_later()

@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
 
 import ods_agent
+from ods_agent.sources.formats import markdown
 
 QUESTION = "When was the Skerry lighthouse first lit?"
 FACT = "The Skerry lighthouse was first lit in 1871."
@@ -83,6 +85,23 @@ def test_a_hang_or_a_crash_costs_only_its_file(ods, monkeypatch):
     assert "hung" in ods_agent.ask(QUESTION, source="d").warnings[0]
     monkeypatch.setenv("ODS_FETCH__READER_SECONDS", "30")
     assert (ods_agent.ask(QUESTION, source="d").warnings, times_read("hang"), times_read("The")) == ([], 2, 1)
+
+
+def test_a_lone_file_is_guarded_too():
+    write(crashes="crash")
+    assert "Its reader crashed" in ods_agent.ask(QUESTION, source="d/crashes.odd").warnings[0]
+
+
+def test_a_hang_costs_only_its_file_in_a_folder_too_small_for_workers(monkeypatch):
+    Path("d/fact.odd").rename("d/fact.txt")
+    Path("d/hangs.md").write_text("hang")
+    released = threading.Event()
+    monkeypatch.setattr(markdown, "read_markdown", lambda *_: released.wait())
+    monkeypatch.setenv("ODS_FETCH__READER_SECONDS", "1")
+    result = ods_agent.ask(QUESTION, source="d")
+    released.set()
+    assert result.answer == FACT
+    assert result.warnings[0].startswith("Skipped d/hangs.md: Its reader hung")
 
 
 def test_a_time_limit_keeps_the_work_and_ends_the_workers(monkeypatch):

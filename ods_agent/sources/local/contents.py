@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.keys import Redactor
-from ods_agent.core.processes import MOST_WORKERS, WorkerCrashedError, WorkerHungError, workers
+from ods_agent.core.processes import MOST_WORKERS, WorkerCrashedError, WorkerHungError, call_on_thread, workers
 from ods_agent.core.records import Page
 from ods_agent.core.threads import start, time_left
 from ods_agent.evidence.narrowing import LARGEST_PAGE
@@ -38,11 +38,10 @@ def contents_of(file: File, settings: Settings, *, among: int = 0, cancel: threa
     Only a problem with the bytes themselves is returned. Any other is raised, since it may pass.
     """
     work = partial(_contents, file, bytes_of(file), settings.redactor)
-    if file.is_alone or not (may_crash(file.name) or max(among, file.size) > _WORTH_A_WORKER):
-        return work()
+    call = workers.call if may_crash(file.name) or max(among, file.size) > _WORTH_A_WORKER else call_on_thread
     patience = _patience(file, settings)
     try:
-        return workers.call(work, patience, cancel)
+        return call(work, patience, cancel or threading.Event())
     except WorkerHungError:
         limits = "ODS_FETCH__READER_SECONDS" + " and --max-seconds" * bool(settings.research.max_seconds)
         problem = f"Its reader hung for {patience:g} s. Get a new copy, or raise {limits}."
