@@ -8,9 +8,10 @@ from typing import Any
 from ods_agent.batch import exact_json
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.text import one_line, shorten
+from ods_agent.report.grid import FIELD_COLUMNS
 
-SUFFIXES = ("", "_source", "_quote", "_status")
-PLACE = "_place"  # a fifth, where the rows are files
+PLACE = "_place"  # this column is there only where the rows are files
+SUFFIXES = [suffix for suffix in FIELD_COLUMNS if suffix != PLACE]
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]+)\}|[{}]")
 _EXAMPLE = "Write it like this: --field 'founded=When was {name} founded?'"
 

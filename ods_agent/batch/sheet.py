@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ods_agent.batch import exact_json
-from ods_agent.batch.fields import PLACE
+from ods_agent.batch.fields import PLACE, SUFFIXES
 from ods_agent.batch.jobs import JobResult, Value
 from ods_agent.batch.ledger import Ledger
 from ods_agent.core.errors import ErrorKind, OdsError
@@ -166,7 +166,7 @@ def _columns_of(ledger: Ledger) -> dict[str, int]:
 
 
 def _added_columns(ledger: Ledger) -> dict[str, int]:
-    ends = [end for end in FIELD_COLUMNS if ledger.of_files or end != PLACE]
+    ends = [*SUFFIXES, PLACE] if ledger.of_files else SUFFIXES
     return {name + end: FIELD_COLUMNS[end] for name in ledger.fields for end in ends} or _COLUMNS
 
 

@@ -44,8 +44,7 @@ def check_up(config: Path | None, skills_dir: list[Path] | None, seconds: float)
 
 
 def _checks(path: Path, settings: Settings) -> dict[str, Check]:
-    model = settings.model
-    models = filter(None, [model.name, model.plan_name, model.write_name, model.review_name]) if model.name else []
+    models = settings.model.names if settings.model.name else []
     return {
         "settings": lambda: f"Read {path}." if path.exists() else f"No file at {path}; `ods init` writes one.",
         "runs folder": partial(_folder, settings.working_dir / settings.runs_dir, "ODS_RUNS_DIR"),
@@ -122,6 +121,6 @@ def _model(settings: Settings, name: str) -> str:
 
 def _none(settings: Settings) -> str:
     model = settings.model
-    if model.preset or model.base_url or model.plan_name or model.write_name or model.review_name:
+    if model.preset or model.base_url or model.names:
         raise OdsError(ErrorKind.MISCONFIGURED, "A model is set up but unused, as it has no name. Set ODS_MODEL__NAME.")
     return "None is set, so reports quote their sources."

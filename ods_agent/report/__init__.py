@@ -1,1 +1,1 @@
-"""The two writers, and a report as Markdown or as an HTML page."""
+"""The two writers, and every form that a report takes."""

@@ -13,9 +13,9 @@ app = group(
     List, run and write skills.
     """
 )
-app.command("list", short_help="List the skills.")(browse.list_skills)
-app.command(short_help="Show what a skill does and the fields it takes.")(browse.show)
-app.command(short_help="Run one skill.")(run.run)
-app.command(short_help="Write a working skill and its test.")(new.new)
-app.command(short_help="Print Markdown that describes every skill.")(browse.docs)
-app.command(short_help="Show each skill's calls, success rate and durations.")(browse.stats)
+app.command("list")(browse.list_skills)
+app.command()(browse.show)
+app.command()(run.run)
+app.command()(new.new)
+app.command()(browse.docs)
+app.command()(browse.stats)
