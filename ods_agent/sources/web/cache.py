@@ -17,10 +17,14 @@ _BUSY_SECONDS = 2
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS pages (key TEXT PRIMARY KEY, saved REAL, size INTEGER, page BLOB);
+CREATE INDEX IF NOT EXISTS by_age ON pages (saved, size);  -- so that eviction reads no page
+PRAGMA user_version = 1;
 """
 _EVICT = """
 DELETE FROM pages WHERE rowid IN (
-    SELECT id FROM (SELECT rowid AS id, saved, sum(size) OVER (ORDER BY rowid DESC) AS total FROM pages)
+    SELECT id FROM (
+        SELECT rowid AS id, saved, sum(size) OVER (ORDER BY saved DESC, size DESC, rowid DESC) AS total FROM pages
+    )
     WHERE saved < ? OR total > ?
 )
 """
@@ -74,7 +78,7 @@ class PageCache:
         private_folder(self._path.parent)
         with closing(sqlite3.connect(private_file(self._path), timeout=_BUSY_SECONDS)) as database, database:
             database.execute("PRAGMA synchronous = OFF")
-            if database.execute("PRAGMA schema_version").fetchone() == (0,):
+            if database.execute("PRAGMA user_version").fetchone() == (0,):
                 database.executescript(_SCHEMA)
             yield database
 
