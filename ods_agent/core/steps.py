@@ -1,7 +1,7 @@
 """Every decision, model call and skill call is a step, and is made through a recorder."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
 from pydantic_core import to_jsonable_python
@@ -16,15 +16,15 @@ StepKind = Literal["decision", "model", "skill", "observation"]
 MODEL_OUTAGE = "model_outage"  # a call failed for a reason that may pass
 
 
-def usage_of(replies: Sequence[Mapping[str, Any]], seconds: float = 0) -> Usage:
-    costs = [reply["cost_usd"] for reply in replies]
+def with_reply(usage: Usage, reply: Mapping[str, Any]) -> Usage:
+    """One call of unknown cost makes the sum unknown."""
+    before = usage.cost_usd if usage.model_calls else 0
     return Usage(
-        model_calls=len(replies),
-        input_tokens=sum(reply["input_tokens"] for reply in replies),
-        output_tokens=sum(reply["output_tokens"] for reply in replies),
-        cost_usd=round(sum(costs), 6) if costs and None not in costs else None,
-        seconds=round(seconds, 2),
-        estimated=any(reply["estimated"] for reply in replies),
+        model_calls=usage.model_calls + 1,
+        input_tokens=usage.input_tokens + reply["input_tokens"],
+        output_tokens=usage.output_tokens + reply["output_tokens"],
+        cost_usd=None if None in (before, reply["cost_usd"]) else before + reply["cost_usd"],
+        estimated=usage.estimated or reply["estimated"],
     )
 
 
@@ -34,7 +34,7 @@ class Recorder:
     def __init__(self) -> None:
         self.warnings: list[str] = []
         self.setbacks: set[str] = set()  # the limits that have cut something short, and MODEL_OUTAGE
-        self._replies: list[Any] = []
+        self._spent = Usage()
         # The most that each model call now under way may spend, in tokens and dollars.
         self.promised: list[tuple[int, float]] = []
         self.lost: list[tuple[int, float]] = []  # the same of calls that were cut off by a kill, and may be billed
@@ -58,7 +58,8 @@ class Recorder:
         """
         result = perform()
         if kind == "model":
-            self._replies.append(to_jsonable_python(result))
+            with self.spending:
+                self._spent = with_reply(self._spent, to_jsonable_python(result))
         return result
 
     def warn(self, message: str) -> None:
@@ -72,7 +73,8 @@ class Recorder:
 
     def usage(self) -> Usage:
         """What has been spent so far."""
-        return usage_of(self._replies)
+        cost = self._spent.cost_usd
+        return self._spent.model_copy(update={"cost_usd": cost and round(cost, 6)})
 
     def counted(self) -> tuple[int, float]:
         """The tokens and dollars that count against the limits."""

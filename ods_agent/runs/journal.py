@@ -21,7 +21,7 @@ from ods_agent.core.code_version import code_version
 from ods_agent.core.errors import MODEL_STOPS, OdsError
 from ods_agent.core.keys import Redactor
 from ods_agent.core.records import Usage
-from ods_agent.core.steps import Recorder, StepKind, usage_of
+from ods_agent.core.steps import Recorder, StepKind, with_reply
 from ods_agent.core.text import shorten
 from ods_agent.evidence.secrets import without_private_parts
 from ods_agent.runs.folder import FolderError, RunFolder
@@ -59,6 +59,8 @@ class Journal(Recorder):
         self._lock = threading.RLock()
         self._began = time.monotonic() - info.usage.seconds
         self._closed = False
+        for step in self._steps.values():
+            self._count(step)
 
     def step(
         self,
@@ -159,9 +161,11 @@ class Journal(Recorder):
             self._closed = True
 
     def usage(self) -> Usage:
-        with self._lock:
-            replies = [step.output for step in self._steps.values() if step.kind == "model" and step.output]
-        return usage_of(replies, time.monotonic() - self._began)
+        return super().usage().model_copy(update={"seconds": round(time.monotonic() - self._began, 2)})
+
+    def _count(self, step: Step) -> None:
+        if step.kind == "model" and step.output:
+            self._spent = with_reply(self._spent, step.output)
 
     def _look_up(self, kind: StepKind, name: str, given: dict[str, Any]) -> tuple[Step, Step | None]:
         """A blank record for this step, and the one that the journal already has, if any."""
@@ -234,6 +238,7 @@ class Journal(Recorder):
         if not (known and known.finished and (known.output, known.error) == (step.output, step.error)):
             self.folder.save_step(step)
             self._steps[step.key] = step
+            self._count(step)
 
     def _plain(self, value: Any, *, by_name: bool = True) -> Any:
         return self._redactor.data(to_jsonable_python(value, fallback=str), by_name=by_name)
