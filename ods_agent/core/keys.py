@@ -46,6 +46,8 @@ class Redactor:
         return text
 
     def data(self, value: Any, *, by_name: bool = True) -> Any:
+        if not (by_name or self.keys):
+            return value
         if isinstance(value, dict):
             return {
                 name: REDACTED

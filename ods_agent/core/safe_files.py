@@ -6,14 +6,16 @@ import secrets
 import shutil
 import stat
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
-from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
+_APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+_REPLACE_TRIES, _REPLACE_PAUSE = 20, 0.05
 _creating = threading.Lock()
 
 
@@ -44,12 +46,12 @@ def make_private(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool) -> Iterator[Path]:
     """A draft to fill, which then takes the file's place. A file that is not private is the user's own."""
     draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.tmp")
     try:
-        draft.touch(0o600 if private else 0o666, exist_ok=False)
         if not private:
+            draft.touch(0o666, exist_ok=False)
             with suppress(OSError):
                 shutil.copymode(path, draft)
         yield draft
@@ -64,16 +66,29 @@ def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
 
 def write_whole(path: Path, content: str | bytes, *, private: bool = True) -> None:
     with replacing(path, private=private) as draft:
-        draft.write_bytes(as_bytes(content))
+        append(draft, content)
+
+
+def append(path: Path, content: str | bytes) -> None:
+    """A new file is private. A file object would make twice the system calls, and each lets another thread in."""
+    descriptor, rest = os.open(path, _APPEND, 0o600), memoryview(as_bytes(content))
+    try:
+        while rest:
+            rest = rest[os.write(descriptor, rest) :]
+    finally:
+        os.close(descriptor)
 
 
 def as_bytes(content: str | bytes) -> bytes:
     return content if isinstance(content, bytes) else content.encode(errors="replace")
 
 
-# Windows refuses to replace a file while a reader or a virus scanner has it open.
-@retry(retry=retry_if_exception_type(PermissionError), stop=stop_after_delay(1), wait=wait_fixed(0.05), reraise=True)
 def _replace(draft: Path, path: Path) -> None:
+    for _ in range(_REPLACE_TRIES):
+        with suppress(PermissionError):  # on Windows, while a reader or a virus scanner has it open
+            draft.replace(path)
+            return
+        time.sleep(_REPLACE_PAUSE)
     draft.replace(path)
 
 
@@ -96,15 +111,12 @@ class Log:
         if not (self._is_private and self._path.exists()):
             private_folder(self._path.parent)
             make_private(self._older)
-            private_file(self._path)
+            make_private(self._path)
             self._is_private = True
-        with self._path.open("ab", buffering=0) as log:  # one write, so that lines do not interleave
-            log.write(json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n")
-            full = log.tell() > self._max_bytes
-        if full:
-            with suppress(OSError):  # another process got there first
-                if self._path.stat().st_size > self._max_bytes:
-                    self._path.replace(self._older)
+        append(self._path, json.dumps(entry, ensure_ascii=False) + "\n")  # in one write, so lines do not interleave
+        with suppress(OSError):  # another process got there first
+            if self._path.stat().st_size > self._max_bytes:
+                self._path.replace(self._older)
 
     def entries(self) -> Iterator[Any]:
         for path in filter(Path.exists, (self._older, self._path)):

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 
 _WIDTH = 16
 _LONGEST_TURN = 2  # seconds
-_POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
+_POLL_SECONDS = 0.2
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _no_longer_waiting: ContextVar[threading.Event | None] = ContextVar("no_longer_waiting", default=None)
 
@@ -75,7 +75,7 @@ def finish(future: Future[T]) -> T:
 
 def _wait_for(future: Future[T]) -> None:
     while not future.done():
-        wait([future], _POLL_SECONDS)
+        wait([future], _longest_wait())
 
 
 def before_deadline(work: Callable[[], T]) -> T:
@@ -83,10 +83,15 @@ def before_deadline(work: Callable[[], T]) -> T:
     if not time_left():
         raise TimeoutError
     future = start(work)
-    while not wait([future], min(_POLL_SECONDS, time_left())).done:
+    while not wait([future], min(_longest_wait(), time_left())).done:
         if not time_left():
             raise TimeoutError
     return future.result()
+
+
+def _longest_wait() -> float:
+    """Windows delivers Ctrl-C only between waits, and only to the main thread."""
+    return _POLL_SECONDS if threading.current_thread() is threading.main_thread() else 60
 
 
 class _Processor:

@@ -25,6 +25,7 @@ def drive(run: Run, handlers: Mapping[State, Callable[[Run], State]] = HANDLERS)
     """Take a run from its first state to a result. However it ends, it ends with a named reason."""
     state = State.TASK_PARSE
     try:
+        run.journal.folder.prepare()
         make_findable(run)
         while state is not State.DONE:
             run.journal.enter(state)

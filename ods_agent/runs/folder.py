@@ -15,7 +15,7 @@ from ods_agent.core.base import Record
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result
 from ods_agent.core.report import Report
-from ods_agent.core.safe_files import make_private, private_file, write_json, write_whole
+from ods_agent.core.safe_files import append, make_private, private_file, write_json, write_whole
 from ods_agent.runs import upgrade
 from ods_agent.runs.schema import FORMAT_VERSION, RunInfo, Step
 
@@ -47,12 +47,16 @@ class RunFolder:
             message = f"Cannot keep runs in {runs_dir}: {error.strerror}. Set ODS_RUNS_DIR to a writable folder."
             raise OdsError(ErrorKind.MISCONFIGURED, message) from None
 
-    def save_info(self, info: RunInfo) -> None:
+    def prepare(self) -> None:
+        """For a run to start or go on in it."""
         with self._writing():
             make_private(self.path)
             for name in ("steps", "pages"):
                 (self.path / name).mkdir(mode=0o700, exist_ok=True)
             private_file(self.path / "events.jsonl")
+
+    def save_info(self, info: RunInfo) -> None:
+        with self._writing():
             write_json(self.path / "run.json", info.model_dump(mode="json"))
 
     def save_step(self, step: Step) -> None:
@@ -62,8 +66,8 @@ class RunFolder:
             write_json(self.path / "steps" / f"{step.number:03}-{name}.json", stored)
 
     def add_event(self, event: dict[str, Any]) -> None:
-        with self._writing(), (self.path / "events.jsonl").open("a", encoding="utf-8", errors="replace") as events:
-            events.write(json.dumps(event, ensure_ascii=False) + "\n")
+        with self._writing():
+            append(self.path / "events.jsonl", json.dumps(event, ensure_ascii=False) + "\n")
 
     def save_report(self, result: Result, report: Report) -> None:
         with self._writing():
