@@ -5,6 +5,7 @@ import time
 from functools import cached_property
 from importlib import import_module
 
+from ods_agent.clients import prompts
 from ods_agent.clients.chat import ChatClient
 from ods_agent.clients.openai_import import connection_class
 from ods_agent.core.config import Settings
@@ -72,6 +73,8 @@ class Parts:
                 time.sleep(_FIRST_REQUEST)  # or these imports would hold up the first request
             for module in later:
                 import_module(module)
+            if settings.model.name:
+                prompts.compile_all()
 
         if not sys.modules.keys() >= set(later):
             start(load)

@@ -143,6 +143,8 @@ class Reading:
         reading = Reading(number, self.page, named=named)
         if "bags" in vars(self):
             vars(reading).update(bags=self.bags, excerpts=[replace(e, source=number) for e in self.excerpts])
+        if "sentences" in vars(self):
+            vars(reading).update(sentences=self.sentences)
         return reading
 
     def counts(self, term: str) -> dict[int, tuple[int, int]]:

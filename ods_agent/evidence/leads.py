@@ -54,12 +54,13 @@ def _scored(excerpt: Excerpt, title: str, asked: QueryWords) -> Iterator[Passage
     titled = _names_the_subject(title, asked)
     # Any column may hold the same number. The row that is meant has it after the same word, as in order 4321.
     keys = re.findall(r"(?=( \S+ \d+ ))", comparable(asked.question.text))
+    known = {number.value for number in numbers_in(asked.question.text)}
     for at, passage in enumerate(passages):
         found = asked.found_in(passage.text) | asked.found_in(" ".join([title, *passage.labels]))
         if at and passages[at - 1].block == passage.block and leans_back(passage.text):
             found |= asked.found_in(passages[at - 1].text)
         coverage = asked.share(found)
-        if asked.question.wants_number and not _has_new_number(passage.text, asked.question.text):
+        if asked.question.wants_number and not _has_new_number(passage.text, known):
             coverage /= 2
         is_fragment = passage.kind in ("fragment", "code") or passage.text.endswith((":", "：", "?", "？"))
         score = (
@@ -74,9 +75,8 @@ def _scored(excerpt: Excerpt, title: str, asked: QueryWords) -> Iterator[Passage
         yield replace(passage, score=round(score, 3), coverage=round(coverage, 3))
 
 
-def _has_new_number(text: str, question: str) -> bool:
-    asked = {number.value for number in numbers_in(question)}
-    return any(number.certain and number.value not in asked for number in numbers_in(text))
+def _has_new_number(text: str, known: set[str]) -> bool:
+    return any(number.certain and number.value not in known for number in numbers_in(text))
 
 
 def _names_the_subject(title: str, asked: QueryWords) -> float:

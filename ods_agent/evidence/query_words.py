@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import accumulate
 
 from ods_agent.evidence.indexed_page import Bag, Reading
@@ -12,6 +13,7 @@ from ods_agent.language.words import any_spelling, is_han, terms
 _CHINESE_WEIGHT = 0.4  # a word of two characters makes three terms
 _MISSPELT = 6  # a shorter word is one slip from too many others
 _ON_SUBJECT, _SHORT = 0.45, 6  # the coverage that a query of up to so many words must reach
+_bag_of = lru_cache(maxsize=2_000)(Bag)  # the same sentences and headings are weighed for each query and round
 
 
 class QueryWords:
@@ -45,7 +47,7 @@ class QueryWords:
 
     def found_in(self, text: str) -> frozenset[str]:
         """The query's terms that a text has."""
-        bag = Bag(text)
+        bag = _bag_of(text)
         return frozenset(term for term in self.weights if bag.count(term))
 
     def share(self, found: Iterable[str]) -> float:

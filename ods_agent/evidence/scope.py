@@ -3,12 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from ods_agent.core.config.settings import ResearchSettings
 from ods_agent.core.text import is_web_address
 
 
+@lru_cache(maxsize=20_000)  # the links of every page are weighed again in each round
 def site_of(url: str) -> str:
     with suppress(ValueError):
         return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")

@@ -157,8 +157,8 @@ def distinct(passages: Sequence[Passage], limit: int, named: Collection[int] = (
 
 def _repeats(passage: Passage, own: set[str], earlier: Passage, other: set[str]) -> bool:
     """The same words with another number or name are another fact, and so is a short one under another term."""
-    if not other.issuperset(terms(" ".join(_NUMBER_OR_NAME.findall(passage.text)))):
+    if len(own & other) < _SAME * len(own | other):
         return False
     if len(own) < 6 and passage.labels[-1:] != earlier.labels[-1:]:
         return False
-    return len(own & other) >= _SAME * len(own | other)
+    return other.issuperset(terms(" ".join(_NUMBER_OR_NAME.findall(passage.text))))

@@ -16,6 +16,7 @@ _OTHER_SCRIPT = re.compile("[\u0370-\u1dff]")
 _VIETNAMESE = re.compile("[ơư\u1ea0-\u1ef9]")
 _IDENTIFIER = re.compile(r"[\d_]|[A-Za-z][A-Z]|[a-z][./][a-z]")  # SQLite looks Danish
 _TITLE = re.compile("《[^《》]*》")  # it may be in any language
+_DECIMAL_MARK = re.compile(r"\d(?<![\d.,].)\d*([.,])\d\d? ?[%€°a-z]")
 _SAMPLE = 2_000
 _FEW_WORDS = 12
 _IDENTIFY = NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000).FindLanguage
@@ -32,7 +33,8 @@ def is_plainly_english(text: str) -> bool:
 
 
 def writes_decimal_commas(text: str) -> bool:
-    commas, points = (len(re.findall(rf"(?<![\d.,])\d+{mark}\d\d? ?[%€°a-z]", text)) for mark in (",", r"\."))
+    marks = _DECIMAL_MARK.findall(text)
+    commas, points = marks.count(","), marks.count(".")
     if commas or points:
         return commas > points and language_of(text) != "zh" and not is_plainly_english(text)
     return language_of(text) in _COMMA_LANGUAGES

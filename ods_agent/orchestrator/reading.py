@@ -45,7 +45,7 @@ def read_all(run: Run, hits: list[Hit], attempt: int) -> None:
     """Those that the run has not tried yet. A hit that was opened by its address is read as its provider gave it."""
     research = run.research
     untried: dict[str, Hit] = {}
-    named = [hit for hit in research.given if hit not in run.background.to_read_again]
+    named = run.named_hits
     for hit in (hit if hit in named else research.papers.get(page_key(hit.url), hit) for hit in hits):
         if (key := page_key(hit.url)) in research.tried:
             continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from ods_agent.core.config.settings import ResearchSettings
-from ods_agent.core.records import Envelope, Status
+from ods_agent.core.records import Envelope, Hit, Status
 from ods_agent.core.report import Report
 from ods_agent.decision.decider import Budget, Decider, Plan, Progress, Request
 from ods_agent.decision.research.pages import page_key
@@ -62,6 +62,11 @@ class Run:
     @property
     def scope(self) -> Scope:
         return Scope(self.options, self.request.today)
+
+    @property
+    def named_hits(self) -> list[Hit]:
+        """Those that the user gave, as against those that a refresh reads again."""
+        return [hit for hit in self.research.given if hit not in self.background.to_read_again]
 
     @property
     def is_reviewed(self) -> bool:

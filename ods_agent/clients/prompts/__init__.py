@@ -38,6 +38,12 @@ def fitted(name: str, /, passages: Callable[[int], str], **values: Any) -> Calla
     return lambda room: render(name, passages=passages(room - frame), **values)
 
 
+def compile_all() -> None:
+    """For when there is time to spare."""
+    for path in Path(__file__).parent.glob("*.md.j2"):
+        _templates(path.name.removesuffix(".md.j2"))
+
+
 @cache
 def _templates(name: str) -> tuple["Template", "Template"]:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined

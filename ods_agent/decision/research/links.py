@@ -18,6 +18,7 @@ from ods_agent.language.words import terms
 
 _MOST_LINKS = 4  # that the rules follow for one section in one round
 _MOST_RANKED = 100
+_KEPT_LINKS = 20_000  # each section weighs the same links again in each round
 _WORTH_READING = 0.3
 _AROUND = 0.5  # what a word beside the link counts, against one in it
 _UNCOVERED = 3  # how much more a word counts if the evidence lacks it
@@ -39,13 +40,14 @@ def open_links(progress: Progress) -> Iterator[tuple[int, Link]]:
             continue
         for link in reading.page.links:
             is_allowed = (not confined or site_of(link.url) in own_sites) and not scope.objection(link.url, None)
-            if is_allowed and not _acts(link):
+            if is_allowed and not _acts(link.url, link.text):
                 yield reading.number, link
 
 
-def _acts(link: Link) -> bool:
+@lru_cache(maxsize=_KEPT_LINKS)
+def _acts(url: str, text: str) -> bool:
     """Whether asking for it may do something. A manual's page on DELETE, such as sql-delete.html, does not."""
-    return bool(_ACTION.search(unquote(link.url)) or _LEAVES.fullmatch(link.text))
+    return bool(_ACTION.search(unquote(url)) or _LEAVES.fullmatch(text))
 
 
 def sites_given(plan: Plan, readings: Iterable[Reading]) -> set[str]:
@@ -99,7 +101,7 @@ def _share(
     return found / math.fsum(weight if in_links[term] else weight / 2 for term, weight in weights.items())
 
 
-@lru_cache(maxsize=20_000)  # each section weighs the same links again in each round
+@lru_cache(maxsize=_KEPT_LINKS)
 def _terms_of(text: str, url: str = "") -> tuple[str, ...]:
     last = unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2]
     name = re.sub(r"\.[a-z]{3,4}$", "", last)

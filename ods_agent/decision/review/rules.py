@@ -64,7 +64,7 @@ def redacted(report: Report, level: Redact, also: Sequence[str] = ()) -> Report:
         return text
 
     texts = _with_texts(report.model_dump(), cache(note))
-    hidden = Report.model_validate(_with_texts(texts, cache(_hiding(found))))
+    hidden = Report.model_validate(_with_texts(texts, cache(_hiding(found))) if found else texts)
     for difference in (one for comparison in hidden.comparisons for one in comparison.differences):
         if REDACTED in difference.old + difference.new:  # its pieces may each hold a part of what was private
             difference.marked = []
@@ -83,7 +83,7 @@ def _hiding(private: set[str]) -> Callable[[str], str]:
         openings = by_opening.keys() & (text[at : at + size] for at in range(len(text)))
         return replacing(text, [form for opening in openings for form in by_opening[opening] if form in text])
 
-    return hide if forms else str
+    return hide
 
 
 def _with_texts(value: Any, change: Callable[[str], str], field: str = "") -> Any:

@@ -125,7 +125,7 @@ def _from_evidence(run: Run) -> WriteUp:
     queries = [source.query for source in report.sources if source.query and run.context.has_model]
     report.gaps += remarks.on_snippets(report)
     report.gaps += remarks.on_sampled_tables(report, research.readings, written.shown, queries)
-    named = {hit.url for hit in research.given if hit not in run.background.to_read_again}
+    named = {hit.url for hit in run.named_hits}
     report.gaps += remarks.on_lost({url: why for url, why in research.lost.items() if url in named}, language)
     report.gaps += remarks.on_failed_search(research.unsearched, language)
     report.gaps += remarks.on_failed_skills(research.failed_skills, language)

@@ -32,10 +32,12 @@ def links_of(url: str, tree: HtmlElement) -> list[Link]:
             text = one_line(f"{''.join(anchor.itertext())} {anchor.get('title', '')}"[:_LONGEST_TEXT])
             link.text = link.text if text in link.text else f"{link.text} {text}".strip()
             link.around = link.around or _around(anchor)
-    base = next(iter(tree.xpath("//base/@href")), "")
+    base = url
+    with suppress(ValueError):
+        base = urljoin(url, tree.xpath("string(//base/@href)"))
     for link in links.values():
         with suppress(ValueError):
-            link.url = urljoin(urljoin(url, base), one_line(link.url))
+            link.url = urljoin(base, one_line(link.url))
     return [link for link in links.values() if _is_a_page(link.url) and link.url != url]
 
 
