@@ -9,7 +9,7 @@ from ods_agent.citations.check_sentence import Finding, Support, with_title, wit
 from ods_agent.citations.inline_markdown import ANY_ADDRESS, CODE_SPAN, EMPHASIS, with_emphasis
 from ods_agent.citations.quotations import citation
 from ods_agent.citations.read_markdown import INVENTED, DraftPart, DraftSentence, read_draft
-from ods_agent.citations.read_revision import read_revision
+from ods_agent.citations.revisions import read_revision
 from ods_agent.citations.word_checks import names, speaks_of_its_sources
 from ods_agent.core.claims import Citation
 from ods_agent.core.report import Block, Brief, Sentence, Spot, without_empty_sections
@@ -228,23 +228,12 @@ class _DraftChecker:
         return self._made(draft, Finding("unchecked", None, "own_code"), cited)
 
     def _made(self, draft: DraftSentence, finding: Finding, cited: list[int]) -> Sentence:
-        closest = finding.passage
-        return Sentence(
-            text=draft.text,
-            markup=with_emphasis(draft.styled) if draft.styled != draft.text and not draft.cells else "",
-            cells=list(map(with_emphasis, draft.cells)),
-            sources=sorted(
-                cited, key=lambda number: not closest or number != closest.source
-            ),  # `place` is in the first
-            verdict=finding.verdict,
-            quote=finding.quote,
-            place=(closest.place or None) if closest else None,
-            reason=say(self._brief.language, finding.reason, finding.detail) if finding.reason else None,
-            passages=[self._citation(draft.text, finding, number) for number in cited],
-            cites_nothing_real=finding.cites_nothing_real,
-            number_differs=finding.number_differs,
-            uncited=not draft.cites,
-        )
+        closest = finding.passage.source if finding.passage else None  # it comes first, since `place` is in that
+        sentence = finding.as_sentence(draft, sorted(cited, key=lambda n: n != closest), self._brief.language)
+        sentence.markup = with_emphasis(draft.styled) if draft.styled != draft.text and not draft.cells else ""
+        sentence.passages = [self._citation(draft.text, finding, number) for number in cited]
+        sentence.uncited = not draft.cites
+        return sentence
 
     def _citation(self, text: str, finding: Finding, source: int) -> Citation:
         """The passage that the check used or, if it found none, what the writer was given of that source."""

@@ -241,17 +241,8 @@ class _Checker:
             shared = replace(draft, cites=closing)
             if (there := self._finding(part.kind, shared, cited)).reason not in ("not_in_source", "not_listed"):
                 draft, finding = shared, there
-        return Sentence(
-            text=draft.text,
-            cells=list(map(with_emphasis, draft.cells)),
-            sources=[number for number in draft.cites if number != INVENTED and number not in cited.unlisted],
-            verdict=finding.verdict,
-            quote=finding.quote,
-            reason=say(self.language, finding.reason, finding.detail) if finding.reason else None,
-            place=(finding.passage.place or None) if finding.passage else None,
-            cites_nothing_real=finding.cites_nothing_real,
-            number_differs=finding.number_differs,
-        )
+        sources = [number for number in draft.cites if number != INVENTED and number not in cited.unlisted]
+        return finding.as_sentence(draft, sources, self.language)
 
     def _within_reach(self, sentence: Sentence) -> Sentence:
         """What an abstract does not say may stand in the paper. Only a judge can tell that it says the opposite."""

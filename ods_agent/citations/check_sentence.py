@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
 from ods_agent.citations.concordance import Concordance, Doubt, content_words, numbers_of, plain
-from ods_agent.citations.inline_markdown import CODE_SPAN
+from ods_agent.citations.inline_markdown import CODE_SPAN, with_emphasis
 from ods_agent.citations.number_checks import doubts_of_numbers
+from ods_agent.citations.read_markdown import DraftSentence
 from ods_agent.citations.word_checks import (
     denies,
     is_title,
@@ -24,8 +25,10 @@ from ods_agent.citations.word_checks import (
 )
 from ods_agent.core.claims import Verdict
 from ods_agent.core.records import Passage, Source
+from ods_agent.core.report import Sentence
 from ods_agent.evidence.packing import FOOTNOTE
 from ods_agent.evidence.works import byline
+from ods_agent.language import say
 from ods_agent.language.detection import language_of, writes_decimal_commas
 from ods_agent.language.numbers import numbers_in, with_decimal_points
 from ods_agent.language.words import comparable, is_han
@@ -56,20 +59,24 @@ class Finding:
         return self.verdict in ("quoted", "matches")
 
     @property
-    def cites_nothing_real(self) -> bool:
-        return self.reason in ("invented", "not_listed")
-
-    @property
-    def number_differs(self) -> bool:
-        return self.reason == "number_differs"
-
-    @property
     def quote(self) -> str | None:
         return (self.passage.cells or self.passage.text) if self.passage else None
 
+    def reason_in(self, language: str) -> str | None:
+        return say(language, self.reason, self.detail) if self.reason else None
 
-def check(claim: str, passages: Sequence[Passage]) -> Finding:
-    return Support(passages).check(claim)
+    def as_sentence(self, draft: DraftSentence, sources: list[int], language: str) -> Sentence:
+        return Sentence(
+            text=draft.text,
+            cells=list(map(with_emphasis, draft.cells)),
+            sources=sources,
+            verdict=self.verdict,
+            quote=self.quote,
+            place=(self.passage.place or None) if self.passage else None,
+            reason=self.reason_in(language),
+            cites_nothing_real=self.reason in ("invented", "not_listed"),
+            number_differs=self.reason == "number_differs",
+        )
 
 
 def with_title(passage: Passage, source: Source) -> Passage:

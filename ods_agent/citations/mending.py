@@ -8,8 +8,7 @@ from difflib import SequenceMatcher
 from ods_agent.citations.inline_markdown import escape
 from ods_agent.citations.raw_text import Edit, RawPart, edited, line_starts
 from ods_agent.citations.read_markdown import DraftSentence
-from ods_agent.citations.read_revision import read_revision
-from ods_agent.citations.revisions import failed_in
+from ods_agent.citations.revisions import failed_in, read_revision
 from ods_agent.citations.source_list import Cited
 from ods_agent.core.keys import REDACTED
 from ods_agent.core.records import Source

@@ -11,16 +11,16 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from ods_agent.citations.author_year import YEAR, References, is_entry, may_be_entry
-from ods_agent.citations.footnotes import has_prose, is_prose
-from ods_agent.citations.inline_markdown import CODE_SPAN
+from ods_agent.citations.inline_markdown import ANY_ADDRESS, CODE_SPAN
 from ods_agent.citations.read_markdown import INVENTED, REFERENCES, DraftPart, lines_of, read_parts
 from ods_agent.citations.written_dois import WrittenDoi, dois_in, mended, refuse_too_many
 from ods_agent.core.cite_styles import STYLED_BY_ODS
 from ods_agent.core.doi import DOI, doi_url
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block
-from ods_agent.core.text import is_web_address, one_line
+from ods_agent.core.text import HAN, is_web_address, one_line
 from ods_agent.language import LOCALES, in_any_language, say
+from ods_agent.language.sentences import sentences
 
 MOST_SOURCES = 300
 
@@ -52,6 +52,10 @@ _IDENTIFIER = re.compile(
 _BLOCK_TAG = re.compile(r"(?i)</?(?:aside|p|div|section|blockquote|details|summary|figure|figcaption)(?: [^<>]*)?>")
 # A superscript after punctuation, which an export may have flattened: "pages.1 Next".
 _BARE_MARK = re.compile(r"(?<=[.,。，])[⁰¹²³⁴-⁹]{1,3}|(?<=[^\d\s][.。])\d{1,3}(?=\s|\Z)|\((?i:source) \d{1,3}\)")
+_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
+_TITLE = re.compile(r"《[^《》]*》|\*[^*]+\*(?=[,.]| \()|\([^()]*\)")
+_ENDED = re.compile(r"[.!?。！？](?:\W|\[\^?\w+\])*$")
+_FEWEST_WORDS, _FEWEST_CHARACTERS = 3, 7
 # What ods itself adds to a sentence.
 _FLAGS = "|".join(re.escape(say(code, "unsupported") + say(code, "colon")) for code in LOCALES)
 OWN_FLAG = re.compile(rf" ?\*\*⚠ (?:{_FLAGS})(?:\\.|`[^`\n]*`|[^*\\\n])*+\*\*")
@@ -144,7 +148,7 @@ def read_report(markdown: str, earlier: Cited | None = None) -> Cited:
     if by_name:
         cited.parts, cited.names = read(body), works.names
     _add_notes(cited, {n: note for n, note in notes.items() if n not in listed}, read)
-    cited.dois = _dois(cited, body, {n for n, note in notes.items() if has_prose(note.text)})
+    cited.dois = _dois(cited, body, {n for n, note in notes.items() if _has_prose(note.text)})
     return cited
 
 
@@ -194,7 +198,7 @@ def _add_notes(cited: Cited, notes: dict[int, _Entry], read: Callable[[str], lis
     """What a footnote says is checked too. One with no address is no source, but may name some: "See Moss (2019)"."""
     stands_for: dict[int, tuple[int, ...]] = {}
     for number, note in notes.items():
-        says, address = has_prose(note.text), cited.addresses[number]
+        says, address = _has_prose(note.text), cited.addresses[number]
         if address and not says:
             continue
         text = one_line(note.text)
@@ -207,13 +211,29 @@ def _add_notes(cited: Cited, notes: dict[int, _Entry], read: Callable[[str], lis
             del cited.addresses[number]
         if says:
             own = (number,) if address else cites
-            prose = [replace(s, cites=s.cites or own) for s in found if is_prose(s.text)]
+            prose = [replace(s, cites=s.cites or own) for s in found if _is_prose(s.text)]
             cited.parts.append(DraftPart(Block(kind="note"), prose, note.lines))
             cited.footnotes.add(note.lines.start)
     for part in cited.parts:
         for at, sentence in enumerate(part.sentences):
             cites = tuple(dict.fromkeys(n for own in sentence.cites for n in stands_for.get(own, (own,))))
             part.sentences[at] = replace(sentence, cites=cites)
+
+
+def _has_prose(note: str) -> bool:
+    """Whether a footnote says something, or only names a source."""
+    if is_entry(note) or ANY_ADDRESS.match(note.lstrip(" <")):
+        return False
+    words = _TITLE.sub("", ANY_ADDRESS.sub("", _LINK.sub("", note)))
+    return any(_is_prose(sentence) and _ENDED.search(sentence[-40:]) for sentence in sentences(words))
+
+
+def _is_prose(sentence: str) -> bool:
+    """Names and titles are short, or mostly in capitals. A number counts as a word, but makes no sentence alone."""
+    later = re.findall(rf"(?<!\S)[^\W{HAN}]", sentence.strip()[1:].partition(" ")[2])
+    small, capital = sum(map(str.islower, later)), sum(map(str.isupper, later))
+    enough = small + any(map(str.isdigit, later)) >= _FEWEST_WORDS and small >= capital
+    return enough or len(re.findall(f"[{HAN}]", sentence)) >= _FEWEST_CHARACTERS
 
 
 def _bracketed(mark: str, entries: dict[str, _Entry]) -> str:

@@ -9,7 +9,6 @@ from ods_agent.core.errors import OdsError
 from ods_agent.core.report import Brief, Material, Report, Sentence
 from ods_agent.evidence.indexed_page import passages_in_text
 from ods_agent.evidence.works import bylines_as_excerpts
-from ods_agent.language import say
 from ods_agent.language.detection import language_of
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
@@ -111,11 +110,14 @@ class CheckClaim(Skill):
     pure = True
 
     def run(self, args: ClaimInput, context: Context) -> dict[str, str | None]:
-        from ods_agent.citations.check_sentence import check
+        from ods_agent.citations.check_sentence import Support
 
-        finding = check(args.claim, passages_in_text(args.source))
-        reason = say(language_of(args.claim), finding.reason, finding.detail) if finding.reason else None
-        return {"verdict": finding.verdict, "quote": finding.quote, "reason": reason}
+        finding = Support(passages_in_text(args.source)).check(args.claim)
+        return {
+            "verdict": finding.verdict,
+            "quote": finding.quote,
+            "reason": finding.reason_in(language_of(args.claim)),
+        }
 
     def describe(self, data: dict[str, Any]) -> str:
         return f"{data['verdict']}: {data['reason'] or data['quote']}"
