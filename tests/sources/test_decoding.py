@@ -16,10 +16,13 @@ CHINESE = "灯塔于一八七一年首次点亮，至今仍然立在岛上。"
         ("The lamp was lit at dusk.\n" * 9000 + "Zoë", "utf-8"),
         ("The fee is £30 – “net”, for 5 µg at 20°C.", "cp1252"),
         ("Tea £20\nOil ¥5\nSalt ½", "cp1252"),
+        ("Маяк был впервые зажжён осенью, и он до сих пор стоит на острове.", "cp1251"),
+        ("Маяк был впервые зажжён осенью, и он до сих пор стоит на острове.", "koi8-r"),
+        ("Latarnię zapalono po raz pierwszy jesienią i wciąż można ją zobaczyć z południowego brzegu.", "cp1250"),
         (CHINESE, "utf-16"),
         ('Write <meta charset="iso-8859-1"> for a café.', "utf-8"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_text_needs_no_label(text, encoding):
     assert read_page("a.txt", text.encode(encoding)).text == text

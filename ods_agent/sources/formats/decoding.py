@@ -6,8 +6,9 @@ from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
 _SAMPLE = 65_536
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-# Rarer code pages would often win over Windows-1252 for a text whose only sign is £ or µ.
-_ENCODINGS = "utf-8 utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1252".split()
+_COMMON = "utf-8 utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1252".split()
+# These often win over Windows-1252 for a text whose only sign is £ or µ, but then with little confidence.
+_RARER, _CONFIDENT = "cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 koi8-r".split(), 0.1
 # Long runs of ASCII say nothing about an encoding, and would outvote a little Chinese. Pairs keep UTF-16 in step.
 _ASCII_RUN = re.compile(rb"(?<=[\t-~]{8})(?:[\t-~]{2}){8,}+")
 
@@ -29,7 +30,10 @@ def encoding_of(body: bytes) -> str:
         return "utf-8-sig"
     import chardet
 
-    return chardet.detect(_ASCII_RUN.sub(b"", body), include_encodings=_ENCODINGS)["encoding"] or "utf-8-sig"
+    guess = chardet.detect(body, include_encodings=_COMMON + _RARER, compat_names=False)
+    if guess["encoding"] not in _RARER or guess["confidence"] <= _CONFIDENT:
+        guess = chardet.detect(_ASCII_RUN.sub(b"", body), include_encodings=_COMMON)
+    return guess["encoding"] or "utf-8-sig"
 
 
 def is_binary(text: str) -> bool:
