@@ -48,10 +48,10 @@ def test_json_is_whole_whatever_a_skills_file_prints(ods, noisy, command, status
 
 
 @pytest.mark.slow
-def test_a_plug_in_may_print_as_it_loads_reads_and_leaves(ods, install, web):
+def test_a_plug_in_may_print_as_it_loads_reads_and_leaves(ods, install):
     install("noisy", NOISE, "ods_agent.formats", "loud = noisy:read")
-    notes = web.route("/notes.loud", "Backups are kept for 35 days.")  # a file would be read in a worker
-    done = ods.finish(ods.start("ask", "How long are backups kept?", "--source", notes, "--json"))
+    Path("notes.loud").write_text("Backups are kept for 35 days.")
+    done = ods.finish(ods.start("ask", "How long are backups kept?", "--source", "notes.loud", "--json"))
     assert "35 days" in done.json["answer"]
     assert {"printed", "started", "leaving"} <= set(done.stderr.split())
 

@@ -87,9 +87,11 @@ def test_a_hang_or_a_crash_costs_only_its_file(ods, monkeypatch):
     assert (ods_agent.ask(QUESTION, source="d").warnings, times_read("hang"), times_read("The")) == ([], 2, 1)
 
 
-def test_a_lone_file_is_guarded_too():
-    write(crashes="crash")
-    assert "Its reader crashed" in ods_agent.ask(QUESTION, source="d/crashes.odd").warnings[0]
+def test_a_lone_file_may_take_long_if_it_shows_signs_of_life(monkeypatch):
+    write(slow="slow")
+    monkeypatch.setenv("ODS_FETCH__READER_SECONDS", "1")
+    assert ods_agent.Agent(source="d/slow.odd").run_skill("read_file", {"path": "d/slow.odd"}).success
+    assert log() == [(os.getpid(), "slow")]
 
 
 def test_a_hang_costs_only_its_file_in_a_folder_too_small_for_workers(monkeypatch):

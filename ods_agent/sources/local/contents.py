@@ -38,7 +38,8 @@ def contents_of(file: File, settings: Settings, *, among: int = 0, cancel: threa
     Only a problem with the bytes themselves is returned. Any other is raised, since it may pass.
     """
     work = partial(_contents, file, bytes_of(file), settings.redactor)
-    call = workers.call if may_crash(file.name) or max(among, file.size) > _WORTH_A_WORKER else call_on_thread
+    is_worth_a_worker = not file.is_alone and (may_crash(file.name) or max(among, file.size) > _WORTH_A_WORKER)
+    call = workers.call if is_worth_a_worker else call_on_thread
     patience = _patience(file, settings)
     try:
         return call(work, patience, cancel or threading.Event())

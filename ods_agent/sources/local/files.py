@@ -32,6 +32,7 @@ class File:
     in_folder: bool  # as against named by the user
     size: int
     redact: Redact
+    is_alone: bool  # it is the only file given
 
 
 class GivenFiles:
@@ -122,7 +123,7 @@ class GivenFiles:
         # The change time also moves with permissions, and when a tool sets the modification time back.
         level = self.settings.research.redact
         stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {in_folder} {level}"
-        return File(name, path, stamp, in_folder, status.st_size, level)
+        return File(name, path, stamp, in_folder, status.st_size, level, not in_folder and len(self._roots) == 1)
 
     def _under(self, root: str) -> Iterator[File | Skipped]:
         waiting = [(root, self._roots[root], "", self._choice)]
