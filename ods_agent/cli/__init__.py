@@ -15,7 +15,7 @@ from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, 
 from ods_agent.cli.top_level import AskByDefault
 from ods_agent.core import __version__
 from ods_agent.core.errors import OdsError
-from ods_agent.core.processes import workers
+from ods_agent.core.processes import has_work_on_a_thread, workers
 
 _EXIT_SECONDS = 1
 
@@ -74,13 +74,13 @@ def main() -> None:
         complain(f"{type(error).__name__}: {error}.{bug}")
         sys.exit(FAILED)
     except SystemExit as leaving:
-        if leaving.code == INTERRUPTED:  # libraries' own threads must not hold up Ctrl-C
-            sys.stdout.flush()
-            workers.close()
-            os._exit(INTERRUPTED)
+        status = leaving.code if isinstance(leaving.code, int) else 0
         sys.stdout.flush()
+        if status == INTERRUPTED or has_work_on_a_thread():  # libraries' own threads must not hold up Ctrl-C
+            workers.close()
+            os._exit(status)
         # Nor may a library's thread that still waits for a server keep a finished command alive.
-        last_resort = threading.Timer(_EXIT_SECONDS, os._exit, [leaving.code if isinstance(leaving.code, int) else 0])
+        last_resort = threading.Timer(_EXIT_SECONDS, os._exit, [status])
         last_resort.daemon = True
         if threading.active_count() > 1:
             last_resort.start()

@@ -94,6 +94,24 @@ def test_a_lone_file_may_take_long_if_it_shows_signs_of_life(monkeypatch):
     assert log() == [(os.getpid(), "slow")]
 
 
+def test_a_lone_pdf_that_hangs_ends_the_command_cleanly(ods, monkeypatch):
+    def stream(content, number):
+        drawn = f"/Resources << /XObject << /X {number + 1} 0 R >> >>"
+        return f"<< /Subtype /Form /BBox [0 0 9 9] {drawn} /Length {len(content)} >>\nstream\n{content}\nendstream"
+
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        "<< /Type /Page /Parent 2 0 R /Contents 4 0 R /Resources << /XObject << /X 5 0 R >> >> >>",
+        *(stream("/X Do " * 8, number) for number in range(4, 11)),  # each draws the next eight times
+        stream("q Q " * 2000, 11),
+    ]
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    Path("hangs.pdf").write_text(f"%PDF-1.4\n{body}trailer << /Root 1 0 R >>\n%%EOF")
+    monkeypatch.setenv("ODS_FETCH__READER_SECONDS", "1")
+    assert "Its reader hung" in ods.finish(ods.start("ask", QUESTION, "--source", "hangs.pdf"), status=3).stdout
+
+
 def test_a_hang_costs_only_its_file_in_a_folder_too_small_for_workers(monkeypatch):
     Path("d/fact.odd").rename("d/fact.txt")
     Path("d/hangs.md").write_text("hang")
