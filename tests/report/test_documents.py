@@ -9,6 +9,8 @@ from pathlib import Path
 import docx
 import pypdfium2
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from pages import QUESTION
 
 from ods_agent import Agent, OdsError, ask
@@ -134,6 +136,21 @@ def test_a_word_file_cites_by_raised_numbers_but_not_by_exponents():
     report = read_report(document_as_markdown("a.docx", file.getvalue()))
     found = [(s.text, [report.addresses[n] for n in s.cites]) for part in report.parts for s in part.sentences]
     assert found == [("It weighs 10^6 kg and was lit in 1871.", ["http://a.test/"])]
+
+
+def test_a_word_file_is_checked_as_it_is_shown_and_cites_by_a_field():
+    document = docx.Document()
+    runs = [
+        '<w:t>Give 5</w:t><w:noBreakHyphen/><w:t>10</w:t><w:sym w:font="Symbol" w:char="F06D"/><w:t>g </w:t>',
+        "<w:rPr><w:vanish/></w:rPr><w:t>never </w:t>",
+        '<w:fldChar w:fldCharType="begin"/><w:instrText> HYPERLINK "http://a.test/" </w:instrText>',
+        '<w:fldChar w:fldCharType="separate"/><w:t>daily</w:t><w:fldChar w:fldCharType="end"/><w:t>.</w:t>',
+    ]
+    document.add_paragraph()._p.extend(parse_xml(f"<w:r {nsdecls('w')}>{run}</w:r>") for run in runs)
+    document.save(file := BytesIO())
+    report = read_report(document_as_markdown("a.docx", file.getvalue()))
+    [[sentence]] = [part.sentences for part in report.parts]
+    assert (sentence.text, report.addresses) == ("Give 5-10µg daily.", {sentence.cites[0]: "http://a.test/"})
 
 
 def test_a_page_cites_by_links_and_notes_but_not_by_exponents():

@@ -1,9 +1,8 @@
-"""A PDF as HTML: by its tags if it has them, or else by where its lines stand."""
+"""A PDF as an outline with its markup: by its tags if it has them, or else by where its lines stand."""
 
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby
 
 import pypdfium2
 
@@ -11,8 +10,10 @@ from ods_agent.citations.check_report import LARGEST_REPORT
 from ods_agent.citations.documents.markdown import SOURCE_ANCHOR
 from ods_agent.citations.documents.pdf_structure import Element, add_page, html_of
 from ods_agent.citations.documents.pdf_text import LINK_END, NEW_BLOCK, PdfText, Piece
+from ods_agent.citations.documents.web_page import outline_with_markup
 from ods_agent.citations.read_markdown import REFERENCES
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.sources.formats.html.parsing import parse
 from ods_agent.sources.formats.layout.lines import Line
 from ods_agent.sources.formats.layout.paragraphs import blocks_of_pages
 from ods_agent.sources.formats.pdf.reader import opened
@@ -22,7 +23,7 @@ _ENDS_IN_ADDRESS = re.compile(rf"https?://[^\s{LINK_END}]+ ?$")
 _REST_OF_ADDRESS = re.compile(r"(?!https?:)[\w%/?#&=~.-]*(?:/|[a-z][-_=.]\w)\S*", re.ASCII)
 
 
-def pdf_as_html(body: bytes) -> tuple[str, bool]:
+def report_in_pdf(body: bytes) -> tuple[str, bool]:
     """Also whether ods wrote it."""
     by_ods = f"/Dest /{SOURCE_ANCHOR}".encode() in body
     root, pages, tagged = Element(), [], 0
@@ -35,11 +36,11 @@ def pdf_as_html(body: bytes) -> tuple[str, bool]:
                 _join_addresses(pages[-1])
                 tagged += add_page(root, page, number, pages[-1], by_ods=by_ods)
     if tagged > 0.6 * sum(len(piece.text) for page in pages for piece in page) or by_ods:
-        html = html_of(root, lambda words: text.as_html(re.sub(r"(?<=\w-)\n", "", words)))
-        return re.sub(r"</(em|strong)><\1>", "", html), by_ods
+        html = html_of(root, lambda words: text.with_links(re.sub(r"(?<=\w-)\n", "", words)))
+        return outline_with_markup(parse(html)), by_ods
     _part_entries([piece for page in pages for piece in page])
     blocks = [block for page in blocks_of_pages([list(_lines(page)) for page in pages]) for block in page]
-    return "".join(_laid_out(blocks, text)), False
+    return "\n\n".join(map(text.with_links, blocks)), False
 
 
 def _check_length(document: pypdfium2.PdfDocument) -> None:
@@ -84,17 +85,3 @@ def _lines(pieces: list[Piece]) -> Iterator[Line]:
         main = max(run, key=lambda piece: len(piece.text))
         if words := "".join(piece.text for piece in run).strip():
             yield Line(words, run[0].left, run[-1].right, main.y, main.size)
-
-
-def _laid_out(blocks: list[str], text: PdfText) -> Iterator[str]:
-    for is_table, group in groupby(blocks, lambda block: block.startswith("| ")):
-        yield "<table>" * is_table
-        for block in group:
-            if is_table:
-                row, _, rule = block.partition("\n")
-                tag = "th" if rule else "td"
-                yield "<tr>" + "".join(f"<{tag}>{text.as_html(cell)}</{tag}>" for cell in row[2:-2].split(" | "))
-            else:
-                tag = "h2" if block.startswith("#") else "div"
-                yield f"<{tag}>{text.as_html(block.lstrip('# '))}</{tag}>"
-        yield "</table>" * is_table

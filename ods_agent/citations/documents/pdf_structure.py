@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from html import escape
 from itertools import groupby
 from typing import Any
 
@@ -60,7 +61,7 @@ def add_page(root: Element, page: pypdfium2.PdfPage, number: int, pieces: list[P
     return total - sum(map(len, texts.values()))
 
 
-def html_of(element: Element, as_html: Callable[[str], str]) -> str:
+def html_of(element: Element, with_links: Callable[[str], str]) -> str:
     if element.kind == "TOC":
         return ""
     contents, tag, value = list(_contents(element)), _TAGS.get(element.kind, "div"), ""
@@ -73,8 +74,10 @@ def html_of(element: Element, as_html: Callable[[str], str]) -> str:
         tag = "pre"
     inner = ""
     for is_text, group in groupby(contents, lambda child: isinstance(child, str)):
-        written = "".join(child if isinstance(child, str) else html_of(child, as_html) for child in group)
-        inner += as_html(written) if is_text else written
+        written = "".join(child if isinstance(child, str) else html_of(child, with_links) for child in group)
+        inner += escape(with_links(written)) if is_text else written
+    if tag == "ul" and inner.startswith("<li value"):
+        tag = "ol"
     return f"<{tag}{value}>{inner}</{tag}>"
 
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from html import escape
 from itertools import pairwise
 from typing import Any
 
@@ -13,15 +12,15 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ods_agent.citations.documents.markdown import SOURCE_ANCHOR
+from ods_agent.sources.formats import markup
 from ods_agent.sources.formats.layout.lines import Line
 from ods_agent.sources.formats.pdf.text_layer import PLAIN_FORMS
 
-NEW_BLOCK, LINK_END = "\ue010", "\ue011"
-_RAISED, _RAISED_END = "\ue012", "\ue013"
+NEW_BLOCK, LINK_END = 2 * markup.LINE_BREAK, "\ue011"
 _FIRST_LINK = 0xF0000  # a link opens with the private character that numbers its address
 _PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _WRAPPED_LINK = re.compile(f"([\U000f0000-\U000fffff])([^{LINK_END}]*){LINK_END}(\\s*)\\1")
-_TAGS = {NEW_BLOCK: "<hr>", LINK_END: "</a>", _RAISED: "<sup>", _RAISED_END: "</sup>"}
+_LINK = re.compile(f"([\U000f0000-\U000fffff])([^{LINK_END}\U000f0000-\U000fffff]*)")
 _ENDS_WITH_WORD = re.compile(r"(?: \S*|^\S{0,11})[\w.,:;)]$", re.ASCII)
 _NOTE_NUMBER = re.compile(r"(\d{1,3})(?![\d,%]|\.\d)\.?")
 
@@ -58,13 +57,11 @@ class PdfText:
                 piece.text = piece.text.replace(words, f"{sign}{words}{LINK_END}")
         return pieces
 
-    def as_html(self, text: str) -> str:
+    def with_links(self, text: str) -> str:
         joined = 1
         while joined:
             text, joined = _WRAPPED_LINK.subn(r"\1\2\3", text)
-        return _PRIVATE.sub(
-            lambda sign: _TAGS.get(sign[0]) or f'<a href="{escape(self._addresses[sign[0]])}">', escape(text)
-        )
+        return _PRIVATE.sub("", _LINK.sub(lambda link: markup.link(link[2], self._addresses[link[1]]), text))
 
     def _unmarked(self, page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> Iterator[Piece]:
         matrix, box, x, y = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
@@ -138,4 +135,4 @@ def _mark_raised_numbers(pieces: list[Piece]) -> None:
         elif words[:1].isdigit() and piece.size < 0.9 * before.size and piece.y < before.y - 0.1 * before.size:
             raised[words] = before.size
             before.text = before.text.rstrip()
-            piece.text = piece.text.replace(words, f"{_RAISED}{words}{_RAISED_END}")
+            piece.text = piece.text.replace(words, markup.SUPERSCRIPT.format(words))

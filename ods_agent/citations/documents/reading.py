@@ -2,11 +2,12 @@
 
 import re
 
-from ods_agent.citations.documents.markdown import markdown_of
+from ods_agent.citations.documents.markdown import SOURCE_ANCHOR, markdown_of
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.sources.formats.archives import check_unpacked_size
 from ods_agent.sources.formats.decoding import decode
 from ods_agent.sources.formats.detection import binary_format, suffix_of
+from ods_agent.sources.formats.markup import BEFORE_ADDRESS
 
 LARGEST_DOCUMENT = 50_000_000
 _WHOLE_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)\b", re.IGNORECASE)
@@ -15,7 +16,7 @@ _WHOLE_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)\b", re.I
 def document_as_markdown(name: str, body: bytes) -> str | None:
     """None for a file that is no such document, and so may be Markdown already."""
     try:
-        found = _as_html(name, body)
+        found = _outline(name, body)
         return found and markdown_of(found[0], by_ods=found[1])
     except OdsError as error:
         raise OdsError(ErrorKind.INVALID_INPUT, f"Cannot check {name}. {error}") from None
@@ -24,18 +25,19 @@ def document_as_markdown(name: str, body: bytes) -> str | None:
         raise OdsError(ErrorKind.INVALID_INPUT, message) from error
 
 
-def _as_html(name: str, body: bytes) -> tuple[str, bool] | None:
+def _outline(name: str, body: bytes) -> tuple[str, bool] | None:
     """Also whether ods wrote it."""
     kind = binary_format(body)
     if kind == "pdf":
-        from ods_agent.citations.documents.pdf import pdf_as_html
+        from ods_agent.citations.documents.pdf import report_in_pdf
 
-        return pdf_as_html(body)
+        return report_in_pdf(body)
     if kind == "docx":
-        from ods_agent.citations.documents.word import word_as_html
+        from ods_agent.sources.formats.office.word.reader import outline_with_markup
 
         check_unpacked_size(body)
-        return word_as_html(body)
+        outline = outline_with_markup(body)
+        return outline, f"{BEFORE_ADDRESS}#{SOURCE_ANCHOR}" in outline
     if kind:
         raise OdsError(ErrorKind.INVALID_INPUT, "Save the report as Markdown, DOCX, PDF or HTML.")
     if suffix_of(name) in (".html", ".htm", ".xhtml") or _WHOLE_PAGE.match(body):

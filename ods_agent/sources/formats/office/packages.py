@@ -19,7 +19,7 @@ MAX_MARKUP_BYTES = 30_000_000  # parsed, it takes up to forty times as much
 
 class Relation(NamedTuple):
     kind: str  # such as "styles"
-    part: str
+    part: str  # or, for a link, its address
 
 
 class Package:
@@ -52,12 +52,15 @@ class Package:
         """The parts that one refers to, by their ids. Those of the package itself have the name ""."""
         folder, file = posixpath.split(name)
         return {
-            link.get("Id", ""): Relation(
-                link.get("Type", "").rpartition("/")[2],
-                posixpath.normpath(to if (to := link.get("Target", ""))[:1] == "/" else f"/{folder}/{to}").lstrip("/"),
-            )
+            link.get("Id", ""): _relation(link.get("Type", "").rpartition("/")[2], link.get("Target", ""), folder)
             for link in self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
         }
+
+
+def _relation(kind: str, target: str, folder: str) -> Relation:
+    if kind != "hyperlink":
+        target = posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/")
+    return Relation(kind, target)
 
 
 def part_of_kind(relations: dict[str, Relation], kind: str) -> str:
@@ -82,7 +85,7 @@ def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def markup_only(body: bytes, edit: Callable[[bytes], bytes] = bytes) -> bytes:
+def markup_only(body: bytes, edit: Callable[[bytes], bytes]) -> bytes:
     """A copy for a native parser, in which pictures, fonts and films are left empty."""
     package, copy = Package(body), BytesIO()
     with ZipFile(copy, "w") as target:

@@ -31,22 +31,29 @@ def read_docx(url: str, body: bytes) -> Page:
     return blocks.page(url, title_of(written), blocks.margins(margins) + numbered(written), left_out)
 
 
+def outline_with_markup(body: bytes) -> str:
+    """Its text and its notes, for a check of its citations."""
+    return "\n\n".join(_Document(Package(body), Counter(), with_markup=True).blocks())
+
+
 class _Document:
-    def __init__(self, package: Package, left_out: Counter[Omission], depth: int = 0) -> None:
+    def __init__(
+        self, package: Package, left_out: Counter[Omission], depth: int = 0, *, with_markup: bool = False
+    ) -> None:
         self._package, self._left_out, self._depth = package, left_out, depth
         main = part_of_kind(package.relations(""), "officeDocument") or "word/document.xml"
         self._relations = package.relations(main)
         if (body := self._xml(main).find(f"{W}body")) is None:
             raise OdsError(ErrorKind.UNREADABLE, "The DOCX is damaged or incomplete. Get a new copy.")
         self._body = body
-        styles = WordStyles(self._xml(self._part("styles")))
+        styles = WordStyles(self._xml(self._part("styles")), with_markup=with_markup)
         numbering = Numbering(self._xml(self._part("numbering")), styles)
-        self._shared = Shared(package, styles, numbering, left_out, self._note, self._inserted)
+        self._shared = Shared(package, styles, numbering, left_out, self._note, self._inserted, with_markup)
         self._notes: dict[str, tuple[dict[str, Relation], dict[str | None, Element]]] = {}
         left_out["macro"] += bool(part_of_kind(self._relations, "vbaProject"))
 
     def blocks(self) -> list[str]:
-        return Text(self._shared, self._relations).blocks(self._body, has_titles=True)
+        return Text(self._shared, self._relations).blocks(self._body, has_titles=True) + self._shared.notes
 
     def margins(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {"header": [], "footer": [], "comment": []}

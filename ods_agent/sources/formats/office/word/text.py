@@ -1,10 +1,12 @@
 """One part of a Word file, such as its body or a header, as the blocks of an outline."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ods_agent.core.records import Omission
+from ods_agent.sources.formats import markup, writing
 from ods_agent.sources.formats.office import blocks
 from ods_agent.sources.formats.office.blocks import Flow, OfficeLine
 from ods_agent.sources.formats.office.drawings import graphic_blocks
@@ -25,8 +27,9 @@ from ods_agent.sources.formats.signs import box, drawn, shown_by_field, sign_fon
 
 _P, _R, _T, _PPR, _RPR, _TBL, _TR, _TC = (W + name for name in "p r t pPr rPr tbl tr tc".split())
 _PLAIN = {_P, _R, _PPR, _TBL, _TR, _TC}
-_WRAPPERS = frozenset("hyperlink ins moveTo smartTag customXml sdtContent dir bdo oMathPara".split())
+_WRAPPERS = frozenset("ins moveTo smartTag customXml sdtContent dir bdo oMathPara".split())
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+(\\l\s+)?"?([^"\s]+)', re.I)
 _NOT_TEXT: dict[str, Omission] = {
     "pic": "picture", "imagedata": "picture", "contentPart": "drawing", "subDoc": "embedded_object",
 }  # fmt: skip
@@ -42,6 +45,8 @@ class Shared:
     left_out: Counter[Omission]
     note: Callable[[str, str], list[str]]  # by its kind and id
     inserted: Callable[[str], list[str]]  # a file that lies whole in this one, by its part
+    with_markup: bool
+    notes: list[str] = field(default_factory=list)  # with markup, they are kept for the end
 
 
 @dataclass
@@ -92,6 +97,10 @@ class Text:
                 yield child
             elif (name := local_name(child)) in _WRAPPERS:
                 yield from self._content(child, line)
+            elif name == "hyperlink":
+                start = len(line.parts)
+                yield from self._content(child, line)
+                self._link(line, start, related(child, self._relations) or f"#{child.get(f'{W}anchor')}")
             elif name == "del":
                 line.omit("deleted_text", self._left_out)
             elif name == "AlternateContent":
@@ -100,6 +109,10 @@ class Text:
                 yield from self._content(self._control(child), line)
             elif name != "moveFrom":
                 yield child
+
+    def _link(self, line: OfficeLine, start: int, address: str) -> None:
+        if self._shared.with_markup and address and line.parts[start:]:
+            line.parts[start:] = [markup.link("".join(line.parts[start:]), address)]
 
     def _control(self, control: Element) -> Iterable[Element]:
         if (tick := control.find(f"{W}sdtPr/{{*}}checkbox/{{*}}checked")) is not None:
@@ -132,7 +145,11 @@ class Text:
         if "numId" in settings and (line.parts or self._styles.look(("", style), mark).omitted != "hidden_text"):
             label, level = self._shared.numbering.count(settings["numId"], settings.get("ilvl"), style)
         rank = whole_number(settings.get("outlineLvl"), 9)
-        flow.paragraph(line, rank + 1 if 0 <= rank < 9 else 0, label, level)
+        heading = rank + 1 if 0 <= rank < 9 else 0
+        if self._shared.with_markup:
+            _add_with_markup(flow, line, settings.get("role"), heading, label, level)
+        else:
+            flow.paragraph(line, heading, label, level)
         return True
 
     def _inline(self, element: Element, line: OfficeLine, around: tuple[str, str]) -> None:
@@ -148,10 +165,12 @@ class Text:
             line.add(f" {tex}" if line.parts and line.parts[-1].endswith("$") else tex, is_bold=False)
             self._left_out["equation"] += not tex and any(text.strip() for text in element.itertext())
         elif name in ("fldSimple", "rubyBase"):
+            start, code = len(line.parts), element.get(f"{W}instr", "")
             for child in self._content(element, line):
                 self._inline(child, line, around)
+            self._link(line, start, _address_in(code))
             if not len(element):
-                line.add(_unsaved_result(element.get(f"{W}instr", ""), None))
+                line.add(_unsaved_result(code, None))
         elif name in _NOT_TEXT:
             self._left_out[_NOT_TEXT[name]] += 1
 
@@ -172,7 +191,7 @@ class Text:
             elif look.omitted:
                 line.omit(look.omitted, self._left_out)
             else:
-                line.add(look.shift.format(text) if look.shift else text, look.is_bold)
+                line.add(look.form.format(text) if look.form else text, look.is_bold)
 
     def _special(self, part: Element, line: OfficeLine, look: WordLook, around: tuple[str, str]) -> str:
         """The text of whatever else a run may hold."""
@@ -187,7 +206,7 @@ class Text:
             case "footnoteReference" | "endnoteReference" | "drawing" | "pict" | "object" if look.omitted:
                 line.omit(look.omitted, self._left_out)
             case "footnoteReference" | "endnoteReference":
-                self._due += self._shared.note(name.removesuffix("Reference"), part.get(f"{W}id", ""))
+                self._note(name.removesuffix("Reference"), part.get(f"{W}id", ""), line)
             case "drawing" | "pict" | "object" | "contentPart":
                 self._drawing(part)
             case "AlternateContent":
@@ -197,7 +216,18 @@ class Text:
             case "ruby" if not look.omitted:  # the small letters above only say how it is spoken
                 for base in part.iterfind(f"{W}rubyBase"):
                     self._inline(base, line, around)
+            case "br" | "cr" if self._shared.with_markup:
+                return markup.LINE_BREAK
         return _CHARACTERS.get(name, "")
+
+    def _note(self, kind: str, key: str, line: OfficeLine) -> None:
+        note = self._shared.note(kind, key)
+        if self._shared.with_markup:
+            # By name, since its number may also be that of an entry in a list of sources.
+            line.add(mark := markup.MARKDOWN.format(f"[^{kind}-{key}]"))
+            self._shared.notes += [f"{mark}: {' '.join(note).replace(markup.LINE_BREAK, ' ')}"] if note else []
+        else:
+            self._due += note
 
     def _field(self, mark: Element, line: OfficeLine) -> str:
         kind = mark.get(f"{W}fldCharType")
@@ -208,8 +238,11 @@ class Text:
             if (open_field := self._fields[-1]).result_at is None:
                 self._in_code -= 1
                 open_field.result_at = len(line.parts)
-            if kind == "end" and self._fields.pop().result_at == len(line.parts):
-                return _unsaved_result("".join(open_field.code), open_field.form)
+            if kind == "end":
+                code = "".join(self._fields.pop().code)
+                if open_field.result_at == len(line.parts):
+                    return _unsaved_result(code, open_field.form)
+                self._link(line, open_field.result_at, _address_in(code))
         return ""
 
     def _drawing(self, drawing: Element) -> None:
@@ -223,7 +256,7 @@ class Text:
                 self._left_out["equation" if is_equation else "embedded_object"] += 1
             elif name == "txbxContent":
                 self._due += Text(self._shared, self._relations).blocks(element)
-            elif name in ("chart", "relIds"):
+            elif name in ("chart", "relIds") and not self._shared.with_markup:  # its labels claim nothing
                 self._due += graphic_blocks(element, self._shared.package, self._relations, self._left_out)
             elif name == "textpath" and (
                 art := OfficeLine([element.get("string", "")]).text()
@@ -243,7 +276,8 @@ class Text:
             for row in self._content(table, OfficeLine())
             if row.tag == _TR and self._is_shown(row)
         ]
-        if all(len(cells) < 2 for _, cells in found):  # it is only a frame
+        is_named = self._shared.with_markup and found and "tblHeader" in _properties(found[0][0], "trPr")
+        if all(len(cells) < 2 for _, cells in found) and not is_named:  # it is only a frame
             flows = [self._flow(c, Flow(has_titles=has_titles), is_cell=False) for _, cells in found for c in cells]
             written = [block for flow in flows for block in flow.blocks]
         else:
@@ -275,6 +309,26 @@ class Text:
                     texts += ["" if rows else blocks.repeated(text)] * (span - 1)
             rows.append(texts)
         return blocks.table(rows, is_headed=is_bold or "tblHeader" in _properties(found[0][0], "trPr"))
+
+
+def _add_with_markup(
+    flow: Flow, line: OfficeLine, role: str | None, heading: int, label: str | None, level: int
+) -> None:
+    """Only a list's plain number is kept, which a citation may name. Any other would be taken for part of a claim."""
+    text = "".join(line.parts)
+    if role == "code":
+        flow.blocks.append(writing.code(text.replace(markup.LINE_BREAK, "\n")))
+    elif text.strip():
+        if label:
+            number = re.fullmatch(r"\D*(\d+)\D*", label)
+            label = f"{number[1]}." if number and not heading else ""
+        opening = markup.QUOTED if role == "quote" else markup.PLAIN
+        flow.paragraph(OfficeLine([opening, text], is_bold=False), heading, label, level)
+
+
+def _address_in(code: str) -> str:
+    found = _LINK_FIELD.match(code)
+    return "#" * bool(found[1]) + found[2] if found else ""
 
 
 def _properties(holder: Element, name: str) -> dict[str, str]:
