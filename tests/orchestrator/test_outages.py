@@ -131,14 +131,13 @@ def test_a_full_disk_leaves_the_old_output(tmp_path, monkeypatch):
     from ods_agent.cli.saving import Target
     from ods_agent.runs.folder import RunFolder
 
-    def full(path, *_, **__):
-        path.open("w").close()
+    def full(*_):
         raise OSError(28, "No space left on device")
 
     target, run = Target.checked(tmp_path / "report.md", None), RunFolder(Path("runs/1"))
     target.write("Old.", run)
-    monkeypatch.setattr(Path, "write_bytes", full)
-    with pytest.raises(OdsError, match=r"No space left.* the report is in .*1.report\.md"):
+    with monkeypatch.context() as patch, pytest.raises(OdsError, match=r"No space left.* is in .*1.report\.md"):
+        patch.setattr("os.write", full)
         target.write("New.", run)
     assert [path.read_text() for path in tmp_path.iterdir() if path.is_file()] == ["Old."]
 
