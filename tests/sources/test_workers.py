@@ -25,6 +25,7 @@ def read(body):
     with open("read.log", "a") as log:
         print(os.getpid(), body.decode().split()[0], file=log)
     print("A word from the reader.")
+    body = body.removeprefix(b"%PDF-1.7 ")
     if body == b"crash":
         os.abort()
     if body == b"hang" and not Path("mended").exists():
@@ -65,6 +66,17 @@ def assert_no_worker_is_left():
     for pid, _ in log() if os.name == "posix" else ():
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
+
+
+def test_a_pdf_on_the_web_that_hangs_or_crashes_costs_only_itself(ods, web, install, monkeypatch):
+    install("odd", READER, "ods_agent.formats", "pdf = odd:read")
+    monkeypatch.setenv("ODS_FETCH__TIMEOUT", "6")
+    urls = [web.route(f"/{at}.pdf", f"%PDF-1.7 {text}".encode()) for at, text in enumerate(["crash", "hang", FACT])]
+    result = ods.finish(ods.start("ask", QUESTION, *(f"--source={url}" for url in urls), "--json")).json
+    assert result["answer"] == FACT
+    crashed, hung = result["warnings"]
+    assert ("Its reader crashed" in crashed, "took too long" in hung) == (True, True)
+    assert_no_worker_is_left()
 
 
 def test_a_hang_or_a_crash_costs_only_its_file(ods, monkeypatch):

@@ -1,13 +1,15 @@
 """From an address to all of its text: past stubs that forward, through a browser if need be, to the last page."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from itertools import dropwhile
 
 from ods_agent.clients.http import Reply
 from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.processes import WorkerCrashedError, workers
 from ods_agent.core.records import Page
-from ods_agent.core.threads import before_deadline, share_of_time, turn_to_compute
+from ods_agent.core.threads import before_deadline, share_of_time, time_left, turn_to_compute
 from ods_agent.evidence.places import place_mark
 from ods_agent.sources.formats import read_page
 from ods_agent.sources.formats.decoding import decode
@@ -68,8 +70,9 @@ class Article:
     def _examine(self, reply: Reply, exits: Exits) -> Page | str:
         """The page, or the address that it forwards to."""
         content_type = reply.headers.get("Content-Type", "")
-        if binary_format(reply.body):
-            return read_page(reply.url, reply.body, content_type)
+        if kind := binary_format(reply.body):
+            read = partial(read_page, reply.url, reply.body, content_type)
+            return _in_a_worker(read) if kind == "pdf" else read()
         try:
             with turn_to_compute():
                 page = read_page(reply.url, reply.body, content_type, on_tree=exits.look_at)
@@ -84,3 +87,11 @@ class Article:
             self.may_be_kept &= not page.unread
             return page
         return exits.forwarded_to(is_stub=len(page.text) < SHORT_PAGE) or page
+
+
+def _in_a_worker(read: Callable[[], Page]) -> Page:
+    """PDFium is native code, and a stranger's file may crash it or hold it for good."""
+    try:
+        return workers.call(read, time_left() + 1, threading.Event())  # so a hang meets the page's deadline first
+    except WorkerCrashedError:
+        raise OdsError(ErrorKind.UNREADABLE, "Its reader crashed.") from None
