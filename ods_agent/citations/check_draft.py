@@ -88,6 +88,7 @@ class _DraftChecker:
         self._passages = [with_title(p, self._sources[p.source]) for p in passages_of(brief.excerpts)]
         self._given = frozenset(passage.source for passage in self._passages)  # a section has only some of the sources
         self._supports = cache(lambda cited: Support([p for p in self._passages if p.source in cited]))
+        self._findings = cache(lambda text, cited: self._supports(cited).check(text))
         texts = [*(excerpt.text for excerpt in brief.excerpts), *(source.url for source in brief.sources)]
         addresses = {address for text in texts for address in _ADDRESS.findall(text)}
         self._addresses = addresses | {re.sub(r"^(\w+://)?(www\.)?", "", address) for address in addresses}
@@ -167,7 +168,7 @@ class _DraftChecker:
         return DraftSentence(styled, tuple(dict.fromkeys(cites)), tuple(map(cleaned, draft.cells)))
 
     def _check(self, text: str, sources: Sequence[int]) -> Finding:
-        finding = self._support(frozenset(sources)).check(text)
+        finding = self._findings(text, frozenset(sources) & self._given)
         asked = {number.value for number in numbers_in(self._brief.question)}
         if finding.reason == "number_missing" and asked.issuperset(n.value for n in numbers_in(finding.detail)):
             return replace(finding, verdict="unchecked")  # the reader's own number

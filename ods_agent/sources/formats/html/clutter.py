@@ -5,9 +5,11 @@ from collections import defaultdict
 
 from lxml.html import HtmlElement
 
+from ods_agent.sources.formats.html.parsing import having
+
 _CONTENTS = re.compile(r"(?:^|[\s_-])(?:toc|toctree|table-of-contents|list-of-\w+|breadcrumbs?)(?:$|[\s_-])", re.I)
-_APPARATUS = frozenset(
-    "mw-editsection navbox references reference-list screen-reader-text sr-only video-player video-js".split()
+_APPARATUS = re.compile(
+    r"(?<!\S)(mw-editsection|navbox|references|reference-list|screen-reader-text|sr-only|video-player|video-js)(?!\S)"
 )
 _NOT_WORD = re.compile(r"[\W_]+")
 _LONGEST_TEASER = 700
@@ -18,7 +20,7 @@ def squash(text: str) -> str:
 
 
 def declutter(tree: HtmlElement) -> None:
-    _drop([name.getparent() for name in tree.xpath("//@class") if not _APPARATUS.isdisjoint(name.split())])
+    _drop(having(tree, "class", _APPARATUS))
     _drop([element for element in tree.iter("div", "ul", "ol", "dl", "table", "aside") if _is_contents(element)])
     _drop(_teasers(tree))
 

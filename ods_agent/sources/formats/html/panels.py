@@ -15,6 +15,7 @@ _GROUP = re.compile(r"(?<![a-z])(tabs|tab[_-]?(content|panel)s?|accordion|faq)(?
 _NO_PANEL = re.compile(r"dialog|modal|menu|navbar|dropdown|popup|tooltip|cookie|consent|search|comment", re.I)
 _HIDDEN = re.compile(r"(?<!overflow-)\bhid(den|e)\b|display:\s*none|\bd-none")
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab")
+_OF_A_CONTROL = frozenset([*_POINTERS, "role", "data-toggle", "data-bs-toggle"])
 _HIDING = ("hidden", "aria-hidden", "style", "class")
 _LONGEST_LABEL = 160
 
@@ -36,6 +37,8 @@ def open_panels(tree: HtmlElement) -> None:
 
 def _target(control: HtmlElement) -> str:
     """The id of what it opens. A link that only jumps opens nothing."""
+    if _OF_A_CONTROL.isdisjoint(control.keys()):  # as for nearly every element
+        return ""
     name = next(filter(None, map(control.get, _POINTERS)), "")
     if not name and (control.get("role") == "tab" or control.get("data-toggle") or control.get("data-bs-toggle")):
         name = control.get("href", "")
