@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MOST_WORKERS = max(2, _CORES)  # even on one core, the others should not wait for one that hangs
+WORTH_A_WORKER = 1_000_000  # bytes to parse; with fewer, the time that workers take to start is not won back
 _POLL_SECONDS = 0.1
 _IDLE_SECONDS = 1
 _ALARM_STATUS = 1  # with which faulthandler exits

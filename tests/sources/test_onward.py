@@ -29,6 +29,15 @@ def test_a_stub_is_followed(web, content):
     assert found.url == f"{web.url}/new" and END in found.text
 
 
+@pytest.mark.slow
+def test_pages_large_enough_for_a_worker_still_forward_and_go_on(web):
+    padding = f"<!-- {'x' * 1_000_000} -->"
+    web.route("/new", page(START, '<a href="/new/page/2">Next</a>') + padding)
+    web.route("/new/page/2", page(END))
+    text = read(web.route("/old", stub("0;url=/new") + padding)).text
+    assert START in text and END in text
+
+
 def test_a_page_that_refreshes_later_is_read_itself(web):
     web.route("/old", page(START).replace("<head>", '<head><meta http-equiv="refresh" content="600; url=/out">'))
     assert START in read(f"{web.url}/old").text and web.fetched == ["/old"]

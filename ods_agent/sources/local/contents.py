@@ -9,7 +9,14 @@ from itertools import groupby, islice
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.keys import Redactor
-from ods_agent.core.processes import MOST_WORKERS, WorkerCrashedError, WorkerHungError, call_on_thread, workers
+from ods_agent.core.processes import (
+    MOST_WORKERS,
+    WORTH_A_WORKER,
+    WorkerCrashedError,
+    WorkerHungError,
+    call_on_thread,
+    workers,
+)
 from ods_agent.core.records import Page
 from ods_agent.core.threads import start, time_left
 from ods_agent.evidence.narrowing import LARGEST_PAGE
@@ -22,7 +29,6 @@ from ods_agent.sources.local.index_store import Contents, Part
 
 _PART_TERMS, _OVERLAP = 150, 20
 _PIECE = 20_000  # characters at a time; the terms of a whole large file would fill the memory
-_WORTH_A_WORKER = 1_000_000  # bytes; with fewer, the time that workers take to start is not won back
 _BYTES_PER_PATIENCE = 5_000_000
 _TICK_SECONDS = 0.2
 
@@ -38,7 +44,7 @@ def contents_of(file: File, settings: Settings, *, among: int = 0, cancel: threa
     Only a problem with the bytes themselves is returned. Any other is raised, since it may pass.
     """
     work = partial(_contents, file, bytes_of(file), settings.redactor)
-    is_worth_a_worker = not file.is_alone and (may_crash(file.name) or max(among, file.size) > _WORTH_A_WORKER)
+    is_worth_a_worker = not file.is_alone and (may_crash(file.name) or max(among, file.size) > WORTH_A_WORKER)
     call = workers.call if is_worth_a_worker else call_on_thread
     patience = _patience(file, settings)
     try:

@@ -7,15 +7,14 @@ from itertools import dropwhile
 
 from ods_agent.clients.http import Reply
 from ods_agent.core.errors import ErrorKind, OdsError
-from ods_agent.core.processes import WorkerCrashedError, workers
+from ods_agent.core.processes import WORTH_A_WORKER, WorkerCrashedError, workers
 from ods_agent.core.records import Page
 from ods_agent.core.threads import before_deadline, share_of_time, time_left, turn_to_compute
 from ods_agent.evidence.places import place_mark
-from ods_agent.sources.formats import read_page
 from ods_agent.sources.formats.decoding import decode
 from ods_agent.sources.formats.detection import binary_format
 from ods_agent.sources.formats.html.emptiness import SHORT_PAGE, EmptyShell
-from ods_agent.sources.web.onward import Exits, NextPage, is_same_title, page_number
+from ods_agent.sources.web.onward import Exits, NextPage, is_same_title, page_number, page_with_exits
 from ods_agent.sources.web.page_requests import PageRequests
 
 MOST_FORWARDS, MOST_PAGES = 5, 10
@@ -60,38 +59,38 @@ class Article:
         for _ in range(MOST_FORWARDS + 1):
             reply = self._get(url, site)
             self.may_be_kept &= "no-store" not in reply.headers.get("Cache-Control", "").lower()
-            exits = Exits(reply.url, number or page_number(reply.url) or 1)
-            found = before_deadline(partial(self._examine, reply, exits))
-            if isinstance(found, Page):
-                return found, exits.following
+            found = before_deadline(partial(self._examine, reply, number or page_number(reply.url) or 1))
+            if not isinstance(found, str):
+                return found
             url = found
         raise OdsError(ErrorKind.UNREADABLE, f"It forwards more than {MOST_FORWARDS} times.")
 
-    def _examine(self, reply: Reply, exits: Exits) -> Page | str:
+    def _examine(self, reply: Reply, number: int) -> _Read | str:
         """The page, or the address that it forwards to."""
         content_type = reply.headers.get("Content-Type", "")
-        if kind := binary_format(reply.body):
-            read = partial(read_page, reply.url, reply.body, content_type)
-            return _in_a_worker(read) if kind == "pdf" else read()
+        page, exits = _parsed(Exits(reply.url, number), reply.body, content_type)
+        if isinstance(page, Page):
+            return exits.forwarded_to(is_stub=len(page.text) < SHORT_PAGE) or (page, exits.following)
+        if page.kind == ErrorKind.UNREADABLE and (target := exits.forwarded_to(is_stub=True)):
+            return target
+        if not isinstance(page, EmptyShell):
+            raise page
+        from ods_agent.sources.web.browser import render  # seldom needed, and it brings asyncio
+
+        page = render(reply.url, decode(reply.body, content_type), self._requests_of(reply.url))
+        self.may_be_kept &= not page.unread
+        return page, exits.following
+
+
+def _parsed(exits: Exits, body: bytes, content_type: str) -> tuple[Page | OdsError, Exits]:
+    """A worker takes what would hold up the other pages, and any PDF: a stranger's may crash PDFium."""
+    kind, read = binary_format(body), partial(page_with_exits, exits, body, content_type)
+    if kind == "pdf" or len(body) > WORTH_A_WORKER:
         try:
-            with turn_to_compute():
-                page = read_page(reply.url, reply.body, content_type, on_tree=exits.look_at)
-        except OdsError as error:
-            if error.kind == ErrorKind.UNREADABLE and (target := exits.forwarded_to(is_stub=True)):
-                return target
-            if not isinstance(error, EmptyShell):
-                raise
-            from ods_agent.sources.web.browser import render  # seldom needed, and it brings asyncio
-
-            page = render(reply.url, decode(reply.body, content_type), self._requests_of(reply.url))
-            self.may_be_kept &= not page.unread
-            return page
-        return exits.forwarded_to(is_stub=len(page.text) < SHORT_PAGE) or page
-
-
-def _in_a_worker(read: Callable[[], Page]) -> Page:
-    """PDFium is native code, and a stranger's file may crash it or hold it for good."""
-    try:
-        return workers.call(read, time_left() + 1, threading.Event())  # so a hang meets the page's deadline first
-    except WorkerCrashedError:
-        raise OdsError(ErrorKind.UNREADABLE, "Its reader crashed.") from None
+            return workers.call(read, time_left() + 1, threading.Event())  # so a hang meets the page's deadline first
+        except WorkerCrashedError:
+            raise OdsError(ErrorKind.UNREADABLE, "Its reader crashed.") from None
+    if kind:
+        return read()
+    with turn_to_compute():
+        return read()

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag, urljoin
 
+from ods_agent.core.errors import OdsError
+from ods_agent.core.records import Page
 from ods_agent.core.text import is_web_address
 from ods_agent.evidence.scope import site_of
 from ods_agent.language import pattern
+from ods_agent.sources.formats import read_page
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -59,13 +62,21 @@ class Exits:
         return None
 
 
+def page_with_exits(exits: Exits, body: bytes, content_type: str) -> tuple[Page | OdsError, Exits]:
+    """A page that cannot be read may still send its reader on."""
+    try:
+        return read_page(exits.url, body, content_type, on_tree=exits.look_at), exits
+    except OdsError as error:
+        return error, exits
+
+
 def _next_page(tree: "HtmlElement", url: str, number: int) -> NextPage | None:
     url, base = urldefrag(url).url, _base(tree, url)
     labels: dict[str, list[str]] = {}
     for link in tree.iter("a", "link"):
         if link.get("href", "#").startswith("#"):
             continue
-        text = " ".join("".join(link.itertext()).split())[:400]
+        text = " ".join(("".join(link.itertext()) if len(link) else link.text or "").split())[:400]
         own = [label for label in (text, link.get("title"), link.get("aria-label")) if label]
         marked = _MARKED_NEXT.search(f"{link.get('rel', '')} {link.get('class', '')}")
         if len(labels) < _MOST_LINKS and (marked or text == str(number + 1) or any(map(_NEXT.match, own))):

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from ods_agent.core.errors import ErrorKind, OdsError
+from ods_agent.core.errors import OdsError
 from ods_agent.core.text import columns
 from ods_agent.evidence.bot_checks import is_wall
 from ods_agent.sources.formats.html.blocks import HtmlBlock
@@ -19,9 +19,6 @@ _PLACEHOLDER, _LONGEST_NOTICE = 50, 300  # columns
 
 class EmptyShell(OdsError):
     """A page that a browser might fill."""
-
-    def __init__(self) -> None:
-        super().__init__(ErrorKind.UNREADABLE, "It is empty without JavaScript.")
 
 
 def is_block(text: str) -> bool:

@@ -86,7 +86,7 @@ def read_html(
     if not local and is_walled(tree, title, content, by_scripts=not (shell and carried.has_code)):
         raise OdsError(ErrorKind.BLOCKED, "It shows a bot check, a login wall or a demand for JavaScript.")
     if not local and shell and carried.has_code:
-        raise EmptyShell
+        raise EmptyShell(ErrorKind.UNREADABLE, "It is empty without JavaScript.")
     published = None if quickly else date_of(url, tree, carried.linked_data, blocks, title)
     outline = to_outline(content or (blocks if links else []), "line" if local else None)  # an index is all links
     page = Page(
