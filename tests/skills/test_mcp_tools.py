@@ -87,14 +87,14 @@ def test_bad_servers_are_named_the_rest_load_and_all_end_with_the_command(ods, t
     hang = f"import os, time; print(os.getpid(), file=open({str(tmp_path / 'pid')!r}, 'w'), flush=True); time.sleep(60)"
     crash = "import os; print('not JSON'); raise ValueError('bad ' + os.environ['NOTES_LOGIN'])"
     config = configured(
-        hung={"command": sys.executable, "args": ["-c", hang], "timeout": 1},
+        hung={"command": sys.executable, "args": ["-c", hang], "timeout": 3},
         crashed={"command": sys.executable, "args": ["-c", crash]},
         absent={"command": str(tmp_path / "absent")},
         stray={"command": sys.executable, "args": ["-m", "stray"]},
     )
     done = ods.finish(ods.start("skill", "run", "notes_about", "--json", "--config", config))
     said = " ".join(done.stderr.split())
-    assert "server hung: It did not start in 1 s" in said
+    assert "server hung: It did not start in 3 s" in said
     assert "server crashed: It failed while starting (ValueError: bad [redacted])" in said
     assert "server absent: Cannot run" in said
     assert "No module named stray" in said
