@@ -31,6 +31,7 @@ from ods_agent.evidence.works import byline
 from ods_agent.language import say
 from ods_agent.language.detection import language_of, writes_decimal_commas
 from ods_agent.language.numbers import numbers_in, with_decimal_points
+from ods_agent.language.sentences import leans_back
 from ods_agent.language.words import comparable, is_han
 
 # Shares of a claim's words.
@@ -220,6 +221,8 @@ class Support(Concordance):
         telling = [at for at in near if len((wanted - here) & self.words_at(at)) > 1]
         kept = chosen[:1] if passage.kind == "row" else chosen[:1] + telling
         found = frozenset().union(*map(self.words_at, kept))
+        if leans_back(closest):
+            found |= self.words_around(chosen[0])
         stated = [number for number in numbers_of(claim) if number.certain]
         given = {n.value for at in kept for text in (self.texts[at], *passage.labels) for n in numbers_of(text)}
         has_numbers = all(any(value.startswith(number.value) for value in given) for number in stated)

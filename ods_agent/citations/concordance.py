@@ -72,6 +72,9 @@ class Concordance:
         places = [(self.passages[at].source, self.passages[at].position + step) for step in (-1, 1)]
         return [at, *(self._places[place] for place in places if place in self._places)]
 
+    def words_around(self, at: int) -> frozenset[str]:
+        return frozenset().union(*map(self.words_at, self.around(at)))
+
     @cached_property
     def numbers(self) -> list[tuple[int, str, Number]]:
         """Each number, with its passage and the text or label that it stands in."""

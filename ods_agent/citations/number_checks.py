@@ -27,6 +27,7 @@ _SIZES = [
 _NEAR = 25  # characters on either side of a number
 _NEAR_WEIGHT = 3
 _BESIDE_WEIGHT = 3
+_DATELINE_WORDS = 5
 _DATE_KINDS = ("year", "month", "date")
 _HEDGE = pattern(r"(?i)(<<roughly>>) ?\W?\Z")
 
@@ -42,7 +43,11 @@ def doubts_of_numbers(claim: str, wanted: frozenset[str], source: Concordance) -
 def _doubt(number: Number, claim: str, wanted: frozenset[str], source: Concordance) -> tuple[Verdict, str] | None:
     stated, near = numbers_of(claim), _beside(claim, number)
     weights = dict.fromkeys(wanted, 1) | dict.fromkeys(near, _NEAR_WEIGHT)
-    own = [_fit(weights, near, at, text, given, source) for at, text, given in source.numbers if _same(number, given)]
+    own = [
+        max(_fit(weights, near, at, text, given, source), _least_fit(weights, at, text, given, source))
+        for at, text, given in source.numbers
+        if _same(number, given)
+    ]
     if own and not wanted:
         return None
     if not own and is_denied(claim, number.start):  # it may correct what someone else assumed
@@ -64,6 +69,10 @@ def _doubt(number: Number, claim: str, wanted: frozenset[str], source: Concordan
         return "unchecked", "number_rounded"
     if not own and _follows_from(number, [n for n in stated if n is not number] + _related(wanted, source)):
         return "unchecked", "number_computed"
+    if not own and _is_a_product(number, stated, _related(wanted, source)):
+        return "unchecked", "number_computed"
+    if number.written.isascii() and number.written.isalpha() and kind == "count":  # as in "the two calls"
+        rivals = [(at, given) for at, given in rivals if _counted(claim, number) == _counted(source.texts[at], given)]
     if own:
         alike = any(len(wanted & source.words_at(at)) >= _ALIKE * len(wanted) for at, _ in rivals)
         return ("unsupported", "number_differs") if alike else ("unchecked", "number_elsewhere")
@@ -100,6 +109,18 @@ def _follows_from(number: Number, others: Sequence[Number]) -> bool:
     return any(isclose(value, one + other) or isclose(value, abs(one - other)) for one, other in combinations(alike, 2))
 
 
+def _is_a_product(number: Number, stated: Sequence[Number], given: Sequence[Number]) -> bool:
+    """Of a count that the claim states, and an amount in the same unit: "three times 200 ms"."""
+    counts = [int(n.value) for n in stated if _kind(n) == "count" and n.value.isdigit() and len(n.value) < 9]
+    amounts = [n.value for n in [*stated, *given] if n.unit and n.unit == number.unit and _AMOUNT.fullmatch(n.value)]
+    products = (count * float(amount) for count in counts if count > 1 for amount in amounts)
+    return number.value in amounts and any(isclose(float(number.value), product) for product in products)
+
+
+def _counted(text: str, number: Number) -> frozenset[str]:
+    return content_words(" ".join(text[number.end :].split()[:1]))
+
+
 def _beside(text: str, number: Number) -> frozenset[str]:
     """The words and other numbers next to a number. They say most about what it counts."""
     start, end = max(0, number.start - _NEAR), number.end + _NEAR
@@ -116,6 +137,13 @@ def _fit(
     words, numbers = source.words_at(at), {n.value for n in numbers_of(text) if n is not given}
     fit = sum(weight for word, weight in weights.items() if word in words or word in numbers)
     return fit and fit + _BESIDE_WEIGHT * len(near & _beside(text, given))
+
+
+def _least_fit(weights: dict[str, int], at: int, text: str, given: Number, source: Concordance) -> float:
+    """Words in the next sentence count for half. So does the page's own date, which bears on all of it."""
+    dateline = text != source.texts[at] or len(content_words(text)) <= _DATELINE_WORDS
+    present = weights if dateline and _kind(given) in _DATE_KINDS else source.words_around(at)
+    return sum(weight for word, weight in weights.items() if word in present) / 2
 
 
 def _same(stated: Number, given: Number) -> bool:

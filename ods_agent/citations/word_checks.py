@@ -18,6 +18,7 @@ _NAME = re.compile(rf"`[^`]+`|《[^《》]+》|(?<![^\W{HAN}])(?:{_CAPITALISED}(
 _NEGATION = pattern("<<negation>>")
 _RATHER_THAN = pattern("<<rather_than>>")
 _SILENCE = pattern("(?i)<<sources_are_silent>>")
+_IMPLIES_NEGATION = pattern("(?i)<<implies_negation>>")
 _CLAUSE_END = pattern("<<ends_a_clause>>")
 _QUALIFIER = pattern("(?i)<<qualifier>>")
 # Signs are words too: C++ is not C, and < is not >.
@@ -78,9 +79,16 @@ def denies(one: str, other: str) -> bool:
     for match in _NEGATION.finditer(one):
         negated = set(terms(_CLAUSE_END.split(one[match.end() :])[0])[:2])
         stating = [clause for clause in _CLAUSE_END.split(other) if negated and negated <= set(terms(clause))]
-        if stating and not any(map(_NEGATION.search, stating)):
+        if stating and not any(_negative(clause, one) for clause in stating):
             return True
     return False
+
+
+def _negative(clause: str, compared: str) -> bool:
+    """A word such as "unsafe" or "lacks" may stand for a negation, unless both sentences have it."""
+    return bool(_NEGATION.search(clause)) or len(_IMPLIES_NEGATION.findall(clause)) > len(
+        _IMPLIES_NEGATION.findall(compared)
+    )
 
 
 def reverses(sentence: str, original: str) -> bool:

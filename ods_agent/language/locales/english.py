@@ -577,6 +577,7 @@ CUES = {
         "|could not|couldn't) find)"
     ),
     "rather_than": "rather than|instead of",
+    "implies_negation": r"\b(?:un|non|dis|im|in)-?(?=\w{5})|\b(?:lack|fail|free|only|forbid|prohibit|refus)",
     "ends_a_clause": r"[,;:，；：。()]|\b(?:but|and|because|while|although|unless|if|when)\b",
     "roughly": "about|around|roughly|nearly|almost|approximately|over|than|some|~",
     "introduces_a_list": r"[:：]$|\b(following|list|below)\b",
