@@ -245,7 +245,8 @@ class Ledger:
         """What was spent, what is held, and what the dearest finished question cost."""
         ((spent, held, dearest),) = self._run(
             "SELECT total(spent + earlier), total(share), "
-            f"max(CASE WHEN status NOT IN {UNFINISHED} THEN spent END) FROM jobs"
+            f"max(CASE WHEN status NOT IN {UNFINISHED} THEN coalesce(json_extract(outcome, '$.cost_usd'), spent) END) "
+            "FROM jobs"
         )
         return spent, held, dearest
 

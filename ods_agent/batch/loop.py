@@ -88,11 +88,12 @@ class _Cap:
         self._free -= share
         return share
 
-    def settle(self, job: Job, cost: float, *, finished: bool) -> None:
-        self._free += (job.share or 0) - cost
-        if finished:
-            self._dearest = max(self._dearest or 0, cost)
-            self._enough = max(self._enough, _HEADROOM * cost)
+    def settle(self, job: Job, counted: float, outcome: JobResult) -> None:
+        """What is `counted` includes the calls that a kill cut off, which say nothing of what a question needs."""
+        self._free += (job.share or 0) - counted
+        if outcome.progress not in UNFINISHED:
+            self._dearest = max(self._dearest or 0, outcome.cost_usd or 0)
+            self._enough = max(self._enough, _HEADROOM * self._dearest)
 
     def can_offer_more(self, job: Job) -> bool:
         """After a share proved too small: whether a larger one is to be had. Later shares will be larger."""
@@ -152,7 +153,7 @@ class Batch:
         self._running -= 1
         cost = self.ledger.end(job, outcome)
         if self._cap:
-            self._cap.settle(job, cost, finished=outcome.progress not in UNFINISHED)
+            self._cap.settle(job, cost, outcome)
         if outcome.status == "pending":  # its share was too small
             if self._cap and not self._cap.can_offer_more(job):
                 self._stop = self._stop or _CAP_REACHED

@@ -3,6 +3,7 @@
 import csv
 import json
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from pages import ANSWER, ANSWER_ZH, QUESTION, QUESTION_ZH
 from servers import Response, prompt_of, refusal
 
 from ods_agent import Agent
+from ods_agent.batch.ledger import Ledger
 from ods_agent.batch.local import ThreadRunner
 from ods_agent.batch.loop import open_batch
 from ods_agent.batch.table import read_rows
@@ -165,3 +167,6 @@ def test_a_call_that_a_kill_cut_off_counts_against_the_cap(ods, model, priced, f
 
     assert summary["finished"] == 1
     assert priced() <= summary["cost_usd"] < 0.1
+    with closing(Ledger(Path("out.jsonl.ledger"))) as ledger:
+        spent, _, dearest = ledger.money()
+    assert 0 < dearest < priced() <= spent  # the next question is not expected to be cut off too
