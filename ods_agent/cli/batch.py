@@ -1,5 +1,6 @@
 """ods batch"""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -100,7 +101,8 @@ def batch(
 
 
 def _in_any_order(flags: str) -> set[str]:
-    return set(flags.strip("{}").split(", "))
+    """Each name with its value, from the `repr` of a dictionary."""
+    return set(re.split(r", (?='\w+': )", flags.strip("{}")))
 
 
 @contextmanager
