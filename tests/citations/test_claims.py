@@ -90,6 +90,17 @@ def test_a_fuller_title_is_doubted_but_another_title_or_other_speech_is_false(cl
     assert checked(claim, source)["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("The server did not start after the upgrade.", "The server failed to start after the upgrade."),
+        ("The tool has no documentation.", "The tool lacks documentation."),
+    ],
+)
+def test_a_denial_in_other_words_is_no_contradiction(claim, source):
+    assert checked(claim, source)["verdict"] != "unsupported"
+
+
 def test_a_right_number_helps_a_paraphrase_but_cannot_carry_a_claim():
     assert checked("An electric drive has rotated the optics and lens since 1932.")["verdict"] == "matches"
     assert checked("An electric drive has rotated the optics and lens.")["verdict"] == "unchecked"

@@ -153,6 +153,12 @@ def test_a_word_file_is_checked_as_it_is_shown_and_cites_by_a_field():
     assert (sentence.text, report.addresses) == ("Give 5-10µg daily.", {sentence.cites[0]: "http://a.test/"})
 
 
+def test_two_raised_numbers_in_a_row_on_a_page_are_two_citations():
+    assert (
+        document_as_markdown("a.html", b"<p>It rose sharply<sup>1</sup><sup>2</sup>.") == "It rose sharply [1] [2].\n"
+    )
+
+
 def test_a_page_cites_by_links_and_notes_but_not_by_exponents():
     page = b"""<html><nav><a href="http://menu.test/">Home</a></nav>
     <p>It is <a href="http://a.test/">tall</a>. It covers 4 m<sup>2</sup>.<a href="#n">7</a></p>

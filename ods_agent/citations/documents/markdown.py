@@ -58,7 +58,7 @@ def _paragraph(line: str, by_ods: bool) -> str:
     if by_ods:
         words = _STARTS_BLOCK.sub(r"\1\\\2", one_line(words))
     if text.startswith(markup.QUOTED):
-        words = re.sub("(?m)^", "> ", words)
+        return words and re.sub("(?m)^", "> ", marker + words)
     return words and indent[:3] + marker + words  # any further in, it would be code
 
 
@@ -131,7 +131,7 @@ def _link(link: re.Match[str]) -> str:
 
 def _code(code: re.Match[str]) -> str:
     shown = one_line(without_markup(code[1]))
-    if not shown or FORMULA.fullmatch(shown):
+    if not shown or FORMULA.fullmatch(shown) or _span(MARKDOWN).search(code[1]):
         return code[1]
     return MARKDOWN.format(f"`{shown.replace('`', '')}`") + " " * code[1][-1].isspace()
 

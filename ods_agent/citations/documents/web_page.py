@@ -17,7 +17,7 @@ _FORMS = {
     "b": "{}",  # or the reader would take a bold sentence for a title, which is not checked
     "em": markup.ITALIC,
     "code": markup.CODE,
-    "sup": markup.SUPERSCRIPT,
+    "sup": markup.SUPERSCRIPT + markup.PLAIN,  # two in a row are two citations, not one number
     "br": markup.LINE_BREAK + "{}",
 }
 _AROUND_TEXT = "//header[not(ancestor::article or ancestor::main)] | //footer"
@@ -55,8 +55,8 @@ def outline_with_markup(tree: HtmlElement) -> str:
         next(table.iter("tr", "th")).append(builder.TH(markup.PLAIN))
     blocks = blocks_of(tree)
     for block in blocks:
-        if block.kind in ("text", "term"):
-            is_quoted = block.element.xpath("ancestor-or-self::blockquote")
+        is_quoted = block.element.xpath("ancestor-or-self::blockquote")
+        if block.kind in ("text", "term") or (is_quoted and block.kind == "item"):
             block.text = (markup.QUOTED if is_quoted else markup.PLAIN) + block.text
     return to_outline(blocks)
 
