@@ -15,7 +15,7 @@ from ods_agent.cli.output import FAILED, INTERRUPTED, complain, exit_status_of, 
 from ods_agent.cli.top_level import AskByDefault
 from ods_agent.core import __version__
 from ods_agent.core.errors import OdsError
-from ods_agent.core.processes import has_work_on_a_thread, workers
+from ods_agent.core.processes import workers
 
 _EXIT_SECONDS = 1
 
@@ -76,7 +76,7 @@ def main() -> None:
     except SystemExit as leaving:
         status = leaving.code if isinstance(leaving.code, int) else 0
         sys.stdout.flush()
-        if status == INTERRUPTED or has_work_on_a_thread():  # libraries' own threads must not hold up Ctrl-C
+        if status == INTERRUPTED:  # libraries' own threads must not hold up Ctrl-C
             workers.close()
             os._exit(status)
         # Nor may a library's thread that still waits for a server keep a finished command alive.

@@ -34,7 +34,6 @@ _IDLE_SECONDS = 1
 _ALARM_STATUS = 1  # with which faulthandler exits
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _READY = b"ready to work\n"
-_on_threads: set[Future[Any]] = set()
 _reset_alarm: ContextVar[Callable[[], None] | None] = ContextVar("reset_alarm", default=None)
 
 
@@ -64,17 +63,10 @@ def call_on_thread(work: Callable[[], T], patience: float, cancel: threading.Eve
         return work()
 
     future = start(watched)
-    _on_threads.add(future)
-    future.add_done_callback(_on_threads.discard)
     while not _is_done_soon(future, cancel):
         if time.monotonic() - signs[-1] > patience:
             raise WorkerHungError
     return future.result()
-
-
-def has_work_on_a_thread() -> bool:
-    """If so, the usual exit may crash: a native library such as PDFium would free what that work still uses."""
-    return bool(_on_threads)
 
 
 def _is_done_soon(future: Future[Any], cancel: threading.Event) -> bool:
@@ -175,6 +167,10 @@ class _Pool:
         if error:
             raise error
         return cast(T, result)
+
+    def is_full(self) -> bool:
+        """Whether a call would have to wait."""
+        return len(self._busy) >= MOST_WORKERS
 
     def close(self) -> None:
         """For a program that is about to exit."""

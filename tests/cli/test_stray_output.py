@@ -48,12 +48,12 @@ def test_json_is_whole_whatever_a_skills_file_prints(ods, noisy, command, status
 
 
 @pytest.mark.slow
-def test_a_plug_in_may_print_as_it_loads_reads_and_leaves(ods, install):
-    install("noisy", NOISE, "ods_agent.formats", "loud = noisy:read")
+def test_a_plug_in_may_print_as_it_reads_and_a_skill_as_the_command_ends(ods, install, noisy):
+    install("loud", NOISE, "ods_agent.formats", "loud = loud:read")
     Path("notes.loud").write_text("Backups are kept for 35 days.")
-    done = ods.finish(ods.start("ask", "How long are backups kept?", "--source", "notes.loud", "--json"))
+    done = ods.finish(ods.start("ask", "How long are backups kept?", "--source", "notes.loud", "--json", *noisy))
     assert "35 days" in done.json["answer"]
-    assert {"printed", "started", "leaving"} <= set(done.stderr.split())
+    assert [done.stderr.split().count(word) for word in ("printed", "started", "leaving")] == [3, 3, 1]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such file")

@@ -99,11 +99,10 @@ def test_a_hang_or_a_crash_costs_only_its_file(ods, monkeypatch):
     assert (ods_agent.ask(QUESTION, source="d").warnings, times_read("hang"), times_read("The")) == ([], 2, 1)
 
 
-def test_a_lone_file_may_take_long_if_it_shows_signs_of_life(monkeypatch):
-    write(slow="slow")
-    monkeypatch.setenv("ODS_FETCH__READER_SECONDS", "1")
-    assert ods_agent.Agent(source="d/slow.odd").run_skill("read_file", {"path": "d/slow.odd"}).success
-    assert log() == [(os.getpid(), "slow")]
+def test_a_lone_file_that_crashes_its_reader_is_only_unreadable():
+    write(crashes="crash")
+    reply = ods_agent.Agent(source="d/crashes.odd").run_skill("read_file", {"path": "d/crashes.odd"})
+    assert (reply.error, reply.message.partition(".")[0]) == ("unreadable", "Its reader crashed")
 
 
 def test_a_lone_pdf_that_hangs_ends_the_command_cleanly(ods, monkeypatch):

@@ -44,8 +44,8 @@ def contents_of(file: File, settings: Settings, *, among: int = 0, cancel: threa
     Only a problem with the bytes themselves is returned. Any other is raised, since it may pass.
     """
     work = partial(_contents, file, bytes_of(file), settings.redactor)
-    is_worth_a_worker = not file.is_alone and (may_crash(file.name) or max(among, file.size) > WORTH_A_WORKER)
-    call = workers.call if is_worth_a_worker else call_on_thread
+    holds_up_others = not file.is_alone and max(among, file.size) > WORTH_A_WORKER
+    call = workers.call if holds_up_others or may_crash(file.name) else call_on_thread
     patience = _patience(file, settings)
     try:
         return call(work, patience, cancel or threading.Event())

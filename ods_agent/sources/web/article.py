@@ -83,9 +83,9 @@ class Article:
 
 
 def _parsed(exits: Exits, body: bytes, content_type: str) -> tuple[Page | OdsError, Exits]:
-    """A worker takes what would hold up the other pages, and any PDF: a stranger's may crash PDFium."""
+    """A PDF is read by a worker, since a stranger's may crash PDFium. So is a large page, if a worker is free."""
     kind, read = binary_format(body), partial(page_with_exits, exits, body, content_type)
-    if kind == "pdf" or len(body) > WORTH_A_WORKER:
+    if kind == "pdf" or (len(body) > WORTH_A_WORKER and not workers.is_full()):
         try:
             return workers.call(read, time_left() + 1, threading.Event())  # so a hang meets the page's deadline first
         except WorkerCrashedError:
