@@ -16,7 +16,7 @@ Edit = tuple[int, int, str]  # from where to where in the Markdown, and what tak
 _TOKEN = re.compile(rf"`[^`\n]+`|[^\W_{HAN}]+(?:(?:_|(?<=\d)[.,]|\.(?!\d))[^\W_{HAN}]+)*|\S")
 _TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _LINK = rf"\[(?:[^\[\]]|\[\d+\])*\](?:{_TARGET}|\[[^\[\]]+\])"
-_MARK = r"\\?[\[【［](?:\^[\w.:-]+|\d[\d,，、 –-]*)(?:†[^】\]]*)?\\?[\]】］]|<sup>[\d, ]+</sup>"
+_MARK = r"\\?[\[【［](?:\^[\w.:-]+|\d[\d,，、 –-]*)(?:†[^】\]]*)?\\?[\]】］]|<sup>[\d,， –-]+</sup>"
 _ADDRESS = r"<https?:[^<>\s]*>|https?://[^\s<>()]*[^\s<>().,;]"
 _BY_NAME = rf"[(（][^()（）\[\]]{{0,200}}?{YEAR}[^()（）\[\]]{{0,200}}[)）]"
 _CITATION = re.compile(

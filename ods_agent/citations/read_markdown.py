@@ -16,7 +16,7 @@ from ods_agent.core.records import Source
 from ods_agent.core.report import Block, BlockKind
 from ods_agent.core.text import one_line, printable
 from ods_agent.language import pattern
-from ods_agent.language.sentences import sentence_spans
+from ods_agent.language.sentences import ends_sentence, is_prose, sentence_spans
 
 INVENTED = 0  # stands for a cited source that does not exist
 REFERENCES = pattern(r"\W*+(?:[\d一二三四五六七八九十]+[.、)] *)?<<source_list_heading>>[\s*_:：#]*$", re.IGNORECASE)
@@ -42,7 +42,8 @@ _NUMBERED_LINK = re.compile(r"(?<![\w\]])\[([^\W\d][^\[\]]{0,200})\](?=\[\d{1,3}
 _IN_BRACKETS = re.compile(r"\[\d+\](?:\)|, \[)")
 _HTML_LINK = re.compile(r"""(?i)<a\s[^<>]*?href=["']?([^\s"'<>]+)[^<>]*>(?:([^<>]*)</a>)?""")
 _HTML_IMAGE = re.compile(r"""(?i)<(?:img|iframe|script)\s[^<>]*?src=["']?([^\s"'<>]+)[^<>]*>""")
-_HTML_MARK = re.compile(r"(?i)<sup>(\d{1,3}(?:, ?\d{1,3})*)</sup>")
+_HTML_MARK = re.compile(r"(?i)<sup>(\d{1,3}(?: ?[,，–-] ?\d{1,3})*)</sup>")
+_BASE = re.compile(r"(?:(?<![\d.])10|(?<![A-Za-z])(?:[kcm]?m|ft|[A-Za-z]))$")
 _HTML_STYLE = re.compile(r"(?i)</?(?:a|b|i|em|strong|su[bp]|span|small|div)>|</(?:iframe|script)>|<br ?/?>")
 _SEE = pattern(r"(?i)\W*<<word_for_a_source>>\W*")
 _ENDED = re.compile(r"[.!?。！？](?:[\s,;]|\[\d+\])*$")
@@ -224,7 +225,7 @@ def _flatten(inline: Token, resolve: Resolve, images: bool) -> str:
     def prose(text: str) -> str:
         text = _HTML_IMAGE.sub(lambda found: mark(found[1]) if images else "", text)
         text = _HTML_LINK.sub(lambda found: link(found[1], found[2] or ""), text)
-        text = _HTML_STYLE.sub(lambda tag: " " if "br" in tag[0] else "", _HTML_MARK.sub(r"[\1]", text))
+        text = _HTML_STYLE.sub(lambda tag: " " if "br" in tag[0] else "", _HTML_MARK.sub(_raised, text))
         text = _FOOTNOTE.sub(lambda found: mark(found[1]), text)
         return ANY_ADDRESS.sub(lambda found: mark(found[0]), text).replace("`", "'")
 
@@ -235,11 +236,8 @@ def _flatten(inline: Token, resolve: Resolve, images: bool) -> str:
         if token.type == "link_open":
             target, opened = str(token.attrs["href"]), len(parts)
         elif token.type == "link_close":
-            # A link in brackets, or after a full stop, only names the source.
-            before, after = "".join(parts[max(0, opened - 4) : opened]), following.content if following else ""
-            bracketed = _OPENED.search(before[-40:]) and after.startswith((")", "）", ",", ";"))
-            aside = bool(bracketed or (_ENDED.search(before[-40:]) and not after.strip(" ,;.)")))
-            parts[opened:] = [link(target, "".join(parts[opened:]), aside)]
+            shown, before = "".join(parts[opened:]), "".join(parts[max(0, opened - 4) : opened])
+            parts[opened:] = [link(target, shown, _only_names(shown, before, following.content if following else ""))]
         elif token.type == "image":
             parts.append(mark(str(token.attrs["src"])) if images else "")
         elif token.type == "code_inline":
@@ -253,6 +251,27 @@ def _flatten(inline: Token, resolve: Resolve, images: bool) -> str:
         else:
             parts.append(prose(printable(token.content)))
     return one_line("".join(parts))
+
+
+def _only_names(link: str, before: str, after: str) -> bool:
+    """A link in brackets only names the source. So does one after a full stop, unless it is a sentence itself."""
+    if _OPENED.search(before[-40:]) and after.startswith((")", "）", ",", ";")):
+        return True
+    is_sentence = is_prose(link) and (ends_sentence(link) or after.startswith((".", "。")))
+    return bool(_ENDED.search(before[-40:])) and not after.strip(" ,;.)") and not is_sentence
+
+
+def _raised(found: re.Match[str]) -> str:
+    return (
+        f"^{found[1]}"
+        if is_base_of_exponent(found.string[max(0, found.start() - 9) : found.start()])
+        else f"[{found[1]}]"
+    )
+
+
+def is_base_of_exponent(text: str) -> bool:
+    """Whether a raised number after it is an exponent, as in 10⁶ and km², and no citation."""
+    return bool(_BASE.search(text[-9:]))
 
 
 def _sentences(marked: str, *, split: bool) -> list[DraftSentence]:

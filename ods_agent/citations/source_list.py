@@ -18,9 +18,9 @@ from ods_agent.core.cite_styles import STYLED_BY_ODS
 from ods_agent.core.doi import DOI, doi_url
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block
-from ods_agent.core.text import HAN, is_web_address, one_line
-from ods_agent.language import LOCALES, in_any_language, say
-from ods_agent.language.sentences import sentences
+from ods_agent.core.text import is_web_address, one_line
+from ods_agent.language import LOCALES, in_any_language, pattern, say
+from ods_agent.language.sentences import is_prose, sentences
 
 MOST_SOURCES = 300
 
@@ -54,8 +54,8 @@ _BLOCK_TAG = re.compile(r"(?i)</?(?:aside|p|div|section|blockquote|details|summa
 _BARE_MARK = re.compile(r"(?<=[.,。，])[⁰¹²³⁴-⁹]{1,3}|(?<=[^\d\s][.。])\d{1,3}(?=\s|\Z)|\((?i:source) \d{1,3}\)")
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _TITLE = re.compile(r"《[^《》]*》|\*[^*]+\*(?=[,.]| \()|\([^()]*\)")
+_IBID = pattern(r"(?i)\W*<<ibid>>.{0,20}")  # the entry above, perhaps at another page
 _ENDED = re.compile(r"[.!?。！？](?:\W|\[\^?\w+\])*$")
-_FEWEST_WORDS, _FEWEST_CHARACTERS = 3, 7
 # What ods itself adds to a sentence.
 _FLAGS = "|".join(re.escape(say(code, "unsupported") + say(code, "colon")) for code in LOCALES)
 OWN_FLAG = re.compile(rf" ?\*\*⚠ (?:{_FLAGS})(?:\\.|`[^`\n]*`|[^*\\\n])*+\*\*")
@@ -135,8 +135,10 @@ def read_report(markdown: str, earlier: Cited | None = None) -> Cited:
 
     if len(entries) > MOST_SOURCES:
         raise OdsError(ErrorKind.INVALID_INPUT, f"The report has over {MOST_SOURCES} sources. Check it in parts.")
+    address = ""
     for label, entry in entries.items():
-        cited.labels[add(label, _address_in(entry.text), one_line(entry.text))] = label
+        address = address if _IBID.fullmatch(entry.text) else _address_in(entry.text)
+        cited.labels[add(label, address, one_line(entry.text))] = label
     notes = {numbers[label]: entry for label, entry in entries.items() if entry.is_note}
     listed = {
         n: title for n, title in cited.titles.items() if n not in notes or (is_entry(title) and cited.addresses[n])
@@ -211,7 +213,7 @@ def _add_notes(cited: Cited, notes: dict[int, _Entry], read: Callable[[str], lis
             del cited.addresses[number]
         if says:
             own = (number,) if address else cites
-            prose = [replace(s, cites=s.cites or own) for s in found if _is_prose(s.text)]
+            prose = [replace(s, cites=s.cites or own) for s in found if is_prose(s.text)]
             cited.parts.append(DraftPart(Block(kind="note"), prose, note.lines))
             cited.footnotes.add(note.lines.start)
     for part in cited.parts:
@@ -225,15 +227,7 @@ def _has_prose(note: str) -> bool:
     if is_entry(note) or ANY_ADDRESS.match(note.lstrip(" <")):
         return False
     words = _TITLE.sub("", ANY_ADDRESS.sub("", _LINK.sub("", note)))
-    return any(_is_prose(sentence) and _ENDED.search(sentence[-40:]) for sentence in sentences(words))
-
-
-def _is_prose(sentence: str) -> bool:
-    """Names and titles are short, or mostly in capitals. A number counts as a word, but makes no sentence alone."""
-    later = re.findall(rf"(?<!\S)[^\W{HAN}]", sentence.strip()[1:].partition(" ")[2])
-    small, capital = sum(map(str.islower, later)), sum(map(str.isupper, later))
-    enough = small + any(map(str.isdigit, later)) >= _FEWEST_WORDS and small >= capital
-    return enough or len(re.findall(f"[{HAN}]", sentence)) >= _FEWEST_CHARACTERS
+    return any(is_prose(sentence) and _ENDED.search(sentence[-40:]) for sentence in sentences(words))
 
 
 def _bracketed(mark: str, entries: dict[str, _Entry]) -> str:

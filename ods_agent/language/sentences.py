@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from ods_agent.core.text import HAN
 from ods_agent.language import pattern
 
 LONGEST_SENTENCE = 700
+_FEWEST_WORDS, _FEWEST_CHARACTERS = 3, 7
 
 _END = re.compile(r"""[。！？]+[”’」』）)"]*|(?<![.!?])[.!?]++["'”’)\]]*+(?:\[\d{1,3}\])*+(?=\s+[^\s,;])""")
 _ABBREVIATION = re.compile(
@@ -26,6 +28,14 @@ def leans_back(sentence: str) -> bool:
 
 def ends_sentence(text: str) -> bool:
     return bool(_ENDED.search(text[-12:]))
+
+
+def is_prose(text: str) -> bool:
+    """Names and titles are short, or mostly in capitals. A number counts as a word, but makes no sentence alone."""
+    later = re.findall(rf"(?<!\S)[^\W{HAN}]", text.strip()[1:].partition(" ")[2])
+    small, capital = sum(map(str.islower, later)), sum(map(str.isupper, later))
+    enough = small + any(map(str.isdigit, later)) >= _FEWEST_WORDS and small >= capital
+    return enough or len(re.findall(f"[{HAN}]", text)) >= _FEWEST_CHARACTERS
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

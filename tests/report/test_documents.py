@@ -175,3 +175,35 @@ def test_a_document_that_cannot_be_read_says_why():
     for body, cause in ((file.getvalue(), "no text"), (b"%PDF-1.4 cut", "damaged"), (b"PK\3\4 cut", "damaged")):
         with pytest.raises(OdsError, match=cause):
             document_as_markdown("report", body)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "claims"),
+    [
+        (
+            "It is tall. [It was first lit in 1871](http://a.test/).",
+            {"It is tall.": [], "It was first lit in 1871.": ["a"]},
+        ),
+        ("It is tall. [Notes on the old tower](http://a.test/)", {"It is tall.": ["a"]}),
+        ("Tall.[^1] Old.[^2]\n\n[^1]: http://a.test/\n[^2]: Ibid., p. 4.", {"Tall.": ["a"], "Old.": ["a"]}),
+        (
+            "4 m<sup>2</sup> of glass<sup>1–2</sup>.\n\n[1]: http://a.test/\n[2]: http://b.test/",
+            {"4 m^2 of glass.": ["a", "b"]},
+        ),
+    ],
+)
+def test_how_a_sentence_cites(markdown, claims):
+    report = read_report(markdown)
+    found = {one.text: [report.addresses[n] for n in one.cites] for part in report.parts for one in part.sentences}
+    assert found == {text: [f"http://{site}.test/" for site in sites] for text, sites in claims.items()}
+
+
+def test_a_first_row_of_words_names_a_word_tables_two_columns():
+    document = docx.Document()
+    for cell, text in zip(document.add_table(2, 2)._cells, ["Boat", "Fee", "Tern", "30"], strict=True):
+        cell.text = text
+    document.save(file := BytesIO())
+    assert (
+        read_report(document_as_markdown("a.docx", file.getvalue())).parts[-1].sentences[0].text
+        == "Boat: Tern; Fee: 30"
+    )

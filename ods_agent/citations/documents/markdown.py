@@ -9,7 +9,7 @@ from itertools import groupby
 from textwrap import dedent
 
 from ods_agent.citations.inline_markdown import FORMULA, escape
-from ods_agent.citations.read_markdown import lines_of
+from ods_agent.citations.read_markdown import is_base_of_exponent, lines_of
 from ods_agent.core.text import is_web_address, one_line
 from ods_agent.evidence.outline import blank_header, cells_of, row_of
 from ods_agent.sources.formats import markup
@@ -22,7 +22,6 @@ MARK = re.compile(r"\s*\[?(\d{1,3})\]?\s*")
 _LINE = re.compile(r"( *)(#+ |- |\d{1,3}[.)] |)(.*)")
 _RULE = re.compile(r" *\|( --- \|)+")  # under a table's header
 _NUMBERS = re.compile(r"\d{1,3}(?: ?[,，–-] ?\d{1,3})*")
-_BASE = re.compile(r"(?:(?<![\d.])10|(?<![A-Za-z])(?:[kcm]?m|ft|[A-Za-z]))$")  # of an exponent, as in 10⁶ and km²
 _SPECIAL = re.compile(r"[\\`*<~]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|^[#>|]")
 _RESULT = re.compile(r"(?m)^(\\\[\d+\\\] .*\n)\n(?:\|.*\n)+")  # a query's table, under its source
 _STARTS_BLOCK = re.compile(r"^(\d*)([#+=.)-])")
@@ -70,7 +69,8 @@ def _tables(lines: list[str], by_ods: bool) -> Iterator[str]:
         if _RULE.fullmatch(line):
             continue
         cells = [one_line(_inline(cell, by_ods)) for cell in cells_of(line)]
-        is_header = _RULE.fullmatch(below) and SOURCE_ANCHOR not in line
+        only_words = below and not (rows or re.search(r"\d|\]\(|<http", " ".join(cells)))  # few authors mark a header
+        is_header = (_RULE.fullmatch(below) or only_words) and SOURCE_ANCHOR not in line
         if is_header or len(cells) > width:
             yield "\n".join(rows)
             rows, width = blank_header(len(cells)).split("\n"), len(cells)
@@ -140,7 +140,7 @@ def _raised(raised: re.Match[str]) -> str:
     if _span(MARKDOWN).search(raised[1]):
         return raised[1]
     shown, before = raised[1].strip(), raised.string[max(0, raised.start() - 9) : raised.start()]
-    if _NUMBERS.fullmatch(shown) and not _BASE.search(without_markup(before)):
+    if _NUMBERS.fullmatch(shown) and not is_base_of_exponent(without_markup(before)):
         return MARKDOWN.format(f" [{shown}]")
     return raised[1] if shown.startswith("[") else RAISED.format(raised[1])
 

@@ -155,6 +155,7 @@ PHRASES = {
     "left_comment": "{0:,} 条批注",
     "left_embedded_object": "{0:,} 个嵌入对象",
     "left_attachment": "{0:,} 个附件",
+    "left_list_entry": "链接列表中的 {0:,} 项",
     "left_recording": "{0:,} 段音频或视频",
     "left_macro": "{0:,} 个宏",
     "left_character": "{0:,} 个无法识别的字符",
@@ -426,6 +427,7 @@ LABELS = {
 }
 
 CUES = {
+    "ibid": "同上",
     "word_for_a_source": "来源",
     "loose_question_column": r"\w{0,4}问题(内容|描述)?",
     "id_column": ".*(号|代码|编码|号码|邮编|电话|排名|名次)|.*[一-鿿]id",

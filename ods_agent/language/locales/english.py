@@ -154,6 +154,7 @@ PHRASES = {
     "left_comment": "{0:,} comment|{0:,} comments",
     "left_embedded_object": "{0:,} embedded object|{0:,} embedded objects",
     "left_attachment": "{0:,} attachment|{0:,} attachments",
+    "left_list_entry": "{0:,} entry in a list of links|{0:,} entries in lists of links",
     "left_recording": "{0:,} recording|{0:,} recordings",
     "left_macro": "{0:,} macro|{0:,} macros",
     "left_character": "{0:,} unreadable character|{0:,} unreadable characters",
@@ -461,6 +462,7 @@ LABELS = {
 
 # Regular expressions for what rules look for in a question or a page. Those of all languages are tried together.
 CUES = {
+    "ibid": r"ibid(?:em)?\b",
     "word_for_a_source": "sources?|see",
     "loose_question_column": r"(\w+ )?question( ?text)?",
     # The whole name of a result's column, whose numbers are not charted.
