@@ -223,6 +223,15 @@ def test_a_refresh_calls_a_deleted_file_gone():
     assert "1 gone" in ods_agent.Agent().refresh().answer
 
 
+def test_a_refresh_calls_nothing_gone_if_the_whole_folder_is_missing():
+    write("notes/log.md")
+    ods_agent.ask(QUESTION, source="notes")
+    Path("notes").rename("unmounted")
+    result = ods_agent.Agent().refresh()
+    assert "gone" not in result.answer
+    assert "notes/log.md could not be read this time, so it was not compared." in result.gaps
+
+
 @pytest.mark.skipif(ocr_installed(), reason="the ocr extra would read it")
 def test_a_scanned_page_in_a_folder_is_named_even_if_its_file_is_not_chosen():
     write("d/log.md")

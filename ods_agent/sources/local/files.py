@@ -85,10 +85,12 @@ class GivenFiles:
 
     def find(self, name: str) -> File:
         path = self.resolve(name)
-        if not self._holds(path):
+        if not self._roots_of(path):
             raise OdsError(ErrorKind.DENIED, "It lies outside the given sources. Add it or its folder with --source.")
         if not any(self._yields(root, path) for root in self._roots):
             raise OdsError(ErrorKind.DENIED, "Its folder's rules leave it out. Name the file itself with --source.")
+        if not any(os.path.lexists(root) or root == path for root in self._roots_of(path)):
+            raise OdsError(ErrorKind.UNREADABLE, "Its whole folder is missing. Check that it is in place.")
         return self._file(name, path)
 
     def _yields(self, root: str, path: str) -> bool:
@@ -109,8 +111,8 @@ class GivenFiles:
         raw = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), str(path))
         return os.path.realpath(path if os.path.lexists(path) else raw)
 
-    def _holds(self, path: str) -> bool:
-        return any(PurePath(path).is_relative_to(root) for root in self._roots.values())
+    def _roots_of(self, path: str) -> list[str]:
+        return [root for root in self._roots.values() if PurePath(path).is_relative_to(root)]
 
     def _file(self, name: str, path: str) -> File:
         with _as_unreadable():
@@ -143,7 +145,7 @@ class GivenFiles:
                         yield Skipped(typed + slash, reason)
                     elif not is_link(entry):  # following none rules out loops and repeats
                         inside.append((typed, entry.path, below + own + slash, choice))
-                    elif not self._holds(os.path.realpath(entry)):
+                    elif not self._roots_of(os.path.realpath(entry)):
                         yield Skipped(typed + slash, "link", "It links out of the sources. Give it with --source.")
                 waiting += reversed(inside)
             except OdsError as error:
