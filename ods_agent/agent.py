@@ -269,7 +269,7 @@ def replay(folder: RunFolder, on_event: Listener | None = None) -> Result:
     """The run's result, worked out again with no network, no model and nobody's skills. The folder is not changed."""
     info = folder.info()
     if info.status in ("running", "interrupted") or info.stop_reason == "cannot_write":
-        raise OdsError(ErrorKind.INVALID_INPUT, f"Run {folder.id} did not finish. First: ods runs resume {folder.id}")
+        raise OdsError(ErrorKind.INVALID_INPUT, f"Run {folder.id} did not finish. First: {folder.resume_command}")
     saved = folder.result()
     if info.logic_version != code_version():
         notice = "Another version of ods made this run, so this is its recorded report. Nothing was worked out again."

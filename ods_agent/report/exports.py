@@ -40,5 +40,5 @@ def _read(folder: RunFolder, name: str) -> str:
     try:
         return (folder.path / name).read_bytes().decode(errors="replace")
     except FileNotFoundError:
-        message = f"Run {folder.id} has no {name}. If it did not finish: ods runs resume {folder.id}"
+        message = f"Run {folder.id} has no {name}. If it did not finish: {folder.resume_command}"
         raise OdsError(ErrorKind.NOT_FOUND, message) from None

@@ -16,6 +16,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Result
 from ods_agent.core.report import Report
 from ods_agent.core.safe_files import append, make_private, private_file, write_json, write_whole
+from ods_agent.core.text import command_line
 from ods_agent.runs import upgrade
 from ods_agent.runs.schema import FORMAT_VERSION, RunInfo, Step
 
@@ -27,9 +28,11 @@ class FolderError(BaseException):
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, by_path: bool = False) -> None:
+        """One that was found `by_path` may not be found by its id."""
         self.path = path
         self.id = path.name
+        self.resume_command = command_line(["ods", "runs", "resume", str(path) if by_path else self.id])
 
     @classmethod
     def create(cls, runs_dir: Path) -> Self:
@@ -86,7 +89,7 @@ class RunFolder:
 
     def finished_info(self) -> RunInfo:
         if not (info := self.info()).finished:
-            raise OdsError(ErrorKind.INVALID_INPUT, f"Run {self.id} did not finish. First: ods runs resume {self.id}")
+            raise OdsError(ErrorKind.INVALID_INPUT, f"Run {self.id} did not finish. First: {self.resume_command}")
         return info
 
     def result(self) -> Result:
@@ -160,9 +163,7 @@ class RunFolder:
         try:
             return kind.model_validate_json((self.path / name).read_bytes())
         except FileNotFoundError:
-            raise OdsError(
-                ErrorKind.NOT_FOUND, f"Run {self.id} has no report. Try: ods runs resume {self.id}"
-            ) from None
+            raise OdsError(ErrorKind.NOT_FOUND, f"Run {self.id} has no report. Try: {self.resume_command}") from None
         except (OSError, ValueError):
             raise OdsError(ErrorKind.UNREADABLE, f"{self.path / name} is damaged. See report.md beside it.") from None
 

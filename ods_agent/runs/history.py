@@ -47,7 +47,7 @@ def find_run(runs_dir: Path, wanted: str) -> RunFolder:
     homes = dict.fromkeys(run_ids(runs_dir), runs_dir)
     found = _fitting(homes, wanted)
     if not found and _holds_a_run(Path(wanted)):
-        return RunFolder(Path(wanted))
+        return RunFolder(Path(wanted), by_path=True)
     if not found:
         homes = _to_fall_back_on(runs_dir, wanted)
         found = _fitting(homes, wanted)

@@ -119,6 +119,11 @@ def test_runs_of_the_release_become_findable(go, tmp_path):
     assert [(match.status, match.snippet) for match in matches("7421")] == [("answered", "Zorp listens on port 7421.")]
 
 
+def test_a_run_that_was_opened_by_its_path_is_to_be_resumed_by_it(ods):
+    shutil.copytree(RELEASE / "run-killed-reading", "old/kept")
+    assert f"ods runs resume {Path('old/kept')}" in ods("runs", "show", "old/kept").stderr
+
+
 def test_pruned_deleted_and_moved_runs_give_no_dead_ids(ods, go, tmp_path):
     ask(QUESTION_ZH)
     moved = ask(QUESTION)

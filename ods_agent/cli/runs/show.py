@@ -53,7 +53,7 @@ def show(
         return print_json(info.model_dump() | {"steps": [s for st in stages for s in st.steps], "warnings": warnings})
     _print_timeline(info, folded(stages))
     if not info.finished and info.status != "running":
-        tell(f"\nTo go on: ods runs resume {folder.id}", "dim")
+        tell(f"\nTo go on: {folder.resume_command}", "dim")
     return None
 
 
