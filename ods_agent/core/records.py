@@ -21,7 +21,8 @@ Form = Literal["fact", "parts", "comparison", "survey", "news", "summary"]
 # What a reader may have to leave out. Each has the phrase `left_NAME`.
 Omission = Literal[
     "hidden_text", "hidden_sheet", "hidden_slide", "deleted_text", "picture", "chart", "drawing", "text_box",
-    "equation", "formula", "comment", "embedded_object", "attachment", "recording", "macro", "character", "other",
+    "equation", "formula", "comment", "embedded_object", "attachment", "recording", "macro", "character",
+    "list_entry", "other",
 ]  # fmt: skip
 Value = int | float | str | None  # of a table's cell
 ExcerptKey = tuple[int, int]  # its source and its position there

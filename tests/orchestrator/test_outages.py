@@ -98,7 +98,7 @@ def test_a_page_that_has_arrived_is_waited_for_however_long_it_takes_to_read(web
         return read_page(url, *others, **options)
 
     monkeypatch.setattr("ods_agent.orchestrator.reading._PATIENCE_SECONDS", 0.2)
-    monkeypatch.setattr("ods_agent.sources.web.article.read_page", slowly)
+    monkeypatch.setattr("ods_agent.sources.web.onward.read_page", slowly)
     web.rank = lambda query: ["/lighthouse", "/ferry", "/orchard", "/tea"]
     result = ask(QUESTION)
     assert (ANSWER in result.answer, result.warnings) == (True, [])

@@ -123,3 +123,9 @@ def test_nothing_is_fetched_or_embedded_because_a_page_says_so(web, model):
     assert ANSWER in result.answer
     assert lure.requests == []
     assert "![" not in result.report and f"]({lure.url}" not in result.report
+
+
+def test_a_page_that_is_mostly_an_index_says_what_was_left_out(web):
+    entries = "".join(f'<li><a href="/{number}">Lamp {number}</a></li>' for number in range(1200))
+    url = web.route("/contents", f'<h1>Contents</h1><p>{FACT}</p><ul class="toc">{entries}</ul>')
+    assert "left out: 1,200 entries in lists of links" in Agent(source=url).ask(QUESTION).report

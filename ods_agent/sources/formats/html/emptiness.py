@@ -1,7 +1,6 @@
 """Why a page shows little: it is a wall, or a shell for its scripts to fill."""
 
 import re
-from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -13,7 +12,6 @@ from ods_agent.sources.formats.html.blocks import HtmlBlock
 SHORT_PAGE = 600
 _JAVASCRIPT = re.compile(r"(javascript|\bjs\b)( and )?", re.I)
 _MOUNT = "//main | //app-root | //div[@id='root' or @id='app' or @id='__next' or @id='__nuxt']"
-_MANY_ENTRIES = 50
 _PLACEHOLDER, _LONGEST_NOTICE = 50, 300  # columns
 
 
@@ -36,10 +34,10 @@ def substance(blocks: list[HtmlBlock]) -> list[HtmlBlock]:
     ]
 
 
-def is_table_of_contents(tree: HtmlElement) -> bool:
-    """It has no text once its lists of links are gone, yet no script would add any."""
-    entries = (item for item in tree.iter("li") if next(item.iterancestors("nav", "header", "footer"), None) is None)
-    return next(islice(entries, _MANY_ENTRIES, None), None) is not None
+def list_entries(tree: HtmlElement) -> int:
+    """How many it has outside its menus."""
+    in_menus = {entry for menu in tree.iter("nav", "header", "footer") for entry in menu.iter("li")}
+    return int(tree.xpath("count(//li)")) - len(in_menus)
 
 
 def is_shell(tree: HtmlElement, content: list[HtmlBlock], said: list[HtmlBlock]) -> bool:

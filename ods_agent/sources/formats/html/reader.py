@@ -25,9 +25,9 @@ from ods_agent.sources.formats.html.emptiness import (
     is_block,
     is_prose,
     is_shell,
-    is_table_of_contents,
     is_walled,
     length,
+    list_entries,
     substance,
 )
 from ods_agent.sources.formats.html.formulas import write_out_formulas
@@ -48,6 +48,8 @@ _LONGEST_TEASER = 120
 _SHORTEST_ARTICLE = 80  # trafilatura's 250 is a whole news item in Chinese, and below it the menus are taken too
 _FRAMES = "(//iframe | //frame | //object | //embed)[@src or @srcdoc or @data][not(@width < 2 or parent::object)]"
 _PARTS = INLINE | frozenset("ol tbody td tfoot th thead tr ul".split())  # of a block, a list or a table
+# A table of contents has no text once its lists of links are gone, yet no script would add any.
+_MANY_ENTRIES, _LONG_INDEX = 50, 1000
 _LONGEST_LABEL, _MOST_OMITTED = 20, 1000
 
 _Omitted = dict[Omission, dict[HtmlElement, str]]  # each element with the text that it held
@@ -69,7 +71,8 @@ def read_html(
     local = not is_web_address(url)
     carried, links = Carried(tree), [] if local else links_of(url, tree)
     tags = tags_of(tree)
-    is_index = is_table_of_contents(tree)
+    entries_listed = list_entries(tree)
+    is_index = entries_listed > _MANY_ENTRIES
     blocks, omitted = _blocks_as_seen(tree, is_sheet=is_sheet)
     title = title_of(tree, blocks)
     if quickly:
@@ -89,9 +92,10 @@ def read_html(
         raise EmptyShell(ErrorKind.UNREADABLE, "It is empty without JavaScript.")
     published = None if quickly else date_of(url, tree, carried.linked_data, blocks, title)
     outline = to_outline(content or (blocks if links else []), "line" if local else None)  # an index is all links
-    page = Page(
-        url=url, title=title, text=outline, published=published, links=links, left_out=_counted(omitted, content)
-    )
+    left_out = _counted(omitted, content)
+    if entries_listed > max(_LONG_INDEX, 2 * len(content)):  # such lists are no menu, but most of what it holds
+        left_out["list_entry"] = entries_listed - sum(block.kind == "item" for block in content)
+    page = Page(url=url, title=title, text=outline, published=published, links=links, left_out=left_out)
     return with_facts(page, tags, blocks)
 
 
