@@ -21,10 +21,9 @@ from ods_agent.orchestrator.run import Run
 from ods_agent.runs.journal import Journal
 from ods_agent.skills.context import AskUser, Clients, Context, connect
 from ods_agent.skills.registry import Registry
-from ods_agent.sources.web.search import WebSearch
 
-_FOR_THE_WEB = ["ods_agent.sources.web.article", "ods_agent.sources.formats.html.reader"]
-_FOR_THE_REPORT = ["ods_agent.report.model_writer", "ods_agent.citations.judge"]
+_FOR_THE_WEB = [f"ods_agent.sources.{name}" for name in ("web.pages", "web.article", "formats.html.reader")]
+_FOR_A_DRAFT = ["ods_agent.report.model_writer", "ods_agent.citations.judge"]
 _FIRST_REQUEST = 0.2  # seconds
 
 
@@ -48,6 +47,8 @@ class Parts:
     def check(self, settings: Settings) -> None:
         """Raise now for what would otherwise stop a run halfway."""
         if settings.research.web or not settings.research.sources:
+            from ods_agent.sources.web.search import WebSearch
+
             self._clients_for(settings).get(WebSearch)
         if settings.model.name:
             self.check_model(settings)
@@ -65,7 +66,9 @@ class Parts:
         """Import what the run will need, in the order that it will, while it waits for its first replies."""
         research = settings.research
         only_files = research.sources and research.sources == research.local_sources and not research.web
-        later = _FOR_THE_REPORT if only_files else _FOR_THE_WEB + _FOR_THE_REPORT
+        later = [] if only_files else list(_FOR_THE_WEB)
+        if settings.model.name:
+            later += _FOR_A_DRAFT
 
         def load() -> None:
             if settings.model.name:

@@ -3,16 +3,18 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, TypeVar
 
 from ods_agent.clients.chat import ChatClient
-from ods_agent.clients.http import HttpClient
 from ods_agent.clients.model import Model
 from ods_agent.core.config import Settings
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Envelope, Excerpt, Page, Passage
 from ods_agent.core.steps import Recorder
 from ods_agent.evidence.passages import passages_of
+
+if TYPE_CHECKING:
+    from ods_agent.clients.http import HttpClient
 
 Client = TypeVar("Client")
 Caller = Literal["user", "code", "model"]
@@ -76,12 +78,13 @@ class Context:
         return {**skill.default_settings, **self.settings.skills.get(skill.name.lower(), {})}
 
     @property
-    def http(self) -> HttpClient:
-        return self.client(HttpClient)
+    def http(self) -> "HttpClient":
+        return self.client(_http_client())
 
     def client(self, kind: Callable[[Settings], Client]) -> Client:
         """The shared instance of a client class, such as a subclass of `HttpClient`."""
-        if self.settings.permissions.network == "deny" and isinstance(kind, type) and issubclass(kind, HttpClient):
+        is_denied = self.settings.permissions.network == "deny"
+        if is_denied and isinstance(kind, type) and issubclass(kind, _http_client()):
             raise OdsError(ErrorKind.DENIED, "The setting permissions.network denies skills the network.")
         return self.wiring.clients.get(kind)
 
@@ -115,6 +118,13 @@ class Context:
                 ErrorKind.DENIED, "Only a skill with needs_context = True is told the question and evidence."
             )
         return self.wiring
+
+
+def _http_client() -> "type[HttpClient]":
+    """A question over files need not wait for `requests` to be imported."""
+    from ods_agent.clients.http import HttpClient
+
+    return HttpClient
 
 
 def connect(

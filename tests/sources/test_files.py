@@ -2,6 +2,8 @@
 
 import errno
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -213,6 +215,15 @@ def test_a_wildcard_gives_every_file_that_it_matches(ods, given):
     write("boats.md", OTHER), write("log.md")
     result = ods("ask", QUESTION, "--json", "--source", *given).json
     assert (result["question"], result["answer"]) == (QUESTION, FACT)
+
+
+@pytest.mark.slow
+def test_a_question_over_files_imports_nothing_for_the_web_or_a_model():
+    write("notes/log.txt")
+    code = f"import sys, ods_agent; print(ods_agent.ask({QUESTION!r}, source='notes').answer, *sys.modules)"
+    said = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert said.startswith(FACT)
+    assert {"requests", "openai", "ods_agent.citations.check_draft"}.isdisjoint(said.split())
 
 
 def test_a_refresh_calls_a_deleted_file_gone():

@@ -30,13 +30,13 @@ class CheckReport(Skill):
     pure = True
 
     def run(self, args: CheckInput, context: Context) -> Report:
+        report = args.report.model_copy()  # the caller's own is being screened meanwhile
+        if not any(block.kind == "draft" for block in report.body):
+            return report  # it only quotes
         from ods_agent.citations.check_draft import with_drafts_checked
         from ods_agent.report.markdown import lead_blocks
         from ods_agent.report.rule_writer import left_out_of
 
-        report = args.report.model_copy()  # the caller's own is being screened meanwhile
-        if not any(block.kind == "draft" for block in report.body):
-            return report  # it only quotes
         brief = Brief(question=args.topic, language=report.language, today=args.today, **dict(args.context))
         shown = {excerpt.source for excerpt in brief.excerpts}
         brief.excerpts = brief.excerpts + bylines_as_excerpts(one for one in brief.sources if one.id in shown)

@@ -13,7 +13,6 @@ from ods_agent.core.versions import Comparison, Difference
 from ods_agent.skills.builtin.files import read_whole
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.web.pages import PageClient
 
 
 class CompareInput(BaseModel):
@@ -72,6 +71,8 @@ def _read(address: str, context: Context, are_sheets: bool) -> Page:
             return read_whole(address, context, in_full=are_sheets and is_workbook(address))
         if address not in research.sources:
             raise OdsError(ErrorKind.DENIED, "It is not among the given sources. Add it with --source.")
+        from ods_agent.sources.web.pages import PageClient
+
         return context.client(PageClient).read(address, research.redact, fresh=True)
     except OdsError as error:
         raise OdsError(error.kind, f"Cannot read {address}: {error.message}") from None

@@ -12,7 +12,6 @@ from ods_agent.evidence.selection import select
 from ods_agent.language.detection import accepted_languages
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.web.pages import PageClient
 
 _QUERY_CHARACTERS = 6_000
 
@@ -37,6 +36,8 @@ class FetchPage(Skill):
     routable = False
 
     def run(self, args: FetchInput, context: Context) -> Page:
+        from ods_agent.sources.web.pages import PageClient
+
         is_named = args.url in context.settings.research.sources  # like a file, it is read as it is now
         languages = accepted_languages(context.wiring.question or args.query or "")
         page = context.client(PageClient).read(

@@ -9,8 +9,6 @@ from ods_agent.evidence.narrowing import narrowed
 from ods_agent.evidence.secrets import redacted_page
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.web.pages import PageClient
-from ods_agent.sources.web.services import page_of
 
 _MOST_COPIES = 3
 
@@ -29,6 +27,8 @@ class ReadHit(Skill):
     routable = False
 
     def run(self, args: ReadHitInput, context: Context) -> Page:
+        from ods_agent.sources.web.services import page_of
+
         page = redacted_page(page_of(args.hit), context.settings.research.redact)
         if args.whole and (page.abstract_only or page.snippet_only):
             with time_limit(2 * context.settings.fetch.timeout):  # for all the copies
@@ -40,6 +40,8 @@ class ReadHit(Skill):
 
 
 def _in_full(page: Page, args: ReadHitInput, context: Context) -> Page:
+    from ods_agent.sources.web.pages import PageClient
+
     reason = "No open copy is known."
     for address in args.hit.full_text[:_MOST_COPIES]:
         try:

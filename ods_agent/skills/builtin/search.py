@@ -9,8 +9,6 @@ from ods_agent.language import region_of
 from ods_agent.language.detection import language_of
 from ods_agent.skills.context import Context
 from ods_agent.skills.contract import Skill
-from ods_agent.sources.providers import Query
-from ods_agent.sources.web.search import WebSearch
 
 
 class SearchInput(BaseModel):
@@ -34,6 +32,9 @@ class Search(Skill):
     routable = False
 
     def run(self, args: SearchInput, context: Context) -> Hits:
+        from ods_agent.sources.providers import Query
+        from ods_agent.sources.web.search import WebSearch
+
         region = args.region or region_of(language_of(args.query))
         count = context.settings.search.hits_per_query
         query = Query(args.query, region, count, args.since, args.sites, args.exclude_sites)

@@ -110,11 +110,12 @@ def _opening(outline: dict[str, Any]) -> str:
 
 
 def _writer(context: Context, *, alongside_others: bool = False) -> "ProseWriter | QuotingWriter":
-    from ods_agent.report.model_writer import ProseWriter
     from ods_agent.report.rule_writer import QuotingWriter
 
     if not context.has_model:
         return QuotingWriter()
+    from ods_agent.report.model_writer import ProseWriter
+
     model = context.model.for_thread() if alongside_others else context.model
     return ProseWriter(model, context.recorder, context.settings)
 
