@@ -130,6 +130,11 @@ class Report(Record):
     judge_failed: bool = False
 
     @property
+    def has_draft(self) -> bool:
+        """A model's text that has yet to be checked."""
+        return any(block.kind == "draft" for block in self.body)
+
+    @property
     def sentences(self) -> list[Sentence]:
         """Those that claim something."""
         return [sentence for block in self.body for sentence in block.sentences if sentence.is_claim]

@@ -103,6 +103,8 @@ def _checked_and_screened(
 
 
 def _checked(run: Run, draft: Report, shown: Sequence[Excerpt]) -> Report:
+    if not draft.has_draft:  # it only quotes
+        return draft
     arguments = {"report": draft, "context": _material(run, shown), "judge": run.is_reviewed}
     return Report(**run.call("check_report", topic=run.question, today=run.request.today, **arguments).unwrap())
 

@@ -31,7 +31,7 @@ class CheckReport(Skill):
 
     def run(self, args: CheckInput, context: Context) -> Report:
         report = args.report.model_copy()  # the caller's own is being screened meanwhile
-        if not any(block.kind == "draft" for block in report.body):
+        if not report.has_draft:
             return report  # it only quotes
         from ods_agent.citations.check_draft import with_drafts_checked
         from ods_agent.report.markdown import lead_blocks
