@@ -46,6 +46,7 @@ def test_the_pages_examples_run(capsys):
     assert "quoted Backups are kept for 35 days. [1] line 3" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_cancelled_run_starts_nothing_more_and_resumes_without_paying_again(web, model):
     agent, cancel = Agent(), threading.Event()
     model.queue(lambda request: cancel.set() or {"lane": "research", "queries": [QUESTION]})
@@ -57,6 +58,7 @@ def test_a_cancelled_run_starts_nothing_more_and_resumes_without_paying_again(we
     assert agent.refresh(cancel=cancel).stop_reason == "interrupted"
 
 
+@pytest.mark.slow
 def test_cancelling_does_not_wait_for_the_end_of_a_draft(model):
     agent, cancel, returned, ended = Agent(), threading.Event(), threading.Event(), threading.Event()
 

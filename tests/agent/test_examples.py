@@ -92,11 +92,13 @@ def test_the_rules_find_the_examples(question, skill):
     assert Agent(skills_dir=SKILLS).route(question).skill == skill
 
 
+@pytest.mark.slow
 def test_ask_shows_the_forecast(model, ods):
     model.queue({"skill": "weather", "arguments": {"city": "Oslo", "day": "tomorrow"}})
     assert FORECAST in ods("ask", "weather in Oslo tomorrow", "--skills-dir", SKILLS).stdout
 
 
+@pytest.mark.slow
 def test_ask_with_no_model_prints_a_command_that_runs(ods):
     report = Agent(skills_dir=SKILLS).ask("weather in Oslo tomorrow").report
     command = re.search(r"(?m)^ods (skill run weather .+)", report)[1]

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -45,6 +46,7 @@ texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=30).map
         ["The tower stands {}. ", "The tower stands.{} ", "The tower stands. {} ", "塔很高{}。", "塔很高。{}"]
     ),
 )
+@pytest.mark.slow
 def test_each_mark_goes_to_its_own_sentence(cites, spelling, sentence):
     opening, between, closing = spelling
     marks = [opening + between.join(map(str, numbers)) + closing if numbers else "" for numbers in cites]
@@ -89,6 +91,7 @@ def test_passages_are_single_lines_in_order(text):
 
 @settings(seeded, max_examples=250)
 @given(texts)
+@pytest.mark.slow
 def test_no_draft_puts_a_link_image_or_html_into_the_report(draft):
     markdown = to_markdown(BRIEF.report(checked(read_draft(draft, SOURCES), BRIEF)))
     blocks = MarkdownIt("commonmark").enable("table").parse(markdown)

@@ -76,6 +76,7 @@ def test_a_claim_is_dropped_or_cited_anew_in_the_reports_style(model, web, wrong
     assert Agent().check(wrong, fix=True).mended == right
 
 
+@pytest.mark.slow
 def test_a_revision_that_fails_is_marked_once_and_the_status_says_so(fix):
     copy, done = fix(f"It burned coal [1]. {TALL} [1].{LIST}", "It burned brown coal. [1]", status=1)
     assert copy == f"It burned brown coal [1]. **⚠ unsupported: it burned oil** {TALL} [1].{LIST}"

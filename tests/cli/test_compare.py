@@ -21,6 +21,7 @@ def summary(request):
     return f"The yearly fee is 55 euros. [{number}]"
 
 
+@pytest.mark.slow
 def test_with_no_model_every_difference_is_listed_and_exported(ods):
     result = ods("compare", "old.md", "new.md", "--json", "-o", "changes.html").json
     [difference] = result["comparisons"][0]["differences"]

@@ -100,6 +100,7 @@ def test_init_writes_nothing_from_bad_flags(written, flags, said):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("consent", "status"), [("y", 0), ("", 2)])
+@pytest.mark.slow
 def test_init_asks_in_a_terminal_and_asks_again_after_a_slip(written, web, consent, status):
     written.parent.mkdir()
     written.write_text('[model]\nname = "old"')
@@ -151,6 +152,7 @@ def test_doctor_says_how_to_mend_every_fault_and_shows_no_key(healthy, web, mode
     assert KEY not in str(found)
 
 
+@pytest.mark.slow
 def test_doctor_waits_for_all_at_once_and_not_for_ever(healthy, web, model):
     findings(status=0)  # so that imports take none of the time
     web.route("/search", web.hang)
@@ -177,6 +179,7 @@ def test_doctor_tries_nothing_with_bad_settings(web, monkeypatch):
     assert web.requests == []
 
 
+@pytest.mark.slow
 def test_every_help_starts_with_examples_and_is_summed_up_without_them():
     wanting = []
     for path, command in every_command():

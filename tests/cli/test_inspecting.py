@@ -144,6 +144,7 @@ def test_wrong_usage_gets_advice(old_runs, arguments, advice):
         runs(*arguments)
 
 
+@pytest.mark.slow
 def test_export_takes_its_format_from_the_name_or_the_flag(tmp_path):
     result = ask(QUESTION)
     for name in ("a.md", "a.json", "a.HTML"):
@@ -155,6 +156,7 @@ def test_export_takes_its_format_from_the_name_or_the_flag(tmp_path):
     assert (tmp_path / "a.HTML").read_text(encoding="utf-8").startswith("<!doctype html>")
 
 
+@pytest.mark.slow
 def test_a_saved_report_opens_whatever_became_of_the_rest():
     result = ask(QUESTION)
     folder = Path(result.run_dir)

@@ -55,6 +55,7 @@ def test_pipes_and_files_are_utf8_whatever_the_locale(ods, monkeypatch, tmp_path
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("encoding", "shown"), [("cp1252", "????"), ("gbk", "青岚大桥")])
+@pytest.mark.slow
 def test_a_terminal_shows_what_its_encoding_can(monkeypatch, encoding, shown):
     monkeypatch.setenv("PYTHONIOENCODING", encoding)
     screen, terminal = os.openpty()

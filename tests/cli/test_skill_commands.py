@@ -47,6 +47,7 @@ def folder(tmp_path):
     return "--skills-dir", "skills"
 
 
+@pytest.mark.slow
 def test_list_show_and_docs_come_from_the_schema(ods, folder):
     listed = ods("skill", "list", "--json", *folder)
     skills = {skill["name"]: skill for skill in listed.json}

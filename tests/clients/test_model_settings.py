@@ -149,6 +149,7 @@ def test_max_cost_is_refused_when_the_price_is_unknown(model):
     assert model.requests == []
 
 
+@pytest.mark.slow
 def test_max_seconds_ends_a_wait_for_the_model_and_the_run_still_reports(model):
     agent = Agent()
     agent.ask(QUESTION)  # so that imports take none of the time

@@ -72,6 +72,7 @@ def test_large_files_that_share_no_word_with_the_question_still_reach_the_writer
     assert len(sources_in(model.prompts("text")[0])) == 2
 
 
+@pytest.mark.slow
 def test_when_they_do_not_fit_every_file_gets_its_share_and_the_writer_is_told(model, large_window):
     contracts(40, clauses=20)
     result = ask(WHICH, source="contracts")
@@ -95,6 +96,7 @@ def test_if_the_model_says_that_the_unread_part_matters_the_report_says_what_was
     assert (result.status, told in result.report) == ("partial", True)
 
 
+@pytest.mark.slow
 def test_a_simple_fact_from_a_large_folder_is_answered_without_remark(model):
     contracts(60, clauses=6)
     result = ask("Does supply agreement 7 renew automatically?", source="contracts")
@@ -237,6 +239,7 @@ def test_a_folder_with_no_word_of_the_question_still_reaches_the_writer(model):
     assert len(sources_in(model.prompts("text")[0])) == 2
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_be_read_counts_among_those_that_were_not(model):
     contracts(3)
     Path("contracts/torn.pdf").write_bytes(b"%PDF-1.4 torn")

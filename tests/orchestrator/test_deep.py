@@ -153,6 +153,7 @@ def test_a_limit_ends_the_research_while_there_is_still_enough_for_the_writing(w
     assert Agent().replay().report == result.report
 
 
+@pytest.mark.slow
 def test_the_outline_is_shown_and_can_be_edited(web, planner, ods):
     assert "2. The ferry crossing (Larkspur ferry crossing)" in ods("ask", QUESTION, "--depth=deep", "--plan").stderr
     web.requests.clear()

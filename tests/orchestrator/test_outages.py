@@ -20,6 +20,7 @@ THROTTLED = Response(status=429, headers={"Retry-After": 0})
 
 
 @pytest.mark.parametrize("party", ["pages", "model"])
+@pytest.mark.slow
 def test_a_batch_redoes_the_rows_that_an_outage_degraded(ods, web, model, tmp_path, party):
     (tmp_path / "questions.txt").write_text(QUESTION)
     server = web if party == "pages" else model
@@ -53,6 +54,7 @@ def test_snippets_that_echo_the_question_are_no_answer(web, request, with_model)
     assert "could not be read" in result.report
 
 
+@pytest.mark.slow
 def test_a_slow_plan_gets_only_a_share_of_the_time(model):
     model.defaults["PlanReply"] = model.hang
     result = ask(QUESTION, max_seconds=6)

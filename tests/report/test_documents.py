@@ -90,6 +90,7 @@ def test_other_names_get_json_or_markdown(result):
     assert json.loads(Path("a.Json").read_bytes())["report"] == Path("a.txt").read_text("utf-8") == result.report
 
 
+@pytest.mark.slow
 def test_a_word_file_holds_no_path_and_is_checked_against_the_folder(ods, tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/log.md").write_text("The Larkspur lighthouse is 47 metres tall\ufffe.", encoding="utf-8")

@@ -55,6 +55,7 @@ def test_a_setting_turns_it_off(monkeypatch):
     assert RunStore().entries() == []
 
 
+@pytest.mark.slow
 def test_search_list_and_forget_in_both_languages(ods):
     english, chinese = ask(QUESTION), ask(QUESTION_ZH)
     assert [entry["run_id"] for entry in ods("memory", "list", "--json").json] == [chinese.run_id, english.run_id]
@@ -73,6 +74,7 @@ def test_words_that_fit_several_runs_need_a_yes(ods):
     assert len(RunStore().entries()) == 2
 
 
+@pytest.mark.slow
 def test_several_processes_share_it(ods):
     with ThreadPoolExecutor(4) as pool:
         assert not any("not remembered" in done.stderr for done in pool.map(ods, ["ask"] * 4, [QUESTION] * 4))

@@ -73,6 +73,7 @@ def test_readers_share_one_robots_txt_and_take_turns(web, monkeypatch):
     assert max(crowds) <= 2
 
 
+@pytest.mark.slow
 def test_waiting_behind_pages_that_hang_costs_a_page_none_of_its_time(web, monkeypatch):
     assert fetch(web.url + "/orchard").success  # loads the readers
     monkeypatch.setenv("ODS_FETCH__PER_HOST", "1")

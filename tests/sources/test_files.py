@@ -200,6 +200,7 @@ def test_a_follow_up_is_planned_without_the_words_of_a_file(model):
     assert "Zorblatt" not in " ".join(planning)
 
 
+@pytest.mark.slow
 def test_in_a_folder_our_own_reports_are_named_and_skipped(ods):
     write("notes/log.md")
     ods("ask", QUESTION, "--source", "notes", "-o", "notes/report.md")
@@ -244,6 +245,7 @@ def test_a_refresh_calls_nothing_gone_if_the_whole_folder_is_missing():
 
 
 @pytest.mark.skipif(ocr_installed(), reason="the ocr extra would read it")
+@pytest.mark.slow
 def test_a_scanned_page_in_a_folder_is_named_even_if_its_file_is_not_chosen():
     write("d/log.md")
     write("d/deed.pdf", pdf("Typed.", IMAGE))

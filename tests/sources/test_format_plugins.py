@@ -23,12 +23,14 @@ def package(install):
     Path("films/harbour.SRT").write_text(SUBTITLES)
 
 
+@pytest.mark.slow
 def test_the_format_that_the_docs_show_is_read_from_a_folder_and_from_the_web(web):
     for source in ("films", web.route("/harbour.srt", SUBTITLES)):
         [claim] = ask(QUESTION, source=source).claims[:1]
         assert (claim.text, claim.place) == ("At 00:04:10: The ferry leaves at noon.", "line 5")
 
 
+@pytest.mark.slow
 def test_a_reader_that_fails_is_named_and_stops_nothing():
     Path("films/torn.srt").write_text("1")
     result = ask(QUESTION, source="films")

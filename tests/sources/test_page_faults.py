@@ -23,6 +23,7 @@ def warning(result, path):
     return next(text for text in result.warnings if path in text)
 
 
+@pytest.mark.slow
 def test_pages_that_hang_drip_or_loop_leave_the_others_to_make_the_report(web, monkeypatch):
     def drip():
         while not web.closing.wait(0.1):

@@ -26,6 +26,7 @@ def stored():
     return b"".join(path.read_bytes() for path in files).decode(errors="replace")
 
 
+@pytest.mark.slow
 def test_no_secret_reaches_the_model_the_disk_or_an_export(notes, model, ods):
     ods("ask", f"{QUESTION} Mine is {KEY}", "--source", "notes", "-o", "page.html")
     sent = "".join(model.prompts())
@@ -55,6 +56,7 @@ def test_a_cached_page_is_kept_apart_for_each_level(web, monkeypatch):
     assert not any("potter@" in text for text in texts)
 
 
+@pytest.mark.slow
 def test_a_page_for_others_counts_unread_files_and_names_none(notes, ods):
     Path("notes/divorce.docx").write_bytes(b"PK\x03\x04 cut short")
     assert "divorce.docx" in ods("ask", QUESTION, "--source", "notes", "-o", "page.html").stderr

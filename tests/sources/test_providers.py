@@ -76,6 +76,7 @@ def test_wikipedia_is_searched_in_the_querys_language(web, query, language):
     assert query[:2].lower() in web.requests[0].params["srsearch"].lower()
 
 
+@pytest.mark.slow
 def test_wikipedia_reports_an_error_in_a_good_status(web):
     web.route("/en/w/api.php", {"error": {"code": "ratelimited"}})
     assert search("wikipedia").error == "throttled"
@@ -162,6 +163,7 @@ def test_ddgs_is_given_the_proxy_and_the_sites(ddgs, monkeypatch, variables, pro
     assert (set(ddgs.proxies), ddgs.calls[0]["query"]) == ({proxy}, "Larkspur lighthouse site:a.test")
 
 
+@pytest.mark.slow
 def test_a_suspended_engine_does_not_rest_searxng(web):
     agent, working = Agent(), web.routes["/search"]
     web.route("/search", {"results": [], "unresponsive_engines": [["one", "Suspended: CAPTCHA"]]})

@@ -23,6 +23,7 @@ def two_rounds(web, model):
 
 
 @pytest.mark.parametrize("reply", [Response(status=429), Response("<html>One moment</html>", 202)])
+@pytest.mark.slow
 def test_throttling_is_named_once_and_the_next_provider_answers(web, two_rounds, reply):
     web.route("/search", lambda request: reply)
     result = Agent(search="searxng,wikipedia").ask(QUESTION)

@@ -122,6 +122,7 @@ def test_sites_that_do_not_all_fit_are_not_sent_and_a_typed_one_survives_the_cut
         ("github", Response({"message": "Forbidden"}, 403), "blocked"),
     ],
 )
+@pytest.mark.slow
 def test_failures_are_told_from_each_other_and_from_emptiness(web, services, name, reply, kind):
     web.route(services[name], lambda request: reply)
     envelope = search(name)
@@ -191,6 +192,7 @@ def test_requests_keep_their_distance_across_threads_and_agents(web, services, m
     assert [later - earlier >= 0.19 for earlier, later in pairwise(arrivals)] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_query_that_arxiv_has_no_turn_for_goes_to_the_next_provider(web, services):
     searcher = WebSearch(load_settings(search="arxiv,searxng"))
     with time_limit(2.5):

@@ -151,6 +151,7 @@ def test_a_cell_stays_a_cell():
     assert found["Boat: Skua; Remark: d"] == "row 5"
 
 
+@pytest.mark.slow
 def test_one_row_of_a_sheet_too_long_to_keep_whole(ods):
     remark = "Packed and checked at the depot before it was sent out by the crew of the evening shift"
     rows = "".join(f"ORD-{1000 + n},{n * 3 + 7},{remark}\n" for n in range(5000))
