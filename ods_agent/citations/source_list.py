@@ -137,7 +137,8 @@ def read_report(markdown: str, earlier: Cited | None = None) -> Cited:
         raise OdsError(ErrorKind.INVALID_INPUT, f"The report has over {MOST_SOURCES} sources. Check it in parts.")
     address = ""
     for label, entry in entries.items():
-        address = address if _IBID.fullmatch(entry.text) else _address_in(entry.text)
+        above = address if _IBID.fullmatch(entry.text) else ""
+        address = _address_in(entry.text) or above
         cited.labels[add(label, address, one_line(entry.text))] = label
     notes = {numbers[label]: entry for label, entry in entries.items() if entry.is_note}
     listed = {
