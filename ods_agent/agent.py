@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ods_agent.clients.price_list import window_of
 from ods_agent.core.code_version import code_version
 from ods_agent.core.config import Settings, load_settings, with_options
-from ods_agent.core.config.loading import KEPT_OPTIONS, for_continuing, for_follow_up, for_replay
+from ods_agent.core.config.stored import KEPT_OPTIONS, for_continuing, for_follow_up, for_replay
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.records import Envelope, Result, Route, Usage
 from ods_agent.core.steps import Recorder

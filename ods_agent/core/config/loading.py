@@ -1,4 +1,4 @@
-"""Where settings come from: options, then the environment, then one file; or a run that is taken up again."""
+"""Where settings come from: options, then the environment, then one file."""
 
 import json
 import os
@@ -24,7 +24,6 @@ _LIST_KEYS = {"research.sources", "skills_dirs"}  # one path may hold a comma
 _PATH_KEYS = {*_LIST_KEYS, "runs_dir", "working_dir"}
 _NOT_SETTINGS = ("ODS_HOME", "ODS_CONFIG")
 _WINDOWS_PATH = "A backslash in \"double quotes\" starts an escape. Write a Windows path in 'single quotes'."
-KEPT_OPTIONS = ("model", "search")  # flags that hold for the whole run, whatever the environment says later
 
 
 def setting_names() -> Iterator[str]:
@@ -210,38 +209,3 @@ def _reason(problem: ErrorDetails) -> str:
 
 def _holds(tree: Any, path: list[str]) -> bool:
     return not path or (isinstance(tree, dict) and path[0] in tree and _holds(tree[path[0]], path[1:]))
-
-
-def for_continuing(current: Settings, stored: Mapping[str, Any], flags: Mapping[str, Any]) -> Settings:
-    """The run's own research settings, over today's connections: a key or an address may have been mended since.
-
-    A run's folder may be someone else's. So it says what was asked, but never where keys go or which code is loaded.
-    """
-    settings = with_options(current, {name: flags[name] for name in KEPT_OPTIONS if name in flags})
-    was, now = stored["model"], settings.model
-    moved = (was["base_url"] or was["preset"]) and not (now.base_url or now.preset)
-    if was["name"] and (moved or not now.name):
-        message = f"That run used the model {was['name']}. Set it up as it was then, or give the same --config."
-        raise OdsError(ErrorKind.MISCONFIGURED, message)
-    model = {"name": was["name"] and now.name, "context_tokens": was["context_tokens"]}
-    return with_changes(
-        settings, {"research": stored["research"], "working_dir": stored["working_dir"], "model": model}
-    )
-
-
-def for_follow_up(settings: Settings, stored: Mapping[str, Any]) -> Settings:
-    """A follow-up stays with the earlier run's sources unless it names its own, so that private words stay private."""
-    if settings.research.sources or not stored["research"]["sources"]:
-        return settings
-    now, was = settings.research, stored["research"]
-    research = {"sources": was["sources"], "web": now.web or was["web"]}
-    excluded = list(dict.fromkeys([*was["exclude"], *now.exclude]))
-    research |= {"include": now.include or was["include"], "exclude": excluded}
-    return with_changes(settings, {"research": research, "working_dir": stored["working_dir"]})
-
-
-def for_replay(stored: Mapping[str, Any]) -> Settings:
-    """Only what pure steps depend on."""
-    model = {key: value for key, value in stored["model"].items() if key.endswith(("name", "context_tokens"))}
-    kept = {key: stored[key] for key in ("research", "skills_dirs")}
-    return with_changes(Settings(), {**kept, "model": model, "memory": {"enabled": False}})
