@@ -1,34 +1,23 @@
-"""The results as CSV, TSV, JSON Lines or XLSX: the input's columns, then ours. No other file is ever replaced."""
+"""The results as CSV, TSV, JSON Lines or XLSX. No other file is ever replaced."""
 
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
 from ods_agent.batch import exact_json
-from ods_agent.batch.fields import PLACE, SUFFIXES
-from ods_agent.batch.jobs import JobResult, Value
 from ods_agent.batch.ledger import Ledger
+from ods_agent.batch.lines import OutputLine, added_columns, columns_of, lines_of
 from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.safe_files import replacing
-from ods_agent.report.grid import FIELD_COLUMNS, Grid, GridRow, Shown, number_in, write_csv
+from ods_agent.report.grid import Grid, GridRow, Shown, number_in, write_csv
 from ods_agent.sources.local.overwriting import Reads, check_writable
 from ods_agent.sources.local.own_reports import digest_of
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None, ".xlsx": None}
 _PADDED = re.compile(r'0[0\\ "-]*0')  # the format of a postcode or an account number
-_COLUMNS = {"answer": 70, "status": 12, "sources": 40, "cost_usd": 10, "run_id": 22, "error": 40}  # and their widths
-_OWN_WIDTH = 22
-
-
-@dataclass
-class _Line:
-    values: dict[str, Any]
-    links: dict[str, str] = field(default_factory=dict)
-    doubtful: list[str] = field(default_factory=list)
 
 
 def check_target(path: Path, reads: Reads) -> Path:
@@ -83,7 +72,7 @@ class Sheet:
                 write_csv(table, self._texts(), delimiter)
         else:
             with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-                for line in _lines_of(self._ledger):
+                for line in lines_of(self._ledger):
                     values = {name: _in_full(cell) for name, cell in line.values.items()}
                     file.write(exact_json.dumps(values) + "\n")
 
@@ -92,8 +81,8 @@ class Sheet:
         from ods_agent.report.workbook import workbook_of
 
         ledger = self._ledger
-        widths = _added_columns(ledger) if ledger.origin else _columns_of(ledger)
-        rows = (_row(line, list(widths), ledger.fields) for line in _lines_of(ledger, in_a_table=True))
+        widths = added_columns(ledger) if ledger.origin else columns_of(ledger)
+        rows = (_row(line, list(widths), ledger.fields) for line in lines_of(ledger, in_a_table=True))
         if not ledger.origin:
             return workbook_of([Grid("Results", list(widths.items()), rows)])
         taken = {name.strip().lower() for name in ledger.columns}  # formulas may go by the user's names
@@ -101,8 +90,8 @@ class Sheet:
         return with_answers(ledger.origin, columns, zip(ledger.origin_rows, rows, strict=True))
 
     def _texts(self) -> Iterator[list[str]]:
-        yield (header := list(_columns_of(self._ledger)))
-        for line in _lines_of(self._ledger, in_a_table=True):
+        yield (header := list(columns_of(self._ledger)))
+        for line in lines_of(self._ledger, in_a_table=True):
             if not self._ledger.fields and (cost := line.values["cost_usd"]):
                 line.values["cost_usd"] = f"{cost:.6f}"
             yield [_text(line.values.get(name)) for name in header]
@@ -114,7 +103,7 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else exact_json.dumps(value)
 
 
-def _row(line: _Line, names: list[str], fields: list[str]) -> GridRow:
+def _row(line: OutputLine, names: list[str], fields: list[str]) -> GridRow:
     values = [number_in(line.values[name]) if name in fields else _value(line.values.get(name)) for name in names]
     links = {names.index(name): address for name, address in line.links.items()}
     return GridRow(values, links, list(map(names.index, line.doubtful)))
@@ -158,65 +147,3 @@ def _moment(serial: float, code: str, *, is_span: bool) -> str | float:
     return str(
         moment.date() if isinstance(moment, datetime) and moment.time() == time() and "h" not in code else moment
     )
-
-
-def _columns_of(ledger: Ledger) -> dict[str, int]:
-    """In order, each with a width that suits it."""
-    return dict.fromkeys(_carried(ledger).values(), _OWN_WIDTH) | _added_columns(ledger)
-
-
-def _added_columns(ledger: Ledger) -> dict[str, int]:
-    ends = [*SUFFIXES, PLACE] if ledger.of_files else SUFFIXES
-    return {name + end: FIELD_COLUMNS[end] for name in ledger.fields for end in ends} or _COLUMNS
-
-
-def _lines_of(ledger: Ledger, *, in_a_table: bool = False) -> Iterator[_Line]:
-    names = _carried(ledger)
-    if ledger.fields:
-        for cells, outcomes in ledger.entries():
-            line = _Line(cells)
-            for name, outcome in zip(ledger.fields, outcomes, strict=True):
-                _add_field(line, name, outcome)
-                if ledger.of_files:  # its folder may have moved, or be known to a worker by another path
-                    line.values[name + PLACE] = outcome.value.place if outcome.value else ""
-                    line.values[f"{name}_source"] = line.values[f"{name}_source"] and cells["file"]
-            yield line
-    else:
-        for cells, (outcome,) in ledger.entries():
-            line = _Line({names[name]: cell for name, cell in cells.items()})
-            _add_answer(line, outcome, in_a_table)
-            yield line
-
-
-def _add_answer(line: _Line, outcome: JobResult, in_a_table: bool) -> None:
-    line.values |= {name: getattr(outcome, name) for name in _COLUMNS}
-    if in_a_table:
-        line.values["sources"] = "\n".join(outcome.sources)
-    if outcome.sources:
-        line.links["sources"] = outcome.sources[0]  # a cell has room for one link
-    if outcome.answer and outcome.progress != "answered":
-        line.doubtful += ["answer", "status"]
-
-
-def _add_field(line: _Line, name: str, outcome: JobResult) -> None:
-    value = outcome.value or Value()
-    reason = " ".join(filter(None, [value.reason, outcome.error]))
-    source, status = f"{name}_source", f"{name}_status"
-    if value.text and reason:
-        line.doubtful += [name, status]
-        reason = f"Doubtful. {reason}"
-    said = f"{outcome.status}: {reason}" if reason else outcome.status
-    line.values |= {name: value.text, source: value.source, f"{name}_quote": value.quote, status: said}
-    line.links[source] = value.source
-
-
-def _carried(ledger: Ledger) -> dict[str, str]:
-    """What each of the input's columns is called in the output, where ours keep their names."""
-    names = {name: name for name in ledger.columns}
-    for name in names:
-        if name.strip().lower() in _COLUMNS and not ledger.fields:
-            free = name
-            while free in names.values():
-                free = f"input_{free}"
-            names[name] = free
-    return names
