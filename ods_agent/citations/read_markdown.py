@@ -16,7 +16,7 @@ from ods_agent.core.records import Source
 from ods_agent.core.report import Block, BlockKind
 from ods_agent.core.text import one_line, printable
 from ods_agent.language import pattern
-from ods_agent.language.sentences import ends_sentence, is_prose, sentence_spans
+from ods_agent.language.sentences import ends_sentence, reads_as_sentence, sentence_spans
 
 INVENTED = 0  # stands for a cited source that does not exist
 REFERENCES = pattern(r"\W*+(?:[\d一二三四五六七八九十]+[.、)] *)?<<source_list_heading>>[\s*_:：#]*$", re.IGNORECASE)
@@ -257,7 +257,7 @@ def _only_names(link: str, before: str, after: str) -> bool:
     """A link in brackets only names the source. So does one after a full stop, unless it is a sentence itself."""
     if _OPENED.search(before[-40:]) and after.startswith((")", "）", ",", ";")):
         return True
-    is_sentence = is_prose(link) and (ends_sentence(link) or after.startswith((".", "。")))
+    is_sentence = reads_as_sentence(link) and (ends_sentence(link) or after.startswith((".", "。")))
     return bool(_ENDED.search(before[-40:])) and not after.strip(" ,;.)") and not is_sentence
 
 

@@ -20,7 +20,7 @@ from ods_agent.core.errors import ErrorKind, OdsError
 from ods_agent.core.report import Block
 from ods_agent.core.text import is_web_address, one_line
 from ods_agent.language import LOCALES, in_any_language, pattern, say
-from ods_agent.language.sentences import is_prose, sentences
+from ods_agent.language.sentences import reads_as_sentence, sentences
 
 MOST_SOURCES = 300
 
@@ -214,7 +214,7 @@ def _add_notes(cited: Cited, notes: dict[int, _Entry], read: Callable[[str], lis
             del cited.addresses[number]
         if says:
             own = (number,) if address else cites
-            prose = [replace(s, cites=s.cites or own) for s in found if is_prose(s.text)]
+            prose = [replace(s, cites=s.cites or own) for s in found if reads_as_sentence(s.text)]
             cited.parts.append(DraftPart(Block(kind="note"), prose, note.lines))
             cited.footnotes.add(note.lines.start)
     for part in cited.parts:
@@ -228,7 +228,7 @@ def _has_prose(note: str) -> bool:
     if is_entry(note) or ANY_ADDRESS.match(note.lstrip(" <")):
         return False
     words = _TITLE.sub("", ANY_ADDRESS.sub("", _LINK.sub("", note)))
-    return any(is_prose(sentence) and _ENDED.search(sentence[-40:]) for sentence in sentences(words))
+    return any(reads_as_sentence(sentence) and _ENDED.search(sentence[-40:]) for sentence in sentences(words))
 
 
 def _bracketed(mark: str, entries: dict[str, _Entry]) -> str:

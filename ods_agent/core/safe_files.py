@@ -84,6 +84,7 @@ def as_bytes(content: str | bytes) -> bytes:
 
 
 def _replace(draft: Path, path: Path) -> None:
+    """A run replaces some fifty files, for which the set-up of `tenacity` would cost as much as the work."""
     for _ in range(_REPLACE_TRIES):
         with suppress(PermissionError):  # on Windows, while a reader or a virus scanner has it open
             draft.replace(path)

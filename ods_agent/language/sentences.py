@@ -30,7 +30,7 @@ def ends_sentence(text: str) -> bool:
     return bool(_ENDED.search(text[-12:]))
 
 
-def is_prose(text: str) -> bool:
+def reads_as_sentence(text: str) -> bool:
     """Names and titles are short, or mostly in capitals. A number counts as a word, but makes no sentence alone."""
     later = re.findall(rf"(?<!\S)[^\W{HAN}]", text.strip()[1:].partition(" ")[2])
     small, capital = sum(map(str.islower, later)), sum(map(str.isupper, later))
